@@ -1,0 +1,7 @@
+"""Policies for the Sevens games. Only a trained policy imports torch."""
+
+from sevens_agents.archetypes import ARCHETYPES
+from sevens_agents.policy import Policy, PolicyWithMemory
+from sevens_agents.registry import load_policy
+
+__all__ = ["ARCHETYPES", "Policy", "PolicyWithMemory", "load_policy"]

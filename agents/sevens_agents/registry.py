@@ -1,0 +1,74 @@
+"""From a name to a policy, and from a list of names to a field of opponents."""
+
+import os
+import pkgutil
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TypeAlias
+
+from sevens_agents.archetypes import ARCHETYPES, SCRIPTED, scripted_policy
+from sevens_agents.policy import Policy
+from sevens_env import Rules, SevensError, game_rules
+
+PolicySpec: TypeAlias = str | os.PathLike[str] | Policy
+FieldSpec: TypeAlias = PolicySpec | Sequence[PolicySpec]
+
+MIXED_FIELD = "archetypes"
+POLICY_FILE = "policy.safetensors"
+BUILT_IN = SCRIPTED
+
+
+def load_policy(policy: PolicySpec, game: str | Rules = "passing") -> Policy:
+    """A policy for a game: a built-in, a policy file, a run folder or `module:attribute`.
+
+    The attribute may be a policy, or a class or function that makes one without arguments.
+    A policy object is returned as it is.
+    """
+    rules = game_rules(game)
+    if isinstance(policy, str) and policy in SCRIPTED:
+        return scripted_policy(policy, rules)
+    if not isinstance(policy, str | os.PathLike):
+        return _as_policy(policy, repr(policy))
+    path = Path(policy).expanduser()
+    if path.exists():
+        from sevens_agents.trained import TrainedPolicy  # Only now is torch needed.
+
+        return TrainedPolicy.load(path / POLICY_FILE if path.is_dir() else path, rules)
+    if isinstance(policy, str) and re.fullmatch(r"[\w.]+:[\w.]+", policy):
+        return _imported(policy)
+    raise SevensError(
+        f"there is no policy {os.fspath(policy)!r}: give a built-in ({', '.join(BUILT_IN)}), "
+        "a policy file, a run folder or module:attribute"
+    )
+
+
+def load_field(field: FieldSpec, game: str | Rules = "passing") -> list[Policy]:
+    """The policies from which opponents are drawn evenly. "archetypes" stands for all five."""
+    specs = field if isinstance(field, Sequence) and not isinstance(field, str) else [field]
+    if not specs:
+        raise SevensError(f"the field is empty: name a policy, or {MIXED_FIELD!r}")
+    return [
+        load_policy(member, game)
+        for spec in specs
+        for member in (ARCHETYPES if spec == MIXED_FIELD else [spec])
+    ]
+
+
+def _imported(name: str) -> Policy:
+    try:
+        found = pkgutil.resolve_name(name)
+        is_maker = isinstance(found, type) or (callable(found) and not isinstance(found, Policy))
+        return _as_policy(found() if is_maker else found, name)
+    except SevensError:
+        raise
+    except Exception as error:  # It is the user's code, and may fail in any way.
+        raise SevensError(f"cannot load {name!r}: {type(error).__name__}: {error}") from error
+
+
+def _as_policy(candidate: object, name: str) -> Policy:
+    if not isinstance(candidate, Policy) or isinstance(candidate, type):
+        raise SevensError(
+            f"{name} is not a policy: it must be an object with act(observation, action_mask, rng)"
+        )
+    return candidate

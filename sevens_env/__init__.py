@@ -1,0 +1,36 @@
+"""Reinforcement-learning environments for the poker game 7s, 8s, and 9s and its stud relatives."""
+
+from sevens_env.actions import NUM_ACTIONS, Action, action_name
+from sevens_env.aec import SevensEnv
+from sevens_env.batch import BatchEnv
+from sevens_env.cards import card_name, parse_card, parse_cards
+from sevens_env.errors import IllegalActionError, SevensError
+from sevens_env.explain import evaluate
+from sevens_env.games import GAMES, game_rules
+from sevens_env.layout import ObservationLayout
+from sevens_env.parallel import SevensParallelEnv
+from sevens_env.rules import Rules
+from sevens_env.tables import Step
+
+env = SevensEnv
+parallel_env = SevensParallelEnv
+
+__all__ = [
+    "GAMES",
+    "NUM_ACTIONS",
+    "Action",
+    "BatchEnv",
+    "IllegalActionError",
+    "ObservationLayout",
+    "Rules",
+    "SevensError",
+    "Step",
+    "action_name",
+    "card_name",
+    "env",
+    "evaluate",
+    "game_rules",
+    "parallel_env",
+    "parse_card",
+    "parse_cards",
+]

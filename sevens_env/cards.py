@@ -1,0 +1,66 @@
+"""Cards as numbers (`4 * rank + suit`) and as text."""
+
+import re
+from collections.abc import Iterable
+
+from sevens_env.errors import SevensError
+
+RANKS = "23456789TJQKA"
+SUITS = "cdhs"
+SUIT_SYMBOLS = "♣♦♥♠"
+NUM_CARDS = 52
+NO_CARD = -1
+
+_NAMES = [rank + suit for rank in RANKS for suit in SUITS]
+_NUMBERS = {name.lower(): card for card, name in enumerate(_NAMES)}
+# Phones and word processors add a variation selector after a suit symbol.
+_PLAIN_SUITS = str.maketrans(SUIT_SYMBOLS + "♧♢♡♤", SUITS * 2, "\ufe0e\ufe0f")
+
+
+def card_name(card: int) -> str:
+    """A card's two-letter name.
+
+    >>> card_name(51)
+    'As'
+    """
+    if not 0 <= card < NUM_CARDS:
+        raise SevensError(f"{card!r} is not a card: cards are numbered from 0 to 51")
+    return _NAMES[card]
+
+
+def parse_card(text: str) -> int:
+    """A card's number, which is also the action that picks it.
+
+    >>> [parse_card(text) for text in ("Th", "10H", "t♥")]
+    [34, 34, 34]
+    """
+    key = str(text).strip().translate(_PLAIN_SUITS).lower().replace("10", "t")
+    if key not in _NUMBERS:
+        raise SevensError(
+            f"{text!r} is not a card: give a rank (2-9, T or 10, J, Q, K, A) "
+            "and a suit (c, d, h, s or ♣♦♥♠), such as As or 10h"
+        )
+    return _NUMBERS[key]
+
+
+def parse_cards(cards: str | Iterable[str]) -> list[int]:
+    """The numbers of different cards, given as a list or separated by commas or spaces.
+
+    >>> parse_cards("2c, 2d A♠")
+    [0, 1, 51]
+    """
+    if not isinstance(cards, Iterable):
+        raise SevensError(f"cards must be text such as 'As 2h', or a list of names, not {cards!r}")
+    names = re.findall(r"[^\s,]+", cards) if isinstance(cards, str) else cards
+    numbers = [parse_card(name) for name in names]
+    check_distinct(numbers)
+    return numbers
+
+
+def check_distinct(cards: Iterable[int]) -> None:
+    """Refuse a card that is given twice."""
+    seen = set()
+    for card in cards:
+        if card in seen:
+            raise SevensError(f"{card_name(card)} is given twice: the deck has one of each card")
+        seen.add(card)

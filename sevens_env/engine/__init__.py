@@ -1,0 +1,1 @@
+"""The rules of play, compiled, over one flat record for each table."""

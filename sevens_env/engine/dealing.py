@@ -1,0 +1,137 @@
+"""Shuffling, dealing and turning cards.
+
+A hand's cards are all assigned when it starts. What a seat is dealt therefore does not depend on
+who folds, which is what makes duplicate deals comparable.
+"""
+
+import numpy as np
+
+from sevens_env.cards import NO_CARD
+from sevens_env.cardset import DECK, card_at, card_bit, count, has, lowest, without_lowest
+from sevens_env.engine.state import CARDS_PER_SEAT, Street
+from sevens_env.hands.best import best_values
+from sevens_env.hands.low import low_draw
+from sevens_env.jit import Record, compiled
+
+# SplitMix64 (Steele, Lea and Flood, 2014): all of its state is one field of the table.
+_INCREMENT = np.uint64(0x9E3779B97F4A7C15)
+_MIX_1, _MIX_2 = np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)
+
+
+@compiled
+def _mix(state: np.uint64) -> np.uint64:
+    state = (state ^ state >> np.uint64(30)) * _MIX_1
+    state = (state ^ state >> np.uint64(27)) * _MIX_2
+    return state ^ state >> np.uint64(31)
+
+
+@compiled
+def seed_hand(table: Record) -> None:
+    table["deal_seeds"] += _INCREMENT
+    table["shuffler"] = _mix(table["deal_seeds"])
+
+
+@compiled
+def random_below(table: Record, limit: int) -> int:
+    table["shuffler"] += _INCREMENT
+    fraction = int(np.int64(_mix(table["shuffler"]) >> np.uint64(8)))  # in units of 2 ** -56
+    return fraction * limit >> 56
+
+
+@compiled
+def _random_card(table: Record, cards: int) -> int:
+    """A card drawn evenly from a set that is not empty."""
+    for _ in range(random_below(table, count(cards))):
+        cards = without_lowest(cards)
+    return card_at(lowest(cards))
+
+
+@compiled
+def assign_cards(table: Record, rules: Record) -> None:
+    """Decide what everyone will be dealt, around the given cards, for as long as the deck lasts."""
+    given = table["given"]
+    stock = table["stock"]
+    size = 0
+    for card in range(len(stock)):
+        stock[size] = card
+        size += not given & card_bit(card)
+    for place in range(CARDS_PER_SEAT):
+        for index in range(rules["num_players"]):
+            deal = table["seats"][index]["deal"]
+            if not given or deal[place] == NO_CARD:
+                deal[place] = _take_from_stock(table, size)
+                size -= 1
+    if not given or table["shared_deal"] == NO_CARD:
+        table["shared_deal"] = _take_from_stock(table, size)
+    table["undealt"] = DECK
+
+
+@compiled
+def _take_from_stock(table: Record, size: int) -> int:
+    if size <= 0:
+        return NO_CARD
+    stock = table["stock"]
+    place = random_below(table, size)
+    card = int(stock[place])
+    stock[place] = stock[size - 1]
+    return card
+
+
+@compiled
+def _draw(table: Record, assigned: int) -> int:
+    """Take the assigned card from the deck. Eight seats need more than 52, so it may be gone."""
+    card, undealt = assigned, table["undealt"]
+    if card == NO_CARD or not undealt & card_bit(card):
+        card = _random_card(table, undealt & ~table["given"] or undealt)
+    table["undealt"] = undealt & ~card_bit(card)
+    return card
+
+
+@compiled
+def deal_round(table: Record, rules: Record) -> None:
+    """Deal each live seat one card, face down."""
+    place = table["num_cards"]
+    table["num_cards"] = place + 1
+    for index in range(rules["num_players"]):
+        if has(table["live"], index):
+            seat = table["seats"][index]
+            card = _draw(table, int(seat["deal"][place]))
+            seat["deal"][place] = seat["cards"][place] = card
+            seat["hand"]["cards"] |= card_bit(card)
+
+
+@compiled
+def deal_street(table: Record, rules: Record) -> None:
+    """Deal or turn the cards that come before this betting round."""
+    street = rules["streets"][table["round"]]
+    is_shared = street == Street.SHARED or (
+        street != Street.REVEAL and count(table["undealt"]) < count(table["live"])
+    )
+    if is_shared:
+        table["shared"] = table["shared_deal"] = _draw(table, table["shared_deal"])
+    elif street != Street.REVEAL:
+        deal_round(table, rules)
+    place = table["round"] if street == Street.REVEAL else table["num_cards"] - 1
+
+    for index in range(rules["num_players"]):
+        if not has(table["live"], index):
+            continue
+        seat = table["seats"][index]
+        card = table["shared"] if is_shared else int(seat["cards"][place])
+        if street != Street.REVEAL:
+            seat["hand"]["cards"] |= card_bit(card)
+            appraise(seat["hand"], rules)
+        # A community card that stands in for a down card is no part of the boards.
+        if street != Street.DOWN:
+            seat["board"]["cards"] |= card_bit(card)
+            appraise(seat["board"], rules)
+            if not is_shared:
+                seat["up_cards"][place] = card
+
+
+@compiled
+def appraise(strength: Record, rules: Record) -> None:
+    """Bring a hand's or a board's values up to date with its cards."""
+    cards, wild_cards = strength["cards"], rules["wild_cards"]
+    strength["high"], strength["low"], strength["wilds"] = best_values(cards, rules)
+    strength["low_draw"] = low_draw(cards & ~wild_cards, count(cards & wild_cards), rules["low"])

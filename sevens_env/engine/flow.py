@@ -1,0 +1,150 @@
+"""The course of a hand and of a match: what is legal, and what follows what."""
+
+from sevens_env.actions import CALL, HIGH, WAIT
+from sevens_env.cards import NO_CARD
+from sevens_env.cardset import by_number, count, has, lowest
+from sevens_env.engine.betting import bet, legal_bets, stake, start_betting
+from sevens_env.engine.dealing import assign_cards, deal_round, deal_street, random_below, seed_hand
+from sevens_env.engine.declaring import declare, legal_declarations, start_declaring
+from sevens_env.engine.picking import exchange_cards, finish_ordering, pick, start_picks
+from sevens_env.engine.showdown import settle
+from sevens_env.engine.state import (
+    CARDS_PER_SEAT,
+    MAX_PASSED,
+    MAX_ROUNDS,
+    NOBODY,
+    Declaration,
+    Phase,
+)
+from sevens_env.hands.values import NO_LOW
+from sevens_env.jit import Record, compiled
+
+
+@compiled
+def is_simultaneous(table: Record, rules: Record) -> bool:
+    """Whether the seats are deciding in private, so that their order does not matter."""
+    if table["phase"] == Phase.DECLARING:
+        return bool(rules["declaration"] == Declaration.BLIND)
+    return bool(table["phase"] < Phase.BETTING)
+
+
+@compiled
+def legal_actions(table: Record, rules: Record, index: int) -> int:
+    """The set of actions that are open to a seat."""
+    if not has(table["owing"], index) or not (
+        index == table["actor"] or is_simultaneous(table, rules)
+    ):
+        return 1 << WAIT
+    if table["phase"] == Phase.BETTING:
+        return legal_bets(table, rules, index)
+    if table["phase"] == Phase.DECLARING:
+        return legal_declarations(table, index)
+    seat = table["seats"][index]
+    return by_number(seat["hand"]["cards"] & ~seat["picked"])
+
+
+@compiled
+def passive_action(legal: int) -> int:
+    """What is played in place of an illegal action: check or call, high, or the lowest card."""
+    if has(legal, CALL):
+        return CALL
+    return HIGH if has(legal, HIGH) else lowest(legal)
+
+
+@compiled
+def act(table: Record, rules: Record, index: int, action: int) -> None:
+    """Play a legal action other than waiting. `run_on` must follow."""
+    if table["phase"] == Phase.BETTING:
+        bet(table, rules, index, action)
+    elif table["phase"] == Phase.DECLARING:
+        declare(table, index, action)
+    else:
+        pick(table, rules, index, action)
+
+
+@compiled
+def run_on(table: Record, rules: Record) -> None:
+    """Do all that needs no decision: on to the next one, or to the end of the hand."""
+    while not table["owing"] and table["phase"] != Phase.OVER:
+        phase = table["phase"]
+        if phase == Phase.DEALING:
+            _deal_hand(table, rules)
+        elif phase == Phase.PASSING:
+            exchange_cards(table, rules)
+            table["round"] += 1
+        elif phase == Phase.ORDERING:
+            finish_ordering(table, rules)
+
+        is_contested = count(table["live"]) > 1
+        if phase < Phase.ORDERING and rules["num_reveals"]:
+            start_picks(table, rules)
+        elif phase < Phase.BETTING or (is_contested and table["round"] + 1 < rules["num_streets"]):
+            table["round"] += phase == Phase.BETTING
+            deal_street(table, rules)
+            start_betting(table, rules)
+        elif (
+            phase == Phase.BETTING
+            and is_contested
+            and rules["declaration"] != Declaration.CARDS_SPEAK
+        ):
+            start_declaring(table, rules)
+        else:
+            settle(table, rules)
+            table["phase"] = Phase.OVER
+            table["actor"] = NOBODY
+
+
+@compiled
+def is_last_hand(table: Record, rules: Record) -> bool:
+    """Whether the hand that is over ends the episode."""
+    is_last = bool(table["hand_number"] + 1 >= rules["hands"])
+    for index in range(rules["num_players"]):
+        is_last |= table["seats"][index]["stack"] == 0
+    return is_last
+
+
+@compiled
+def call_next_hand(table: Record, rules: Record) -> None:
+    """After a hand, move on in the match or to a new episode. `run_on` must follow."""
+    if is_last_hand(table, rules):
+        table["hand_number"] = 0
+        table["dealer"] = NOBODY
+        for index in range(rules["num_players"]):
+            table["seats"][index]["stack"] = rules["stack"]
+    else:
+        table["hand_number"] += 1
+        table["dealer"] = (table["dealer"] + 1) % rules["num_players"]
+    table["given"] = 0
+    table["phase"] = Phase.DEALING
+
+
+@compiled
+def _deal_hand(table: Record, rules: Record) -> None:
+    seed_hand(table)
+    dealer = random_below(table, rules["num_players"])
+    if table["dealer"] == NOBODY:
+        table["dealer"] = dealer
+    table["live"] = table["with_chips"] = (1 << rules["num_players"]) - 1
+    table["going_high"] = table["going_low"] = table["busted"] = 0
+    table["round"] = table["pot"] = table["num_cards"] = 0
+    table["shared"] = NO_CARD
+    for index in range(rules["num_players"]):
+        _clear_seat(table["seats"][index])
+        stake(table, index, rules["ante"])
+    assign_cards(table, rules)
+    for _ in range(rules["hole_cards"]):
+        deal_round(table, rules)
+
+
+@compiled
+def _clear_seat(seat: Record) -> None:
+    seat["staked"] = seat["won_high"] = seat["won_low"] = seat["picked"] = 0
+    board = seat["board"]
+    seat["hand"]["cards"] = board["cards"] = board["high"] = board["wilds"] = board["low_draw"] = 0
+    board["low"] = NO_LOW
+    for round_ in range(MAX_ROUNDS):
+        seat["bets"][round_] = seat["wagers"][round_] = 0
+    for place in range(CARDS_PER_SEAT):
+        seat["cards"][place] = seat["up_cards"][place] = NO_CARD
+    for place in range(MAX_PASSED):
+        seat["sent"][place] = seat["received"][place] = NO_CARD

@@ -1,0 +1,71 @@
+"""Passing and ordering: runs of private card picks that take effect when all are made."""
+
+from sevens_env.cards import NO_CARD
+from sevens_env.cardset import by_number, card_at, card_bit, count, lowest, without_lowest
+from sevens_env.engine.dealing import appraise
+from sevens_env.engine.state import CARDS_PER_SEAT, Phase, first_from
+from sevens_env.jit import Record, compiled
+
+
+@compiled
+def start_picks(table: Record, rules: Record) -> None:
+    """Start the pass that is due, or after the last one the ordering."""
+    if table["round"] < rules["num_passes"]:
+        table["phase"] = Phase.PASSING
+    else:
+        table["phase"] = Phase.ORDERING
+        table["round"] = 0
+    table["owing"] = table["live"]
+    table["actor"] = first_from(table["live"], table["dealer"] + 1)
+    for index in range(rules["num_players"]):
+        seat = table["seats"][index]
+        appraise(seat["hand"], rules)
+        for place in range(CARDS_PER_SEAT):  # Until it is ordered, a hand has no order.
+            seat["cards"][place] = NO_CARD
+
+
+@compiled
+def picks_left(table: Record, rules: Record, index: int) -> int:
+    passing = table["phase"] == Phase.PASSING
+    due = rules["pass_sizes"][table["round"]] if passing else rules["num_reveals"]
+    return int(due) - count(table["seats"][index]["picked"])
+
+
+@compiled
+def pick(table: Record, rules: Record, index: int, card: int) -> None:
+    seat = table["seats"][index]
+    if table["phase"] == Phase.ORDERING:
+        seat["cards"][count(seat["picked"])] = card
+    seat["picked"] |= card_bit(card)
+    if picks_left(table, rules, index) == 0:
+        table["owing"] &= ~(1 << index)
+        if table["owing"]:
+            table["actor"] = first_from(table["owing"], table["dealer"] + 1)
+
+
+@compiled
+def exchange_cards(table: Record, rules: Record) -> None:
+    """Move every seat's picks at once. They are noted by number, which hides their order."""
+    for index in range(rules["num_players"]):
+        sender = table["seats"][index]
+        distance = rules["pass_distances"][table["round"]]
+        receiver = table["seats"][(index + distance) % rules["num_players"]]
+        sender["hand"]["cards"] &= ~sender["picked"]
+        receiver["hand"]["cards"] |= sender["picked"]
+        place = rules["pass_starts"][table["round"]]
+        cards = by_number(sender["picked"])
+        while cards:
+            sender["sent"][place] = receiver["received"][place] = lowest(cards)
+            cards = without_lowest(cards)
+            place += 1
+        sender["picked"] = 0
+
+
+@compiled
+def finish_ordering(table: Record, rules: Record) -> None:
+    """The card that a seat did not pick goes last, and stays hidden."""
+    for index in range(rules["num_players"]):
+        seat = table["seats"][index]
+        hidden = seat["hand"]["cards"] & ~seat["picked"]
+        seat["cards"][CARDS_PER_SEAT - 1] = card_at(lowest(hidden))
+        seat["picked"] = 0

@@ -1,0 +1,159 @@
+"""Paying the pot: one layer for each live seat's total, each settled among its own players."""
+
+from sevens_env.cardset import by_number, count, has, lowest, next_subset, without_lowest
+from sevens_env.engine.state import CARDS_PER_SEAT, NOBODY, Declaration, first_from
+from sevens_env.hands.best import best_values
+from sevens_env.hands.values import HAND_SIZE, NO_LOW
+from sevens_env.jit import Record, compiled
+
+HIGH_SIDE, LOW_SIDE = 0, 1
+_FIRST_ACE = 48
+_NO_ACES = (1 << _FIRST_ACE) - 1
+
+
+@compiled
+def settle(table: Record, rules: Record) -> None:
+    """Show the hands that must be shown, and pay every layer of the pot."""
+    players, floor = table["live"], 0
+    while players:
+        top = _smallest_stake(table, players)
+        chips, deeper = 0, 0
+        for index in range(rules["num_players"]):
+            staked = int(table["seats"][index]["staked"])
+            chips += max(min(staked, top) - floor, 0)
+            deeper |= (staked > top) << index
+        busted = _settle_layer(table, rules, players, chips)
+        if floor == 0:
+            table["busted"] = busted
+        players, floor = players & deeper, top
+
+    for index in range(rules["num_players"]):
+        seat = table["seats"][index]
+        seat["stack"] += seat["won_high"] + seat["won_low"]
+        if has(table["live"], index) and count(table["live"]) > 1:
+            seat["board"] = seat["hand"]
+            for place in range(CARDS_PER_SEAT):
+                seat["up_cards"][place] = seat["cards"][place]
+
+
+@compiled
+def payoff(seat: Record) -> int:
+    """A seat's net chips from a hand that is over."""
+    return int(seat["won_high"] + seat["won_low"] - seat["staked"])
+
+
+@compiled
+def _smallest_stake(table: Record, players: int) -> int:
+    smallest = int(table["pot"])
+    while players:
+        smallest = min(smallest, int(table["seats"][lowest(players)]["staked"]))
+        players = without_lowest(players)
+    return smallest
+
+
+@compiled
+def _settle_layer(table: Record, rules: Record, players: int, chips: int) -> int:
+    """Pay one layer. Returns the seats that went both ways and bust in it."""
+    if count(players) == 1:
+        table["seats"][lowest(players)]["won_high"] += chips
+        return 0
+    for_high = for_low = players
+    busted = 0
+    if rules["declaration"] != Declaration.CARDS_SPEAK:
+        for_high, for_low = players & table["going_high"], players & table["going_low"]
+        best_high, best_low = best_hands(table, for_high, for_low)
+        scooper = best_high if best_high == best_low and count(best_high) == 1 else 0
+        busted = for_high & for_low & ~scooper
+        if busted != players:  # If every player busts, cards speak among them.
+            for_high, for_low = for_high & ~busted, for_low & ~busted
+
+    best_high, best_low = best_hands(table, for_high, for_low)
+    low_chips = _low_half(chips, rules["split_unit"]) if best_high else chips
+    if not best_low:
+        low_chips = 0
+    for side, winners, share in (
+        (HIGH_SIDE, best_high, chips - low_chips),
+        (LOW_SIDE, best_low, low_chips),
+    ):
+        _share(table, rules, winners, share, side)
+    return busted
+
+
+@compiled
+def _low_half(chips: int, unit: int) -> int:
+    """The odd chip goes to high. It is a whole `unit` where the pot is made of those."""
+    return chips // 2 if chips % unit else chips // (2 * unit) * unit
+
+
+@compiled
+def best_hands(table: Record, for_high: int, for_low: int) -> tuple[int, int]:
+    """The seats with the best high among `for_high`, and with the best low among `for_low`."""
+    high, low, high_seats, low_seats = 0, NO_LOW - 1, 0, 0
+    players = for_high | for_low
+    while players:
+        index = lowest(players)
+        hand = table["seats"][index]["hand"]
+        if has(for_high, index) and hand["high"] >= high:
+            high_seats = (high_seats if hand["high"] == high else 0) | 1 << index
+            high = hand["high"]
+        if has(for_low, index) and hand["low"] <= low:
+            low_seats = (low_seats if hand["low"] == low else 0) | 1 << index
+            low = hand["low"]
+        players = without_lowest(players)
+    return high_seats, low_seats
+
+
+@compiled
+def _share(table: Record, rules: Record, winners: int, chips: int, side: int) -> None:
+    """Divide chips among tied winners; those left over go one each."""
+    while winners:
+        is_even = chips % count(winners) == 0
+        index = lowest(winners) if is_even else _first_for_odd_chip(table, rules, winners, side)
+        share = -(-chips // count(winners))
+        if side == HIGH_SIDE:
+            table["seats"][index]["won_high"] += share
+        else:
+            table["seats"][index]["won_low"] += share
+        chips -= share
+        winners &= ~(1 << index)
+
+
+@compiled
+def _first_for_odd_chip(table: Record, rules: Record, winners: int, side: int) -> int:
+    first, first_claim = NOBODY, -1
+    while winners:
+        index = first_from(winners, table["dealer"] + 1)
+        winners &= ~(1 << index)
+        hand = table["seats"][index]["hand"]
+        claim = _claim_by_card(hand, rules, side) if rules["odd_chips_by_card"] else 0
+        if claim > first_claim:
+            first, first_claim = index, claim
+    return first
+
+
+@compiled
+def _claim_by_card(hand: Record, rules: Record, side: int) -> int:
+    """A number that orders tied hands card by card, each playing its best-suited five."""
+    best = 0
+    five = next_subset(0, hand["cards"])
+    while five:
+        if count(five) == HAND_SIZE:
+            high, low, _ = best_values(five, rules)
+            if high == hand["high"] if side == HIGH_SIDE else low == hand["low"]:
+                claim = by_number(five)
+                if side == LOW_SIDE and rules["low_odd_chips_by_low_card"]:
+                    claim = _lowest_card_first(claim)
+                best = max(best, claim)
+        five = next_subset(five, hand["cards"])
+    return best
+
+
+@compiled
+def _lowest_card_first(numbers: int) -> int:
+    """Renumber cards so that the ace of clubs is the greatest and the king of spades the least."""
+    numbers = (numbers & _NO_ACES) << 4 | numbers >> _FIRST_ACE
+    mirrored = 0
+    while numbers:
+        mirrored |= 1 << (51 - lowest(numbers))
+        numbers = without_lowest(numbers)
+    return mirrored

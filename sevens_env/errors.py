@@ -1,0 +1,45 @@
+"""Errors for bad input, and the checks that most arguments share."""
+
+import math
+import numbers
+import operator
+from collections.abc import Collection
+from typing import Any, TypeVar
+
+Choice = TypeVar("Choice")
+
+
+class SevensError(ValueError):
+    """Bad input. The message names the value and what is allowed, and nothing was changed."""
+
+
+class IllegalActionError(SevensError):
+    """An action that the seat may not take now, or that is no action at all."""
+
+
+def whole_number(name: str, value: Any, low: int, high: int | None = None) -> int:
+    """`value` as an int, provided that it is a whole number within the bounds."""
+    try:
+        number = None if isinstance(value, bool) else operator.index(value)
+    except TypeError:
+        number = None
+    if number is None or number < low or (high is not None and number > high):
+        span = f"of at least {low:,}" if high is None else f"from {low:,} to {high:,}"
+        raise SevensError(f"{name} must be a whole number {span}, not {value!r}")
+    return number
+
+
+def positive_number(name: str, value: Any) -> float:
+    """`value` as a float, provided that it is finite and above zero."""
+    is_number = isinstance(value, numbers.Real) and not isinstance(value, bool)
+    if not is_number or not 0 < value < math.inf:
+        raise SevensError(f"{name} must be a number above zero, not {value!r}")
+    return float(value)
+
+
+def one_of(name: str, value: Any, choices: Collection[Choice]) -> Choice:
+    """The member of `choices` that equals `value`."""
+    for choice in choices:
+        if isinstance(value, type(choice)) and value == choice:
+            return choice
+    raise SevensError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}")

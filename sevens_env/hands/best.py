@@ -1,0 +1,28 @@
+"""A hand at its best: every way to combine its cards, tried separately for high and for low."""
+
+from sevens_env.cardset import count, next_subset
+from sevens_env.hands.high import high_value
+from sevens_env.hands.low import low_value
+from sevens_env.hands.values import NO_LOW
+from sevens_env.hands.wilds import combinable, wilds_made
+from sevens_env.jit import Record, compiled
+
+
+@compiled
+def best_values(cards: int, rules: Record) -> tuple[int, int, int]:
+    """The best high, the best low, and the most wilds that a card set can make."""
+    naturals = cards & ~rules["wild_cards"]
+    natives = count(cards & rules["wild_cards"])
+    candidates = combinable(cards, rules)
+    high, low, most_wilds = 0, NO_LOW, 0
+    combined = made = 0
+    while True:
+        if made or not combined:
+            wilds = natives + made
+            high = max(high, high_value(naturals & ~combined, wilds))
+            low = min(low, low_value(naturals & ~combined, wilds, rules["low"]))
+            most_wilds = max(most_wilds, wilds)
+        combined = next_subset(combined, candidates)
+        if not combined:
+            return high, low, most_wilds
+        made = wilds_made(combined, rules)

@@ -1,0 +1,95 @@
+"""The two decorators that all compiled code uses, and the cache behind them."""
+
+import functools
+import hashlib
+import inspect
+import os
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeAlias, TypeVar, cast
+
+import numba
+import platformdirs
+from numba.core import event
+from numba.extending import register_jitable
+
+Record: TypeAlias = Any
+"""One row of a NumPy record array, read as `row["field"]` so that it also runs uncompiled."""
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Everything in this package that compiled code can reach, constants included.
+KERNEL_SOURCES = (
+    "actions.py",
+    "cards.py",
+    "cardset.py",
+    "jit.py",
+    "kernels.py",
+    "engine/*.py",
+    "hands/*.py",
+    "observation/*.py",
+)
+
+# Kernels never allocate, so they can do without reference counts, which cost more than the rules.
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def compiled(function: Function) -> Function:
+    """Mark a function that kernels call. Called from Python, it runs as plain Python."""
+    return cast(Function, register_jitable(**_OPTIONS)(function))
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls, on first use, and cache it on disk."""
+    cache = _cache_folder(Path(inspect.getfile(function)).parent)
+    # Numba reads this setting when it decorates, so other code keeps its own cache folder.
+    users_cache = numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = cache
+    try:
+        return cast(Function, numba.njit(cache=bool(cache), nogil=True, **_OPTIONS)(function))
+    finally:
+        numba.config.CACHE_DIR = users_cache
+
+
+@functools.cache
+def _cache_folder(kernel_folder: Path) -> str:
+    """A folder named after all kernel sources, or "" where none can be written.
+
+    Numba checks only the file that a kernel is in, and would serve stale code after a change to a
+    function that it calls.
+    """
+    package = Path(__file__).parent
+    sources = [path for pattern in KERNEL_SOURCES for path in sorted(package.glob(pattern))]
+    if not kernel_folder.is_relative_to(package):
+        sources += sorted(kernel_folder.glob("*.py"))
+    digest = hashlib.sha256(f"bounds checks: {numba.config.BOUNDSCHECK}".encode())
+    for path in sources:
+        digest.update(path.read_bytes())
+    root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("sevens")
+    folder = Path(root, digest.hexdigest()[:16])
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError:
+        return ""
+    return str(folder)
+
+
+class _CompileNotice(event.Listener):  # type: ignore[misc]
+    """Says once why the first start is slow."""
+
+    given = False
+
+    def on_start(self, compilation: event.Event) -> None:
+        module = compilation.data["dispatcher"].py_func.__module__ or ""
+        if not self.given and module.startswith("sevens_"):
+            self.given = True
+            print("Compiling Sevens for this machine; later starts reuse it...", file=sys.stderr)
+
+    def on_end(self, compilation: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())

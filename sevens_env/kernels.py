@@ -1,0 +1,103 @@
+"""The engine's entry points from Python. Each works on the tables listed in `which`.
+
+Row `i` of every other array belongs to table `which[i]`. Nothing here checks an index: the
+callers do.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sevens_env.actions import WAIT
+from sevens_env.engine.flow import act, call_next_hand, is_last_hand, legal_actions, run_on
+from sevens_env.engine.showdown import payoff
+from sevens_env.engine.state import Phase
+from sevens_env.jit import kernel
+from sevens_env.observation.write import write_hidden, write_mask, write_observation
+
+Records = NDArray[np.void]
+Ints = NDArray[np.int64]
+Floats = NDArray[np.float32]
+Masks = NDArray[np.int8]
+
+
+@kernel
+def step_tables(
+    tables: Records,
+    rules: Records,
+    which: Ints,
+    actions: Ints,
+    finished: Records,
+    observations: Floats,
+    masks: Masks,
+    seats: Ints,
+    rewards: Floats,
+    done: NDArray[np.bool_],
+    legal: Ints,
+) -> None:
+    """Play each actor's action, deal again where a hand ends, and observe the next actor.
+
+    Waiting only deals, if that is due, and observes. `legal` is kept by table, not by row, and
+    so is `finished`, which unless empty gets a copy of each hand that ends.
+    """
+    game = rules[0]
+    for row in range(len(which)):
+        table = tables[which[row]]
+        if actions[row] != WAIT:
+            act(table, game, table["actor"], actions[row])
+        done[row] = False
+        for index in range(game["num_players"]):
+            rewards[row, index] = 0
+        while not table["owing"]:
+            run_on(table, game)
+            if table["phase"] == Phase.OVER:
+                for index in range(game["num_players"]):
+                    rewards[row, index] += payoff(table["seats"][index])
+                done[row] |= is_last_hand(table, game)
+                if len(finished):
+                    finished[which[row]] = table
+                call_next_hand(table, game)
+        seats[row] = table["actor"]
+        legal[which[row]] = legal_actions(table, game, table["actor"])
+        write_mask(masks[row], legal[which[row]])
+        write_observation(observations[row], table, game, table["actor"])
+
+
+@kernel
+def first_illegal(legal: Ints, which: Ints, actions: Ints, start: int) -> int:
+    """The first row from `start` on whose action is not legal, or -1."""
+    for row in range(start, len(which)):
+        if not (0 <= actions[row] < WAIT and legal[which[row]] >> actions[row] & 1):
+            return row
+    return -1
+
+
+@kernel
+def step_table(tables: Records, rules: Records, index: int, action: int) -> tuple[int, int]:
+    """Play one seat's action at one table, and stop if the hand ends.
+
+    Waiting starts the next hand if one is over. Returns the next actor and its legal actions.
+    """
+    table, game = tables[0], rules[0]
+    if action != WAIT:
+        act(table, game, index, action)
+    elif table["phase"] == Phase.OVER:
+        call_next_hand(table, game)
+    run_on(table, game)
+    return table["actor"], legal_actions(table, game, max(table["actor"], 0))
+
+
+@kernel
+def observe_seat(
+    tables: Records, rules: Records, number: int, index: int, observation: Floats, mask: Masks
+) -> int:
+    """Write what one seat of table `number` knows and may do. Returns its legal actions."""
+    legal = legal_actions(tables[number], rules[0], index)
+    write_mask(mask, legal)
+    write_observation(observation, tables[number], rules[0], index)
+    return legal
+
+
+@kernel
+def observe_hidden(tables: Records, rules: Records, which: Ints, seats: Ints, out: Floats) -> None:
+    for row in range(len(which)):
+        write_hidden(out[row], tables[which[row]], rules[0], seats[row])

@@ -1,0 +1,1 @@
+"""What a seat knows, as a flat vector: its layout, and the code that fills it."""

@@ -1,0 +1,99 @@
+"""One table, played a decision at a time. The PettingZoo environments are views of this."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sevens_env import kernels
+from sevens_env.actions import NUM_ACTIONS, WAIT
+from sevens_env.engine.flow import is_last_hand
+from sevens_env.engine.showdown import payoff
+from sevens_env.engine.state import NOBODY
+from sevens_env.errors import whole_number
+from sevens_env.layout import ObservationLayout
+from sevens_env.preparation import MAX_SEED, apply_setup, fresh_tables, spawn_seeds
+from sevens_env.rules import Rules, engine_rules
+from sevens_env.views import TableView, table_view
+
+Observation = dict[str, NDArray[Any]]
+
+
+class Table:
+    """An episode in progress. It trusts its callers to play legal actions only."""
+
+    def __init__(
+        self, rules: Rules, seed: int | None = None, options: Mapping[str, Any] | None = None
+    ) -> None:
+        self.rules = rules
+        self.layout = ObservationLayout(rules)
+        self._rules = engine_rules(rules)
+        self._records = fresh_tables(rules, spawn_seeds(None, 1))
+        self.reset(seed, options)
+
+    def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> None:
+        """Start an episode. Without a seed, the deals go on from the last seed given."""
+        if seed is None:
+            records = fresh_tables(self.rules, self._records["deal_seeds"])
+        else:
+            records = fresh_tables(self.rules, [whole_number("seed", seed, 0, MAX_SEED)])
+        if options is not None:
+            apply_setup(records[0], self.rules, options)
+        self._records = records
+        self.next_hand()
+
+    def next_hand(self) -> None:
+        self.history: list[tuple[int, int]] = []
+        """This hand's decisions, as (seat, action)."""
+        self.actor, self.legal = kernels.step_table(self._records, self._rules, 0, WAIT)
+
+    def play(self, seat: int, action: int) -> None:
+        self.history.append((seat, action))
+        self.actor, self.legal = kernels.step_table(self._records, self._rules, seat, action)
+
+    @property
+    def record(self) -> np.void:
+        """The engine's own record, hidden cards and all."""
+        record: np.void = self._records[0]
+        return record
+
+    @property
+    def hand_is_over(self) -> bool:
+        return self.actor == NOBODY
+
+    def payoffs(self) -> list[int]:
+        """Each seat's net chips from the hand that is over."""
+        return [payoff(seat) for seat in self.record["seats"][: self.rules.num_players]]
+
+    def collect_payoffs(self) -> tuple[list[int], bool]:
+        """When a hand is over, go on to the episode's next decision or to its end.
+
+        Returns the payoffs on the way, and whether the episode ended.
+        """
+        totals = [0] * self.rules.num_players
+        while self.hand_is_over:
+            totals = [total + net for total, net in zip(totals, self.payoffs(), strict=True)]
+            if is_last_hand(self.record, self._rules[0]):
+                return totals, True
+            self.next_hand()
+        return totals, False
+
+    def observe(self, seat: int) -> tuple[Observation, int]:
+        """What a seat knows with its mask, and the same mask as a set."""
+        vector = np.empty(self.layout.size, np.float32)
+        mask = np.empty(NUM_ACTIONS, np.int8)
+        legal = kernels.observe_seat(self._records, self._rules, 0, seat, vector, mask)
+        return {"observation": vector, "action_mask": mask}, legal
+
+    def state(self) -> NDArray[np.float32]:
+        """Seat 0's observation, then every seat's hidden block."""
+        hidden = np.empty((1, self.layout.hidden_size), np.float32)
+        first = np.zeros(1, np.int64)
+        kernels.observe_hidden(self._records, self._rules, first, first, hidden)
+        return np.concatenate([self.observe(0)[0]["observation"], hidden[0]])
+
+    def view(self, seat: int | None = None) -> TableView:
+        if seat is not None:
+            seat = whole_number("seat", seat, 0, self.rules.num_players - 1)
+        return table_view(self.record, self.rules, seat)

@@ -1,0 +1,106 @@
+"""Many tables, any of which can be stepped. `BatchEnv` and the vector environments view this."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sevens_env import kernels
+from sevens_env.actions import NUM_ACTIONS, WAIT
+from sevens_env.engine.state import TABLE
+from sevens_env.errors import IllegalActionError, whole_number
+from sevens_env.illegal import IllegalActionRule, as_action
+from sevens_env.kernels import Floats, Ints, Masks, Records
+from sevens_env.layout import ObservationLayout
+from sevens_env.memory import require_memory
+from sevens_env.preparation import fresh_tables
+from sevens_env.rules import Rules, engine_rules
+
+
+class Step(NamedTuple):
+    """A row for each table. The arrays are reused: copy what must outlive the next step."""
+
+    observation: Floats
+    """What the seat to act knows."""
+    action_mask: Masks
+    seat: Ints
+    """The seat to act."""
+    rewards: Floats
+    """By table and seat: net chips from a hand that the last action ended, else zeros."""
+    done: NDArray[np.bool_]
+    """Whether the last action ended the episode. If so, the rest of the row is of the next."""
+
+
+class Tables:
+    """The records of many tables, and buffers for a step of all of them.
+
+    With `keep_finished`, `finished[table]` is the record of the last hand that ended there.
+    """
+
+    def __init__(self, rules: Rules, num_tables: int, *, keep_finished: bool = False) -> None:
+        self.rules = rules
+        self.layout = ObservationLayout(rules)
+        num_tables = whole_number("num_tables", num_tables, 1)
+        row_bytes = (2 + keep_finished) * TABLE.itemsize + 4 * self.layout.size + 2 * NUM_ACTIONS
+        require_memory(num_tables * row_bytes, f"num_tables={num_tables:,}")
+        self.everywhere = np.arange(num_tables)
+        self.records: Records = np.zeros(0, TABLE)
+        self.finished: Records = np.zeros(num_tables if keep_finished else 0, TABLE)
+        self.legal = np.zeros(num_tables, np.int64)
+        self.buffers = Step(
+            np.zeros((num_tables, self.layout.size), np.float32),
+            np.zeros((num_tables, NUM_ACTIONS), np.int8),
+            np.zeros(num_tables, np.int64),
+            np.zeros((num_tables, rules.num_players), np.float32),
+            np.zeros(num_tables, np.bool_),
+        )
+        self._rules = engine_rules(rules)
+
+    def deal(self, deal_seeds: NDArray[np.uint64], dealers: Ints | None = None) -> Step:
+        """Start an episode at every table."""
+        self.records = fresh_tables(self.rules, deal_seeds)
+        if dealers is not None:
+            self.records["dealer"] = dealers
+        return self.look(self.everywhere)
+
+    def look(self, which: Ints) -> Step:
+        """Observe the seat to act at these tables, dealing first where that is due."""
+        return self.step(which, np.full(len(which), WAIT))
+
+    def step(self, which: Ints, actions: Ints, first_row: int = 0) -> Step:
+        """Play checked actions at these tables. The result fills the buffers from `first_row`."""
+        rows = slice(first_row, first_row + len(which))
+        step = Step._make(buffer[rows] for buffer in self.buffers)
+        kernels.step_tables(
+            self.records, self._rules, which, actions, self.finished, *step, self.legal
+        )
+        return step
+
+    def checked(
+        self, which: Ints, actions: Any, rule: IllegalActionRule, who: str = "the seat to act"
+    ) -> tuple[Ints, list[int]]:
+        """Legal actions for these tables, and the rows in which one had to be substituted."""
+        given = np.asarray(actions)
+        if given.shape != which.shape or given.dtype.kind not in "iu":
+            raise IllegalActionError(
+                f"{who} needs one whole number for each of {len(which)} tables, "
+                f"not {given.dtype} values of shape {given.shape}: {actions!r:.60}"
+            )
+        checked, substituted, row = given.astype(np.int64), [], 0
+        while (row := kernels.first_illegal(self.legal, which, checked, row)) >= 0:
+            place = f"{who} at table {which[row]}"
+            action = as_action(given[row].item(), place)
+            checked[row] = rule.replacement(action, int(self.legal[which[row]]), place)
+            substituted.append(row)
+        return checked, substituted
+
+    def hidden(self, which: Ints, seats: Ints, out: Floats | None = None) -> Floats:
+        """Every seat's hidden block at these tables, starting from the given seats."""
+        if out is None:
+            out = np.empty((len(which), self.layout.hidden_size), np.float32)
+        kernels.observe_hidden(self.records, self._rules, which, seats, out)
+        return out
+
+    def observe_finished(self, table: int, seat: int, observation: Floats, mask: Masks) -> None:
+        """Write what a seat knew when the table's last hand ended."""
+        kernels.observe_seat(self.finished, self._rules, table, seat, observation, mask)
