@@ -1,40 +1,25 @@
 """Who is first in line for the chips left over in a tie."""
 
-from itertools import product
+from itertools import combinations
 
-from tests.reference.cards import ACE, DECK, low_rank, rank, suit
-from tests.reference.hands import selections, shape
-from tests.reference.ranking import LOW_RULES, high_value
-
-
-def fives_worth(value, value_of, cards, rules):
-    """Every five-card hand of exactly this value, with each wild as a definite card."""
-    for naturals in selections(cards, rules):
-        missing = [ACE if number == 1 else number for number in value.ranks]
-        for card in naturals:
-            if rank(card) in missing:
-                missing.remove(rank(card))
-        if len(missing) + len(naturals) != 5:
-            continue
-        choices = [[card for card in DECK if rank(card) == number] for number in missing]
-        for wilds in product(*choices):
-            if value_of(*shape(naturals + wilds)) == value:
-                yield naturals + wilds
+from tests.reference.cards import low_rank, suit
+from tests.reference.hands import best_high, best_low
 
 
 def in_line(tied, side, value, hands, rules):
-    """Order the tied seats, given from the dealer's left."""
+    """Order the tied seats, given from the dealer's left. A wild counts as the card it is."""
     if rules.game not in ("stud", "stud8") or len(tied) == 1:
         return tied
-    value_of = high_value if side == "high" else LOW_RULES[rules.game]
+    value_of = best_high if side == "high" else best_low
+
+    def fives(seat):
+        return [five for five in combinations(hands[seat], 5) if value_of(five, rules) == value]
 
     def from_the_top(seat):
-        fives = fives_worth(value, value_of, hands[seat], rules)
-        return max(sorted(five, reverse=True) for five in fives)
+        return max(sorted(five, reverse=True) for five in fives(seat))
 
     def from_the_bottom(seat):
-        fives = fives_worth(value, value_of, hands[seat], rules)
-        return min(sorted((low_rank(card), suit(card)) for card in five) for five in fives)
+        return min(sorted((low_rank(card), suit(card)) for card in five) for five in fives(seat))
 
     if side == "low" and rules.low_odd_chip == "low_card":
         return sorted(tied, key=from_the_bottom)
