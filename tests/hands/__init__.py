@@ -1,0 +1,1 @@
+"""Hand values, through the public evaluator."""
