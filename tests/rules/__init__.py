@@ -1,0 +1,1 @@
+"""The rules of play, through the public environment."""
