@@ -1,0 +1,64 @@
+"""Starting Ray on this machine alone."""
+
+import os
+import site
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+from unittest import mock
+
+import platformdirs
+
+from sevens_env.errors import SevensError, whole_number
+
+
+@contextmanager
+def local_ray(num_cpus: int, **init_options: Any) -> Iterator[None]:
+    """Run a private Ray instance on the loopback address, with no dashboard or usage reports.
+
+    Even with both turned off, Ray probes the cloud providers' metadata addresses unless the home
+    folder holds a `ray_bootstrap_config.yaml`. So `HOME` is a temporary folder with that file
+    until the block ends. `init_options` go to `ray.init`.
+    """
+    num_cpus = whole_number("num_cpus", num_cpus, 1)
+    try:
+        import ray
+        from ray._private import ray_constants
+    except ModuleNotFoundError as error:
+        raise SevensError("this needs Ray: install sevens with its `ray` extra") from error
+    if ray.is_initialized():
+        raise SevensError("Ray is already running in this process: call ray.shutdown() first")
+
+    with (
+        tempfile.TemporaryDirectory(prefix="sevens-ray-") as home,
+        mock.patch.dict(os.environ, _environment(home)),
+        # Ray read this variable on import. If true, it swaps loopback for an outward address.
+        mock.patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False),
+    ):
+        Path(home, "ray_bootstrap_config.yaml").write_text("{}\n", encoding="utf-8")
+        try:
+            ray.init(
+                address="local",
+                num_cpus=num_cpus,
+                include_dashboard=False,
+                _node_ip_address="127.0.0.1",
+                **init_options,
+            )
+            yield
+        finally:
+            ray.shutdown()
+
+
+def _environment(home: str) -> dict[str, str]:
+    numba_cache = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("sevens")
+    return {
+        "HOME": home,
+        "USERPROFILE": home,
+        "RAY_USAGE_STATS_ENABLED": "0",
+        "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
+        # What workers would otherwise look for in the real home folder.
+        "NUMBA_CACHE_DIR": numba_cache,
+        "PYTHONUSERBASE": site.getuserbase(),
+    }
