@@ -1,0 +1,6 @@
+"""Evaluation and self-play training. Only `sevens_training.training` imports torch."""
+
+from sevens_training.evaluation import Evaluation, evaluate_policy
+from sevens_training.workers import start_workers
+
+__all__ = ["Evaluation", "evaluate_policy", "start_workers"]

@@ -1,0 +1,54 @@
+"""Finding the command, and turning bad input into a message."""
+
+import importlib
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+from importlib.metadata import version
+
+import tyro
+
+from sevens_env import SevensError
+
+# Each is a module of this package with a function `run`, imported only when it is asked for.
+COMMANDS = {
+    "train": "train a policy by self-play",
+    "evaluate": "score a policy against a field",
+    "hand": "explain a hand's best high and low",
+}
+INTERRUPTED = 130
+
+
+def main(args: Sequence[str] | None = None) -> None:
+    name, *rest = (sys.argv[1:] if args is None else args) or ["--help"]
+    if name in ("-h", "--help"):
+        print("usage: sevens COMMAND [--help]\n")
+        print("\n".join(f"  {command:<11} {job}" for command, job in COMMANDS.items()))
+        return
+    if name == "--version":
+        print(f"sevens {version('sevens')}")
+        return
+    if name not in COMMANDS:
+        sys.exit(f"sevens: there is no command {name!r}: choose from {', '.join(COMMANDS)}")
+
+    sys.path.append(os.getcwd())  # noqa: PTH109 - so that `module:attribute` finds a local file
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda text, *_, **__: print(f"note: {text}", file=sys.stderr)
+            _run(name, rest)
+    except BrokenPipeError:  # The reader, such as `head`, has all that it wants.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (SevensError, OSError) as error:
+        sys.exit(f"sevens {name}: {error}")
+    except KeyboardInterrupt:
+        print(file=sys.stderr)
+        sys.exit(INTERRUPTED)
+
+
+def _run(name: str, args: list[str]) -> None:
+    command = importlib.import_module(f"sevens_cli.{name}")
+    if hasattr(command, "parse_and_run"):  # Its flags depend on a file that one of them names.
+        command.parse_and_run(f"sevens {name}", args)
+    else:
+        tyro.cli(command.run, prog=f"sevens {name}", args=args)

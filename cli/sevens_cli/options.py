@@ -1,0 +1,47 @@
+"""Flags that several commands share."""
+
+import ast
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+import tyro
+
+from sevens_env import GAMES, Rules, SevensError, game_rules
+
+Game = Annotated[str, tyro.conf.arg(metavar="{" + ",".join(GAMES) + "}", help="The game.")]
+NumPlayers = Annotated[
+    int | None, tyro.conf.arg(metavar="N", help="Seats at the table, if not the game's default.")
+]
+RuleOptions = Annotated[
+    tuple[str, ...],
+    tyro.conf.arg(metavar="NAME=VALUE ...", help="Rule options, such as ante=10 wild_ranks=2."),
+]
+WorkerCount = Annotated[
+    int, tyro.conf.arg(metavar="N", help="Ray workers to play on; 0 plays in this process.")
+]
+RayAddress = Annotated[
+    str | None, tyro.conf.arg(metavar="ADDRESS", help="Your own Ray cluster, to play on.")
+]
+AsJson = Annotated[
+    bool, tyro.conf.FlagCreatePairsOff, tyro.conf.arg(help="Print JSON instead of a table.")
+]
+
+
+def parse_options(pairs: Sequence[str]) -> dict[str, Any]:
+    """Rule options from NAME=VALUE words. A value is a Python literal, true, false or text."""
+    options = {}
+    for pair in pairs:
+        name, equals, text = pair.partition("=")
+        if not equals:
+            raise SevensError(f"a rule option is NAME=VALUE, such as ante=10, not {pair!r}")
+        try:
+            value = ast.literal_eval(text.capitalize() if text in ("true", "false") else text)
+        except (SyntaxError, ValueError):
+            value = text
+        options[name.replace("-", "_")] = value
+    return options
+
+
+def parse_rules(game: str, num_players: int | None, pairs: Sequence[str]) -> Rules:
+    seats = {} if num_players is None else {"num_players": num_players}
+    return game_rules(game).with_options(**parse_options(pairs) | seats)

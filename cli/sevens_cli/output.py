@@ -1,0 +1,86 @@
+"""Consoles, progress bars and the table of results."""
+
+import contextlib
+from collections.abc import Callable, Iterator, Mapping
+
+from rich import box
+from rich.console import Console
+from rich.progress import (
+    BarColumn,
+    Progress,
+    TaskProgressColumn,
+    TextColumn,
+    TimeRemainingColumn,
+)
+from rich.table import Table
+
+from sevens_training import Evaluation
+
+_RATES = {
+    "fold": "fold_rate",
+    "raise": "raise_rate",
+    "low": "low_rate",
+    "high": "high_rate",
+    "Piggy": "piggy_rate",
+    "bust": "piggy_bust_rate",
+}
+_LOGGED_STEPS = 10
+
+
+def console(*, stderr: bool = False) -> Console:
+    """A console that prints names and paths as they are, never as markup."""
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+
+
+def notice(text: str) -> None:
+    console(stderr=True).print(text, soft_wrap=True)
+
+
+@contextlib.contextmanager
+def progress_bar(label: str, *, log: bool = False) -> Iterator[Callable[..., None]]:
+    """Gives `report(share_done, status="")`. With `log`, a file or pipe gets a line each tenth."""
+    errors = console(stderr=True)
+    bar = Progress(
+        TextColumn("{task.description}", markup=False),
+        BarColumn(),
+        TaskProgressColumn(),
+        TimeRemainingColumn(elapsed_when_finished=True),
+        TextColumn("{task.fields[status]}", markup=False),
+        console=errors,
+        transient=not log,
+        disable=not (log or errors.is_terminal),
+        refresh_per_second=4,
+    )
+    task = bar.add_task(label, total=1, status="")
+
+    def report(share: float, status: str = "") -> None:
+        before = bar.tasks[0].completed
+        bar.update(task, completed=share, status=status)
+        is_next_tenth = int(share * _LOGGED_STEPS) > int(before * _LOGGED_STEPS)
+        if log and is_next_tenth and share < 1 and not errors.is_terminal:
+            errors.print(f"{label} {share:4.0%} {status}", soft_wrap=True)
+
+    with bar:
+        yield report
+
+
+def interval(result: Evaluation) -> str:
+    return f"{result.ci95[0]:+.2f} to {result.ci95[1]:+.2f}"
+
+
+def results_table(title: str, results: Mapping[str, Evaluation]) -> Table:
+    """A row for each field. A rate that no row has is left out."""
+    rates = {
+        heading: name
+        for heading, name in _RATES.items()
+        if any(getattr(result, name) is not None for result in results.values())
+    }
+    table = Table(title=title, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    table.add_column("against", overflow="fold")
+    for heading in ("tokens a hand", "95% interval", *rates):
+        table.add_column(heading, justify="right", no_wrap=heading != "tokens a hand")
+    for field, result in results.items():
+        shares = [getattr(result, name) for name in rates.values()]
+        cells = ["-" if share is None else f"{share:.0%}" for share in shares]
+        table.add_row(field, f"{result.tokens_per_hand:+.2f}", interval(result), *cells)
+    return table

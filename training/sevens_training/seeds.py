@@ -1,0 +1,22 @@
+"""Random streams that never overlap, so that no evaluation deal is ever trained on."""
+
+from enum import IntEnum
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+class Stream(IntEnum):
+    EVALUATION = 0
+    WEIGHTS = 1
+    ROLLOUT = 2
+    MINIBATCHES = 3
+
+
+def generator(seed: int, stream: Stream, *position: int) -> np.random.Generator:
+    """The generator for one piece of work. It depends on nothing that came before."""
+    return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(stream, *position)))
+
+
+def deal_seeds(rng: np.random.Generator, how_many: int) -> NDArray[np.uint64]:
+    return rng.integers(2**64, size=how_many, dtype=np.uint64)

@@ -1,0 +1,86 @@
+"""Where rollouts and evaluations run: in this process, or on Ray.
+
+A job is a pure function of its arguments, seed included. One that dies with its worker is simply
+run again, so no batch is lost or counted twice, and results do not depend on where they ran.
+"""
+
+import contextlib
+import importlib.util
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeVar
+
+from sevens_env import SevensError
+from sevens_env.errors import whole_number
+
+Shared = TypeVar("Shared")
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+MAX_WORKERS = 4096
+_RETRIES = 5
+
+
+class Workers:
+    """Runs jobs in this process, one after another."""
+
+    def map(
+        self, function: Callable[[Shared, Job], Result], shared: Shared, jobs: Iterable[Job]
+    ) -> Iterator[Result]:
+        """`function(shared, job)` for each job, in order."""
+        return (function(shared, job) for job in jobs)
+
+
+class RayWorkers(Workers):
+    """Runs up to `count` jobs at a time on a Ray that is already started."""
+
+    def __init__(self, count: int) -> None:
+        self.count = count
+
+    def map(
+        self, function: Callable[[Shared, Job], Result], shared: Shared, jobs: Iterable[Job]
+    ) -> Iterator[Result]:
+        import ray
+
+        task: Any = ray.remote(num_cpus=1, max_retries=_RETRIES)(function)
+        stored = ray.put(shared)
+        running: deque[Any] = deque()
+        try:
+            for job in jobs:
+                if len(running) == self.count:
+                    yield ray.get(running.popleft())
+                running.append(task.remote(stored, job))
+            while running:
+                yield ray.get(running.popleft())
+        except ray.exceptions.RayTaskError as error:
+            if isinstance(error.cause, SevensError):
+                raise error.cause from None
+            raise
+
+
+@contextlib.contextmanager
+def start_workers(count: int = 0, ray_address: str | None = None) -> Iterator[Workers]:
+    """This process if `count` is 0; else Ray workers, on this machine or at `ray_address`.
+
+    With an address and no count, every processor of the cluster is used.
+    """
+    count = whole_number("workers", count, 0, MAX_WORKERS)
+    if not count and ray_address is None:
+        yield Workers()
+        return
+    if importlib.util.find_spec("ray") is None:
+        raise SevensError("workers need Ray, which is not installed: install the `ray` extra")
+    import ray
+
+    from sevens_training.local_ray import local_ray
+
+    with contextlib.ExitStack() as stack:
+        if ray_address is None:
+            stack.enter_context(local_ray(num_cpus=count))
+        elif not ray.is_initialized():
+            try:
+                ray.init(address=ray_address)
+            except (ConnectionError, ValueError) as error:
+                raise SevensError(f"cannot reach Ray at {ray_address!r}: {error}") from error
+            stack.callback(ray.shutdown)
+        yield RayWorkers(count or max(int(ray.cluster_resources().get("CPU", 0)), 1))
