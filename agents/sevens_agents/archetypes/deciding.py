@@ -1,0 +1,53 @@
+"""Betting and declaring."""
+
+from sevens_agents.archetypes.seeing import Mask, Row, round_of
+from sevens_env.actions import BOTH, CALL, FOLD, HIGH, LOW, RAISE
+from sevens_env.engine.state import BetSize, Declaration
+from sevens_env.jit import Record, compiled
+from sevens_env.observation import fields as f
+
+Shares = tuple[float, float, float]
+
+# One rival is sure to stay to the end; this share of the others is expected to.
+_STAYING = 0.45
+_MOST_RIVALS_TO_BLUFF = 2
+
+
+@compiled
+def choose_bet(
+    row: Row, mask: Mask, shares: Shares, rivals: int, luck: float, rules: Record, style: Record
+) -> int:
+    """Raise for value, call when the pot pays for this round and those to come, or fold."""
+    high, low, both = shares
+    share = high + low if rules["declaration"] == Declaration.CARDS_SPEAK else max(high, low, both)
+    payers = 1 + _STAYING * (rivals - 1)
+    to_call = row[f.TO_CALL]
+    if mask[RAISE]:
+        bluffing = to_call == 0 and rivals <= _MOST_RIVALS_TO_BLUFF and luck < style["bluffs"]
+        if bluffing or share * (payers + 1) > style["raises_at"]:
+            return RAISE
+    if not mask[FOLD]:
+        return CALL
+    left_after_call = row[f.COMMON_SIZE + f.STACK] * f.STACK_BETS - to_call
+    later = min(style["foresight"] * _bets_to_come(row, rules), left_after_call)
+    # Some of those who stay have yet to call this round's bet.
+    final_pot = row[f.POT] * f.POT_BETS + to_call * (payers + 1) / 2 + later * (payers + 1)
+    return FOLD if share * final_pot < style["calls_at"] * (to_call + later) else CALL
+
+
+@compiled
+def choose_declaration(mask: Mask, shares: Shares) -> int:
+    high, low, both = shares
+    if mask[BOTH] and both > max(high, low):
+        return BOTH
+    return LOW if mask[LOW] and low > high else HIGH
+
+
+@compiled
+def _bets_to_come(row: Row, rules: Record) -> float:
+    """One bet in each later round, counted in the game's largest bets."""
+    chips = 0
+    for street in range(round_of(row) + 1, rules["num_streets"]):
+        is_small = rules["bet_sizes"][street] == BetSize.SMALL
+        chips += rules["small_bet"] if is_small else rules["big_bet"]
+    return float(chips / rules["big_bet"])
