@@ -31,6 +31,17 @@ class Step(NamedTuple):
     """Whether the last action ended the episode. If so, the rest of the row is of the next."""
 
 
+def action_array(actions: Any, num_tables: int, who: str) -> NDArray[Any]:
+    """`actions` as an array, provided that it holds one whole number for each table."""
+    given = np.asarray(actions)
+    if given.shape != (num_tables,) or given.dtype.kind not in "iu":
+        raise IllegalActionError(
+            f"{who} needs one whole number for each of {num_tables} tables, "
+            f"not {given.dtype} values of shape {given.shape}: {actions!r:.60}"
+        )
+    return given
+
+
 class Tables:
     """The records of many tables, and buffers for a step of all of them.
 
@@ -80,12 +91,7 @@ class Tables:
         self, which: Ints, actions: Any, rule: IllegalActionRule, who: str = "the seat to act"
     ) -> tuple[Ints, list[int]]:
         """Legal actions for these tables, and the rows in which one had to be substituted."""
-        given = np.asarray(actions)
-        if given.shape != which.shape or given.dtype.kind not in "iu":
-            raise IllegalActionError(
-                f"{who} needs one whole number for each of {len(which)} tables, "
-                f"not {given.dtype} values of shape {given.shape}: {actions!r:.60}"
-            )
+        given = action_array(actions, len(which), who)
         checked, substituted, row = given.astype(np.int64), [], 0
         while (row := kernels.first_illegal(self.legal, which, checked, row)) >= 0:
             place = f"{who} at table {which[row]}"

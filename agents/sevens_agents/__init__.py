@@ -3,5 +3,8 @@
 from sevens_agents.archetypes import ARCHETYPES
 from sevens_agents.policy import Policy, PolicyWithMemory
 from sevens_agents.registry import load_policy
+from sevens_agents.single_seat.registration import register_games
 
 __all__ = ["ARCHETYPES", "Policy", "PolicyWithMemory", "load_policy"]
+
+register_games()

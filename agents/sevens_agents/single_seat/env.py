@@ -1,0 +1,95 @@
+"""The single-seat Gymnasium environment."""
+
+from typing import Any
+
+import gymnasium
+import numpy as np
+from numpy.typing import NDArray
+
+from sevens_agents.registry import MIXED_FIELD, FieldSpec
+from sevens_agents.single_seat.seats import OpenSeats
+from sevens_env import NUM_ACTIONS, Rules, SevensError, game_rules
+from sevens_env.illegal import as_action
+from sevens_env.kernels import Floats
+from sevens_env.rendering import RENDER_METADATA, Renderer
+from sevens_env.views import TableView
+
+
+class SingleSeatEnv(gymnasium.Env[Floats, Any]):
+    """One seat of a table, with the opponents played inside.
+
+    The mask of legal actions is `info["action_mask"]` and `action_masks()`. If an episode ends
+    before the seat's first turn, it is one step long: `Action.WAIT`, which pays the reward.
+
+    Args:
+        game: A game's name, or rules from `game_rules`.
+        opponents: A policy's name, file or object, or a list of them. Every episode, each other
+            seat draws one evenly. "archetypes" stands for all five.
+        seat: The seat to play; None draws one for each episode. It is `info["seat"]`.
+        render_mode: One of `metadata["render_modes"]`. Rendering shows this seat's view.
+        on_illegal: "substitute" to play a passive action and set `info["illegal"]`, or "raise".
+        reward_scale: Rewards are net chips times this.
+        **options: The game's rule options, such as `num_players`, `ante` or `hands`.
+
+    >>> env = gymnasium.make("sevens_agents:sevens/Stud8-v0", opponents="archetypes")
+    >>> observation, info = env.reset(seed=1)
+    >>> observation, reward, terminated, truncated, info = env.step(env.action_masks().argmax())
+    """
+
+    metadata = RENDER_METADATA
+
+    def __init__(
+        self,
+        game: str | Rules = "passing",
+        *,
+        opponents: FieldSpec = MIXED_FIELD,
+        seat: int | None = None,
+        render_mode: str | None = None,
+        on_illegal: str = "substitute",
+        reward_scale: float = 1.0,
+        **options: object,
+    ) -> None:
+        self.rules = game_rules(game, **options)
+        self.metadata = dict(self.metadata)  # Gymnasium's vector environments write to it.
+        self.render_mode = render_mode
+        self._renderer = Renderer(render_mode)
+        self._seats = OpenSeats(self.rules, 1, opponents, seat, on_illegal, reward_scale)
+        self.observation_space = self._seats.layout.vector_space()
+        self.action_space = gymnasium.spaces.Discrete(NUM_ACTIONS)
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Floats, dict[str, Any]]:
+        """Deal. `options` may set `cards`, `shared`, `dealer` and `stacks` for the first hand."""
+        records = self._seats.prepare([seed], [options])
+        super().reset(seed=None if seed is None else int(seed))
+        self._seats.reset(records, self.np_random)
+        return self._observe(), self._seats.info(0)
+
+    def step(self, action: Any) -> tuple[Floats, float, bool, bool, dict[str, Any]]:
+        seats = self._seats
+        if seats.terminated[0]:
+            raise SevensError("the episode is over: call reset() first")
+        (reward,) = seats.step([as_action(action, "the agent")], self.np_random)
+        return self._observe(), float(reward), bool(seats.terminated[0]), False, seats.info(0)
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        """True for each legal action."""
+        mask: NDArray[np.bool_] = self._seats.action_masks()[0]
+        return mask
+
+    def view(self) -> TableView:
+        """The table as plain values, as this seat sees it."""
+        return self._seats.view(0)
+
+    def render(self) -> Any:
+        return self._renderer.render(self.view())
+
+    def close(self) -> None:
+        self._renderer.close()
+
+    def _observe(self) -> Floats:
+        if self.render_mode == "human":
+            self.render()
+        observation: Floats = self._seats.observation[0].copy()
+        return observation
