@@ -9,11 +9,13 @@ from sevens_env.explain import evaluate
 from sevens_env.games import GAMES, game_rules
 from sevens_env.layout import ObservationLayout
 from sevens_env.parallel import SevensParallelEnv
+from sevens_env.registration import register_games as _register_games
 from sevens_env.rules import Rules
 from sevens_env.tables import Step
 
 env = SevensEnv
 parallel_env = SevensParallelEnv
+_register_games()
 
 __all__ = [
     "GAMES",
