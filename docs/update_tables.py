@@ -1,0 +1,78 @@
+"""Rewrite the generated tables in environments.md from the code: python docs/update_tables.py"""
+
+import re
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from sevens_env import GAMES, Action, ObservationLayout
+from sevens_env.observation import fields
+
+PAGE = Path(__file__).with_name("environments.md")
+GENERATED = re.compile(r"<!-- generated: (\w+) -->\n.*?<!-- end -->", re.DOTALL)
+MEANINGS = {
+    Action.FOLD: "Fold",
+    Action.CALL: "Check, call, or post a forced wager",
+    Action.RAISE: "Bet, raise, or complete a bring-in",
+    Action.LOW: "Declare low",
+    Action.HIGH: "Declare high",
+    Action.BOTH: "Declare both ways (Piggy)",
+    Action.WAIT: "Wait: legal exactly when the seat owes no decision",
+}
+
+
+def table(heading: list[str], rows: Iterable[Iterable[object]]) -> str:
+    lines = [heading, ["---"] * len(heading), *rows]
+    return "".join(f"| {' | '.join(map(str, line))} |\n" for line in lines)
+
+
+def actions() -> str:
+    picks = (f"0-{min(Action) - 1}", '`parse_card("As")`', "Pick a card to pass or to reveal next")
+    others = [(action.value, f"`Action.{action.name}`", MEANINGS[action]) for action in Action]
+    return table(["Action", "In code", "Meaning"], [picks, *others])
+
+
+def defaults() -> str:
+    games = [rules.options for rules in GAMES.values()]
+    names = dict.fromkeys(name for options in games for name in options)
+    rows = [
+        [f"`{name}`", *(f"`{options[name]!r}`" if name in options else "" for options in games)]
+        for name in names
+    ]
+    return table(["Option", *(f"`{game}`" for game in GAMES)], rows)
+
+
+def sizes() -> str:
+    rows = []
+    for game, rules in GAMES.items():
+        layout = ObservationLayout(game)
+        players = f"{rules.min_players}-{rules.max_players}"
+        rows.append((f"`{game}`", rules.title, players, layout.size, layout.hidden_size))
+    return table(["`game`", "Name", "Players", "Observation", "Hidden state"], rows)
+
+
+def block(block: fields.Block, prefix: str = "") -> str:
+    rows = [(f"`{prefix}{f.name}`", f.offset, f.size, f.description) for f in block.fields]
+    return f"The block has {block.size} values.\n\n" + table(
+        ["Field", "Offset", "Size", "Holds"], rows
+    )
+
+
+TABLES: dict[str, Callable[[], str]] = {
+    "actions": actions,
+    "defaults": defaults,
+    "sizes": sizes,
+    "common": lambda: block(fields.COMMON),
+    "seat": lambda: block(fields.SEAT, "seat_"),
+    "picks": lambda: block(fields.PICKS),
+    "hidden": lambda: block(fields.HIDDEN),
+}
+
+
+def with_current_tables(text: str) -> str:
+    return GENERATED.sub(
+        lambda old: f"<!-- generated: {old[1]} -->\n{TABLES[old[1]]()}\n<!-- end -->", text
+    )
+
+
+if __name__ == "__main__":
+    PAGE.write_text(with_current_tables(PAGE.read_text("utf-8")), "utf-8")
