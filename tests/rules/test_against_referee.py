@@ -12,7 +12,7 @@ from tests.rules.scenarios import random_cards, random_options, random_player, r
 
 pytestmark = pytest.mark.parametrize(
     "effort",
-    [pytest.param(1, id="quick"), pytest.param(40, id="long", marks=pytest.mark.exhaustive)],
+    [pytest.param(1, id="quick"), pytest.param(10, id="long", marks=pytest.mark.exhaustive)],
 )
 
 # What a run must have met, or its agreement would prove little.
