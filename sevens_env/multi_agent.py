@@ -1,7 +1,7 @@
 """What the AEC and the Parallel environment have in common."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import gymnasium
 import numpy as np
@@ -17,6 +17,9 @@ from sevens_env.rendering import RENDER_METADATA, Renderer
 from sevens_env.rules import Rules
 from sevens_env.table import Table
 from sevens_env.views import TableView
+
+if TYPE_CHECKING:
+    from sevens_env.histories import HandRecord
 
 
 class MultiAgentTable:
@@ -67,6 +70,10 @@ class MultiAgentTable:
     def view(self, agent: str | None = None) -> TableView:
         """The table as plain values: as `agent` sees it, or with all cards open."""
         return self._dealt_table().view(None if agent is None else self._seat_of(agent))
+
+    def hand_records(self) -> "list[HandRecord]":
+        """The episode's finished hands, with all cards open: see `sevens_env.histories`."""
+        return self._dealt_table().hand_records()
 
     def close(self) -> None:
         self._renderer.close()

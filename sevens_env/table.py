@@ -1,7 +1,8 @@
 """One table, played a decision at a time. The PettingZoo environments are views of this."""
 
 from collections.abc import Mapping
-from typing import Any
+from itertools import chain
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,12 +11,15 @@ from sevens_env import kernels
 from sevens_env.actions import NUM_ACTIONS, WAIT
 from sevens_env.engine.flow import is_last_hand
 from sevens_env.engine.showdown import payoff
-from sevens_env.engine.state import NOBODY
+from sevens_env.engine.state import NOBODY, TABLE
 from sevens_env.errors import whole_number
 from sevens_env.layout import ObservationLayout
 from sevens_env.preparation import MAX_SEED, apply_setup, fresh_tables, spawn_seeds
 from sevens_env.rules import Rules, engine_rules
 from sevens_env.views import TableView, table_view
+
+if TYPE_CHECKING:
+    from sevens_env.histories import HandRecord
 
 Observation = dict[str, NDArray[Any]]
 
@@ -40,10 +44,21 @@ class Table:
             records = fresh_tables(self.rules, [whole_number("seed", seed, 0, MAX_SEED)])
         if options is not None:
             apply_setup(records[0], self.rules, options)
+        self.start(records)
+
+    def start(self, records: NDArray[np.void]) -> None:
+        """Start an episode from one record that is ready for the engine to deal."""
         self._records = records
-        self.next_hand()
+        # All that `hand_records` needs: this, and two bytes a decision however long the match.
+        self._before_deal = records.tobytes()
+        self._earlier_hands: list[bytes] = []
+        self._deal()
 
     def next_hand(self) -> None:
+        self._earlier_hands.append(bytes(chain.from_iterable(self.history)))
+        self._deal()
+
+    def _deal(self) -> None:
         self.history: list[tuple[int, int]] = []
         """This hand's decisions, as (seat, action)."""
         self.actor, self.legal = kernels.step_table(self._records, self._rules, 0, WAIT)
@@ -78,6 +93,20 @@ class Table:
                 return totals, True
             self.next_hand()
         return totals, False
+
+    def hand_records(self) -> "list[HandRecord]":
+        """The episode's finished hands, with all cards open. They are played again to get them."""
+        from sevens_env.histories.record import record_of  # Most users never pay for this import.
+
+        hands = [list(zip(hand[::2], hand[1::2], strict=True)) for hand in self._earlier_hands]
+        if self.hand_is_over:
+            hands.append(self.history)
+        records, finished = np.frombuffer(bytearray(self._before_deal), TABLE), []
+        for decisions in hands:
+            for seat, action in [(0, WAIT), *decisions]:
+                kernels.step_table(records, self._rules, seat, action)
+            finished.append(record_of(records[0], self.rules, decisions))
+        return finished
 
     def observe(self, seat: int) -> tuple[Observation, int]:
         """What a seat knows with its mask, and the same mask as a set."""

@@ -16,6 +16,7 @@ COMMANDS = {
     "train": "train a policy by self-play",
     "evaluate": "score a policy against a field",
     "hand": "explain a hand's best high and low",
+    "replay": "show or convert a hand history",
 }
 INTERRUPTED = 130
 

@@ -1,0 +1,80 @@
+"""Histories on disk. A file's ending names its format."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from sevens_env.errors import SevensError, one_of
+from sevens_env.games import game_rules
+from sevens_env.histories.faults import located, quoted
+from sevens_env.histories.jsonl import format_jsonl, parse_jsonl
+from sevens_env.histories.phh_reading import parse_phh, parse_phhs
+from sevens_env.histories.phh_writing import format_phh, format_phhs
+from sevens_env.histories.record import HandRecord
+from sevens_env.histories.replayer import check_record
+
+MAX_FILE_BYTES = 32_000_000
+_TOO_LARGE = f"a history may have at most {MAX_FILE_BYTES // 10**6} MB: use several files"
+
+
+class _Format(NamedTuple):
+    parse: Callable[[str], list[HandRecord]]
+    format: Callable[[Sequence[HandRecord]], str]
+
+
+_FORMATS = {
+    ".jsonl": _Format(parse_jsonl, format_jsonl),
+    ".phh": _Format(parse_phh, format_phh),
+    ".phhs": _Format(parse_phhs, format_phhs),
+}
+
+
+def read_hands(path: str | os.PathLike[str]) -> list[HandRecord]:
+    """The hands of a .jsonl, .phh or .phhs file. Each has been replayed to its recorded result."""
+    path = Path(path)
+    with path.open("rb") as file, located(str(path)):
+        parse = _format_of(path).parse
+        data = file.read(MAX_FILE_BYTES + 1)
+        if len(data) > MAX_FILE_BYTES:
+            raise SevensError(_TOO_LARGE)
+        try:
+            text = data.decode("utf-8-sig")
+        except UnicodeDecodeError as error:
+            raise SevensError(f"byte {error.start} is not UTF-8: save the file as UTF-8") from None
+        if not (hands := parse(text)):
+            raise SevensError("there are no hands in it")
+        return hands
+
+
+def write_hands(
+    path: str | os.PathLike[str], hands: Iterable[HandRecord], *, overwrite: bool = False
+) -> None:
+    """Write a .jsonl, .phh or .phhs file, provided that `read_hands` could read it."""
+    path = Path(path)
+    with located(str(path)):
+        format_hands = _format_of(path).format
+        listed = list(hands) if isinstance(hands, Iterable) else None
+        if not listed or not all(isinstance(hand, HandRecord) for hand in listed):
+            raise SevensError(f"hands must be a list of one or more records, not {quoted(hands)}")
+        for number, hand in enumerate(listed, 1):
+            with located(f"hand {number}"):
+                _check_writable(hand)
+        data = format_hands(listed).encode()
+        if len(data) > MAX_FILE_BYTES:
+            raise SevensError(_TOO_LARGE)
+        try:
+            with path.open("wb" if overwrite else "xb") as file:
+                file.write(data)
+        except FileExistsError:
+            raise SevensError("it exists: choose another name, or ask to overwrite it") from None
+
+
+def _format_of(path: Path) -> _Format:
+    return _FORMATS[one_of("the file's ending", path.suffix.lower(), _FORMATS)]
+
+
+def _check_writable(hand: HandRecord) -> None:
+    if hand.rules != game_rules(hand.rules.game, **hand.rules.options):
+        raise SevensError("a file holds a game's name and options, and these rules differ in more")
+    check_record(hand)

@@ -1,0 +1,100 @@
+"""Our own format: JSON Lines, a hand to a line."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from pydantic import BaseModel
+
+from sevens_env.actions import Action, action_name
+from sevens_env.cards import parse_card
+from sevens_env.errors import SevensError
+from sevens_env.games import game_rules
+from sevens_env.histories.faults import located, quoted
+from sevens_env.histories.record import HandRecord, standard_name
+from sevens_env.histories.replayer import check_record
+
+VERSION = 1
+_WORDS = {action_name(action): int(action) for action in Action if action != Action.WAIT}
+
+
+class _Versioned(BaseModel, strict=True):
+    version: int
+
+
+class _Line(_Versioned, extra="forbid"):
+    game: str
+    options: dict[str, Any]
+    hand_number: int = 0
+    dealer: int
+    stacks: tuple[int, ...]
+    cards: tuple[tuple[str, ...], ...]
+    shared: str | None = None
+    actions: tuple[tuple[int, str], ...]
+    mucked: tuple[int, ...] = ()
+    payoffs: tuple[int, ...]
+
+
+def format_jsonl(hands: Sequence[HandRecord]) -> str:
+    return "".join(json.dumps(_fields(hand), separators=(",", ":")) + "\n" for hand in hands)
+
+
+def _fields(hand: HandRecord) -> dict[str, Any]:
+    return {
+        "version": VERSION,
+        "game": hand.rules.game,
+        "options": hand.rules.options,  # All of them, so that a new default changes no old hand.
+        "hand_number": hand.hand_number,
+        "dealer": hand.dealer,
+        "stacks": hand.stacks,
+        "cards": hand.cards,
+        "shared": hand.shared,
+        "actions": [(seat, action_name(action)) for seat, action in hand.actions],
+        "mucked": hand.mucked,
+        "payoffs": hand.payoffs,
+    }
+
+
+def parse_jsonl(text: str) -> list[HandRecord]:
+    hands = []
+    for number, line in enumerate(map(str.strip, text.splitlines()), 1):
+        if line and not line.startswith(("#", "//")):
+            with located(f"line {number}"):
+                hands.append(_parse_line(line))
+    return hands
+
+
+def check_version(version: int) -> None:
+    if version != VERSION:
+        raise SevensError(
+            f"the hand is in format version {version}, and this Sevens reads version {VERSION}"
+        )
+
+
+def _parse_line(text: str) -> HandRecord:
+    check_version(_Versioned.model_validate_json(text).version)
+    line = _Line.model_validate_json(text)
+    hand = HandRecord(
+        rules=game_rules(line.game).with_options(**line.options),
+        hand_number=line.hand_number,
+        dealer=line.dealer,
+        stacks=line.stacks,
+        cards=tuple(tuple(map(standard_name, cards)) for cards in line.cards),
+        shared=None if line.shared is None else standard_name(line.shared),
+        actions=tuple(
+            (seat, _action(name, number)) for number, (seat, name) in enumerate(line.actions, 1)
+        ),
+        mucked=line.mucked,
+        payoffs=line.payoffs,
+    )
+    check_record(hand)
+    return hand
+
+
+def _action(name: str, number: int) -> int:
+    try:
+        return _WORDS.get(name.lower()) or parse_card(name)
+    except SevensError:
+        raise SevensError(
+            f"action {number}: {quoted(name)} is neither a card nor one of {', '.join(_WORDS)}"
+        ) from None
