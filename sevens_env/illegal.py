@@ -1,5 +1,6 @@
 """What every view does with an action that it cannot play."""
 
+import inspect
 import operator
 import warnings
 from typing import Any
@@ -41,7 +42,15 @@ class IllegalActionRule:
         warnings.warn(
             f"{fault}. A passive action is played in place of this and any later illegal action, "
             "and flagged as `illegal`. Sample from the action mask to avoid that.",
-            stacklevel=4,
+            stacklevel=_callers_level(),
         )
         self._has_warned = True
         return passive_action(legal)
+
+
+def _callers_level() -> int:
+    """The `stacklevel` of the first caller outside Sevens. Each view has its own depth."""
+    frame, level = inspect.currentframe(), 0
+    while frame and frame.f_globals.get("__name__", "").startswith("sevens_"):
+        frame, level = frame.f_back, level + 1
+    return level
