@@ -1,10 +1,12 @@
 """Errors for bad input, and the checks that most arguments share."""
 
-import math
 import numbers
 import operator
+import sys
 from collections.abc import Collection
 from typing import Any, TypeVar
+
+import numpy as np
 
 Choice = TypeVar("Choice")
 
@@ -32,13 +34,14 @@ def whole_number(name: str, value: Any, low: int, high: int | None = None) -> in
 def positive_number(name: str, value: Any) -> float:
     """`value` as a float, provided that it is finite and above zero."""
     is_number = isinstance(value, numbers.Real) and not isinstance(value, bool)
-    if not is_number or not 0 < value < math.inf:
+    if not is_number or not 0 < value <= sys.float_info.max:
         raise SevensError(f"{name} must be a number above zero, not {value!r}")
     return float(value)
 
 
 def one_of(name: str, value: Any, choices: Collection[Choice]) -> Choice:
     """The member of `choices` that equals `value`."""
+    value = value.item() if isinstance(value, np.generic) else value
     for choice in choices:
         if isinstance(value, type(choice)) and value == choice:
             return choice
