@@ -150,8 +150,10 @@ def _checked_option(rules: Rules, name: str, value: Any, checked: dict[str, Any]
 
 
 def _checked_wild_ranks(value: Any, always: str) -> str:
-    text = "".join(map(str, value)) if isinstance(value, list | tuple | set) else str(value)
-    ranks = re.sub(r"[\s,]", "", text).upper().replace("10", "T")
+    listed = value.tolist() if isinstance(value, np.ndarray) else value
+    is_list = isinstance(listed, list | tuple | set | frozenset | range)
+    text = " ".join(map(str, listed)) if is_list else str(listed)
+    ranks = re.sub(r"[\s,]", "", text.upper().replace("10", "T"))
     if not set(ranks) <= set(RANKS):
         raise SevensError(f"wild_ranks must be ranks from {RANKS}, such as '789', not {value!r}")
     return "".join(rank for rank in RANKS if rank in ranks + always)
