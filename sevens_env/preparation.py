@@ -57,7 +57,8 @@ def apply_setup(table: np.void, rules: Rules, options: Mapping[str, Any]) -> Non
 
 
 def _as_list(name: str, value: Any) -> list[Any]:
-    if not isinstance(value, list | tuple | np.ndarray):
+    value = value.tolist() if isinstance(value, np.ndarray) else value
+    if not isinstance(value, list | tuple):
         raise SevensError(f"{name} must be a list with an entry for each seat, not {value!r}")
     return list(value)
 
