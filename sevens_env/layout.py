@@ -40,9 +40,11 @@ class ObservationLayout:
         The names of fields that every seat has start with `seat_`. They have an axis for the seat,
         the observer first.
         """
-        if observation.shape[-1:] != (self.size,):
+        shape = getattr(observation, "shape", ())
+        if shape[-1:] != (self.size,):
+            given = f"shape {shape}" if shape else f"a {type(observation).__name__}"
             raise SevensError(
-                f"an observation of this game has {self.size} values, not shape {observation.shape}"
+                f"an observation of this game is an array of {self.size} values, not {given}"
             )
         return {name: values for name, _, values in self._fields(observation)}
 
