@@ -35,6 +35,9 @@ def _first_fault(error: ValidationError) -> str:
         return f"the field {field} is missing"
     if fault["type"] == "extra_forbidden":
         return f"there is no such field as {field}"
+    if fault["type"] == "json_invalid":
+        reason = fault["ctx"]["error"].replace("line 1 ", "")
+        return f"each line must be one hand in JSON: {reason} of {quoted(fault['input'])}"
     if not fault["loc"]:
         return f"{fault['msg']}: {quoted(fault['input'])}"
     return f"the field {field} is {quoted(fault['input'])}: {fault['msg']}"

@@ -93,7 +93,7 @@ def _parse_line(text: str) -> HandRecord:
 
 def _action(name: str, number: int) -> int:
     try:
-        return _WORDS.get(name.lower()) or parse_card(name)
+        return _WORDS.get(name.strip().lower()) or parse_card(name)
     except SevensError:
         raise SevensError(
             f"action {number}: {quoted(name)} is neither a card nor one of {', '.join(_WORDS)}"

@@ -70,7 +70,8 @@ class _Transcriber:
         for seat, action in self._hand.actions:
             yield f"{self._labels[seat]} {self._play(seat, action)}"
             yield from self._deals()
-        if len(self._replayer.live) > 1 and self._cards_shown < self._cards_written:
+        has_down_cards = not self._cards_shown or self._hand.shared is None
+        if len(self._replayer.live) > 1 and has_down_cards:
             yield from self._shows()
         yield from (f"{self._labels[seat]} sm" for seat in self._hand.mucked)
 

@@ -1,0 +1,38 @@
+"""Histories that were written in format version 1 must always open whole."""
+
+from pathlib import Path
+
+import pytest
+
+from sevens_env import Action
+from sevens_env.histories import read_hands, write_hands
+
+HERE = Path(__file__).parent
+
+
+def test_json_lines_of_version_1():
+    hands = read_hands(HERE / "hands_v1.jsonl")
+    assert [(hand.rules.game, hand.hand_number, hand.payoffs) for hand in hands] == [
+        ("passing", 0, (94, -8, -25, -16, -35, -10)),
+        ("stud8", 0, (-29, 25, -7, -3, 21, -1, -17, 11)),
+        ("spit", 0, (-1, -4, -4, -2, 18, -7)),
+        ("makes_it", 2, (-31, -31, -6, -6, 145, -71)),
+        ("stud", 1, (6, -3, -3)),
+        ("stud8", 0, (-21, 24, -3)),
+    ]
+    assert (hands[0].rules.passes, hands[0].rules.wild_ranks) == (((2, -1),), "2")
+    assert hands[2].shared == "Ac"
+    assert (hands[5].mucked, hands[5].cards[2]) == ((0,), ("??", "??", "??"))
+
+
+def test_phh_with_our_field_of_version_1():
+    (hand,) = read_hands(HERE / "hand_v1.phh")
+    assert (hand.hand_number, hand.rules.hands, hand.rules.bring_in_ties) == (1, 4, "seat")
+    assert hand.actions[:3] == ((1, Action.CALL), (2, Action.CALL), (0, Action.RAISE))
+    assert hand.finishing_stacks == (485, 486, 529)
+
+
+@pytest.mark.parametrize("name", ["hands_v1.jsonl", "hand_v1.phh"])
+def test_nothing_is_lost_in_reading_them(name, tmp_path):
+    write_hands(tmp_path / name, read_hands(HERE / name))
+    assert (tmp_path / name).read_text() == (HERE / name).read_text()
