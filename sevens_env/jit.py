@@ -1,4 +1,4 @@
-"""The two decorators that all compiled code uses, and the cache behind them."""
+"""The decorators that all compiled code uses, and the cache behind them."""
 
 import functools
 import hashlib
@@ -34,11 +34,17 @@ KERNEL_SOURCES = (
 
 # Kernels never allocate, so they can do without reference counts, which cost more than the rules.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+INLINED = {**_OPTIONS, "forceinline": True}
 
 
 def compiled(function: Function) -> Function:
     """Mark a function that kernels call. Called from Python, it runs as plain Python."""
     return cast(Function, register_jitable(**_OPTIONS)(function))
+
+
+def inlined(function: Function) -> Function:
+    """Like `compiled`, for a function that runs at every step, where even a call is too dear."""
+    return cast(Function, register_jitable(**INLINED)(function))
 
 
 def kernel(function: Function) -> Function:

@@ -9,10 +9,12 @@ from numpy.typing import NDArray
 
 from sevens_env.actions import WAIT
 from sevens_env.engine.flow import act, call_next_hand, is_last_hand, legal_actions, run_on
+from sevens_env.engine.prefetch import prefetch
 from sevens_env.engine.showdown import payoff
 from sevens_env.engine.state import Phase
 from sevens_env.jit import kernel
-from sevens_env.observation.write import write_hidden, write_mask, write_observation
+from sevens_env.observation.vectors import write_actions
+from sevens_env.observation.write import write_hidden, write_observation
 
 Records = NDArray[np.void]
 Ints = NDArray[np.int64]
@@ -42,6 +44,7 @@ def step_tables(
     game = rules[0]
     for row in range(len(which)):
         table = tables[which[row]]
+        prefetch(tables[which[min(row + 2, len(which) - 1)]])
         if actions[row] != WAIT:
             act(table, game, table["actor"], actions[row])
         done[row] = False
@@ -58,7 +61,7 @@ def step_tables(
                 call_next_hand(table, game)
         seats[row] = table["actor"]
         legal[which[row]] = legal_actions(table, game, table["actor"])
-        write_mask(masks[row], legal[which[row]])
+        write_actions(masks[row], 0, legal[which[row]])
         write_observation(observations[row], table, game, table["actor"])
 
 
@@ -92,7 +95,7 @@ def observe_seat(
 ) -> int:
     """Write what one seat of table `number` knows and may do. Returns its legal actions."""
     legal = legal_actions(tables[number], rules[0], index)
-    write_mask(mask, legal)
+    write_actions(mask, 0, legal)
     write_observation(observation, tables[number], rules[0], index)
     return legal
 

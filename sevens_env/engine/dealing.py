@@ -9,8 +9,7 @@ import numpy as np
 from sevens_env.cards import NO_CARD
 from sevens_env.cardset import DECK, card_at, card_bit, count, has, lowest, without_lowest
 from sevens_env.engine.state import CARDS_PER_SEAT, Street
-from sevens_env.hands.best import best_values
-from sevens_env.hands.low import low_draw
+from sevens_env.hands.strength import appraise
 from sevens_env.jit import Record, compiled
 
 # SplitMix64 (Steele, Lea and Flood, 2014): all of its state is one field of the table.
@@ -127,11 +126,3 @@ def deal_street(table: Record, rules: Record) -> None:
             appraise(seat["board"], rules)
             if not is_shared:
                 seat["up_cards"][place] = card
-
-
-@compiled
-def appraise(strength: Record, rules: Record) -> None:
-    """Bring a hand's or a board's values up to date with its cards."""
-    cards, wild_cards = strength["cards"], rules["wild_cards"]
-    strength["high"], strength["low"], strength["wilds"] = best_values(cards, rules)
-    strength["low_draw"] = low_draw(cards & ~wild_cards, count(cards & wild_cards), rules["low"])

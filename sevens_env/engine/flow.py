@@ -16,6 +16,7 @@ from sevens_env.engine.state import (
     Declaration,
     Phase,
 )
+from sevens_env.hands.strength import SUMMARY_SIZE
 from sevens_env.hands.values import NO_LOW
 from sevens_env.jit import Record, compiled
 
@@ -140,8 +141,10 @@ def _deal_hand(table: Record, rules: Record) -> None:
 def _clear_seat(seat: Record) -> None:
     seat["staked"] = seat["won_high"] = seat["won_low"] = seat["picked"] = 0
     board = seat["board"]
-    seat["hand"]["cards"] = board["cards"] = board["high"] = board["wilds"] = board["low_draw"] = 0
+    seat["hand"]["cards"] = board["cards"] = board["high"] = 0
     board["low"] = NO_LOW
+    for place in range(SUMMARY_SIZE):
+        board["summary"][place] = 0
     for round_ in range(MAX_ROUNDS):
         seat["bets"][round_] = seat["wagers"][round_] = 0
     for place in range(CARDS_PER_SEAT):

@@ -2,8 +2,8 @@
 
 from sevens_env.cards import NO_CARD
 from sevens_env.cardset import by_number, card_at, card_bit, count, lowest, without_lowest
-from sevens_env.engine.dealing import appraise
 from sevens_env.engine.state import CARDS_PER_SEAT, Phase, first_from
+from sevens_env.hands.strength import appraise
 from sevens_env.jit import Record, compiled
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from sevens_env.cards import NUM_CARDS
 from sevens_env.cardset import lowest
+from sevens_env.hands.strength import SUMMARY_SIZE
 from sevens_env.jit import compiled
 
 MAX_SEATS = 8
@@ -66,6 +67,7 @@ RULES = np.dtype(
         ("stack", np.int64),
         # Cards
         ("hole_cards", np.int64),
+        ("hand_size", np.int64),
         ("num_passes", np.int64),
         ("pass_sizes", np.int64, MAX_ROUNDS),
         ("pass_distances", np.int64, MAX_ROUNDS),  # seats to the left
@@ -104,8 +106,7 @@ STRENGTH = np.dtype(
         ("cards", np.int64),  # a card set, any shared card included
         ("high", np.int32),
         ("low", np.int32),
-        ("wilds", np.int32),
-        ("low_draw", np.int32),
+        ("summary", np.float32, SUMMARY_SIZE),  # kept, since every observation needs it
     ],
     align=True,
 )

@@ -11,8 +11,14 @@ from sevens_env.jit import Record, compiled
 @compiled
 def best_values(cards: int, rules: Record) -> tuple[int, int, int]:
     """The best high, the best low, and the most wilds that a card set can make."""
+    return best_values_with(cards, 0, rules)
+
+
+@compiled
+def best_values_with(cards: int, spare_wilds: int, rules: Record) -> tuple[int, int, int]:
+    """The same, with some more wilds: the best that as many unseen cards could do."""
     naturals = cards & ~rules["wild_cards"]
-    natives = count(cards & rules["wild_cards"])
+    natives = count(cards & rules["wild_cards"]) + spare_wilds
     candidates = combinable(cards, rules)
     high, low, most_wilds = 0, NO_LOW, 0
     combined = made = 0

@@ -16,7 +16,7 @@ from sevens_env.cardset import (
     without_lowest,
 )
 from sevens_env.hands import values as v
-from sevens_env.hands.values import NO_LOW, hand_value, top_digits
+from sevens_env.hands.values import NO_LOW, category_of, hand_value, rank_at, top_digits
 from sevens_env.jit import compiled
 
 
@@ -33,6 +33,8 @@ class LowRule(IntEnum):
 SIX_OR_UNDER = 0b1111110
 EIGHT_OR_UNDER = 0b111111110
 KING_OR_UNDER = 0b11111111111110
+_WHEEL = 0b111110
+_SIX_FOUR = 0b1011110
 
 
 @compiled
@@ -62,6 +64,17 @@ def low_draw(naturals: int, wilds: int, rule: int) -> int:
         return 0
     good = SIX_OR_UNDER if rule == LowRule.ACE_TO_SIX else EIGHT_OR_UNDER
     return min(count(ranks_in(aces_low(naturals)) & good) + wilds, v.HAND_SIZE)
+
+
+@compiled
+def low_strength(value: int, rule: int) -> float:
+    """1 for the best low, falling with each worse one, and 0 for a spoilt low or none."""
+    if category_of(value) != v.NO_PAIR:
+        return 0.0
+    ranks = 0
+    for place in range(v.HAND_SIZE):
+        ranks |= 1 << rank_at(value, place)
+    return (_WHEEL if rule == LowRule.EIGHT_OR_BETTER else _SIX_FOUR) / ranks
 
 
 @compiled

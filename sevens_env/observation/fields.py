@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 
 from sevens_env.cards import NUM_CARDS
 from sevens_env.engine.state import CARDS_PER_SEAT, MAX_PASSED, MAX_ROUNDS, MAX_SEATS
+from sevens_env.hands import strength
 from sevens_env.hands.values import HAND_SIZE, HIGH_CATEGORIES
 
 VERSION = 0
@@ -16,9 +17,7 @@ VERSION = 0
 # Chips are counted in the game's largest bets, by the ten for pots and by the hundred for stacks.
 POT_BETS = 10
 STACK_BETS = 100
-# Ranks are divided by this: the low ace is 1, the deuce 2 and the ace 14.
-RANK_SCALE = 14
-CATEGORY_SCALE = len(HIGH_CATEGORIES) - 1
+RANK_SCALE, CATEGORY_SCALE = strength.RANK_SCALE, strength.CATEGORY_SCALE
 
 
 @dataclass(frozen=True)
@@ -45,19 +44,15 @@ class Block:
         """The five values that sum up a hand or a board."""
         self.add(f"{of}_category", 1, "Category of the best high, from 0 to 9, over 9")
         self.add(f"{of}_rank", 1, "First rank of the best high")
-        self.add(
-            f"{of}_low", 1, "The best low: 1 for the best possible, 0 for a paired one or none"
-        )
-        self.add(
-            f"{of}_low_draw", 1, "Cards held toward a six low (passing) or an eight low, over 5"
-        )
+        self.add(f"{of}_low", 1, "The best low: 1 for the best possible, 0 if spoilt or none")
+        self.add(f"{of}_low_draw", 1, "Cards toward a six low (passing) or an eight low, over 5")
         self.add(f"{of}_wilds", 1, "The most wilds that the cards can make, over 8")
-        return self.size - 5
+        return self.size - strength.SUMMARY_SIZE
 
 
-CATEGORY, RANK, LOW, LOW_DRAW, WILDS = range(5)
-"""Offsets within a strength."""
-WILDS_SCALE = CARDS_PER_SEAT + 1
+# Offsets within a strength.
+CATEGORY, RANK, LOW = strength.CATEGORY, strength.RANK, strength.LOW
+LOW_DRAW, WILDS, WILDS_SCALE = strength.LOW_DRAW, strength.WILDS, strength.WILDS_SCALE
 
 COMMON = Block()
 HAND = COMMON.add("hand", NUM_CARDS, "1 for each card held, any shared card included")

@@ -1,0 +1,27 @@
+"""A hand's or a board's values, and five numbers between 0 and 1 that sum them up."""
+
+from sevens_env.cardset import ACE, count
+from sevens_env.hands.best import best_values
+from sevens_env.hands.low import low_draw, low_strength
+from sevens_env.hands.values import FIVE_OF_A_KIND, HAND_SIZE, category_of, rank_at
+from sevens_env.jit import Record, compiled
+
+SUMMARY_SIZE = 5
+CATEGORY, RANK, LOW, LOW_DRAW, WILDS = range(SUMMARY_SIZE)
+CATEGORY_SCALE = FIVE_OF_A_KIND
+RANK_SCALE = ACE
+WILDS_SCALE = 8
+
+
+@compiled
+def appraise(strength: Record, rules: Record) -> None:
+    """Bring a strength record up to date with its cards."""
+    cards, wild_cards, summary = strength["cards"], rules["wild_cards"], strength["summary"]
+    high, low, most_wilds = best_values(cards, rules)
+    toward_low = low_draw(cards & ~wild_cards, count(cards & wild_cards), rules["low"])
+    strength["high"], strength["low"] = high, low
+    summary[CATEGORY] = category_of(high) * (1 / CATEGORY_SCALE)
+    summary[RANK] = rank_at(high, 0) * (1 / RANK_SCALE)
+    summary[LOW] = low_strength(low, rules["low"])
+    summary[LOW_DRAW] = toward_low * (1 / HAND_SIZE)
+    summary[WILDS] = most_wilds * (1 / WILDS_SCALE)
