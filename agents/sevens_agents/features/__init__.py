@@ -1,0 +1,1 @@
+"""What the card-wise network reads: an observation, restated without naming suits or seats."""

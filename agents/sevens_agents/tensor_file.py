@@ -1,0 +1,64 @@
+"""Tensors and their description in one safetensors file, which can hold no code.
+
+A checksum over both tells a damaged file from a whole one.
+"""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import safetensors
+import safetensors.torch
+import torch
+from torch import Tensor
+
+from sevens_env import SevensError
+from sevens_env.files import write_atomically
+
+MAX_BYTES = 2**30
+
+
+def write_tensor_file(
+    path: Path, kind: str, version: int, tensors: Mapping[str, Tensor], facts: Mapping[str, Any]
+) -> None:
+    """Facts that are not text are stored as JSON."""
+    stored = {name: tensor.detach().cpu().contiguous().clone() for name, tensor in tensors.items()}
+    metadata = {
+        name: fact if isinstance(fact, str) else json.dumps(fact)
+        for name, fact in {"format": f"sevens-{kind}", "format_version": version, **facts}.items()
+    }
+    metadata["sha256"] = _checksum(stored, metadata)
+    write_atomically(path, safetensors.torch.save(stored, metadata))
+
+
+def read_tensor_file(
+    path: Path, kind: str, version: int
+) -> tuple[dict[str, Tensor], dict[str, str]]:
+    """The tensors, on the CPU, and the facts as text."""
+    if path.stat().st_size > MAX_BYTES:
+        raise SevensError(f"{path} is too large for a {kind}: the limit is {MAX_BYTES:,} bytes")
+    try:
+        with safetensors.safe_open(path, "pt") as file:
+            metadata = dict(file.metadata() or {})
+            tensors = {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118
+    except safetensors.SafetensorError as error:
+        raise SevensError(f"{path} is damaged, or is not a Sevens {kind}: {error}") from error
+    if (found := metadata.get("format")) != f"sevens-{kind}":
+        raise SevensError(f"{path} is not a Sevens {kind}: its format is {found or 'not named'}")
+    if (found := metadata.get("format_version")) != str(version):
+        raise SevensError(
+            f"{path} has format version {found}, and this Sevens reads version {version}: upgrade it"
+        )
+    if metadata.pop("sha256", None) != _checksum(tensors, metadata):
+        raise SevensError(f"{path} is damaged: its contents do not match its checksum")
+    return tensors, metadata
+
+
+def _checksum(tensors: Mapping[str, Tensor], metadata: Mapping[str, str]) -> str:
+    digest = hashlib.sha256(json.dumps(metadata, sort_keys=True).encode())
+    for name, tensor in sorted(tensors.items()):
+        digest.update(f"{name} {tensor.dtype} {list(tensor.shape)}".encode())
+        digest.update(tensor.reshape(-1).view(torch.uint8).numpy().tobytes())
+    return digest.hexdigest()

@@ -1,0 +1,111 @@
+"""A trained network as a policy, and its file."""
+
+import warnings
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pydantic
+import torch
+from numpy.typing import NDArray
+
+from sevens_agents.networks import Architecture, PlainNetwork, build_network, sample
+from sevens_agents.tensor_file import read_tensor_file, write_tensor_file
+from sevens_env import NUM_ACTIONS, ObservationLayout, Rules, SevensError, game_rules
+from sevens_env.kernels import Floats, Ints, Masks
+
+FORMAT_VERSION = 1
+MAX_WIDTH = 4096
+MAX_DEPTH = 8
+
+
+class _Description(pydantic.BaseModel):
+    game: str
+    rules: pydantic.Json[dict[str, Any]]
+    observation_version: int
+    architecture: Architecture
+    width: int = pydantic.Field(ge=1, le=MAX_WIDTH)
+    depth: int = pydantic.Field(ge=1, le=MAX_DEPTH)
+
+
+class TrainedPolicy:
+    """Samples its actions from a network, on the CPU."""
+
+    def __init__(self, network: PlainNetwork, rules: Rules) -> None:
+        self.network = network
+        self.rules = rules
+        self._layout = ObservationLayout(rules)
+
+    def act(self, observation: Floats, action_mask: Masks, rng: np.random.Generator) -> Ints:
+        log_probabilities, actions = self._choices(observation, action_mask)
+        return actions[np.arange(len(actions)), sample(log_probabilities, rng)]
+
+    def probabilities(self, observation: Floats, action_mask: Masks) -> NDArray[np.float32]:
+        """By row and action."""
+        log_probabilities, actions = self._choices(observation, action_mask)
+        result = np.zeros((len(actions), NUM_ACTIONS + 1), np.float32)  # -1 is a spare column.
+        np.put_along_axis(result, actions, log_probabilities.exp().numpy(), axis=1)
+        return result[:, :NUM_ACTIONS]
+
+    def _choices(self, observation: Floats, mask: Masks) -> tuple[torch.Tensor, Ints]:
+        observation = np.require(observation, np.float32, "CW")
+        mask = np.require(mask, np.int8, "CW")
+        expected = (len(mask), self._layout.size), (len(mask), NUM_ACTIONS)
+        if (observation.shape, mask.shape) != expected:
+            raise SevensError(
+                f"a {self.rules.game} policy takes observations of shape (rows, {expected[0][1]}) "
+                f"and masks of (rows, {NUM_ACTIONS}), not {observation.shape} and {mask.shape}"
+            )
+        inputs, actions = self.network.encode(observation, mask, self.rules)
+        with torch.inference_mode():
+            return self.network(inputs.to(self.network.head.weight.dtype))[0], actions
+
+    def save(self, path: Path) -> None:
+        facts = {
+            "game": self.rules.game,
+            "rules": self.rules.options,
+            "observation_version": self._layout.version,
+            "architecture": self.network.architecture,
+            "width": self.network.width,
+            "depth": self.network.depth,
+        }
+        write_tensor_file(path, "policy", FORMAT_VERSION, self.network.state_dict(), facts)
+
+    @classmethod
+    def load(cls, path: Path, rules: Rules) -> "TrainedPolicy":
+        """The policy in a file, to play under `rules`."""
+        weights, facts = read_tensor_file(path, "policy", FORMAT_VERSION)
+        try:
+            about = _Description.model_validate(facts)
+        except pydantic.ValidationError as error:
+            raise SevensError(f"{path} is damaged: {error}") from error
+        _check_fit(path, about, rules)
+        with torch.device("meta"):  # No memory is taken, and no random numbers are drawn.
+            network = build_network(rules, about.architecture, about.width, about.depth)
+        try:
+            network.load_state_dict(weights, assign=True)
+        except RuntimeError as error:
+            raise SevensError(f"{path} is damaged: {error}") from error
+        if not all(weight.isfinite().all() for weight in weights.values()):
+            raise SevensError(f"{path} is damaged: some of its weights are not finite numbers")
+        return cls(network.float(), rules)
+
+
+def _check_fit(path: Path, about: _Description, rules: Rules) -> None:
+    if about.game != rules.game:
+        raise SevensError(
+            f"{path} is a policy for {about.game}, not {rules.game}: set the game to {about.game}"
+        )
+    if about.observation_version != ObservationLayout.version:
+        raise SevensError(
+            f"{path} reads observations of version {about.observation_version}, "
+            f"and this environment gives version {ObservationLayout.version}"
+        )
+    trained_on = game_rules(about.game, **about.rules).options
+    differences = [
+        f"{name}={trained_on[name]!r} (now {value!r})"
+        for name, value in rules.options.items()
+        if name != "num_players" and value != trained_on[name]
+    ]
+    if differences:
+        warnings.warn(f"{path} was trained with {', '.join(differences)}", stacklevel=4)

@@ -1,0 +1,131 @@
+"""`sevens train`."""
+
+import argparse
+import dataclasses
+import shlex
+import sys
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Any
+
+import torch
+import tyro
+
+from sevens_agents import ARCHETYPES, load_policy
+from sevens_agents.registry import MIXED_FIELD
+from sevens_cli import options
+from sevens_cli.main import INTERRUPTED
+from sevens_cli.output import console, notice, progress_bar, results_table
+from sevens_env import SevensError
+from sevens_env.errors import whole_number
+from sevens_training import evaluate_policy, start_workers
+from sevens_training.config import TrainConfig, make_config, read_config
+from sevens_training.evaluation import MAX_HANDS
+from sevens_training.hardware import Device
+from sevens_training.training import Run, resume, train
+from sevens_training.workers import Workers
+
+
+@dataclasses.dataclass
+class Session:
+    """Where and how to run. None of this changes what is learned."""
+
+    config: Path | None = None
+    """A TOML file of training settings. Flags override it."""
+    run_dir: Path | None = None
+    """A new or empty folder for the run; by default the next free runs/GAME-N."""
+    resume: Path | None = None
+    """The folder of a run to go on with, under its own settings."""
+    eval_hands: int = 20_000
+    """Hands against each field at the end; 0 for none."""
+    device: Device = "auto"
+    """Where the learner computes."""
+    threads: int | None = None
+    """PyTorch's threads; by default one for each core, up to 4."""
+    workers: options.WorkerCount = 0
+    ray_address: options.RayAddress = None
+
+
+def parse_and_run(prog: str, args: list[str]) -> None:
+    early = argparse.ArgumentParser(prog, add_help=False, allow_abbrev=False)
+    early.add_argument("--config", type=Path)
+    config_file = early.parse_known_args(args)[0].config
+    base = read_config(config_file) if config_file else TrainConfig()
+    session, settings, rules = tyro.cli(
+        _flags(base), prog=prog, args=args, description="Train a policy by self-play."
+    )
+    config = make_config(vars(settings) | {"rules": base.rules | options.parse_options(rules)})
+    if session.resume and (config != TrainConfig() or session.run_dir):
+        raise SevensError("--resume takes the settings and the folder of its run: give no others")
+    _train(session, config)
+
+
+def _flags(base: TrainConfig) -> Any:
+    """A function whose arguments are the flags. The values are checked later, all together."""
+    fields = [
+        (
+            name,
+            Annotated[field.annotation, tyro.conf.arg(help=field.description)],
+            dataclasses.field(default=getattr(base, name)),
+        )
+        for name, field in TrainConfig.model_fields.items()
+        if name != "rules"
+    ]
+    settings = dataclasses.make_dataclass("Settings", fields)
+    settings.__doc__ = "What to learn, and how."
+
+    def flags(session: Any, training: Any, rules: options.RuleOptions = ()) -> Any:
+        return session, training, rules
+
+    flags.__annotations__ |= {
+        "session": tyro.conf.OmitArgPrefixes[Session],
+        "training": tyro.conf.OmitArgPrefixes[settings],  # type: ignore[valid-type]
+    }
+    return flags
+
+
+def _train(session: Session, config: TrainConfig) -> None:
+    whole_number("--eval-hands", session.eval_hands, 0, MAX_HANDS)
+    threads = min(torch.get_num_threads(), 4) if session.threads is None else session.threads
+    torch.set_num_threads(whole_number("--threads", threads, 1, 1024))
+    start = (
+        partial(resume, session.resume)
+        if session.resume
+        else partial(train, config, session.run_dir)
+    )
+    with start_workers(session.workers, session.ray_address) as workers:
+        with progress_bar("Training", log=True) as report:
+            run = start(
+                device=session.device,
+                workers=workers,
+                on_update=lambda share, figures: report(share, status(figures)),
+            )
+        if not run.finished:
+            folder = shlex.quote(str(run.folder))
+            notice(f"Stopped and saved. To go on: sevens train --resume {folder}")
+            sys.exit(INTERRUPTED)
+        print(f"Learned from {run.steps:,} decisions in {run.seconds:.0f} s: {run.policy_file}")
+        if session.eval_hands:
+            _print_results(run, session.eval_hands, workers)
+
+
+def status(figures: dict[str, float]) -> str:
+    """An update in a few words, for the progress bar."""
+    speed = f"{figures['steps'] / figures['time/seconds']:,.0f} decisions/s"
+    tokens = figures.get("play/tokens_against_others")
+    return speed if tokens is None else f"{speed}, {tokens:+.1f} tokens"
+
+
+def _print_results(run: Run, hands: int, workers: Workers) -> None:
+    rules = run.config.table_rules()[-1]
+    policy, fields, results = load_policy(run.policy_file, rules), (*ARCHETYPES, MIXED_FIELD), {}
+    with progress_bar("Evaluating") as report:
+        for field in fields:
+            results[field] = evaluate_policy(
+                policy, field, game=rules, hands=hands, workers=workers
+            )
+            report(len(results) / len(fields))
+    title = (
+        f"{rules.game}, {rules.num_players} seats, {results[MIXED_FIELD].hands:,} fresh hands each"
+    )
+    console().print(results_table(title, results))

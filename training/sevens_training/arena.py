@@ -1,0 +1,93 @@
+"""Where the learner plays: the tables for a rollout, and who else sits at them."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from sevens_agents import load_policy
+from sevens_agents.lineup import OPEN_SEAT, Lineup
+from sevens_agents.networks import PlainNetwork, build_network
+from sevens_agents.registry import load_field
+from sevens_agents.trained import TrainedPolicy
+from sevens_env import ObservationLayout, Rules, SevensError, Step
+from sevens_env.kernels import Ints
+from sevens_env.tables import Tables
+from sevens_training.config import TrainConfig
+from sevens_training.seeds import deal_seeds
+
+_BETS_PER_REWARD = 10
+
+
+class Sitting(NamedTuple):
+    """Tables that have just been dealt. The learner has the lineup's open seats."""
+
+    tables: Tables
+    step: Step
+    lineup: Lineup
+
+
+class Arena(Protocol):
+    """All that the learner knows of a game."""
+
+    hidden_size: int
+    reward_unit: float
+    """About the size of a payoff."""
+    decisions_per_episode: int
+    """About the most that a table gives, to plan memory by."""
+
+    def new_network(self) -> PlainNetwork: ...
+
+    def sit(
+        self, turn: int, num_tables: int, past: Sequence[PlainNetwork], rng: np.random.Generator
+    ) -> Sitting:
+        """Deal some tables. `turn` counts the calls of a run, and `past` holds earlier selves."""
+
+
+class SevensArena:
+    def __init__(self, config: TrainConfig) -> None:
+        self.config = config
+        self.table_rules = config.table_rules()
+        self.rules = rules = self.table_rules[-1]
+        self.hidden_size = ObservationLayout(rules).hidden_size
+        self.reward_unit = float(_BETS_PER_REWARD * rules.largest_bet)
+        picks = sum(cards for cards, _ in rules.passes) + rules.hole_cards
+        self.decisions_per_episode = (
+            rules.hands * rules.max_players * (picks + 2 * len(rules.streets))
+        )
+        self._fields = [
+            load_field(config.opponents, each) if config.opponent_share else []
+            for each in self.table_rules
+        ]
+
+    def new_network(self) -> PlainNetwork:
+        config = self.config
+        if config.start_from is None:
+            return build_network(self.rules, config.network, config.width, config.depth)
+        policy = load_policy(config.start_from, self.rules)
+        if not isinstance(policy, TrainedPolicy):
+            raise SevensError(f"start_from must be a trained policy, not {config.start_from!r}")
+        return policy.network
+
+    def sit(
+        self, turn: int, num_tables: int, past: Sequence[PlainNetwork], rng: np.random.Generator
+    ) -> Sitting:
+        size = turn % len(self.table_rules)
+        rules, field = self.table_rules[size], self._fields[size]
+        earlier = [TrainedPolicy(past[rng.integers(len(past))], rules)] if past else []
+        seating = self._seating(rules, num_tables, len(field), bool(earlier), rng)
+        tables = Tables(rules, num_tables)
+        step = tables.deal(deal_seeds(rng, num_tables))
+        return Sitting(tables, step, Lineup(field + earlier, seating))
+
+    def _seating(
+        self, rules: Rules, tables: int, field_size: int, has_past: bool, rng: np.random.Generator
+    ) -> Ints:
+        seating = np.full((tables, rules.num_players), OPEN_SEAT)
+        with_field = int(self.config.opponent_share * tables)
+        with_past = int(self.config.past_share * tables) * has_past
+        seating[:with_field] = rng.integers(field_size, size=seating[:with_field].shape)
+        seating[with_field : with_field + with_past] = field_size
+        seating[rng.random(seating.shape) < self.config.learner_seat_share] = OPEN_SEAT
+        seating[np.arange(tables), rng.integers(rules.num_players, size=tables)] = OPEN_SEAT
+        return seating

@@ -1,0 +1,146 @@
+"""Everything that decides what a training run learns, and its TOML file."""
+
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import pydantic
+import tomli_w
+from pydantic import Field
+
+from sevens_agents.registry import MIXED_FIELD
+from sevens_env import GAMES, Rules, SevensError, game_rules
+from sevens_env.errors import one_of
+
+FORMAT_VERSION = 1
+MAX_FILE_BYTES = 100_000
+
+Share = Annotated[float, Field(ge=0, le=1)]
+Weight = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+Count = Annotated[int, Field(ge=1, le=10**15)]
+
+
+class TrainConfig(pydantic.BaseModel, frozen=True, extra="forbid", use_attribute_docstrings=True):
+    """Masked PPO by self-play. The same config gives the same policy on the same machine."""
+
+    game: str = "passing"
+    """passing, stud8, spit, makes_it or stud."""
+    num_players: tuple[int, ...] = ()
+    """Table sizes to train on. By default 6 and 7 in passing, else the game's usual size."""
+    rules: dict[str, Any] = {}
+    """Rule options."""
+    seed: Annotated[int, Field(ge=0, lt=2**63)] = 0
+    """Chooses the first weights and all the deals."""
+    steps: Count = 12_000_000
+    """Decisions to learn from. The last update is finished, so a run takes slightly more."""
+    minutes: Annotated[float, Field(gt=0, allow_inf_nan=False)] | None = None
+    """Train for this long instead of for `steps`. Such a run cannot be repeated exactly."""
+
+    tables: Annotated[int, Field(ge=1)] = 512
+    """Episodes played for each update."""
+    shards: Annotated[int, Field(ge=1, le=4096)] = 1
+    """Pieces that those are played in. Give at least as many as there are workers."""
+    opponents: tuple[str, ...] = (MIXED_FIELD,)
+    """The fixed policies that the learner also meets."""
+    opponent_share: Share = 0.4
+    """The share of tables that seat them; 0 is pure self-play."""
+    past_share: Share = 0.0
+    """The share of tables that seat an earlier self."""
+    learner_seat_share: Share = 0.25
+    """At both kinds of table the learner has one seat, and each other with this chance."""
+
+    network: Literal["cardwise", "plain"] = "cardwise"
+    """cardwise shares weights across suits and seats; plain reads the observation as it is."""
+    width: Annotated[int, Field(ge=1, le=4096)] = 192
+    """Units in each hidden layer."""
+    depth: Annotated[int, Field(ge=1, le=8)] = 2
+    """Hidden layers."""
+    hidden_critic: bool = True
+    """Let the critic, and never the policy, see the hidden cards."""
+    start_from: str | None = None
+    """A trained policy whose network and weights to start from."""
+
+    learning_rate: Annotated[float, Field(gt=0, le=1)] = 2e-3
+    """Adam's, at the start. It falls evenly to zero."""
+    minibatch: Count = 2048
+    """Decisions in each gradient step."""
+    epochs: Annotated[int, Field(ge=1, le=100)] = 1
+    """Passes over each batch."""
+    clip: Annotated[float, Field(gt=0, le=1)] = 0.2
+    """PPO's clipping range."""
+    gae_lambda: Share = 0.9
+    """Along each seat's own decisions. Nothing is discounted."""
+    entropy: Weight = 0.05
+    """The entropy bonus at the start."""
+    final_entropy: Weight = 0.01
+    """The entropy bonus at the end."""
+    magnet: Weight = 0.0
+    """The pull toward the averaged policy, as the weight of a KL divergence."""
+    average_span: Share = 0.05
+    """The saved policy averages the weights over about this share of the run so far."""
+
+    @pydantic.field_validator("num_players", "opponents", mode="before")
+    @classmethod
+    def _one_or_many(cls, value: Any) -> Any:
+        return (value,) if isinstance(value, int | str) else value
+
+    @pydantic.model_validator(mode="after")
+    def _check_together(self) -> "TrainConfig":
+        self.table_rules()
+        if self.opponent_share + self.past_share > 1:
+            raise ValueError(
+                f"opponent_share {self.opponent_share} and past_share {self.past_share} "
+                "add up to more than 1"
+            )
+        if self.shards > self.tables:
+            raise ValueError(f"shards ({self.shards}) must not exceed tables ({self.tables})")
+        return self
+
+    def table_rules(self) -> list[Rules]:
+        """The rules for each table size. The last is the one that results are given for."""
+        rules = game_rules(one_of("game", self.game, GAMES)).with_options(**self.rules)
+        is_open = self.game == "passing" and "num_players" not in self.rules
+        sizes = self.num_players or ((6, 7) if is_open else (rules.num_players,))
+        return [rules.with_options(num_players=size) for size in sizes]
+
+    def to_toml(self) -> str:
+        settings = self.model_dump(exclude_none=True)
+        checked = self.table_rules()[-1].options
+        settings["rules"] = {name: checked[name] for name in self.rules}
+        return tomli_w.dumps({"format_version": FORMAT_VERSION, **settings})
+
+
+def make_config(settings: dict[str, Any], source: str = "") -> TrainConfig:
+    """A checked config. Errors start with `source`."""
+    try:
+        return TrainConfig.model_validate(settings)
+    except pydantic.ValidationError as error:
+        raise SevensError(source + "; ".join(map(_fault, error.errors()))) from None
+
+
+def _fault(error: Any) -> str:
+    name = ".".join(map(str, error["loc"]))
+    if error["type"] == "extra_forbidden":
+        return f"there is no setting {name!r}: choose from {', '.join(TrainConfig.model_fields)}"
+    if error["type"] == "value_error":
+        return str(error["ctx"]["error"])
+    return f"{name} {error['msg'].removeprefix('Input ')}, not {error['input']!r}"
+
+
+def read_config(path: Path) -> TrainConfig:
+    """The config in a TOML file. What it leaves out keeps its default."""
+    with path.open("rb") as file:
+        contents = file.read(MAX_FILE_BYTES + 1)
+    if len(contents) > MAX_FILE_BYTES:
+        raise SevensError(
+            f"{path} is too large for a config: the limit is {MAX_FILE_BYTES:,} bytes"
+        )
+    try:
+        settings = tomllib.loads(contents.decode("utf-8-sig"))
+    except (UnicodeDecodeError, tomllib.TOMLDecodeError, RecursionError) as error:
+        raise SevensError(f"{path} is not TOML in UTF-8: {error}") from None
+    if (version := settings.pop("format_version", FORMAT_VERSION)) != FORMAT_VERSION:
+        raise SevensError(
+            f"{path} has format version {version!r}, and this Sevens reads version {FORMAT_VERSION}"
+        )
+    return make_config({name.replace("-", "_"): settings[name] for name in settings}, f"{path}: ")

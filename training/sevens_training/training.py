@@ -1,0 +1,109 @@
+"""Training runs: start one, stop it safely, and go on with it."""
+
+import contextlib
+import os
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from sevens_training.arena import SevensArena
+from sevens_training.config import TrainConfig, read_config
+from sevens_training.hardware import Device, choose_device
+from sevens_training.learner import Learner
+from sevens_training.run_folder import RunFolder
+from sevens_training.workers import Workers
+
+__all__ = ["Run", "TrainConfig", "read_config", "resume", "train"]
+
+CHECKPOINT_SECONDS = 30
+OnUpdate = Callable[[float, dict[str, float]], object]
+"""Is told the share of the run that is done, and the figures that were logged."""
+
+
+@dataclass(frozen=True)
+class Run:
+    folder: Path
+    policy_file: Path
+    config: TrainConfig
+    steps: int
+    seconds: float
+    finished: bool
+    """False if it was interrupted."""
+
+
+def train(
+    config: TrainConfig,
+    run_dir: str | os.PathLike[str] | None = None,
+    *,
+    device: Device = "auto",
+    workers: Workers | None = None,
+    on_update: OnUpdate | None = None,
+) -> Run:
+    """Train in a new folder. Ctrl-C or SIGTERM finishes the update, saves and returns."""
+    learner = Learner(config, SevensArena(config), choose_device(device))
+    folder = RunFolder.create(None if run_dir is None else Path(run_dir), config)
+    return _run(learner, folder, workers or Workers(), on_update)
+
+
+def resume(
+    run_dir: str | os.PathLike[str],
+    *,
+    device: Device = "auto",
+    workers: Workers | None = None,
+    on_update: OnUpdate | None = None,
+) -> Run:
+    """Go on from a run's checkpoint, exactly as if it had never stopped."""
+    folder = RunFolder(Path(run_dir))
+    config = folder.config()
+    learner = Learner(config, SevensArena(config), choose_device(device))
+    return _run(learner, folder, workers or Workers(), on_update)
+
+
+def _run(learner: Learner, folder: RunFolder, workers: Workers, on_update: OnUpdate | None) -> Run:
+    with folder.lock(), _stop_request() as stop:
+        folder.restore(learner)
+        saved_at = learner.seconds
+        with folder.metrics_log(learner) as log:
+            while learner.progress < 1 and not stop.is_set():
+                figures = learner.update(workers)
+                log(figures)
+                if learner.seconds - saved_at >= CHECKPOINT_SECONDS:
+                    folder.save(learner)
+                    saved_at = learner.seconds
+                if on_update:
+                    on_update(learner.progress, figures)
+        folder.save(learner)
+    return Run(
+        folder=folder.path,
+        policy_file=folder.policy_file,
+        config=learner.config,
+        steps=learner.steps,
+        seconds=learner.seconds,
+        finished=learner.progress >= 1,
+    )
+
+
+@contextlib.contextmanager
+def _stop_request() -> Iterator[threading.Event]:
+    """Turns the first Ctrl-C or SIGTERM into an event. A second acts as it did before."""
+    stop = threading.Event()
+    is_main = threading.current_thread() is threading.main_thread()
+    numbers = (signal.SIGINT, signal.SIGTERM) if is_main else ()
+    before = {number: signal.getsignal(number) for number in numbers}
+
+    def put_back() -> None:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+    def request(*_: object) -> None:
+        stop.set()
+        put_back()
+
+    for number in numbers:
+        signal.signal(number, request)
+    try:
+        yield stop
+    finally:
+        put_back()
