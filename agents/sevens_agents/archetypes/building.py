@@ -1,34 +1,32 @@
 """Which cards to pass, and in which order to show the rest."""
 
-from sevens_agents.archetypes.seeing import SIX_FOUR
 from sevens_env.cardset import (
     ACE,
     EVERY_SUIT,
     LANE_BITS,
-    LOW_ACE,
     card_at,
     count,
     has,
+    highest,
     lowest,
     rank_multiples,
-    ranks_in,
     without_lowest,
 )
 from sevens_env.hands.values import HAND_SIZE
 from sevens_env.hands.wilds import PARTNERS, combinable
 from sevens_env.jit import Record, compiled
 
-_SIX_FOUR_RANKS = SIX_FOUR ^ 1 << LOW_ACE | 1 << ACE
+_SIX_FOUR_RANKS = (ACE, 2, 3, 4, 6)
 _FIVE = 5
 # What a card adds to a build, where a natural card or a native wild adds 1.
 _COMPOSITE_HALF = 0.45
 _FIVE_FOR_LOW = 0.4
 # A six-four is easier to finish than five of a kind, but it is often shared.
-_LOW_HANDICAP = 0.5
+_LOW_HANDICAP = 0.7
 _MIDDLE_RANK = 8
 
 # What a card is worth keeping for.
-_WILD, _BUILD, _COMPOSITE, _PAIRED, _PER_RANK = 100.0, 4.0, 3.0, 0.6, 0.02
+_WILD, _BUILD, _COMPOSITE, _SURPLUS, _PAIRED, _PER_RANK = 100.0, 4.0, 3.0, 0.6, 0.6, 0.02
 
 
 @compiled
@@ -37,6 +35,7 @@ def card_to_pass(cards: int, rules: Record, style: Record, toward_low: float) ->
     build, composites, other_side = _plan(cards, rules, style, toward_low)
     wilds = cards & rules["wild_cards"]
     has_surplus = count(build | wilds) + count(composites) // 2 > HAND_SIZE
+    for_build, for_composite = (_SURPLUS, _SURPLUS) if has_surplus else (_BUILD, _COMPOSITE)
     _, pairs, _, _ = rank_multiples(cards)
     choice, least = 0, 2 * _WILD
     while cards:
@@ -44,10 +43,7 @@ def card_to_pass(cards: int, rules: Record, style: Record, toward_low: float) ->
         rank = card % LANE_BITS
         worth = _WILD * has(wilds, card) + style["keeps_both"] * has(other_side, card)
         worth += _PAIRED * has(pairs, rank) + _PER_RANK * rank
-        if not has_surplus:
-            worth += _BUILD * has(build, card) + _COMPOSITE * has(composites, card)
-        elif has(build | composites, card):
-            worth += _PAIRED
+        worth += for_build * has(build, card) + for_composite * has(composites, card)
         if worth < least:
             choice, least = card, worth
         cards = without_lowest(cards)
@@ -61,12 +57,8 @@ def card_to_show(hand: int, unshown: int, rules: Record, style: Record) -> int:
     choice, most = 0, -1.0
     while unshown:
         card = lowest(unshown)
-        if has(rules["wild_cards"], card):
-            eagerness = style["shows_wilds"]
-        elif has(build | composites, card):
-            eagerness = style["shows_build"]
-        else:
-            eagerness = style["shows_spares"]
+        eagerness = style["shows_build"] if has(build | composites, card) else style["shows_spares"]
+        eagerness = style["shows_wilds"] if has(rules["wild_cards"], card) else eagerness
         eagerness -= _PER_RANK * (card % LANE_BITS)
         if eagerness > most:
             choice, most = card, eagerness
@@ -93,7 +85,8 @@ def _five_of_a_kind(
 ) -> tuple[int, int, float]:
     """The most promising rank's cards, the composites beside them, and their score."""
     best = (0, 0, 0.0)
-    ranks = ranks_in(naturals)
+    singles, pairs, _, _ = rank_multiples(naturals)
+    ranks = pairs | 1 << highest(singles) if singles else 0
     while ranks:
         rank = lowest(ranks)
         build = naturals & EVERY_SUIT << rank
@@ -110,11 +103,10 @@ def _five_of_a_kind(
 def _six_four(naturals: int, wilds: int, pairable: int) -> tuple[int, int, float]:
     """One card of each rank toward a six-four, the composites beside them, and their score."""
     build = 0
-    ranks = ranks_in(naturals) & _SIX_FOUR_RANKS
-    while ranks:
-        cards = naturals & EVERY_SUIT << lowest(ranks)
-        build |= 1 << lowest(cards & ~pairable or cards)
-        ranks = without_lowest(ranks)
+    for rank in _SIX_FOUR_RANKS:
+        cards = naturals & EVERY_SUIT << rank
+        cards = cards & ~pairable or cards
+        build |= cards ^ without_lowest(cards)
     composites = _composites(pairable & ~build)
     held = wilds + count(build) + _COMPOSITE_HALF * count(composites)
     fives = naturals & ~composites & EVERY_SUIT << _FIVE

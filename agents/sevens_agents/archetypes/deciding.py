@@ -8,8 +8,6 @@ from sevens_env.observation import fields as f
 
 Shares = tuple[float, float, float]
 
-# One rival is sure to stay to the end; this share of the others is expected to.
-_STAYING = 0.45
 _MOST_RIVALS_TO_BLUFF = 2
 
 
@@ -20,7 +18,7 @@ def choose_bet(
     """Raise for value, call when the pot pays for this round and those to come, or fold."""
     high, low, both = shares
     share = high + low if rules["declaration"] == Declaration.CARDS_SPEAK else max(high, low, both)
-    payers = 1 + _STAYING * (rivals - 1)
+    payers = 1 + style["company"] * (rivals - 1)
     to_call = row[f.TO_CALL]
     if mask[RAISE]:
         bluffing = to_call == 0 and rivals <= _MOST_RIVALS_TO_BLUFF and luck < style["bluffs"]
@@ -32,7 +30,10 @@ def choose_bet(
     later = min(style["foresight"] * _bets_to_come(row, rules), left_after_call)
     # Some of those who stay have yet to call this round's bet.
     final_pot = row[f.POT] * f.POT_BETS + to_call * (payers + 1) / 2 + later * (payers + 1)
-    return FOLD if share * final_pot < style["calls_at"] * (to_call + later) else CALL
+    # A hand with cards to come will see that it has missed, and need not pay to the end.
+    paid_if_losing = 1.0 if rules["num_reveals"] else style["chases"]
+    cost = to_call + later * (share + (1 - share) * paid_if_losing)
+    return FOLD if share * final_pot < style["calls_at"] * cost else CALL
 
 
 @compiled

@@ -1,6 +1,6 @@
 """The compiled loops that Python calls. They check nothing: `scripted.py` does."""
 
-from sevens_agents.archetypes.book import board_pages, hand_pages
+from sevens_agents.archetypes.book import HIGH_SIDE, LOW_SIDE, board_pages, hand_pages
 from sevens_agents.archetypes.building import card_to_pass, card_to_show
 from sevens_agents.archetypes.deciding import choose_bet, choose_declaration
 from sevens_agents.archetypes.odds import pot_shares
@@ -87,9 +87,9 @@ def play_at_random(masks: Masks, luck: Floats, actions: Ints) -> None:
 def note_hands(observations: Floats, rules: Records, notes: Ints) -> None:
     """For each row and side: the page of its board, the page of its hand, and its score."""
     for index in range(len(observations)):
-        row, note = observations[index], notes[index]
+        row, high, low = observations[index], notes[index, HIGH_SIDE], notes[index, LOW_SIDE]
         round_, cards = round_of(row), marked_cards(row[f.HAND :])
         board = row[f.COMMON_SIZE + f.BOARD_STRENGTH :]
-        note[0, 0], note[1, 0] = board_pages(board, round_, rules[0])
-        note[0, 1], note[1, 1] = hand_pages(row[f.HAND_STRENGTH :], cards, round_, rules[0])
-        note[0, 2], note[1, 2] = high_score(row), low_score(row, rules[0])
+        high[0], low[0] = board_pages(board, round_, rules[0])
+        high[1], low[1] = hand_pages(row[f.HAND_STRENGTH :], cards, round_, rules[0])
+        high[2], low[2] = high_score(row), low_score(row, rules[0])

@@ -31,7 +31,9 @@ def pot_shares(
     if rules["num_reveals"] or round_ == rules["num_streets"] - 1:
         high = _side_share(high_grade, HIGH_SIDE, declares, style, book, rivals)
         low = _side_share(low_grade, LOW_SIDE, declares, style, book, rivals)
-        both = _piggy_chance(high_grade, low_grade, book, rivals) if declares else 0.0
+        # Both ways is worth at most twice the weaker side, which mostly rules it out.
+        is_two_way = declares and 2 * min(high, low) * style["likes_piggy"] > max(high, low)
+        both = _piggy_chance(high_grade, low_grade, book, rivals) if is_two_way else 0.0
         no_low = 1.0 if low_grade == NO_CLAIM else 0.0
     else:
         cards = marked_cards(row[f.HAND :])
@@ -76,7 +78,8 @@ def _side_share(
         on_coin_tosses *= 1 - claim * wins_toss
         unbeaten *= 1 - claim * ahead
         sweep *= (claim - rival["piggy"]) * (1 - wins_toss)
-        busts = max(busts, rival["piggy"] * (1 - ahead) ** 2)
+        # A tie is enough to bust. Squared, since a Piggy is stronger than most who claim a side.
+        busts += rival["piggy"] * (1 - ahead) ** 2
     # Simpson's rule gives the expected share of ties exactly for up to three rivals.
     half = (outright + 4 * on_coin_tosses + unbeaten) / 6
     # If everyone declares the same side, it takes the whole pot.
@@ -86,7 +89,7 @@ def _side_share(
 @compiled
 def _piggy_chance(high_grade: int, low_grade: int, book: Record, rivals: Rivals) -> float:
     """The chance that no rival beats or ties the hand on a side that the rival declares."""
-    chance = 0.0 if low_grade == NO_CLAIM else 1.0
+    chance = 1.0
     for index in range(len(rivals)):
         rival = rivals[index]
         busts_high = rival["claim"][HIGH_SIDE] * _reaches(rival, HIGH_SIDE, high_grade, book)

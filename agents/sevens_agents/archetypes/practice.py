@@ -26,8 +26,8 @@ _TABLES = 512
 _DEALS_WITH_PASSES, _DEALS_WITHOUT = 6, 20
 _PRIOR_HANDS = 4
 """A page's own hands are pooled with this many from the wider group of pages around it."""
-_PIGGY_STANDING = 0.8
-"""A practice hand goes both ways if it stands above this share of all hands on each side."""
+_PIGGY_BEATEN_BY = 0.07
+"""A practice hand goes both ways if under this share of all hands beat it on each side."""
 
 
 def book_for(rules: Rules) -> Records:
@@ -52,7 +52,8 @@ def _write_book(rules: Rules) -> Records:
         claimed = _chances(board_pages[..., side], grades * claims[..., side], b.GRADES)
         book["threats"][side, :, : b.GRADES] = claimed[:, ::-1].cumsum(axis=1)[:, ::-1]
         book["outcomes"][side] = _outcomes(_chances(hand_pages[..., side], grades, b.GRADES))
-    book["piggies"] = _chances(board_pages[..., b.HIGH_SIDE], claims.all(axis=-1), 2)[:, 1]
+    goes_both_ways = claims[..., b.HIGH_SIDE] & claims[..., b.LOW_SIDE]
+    book["piggies"] = _chances(board_pages[..., b.HIGH_SIDE], goes_both_ways, 2)[:, 1]
     book["tells"] = _tells(received, claims, rules)
     return books
 
@@ -91,13 +92,14 @@ def _claims(scores: Ints, rules: Rules) -> NDArray[np.bool_]:
     """The sides that each hand plays for: if it must declare, the one where it stands higher."""
     if rules.declaration == Declaration.CARDS_SPEAK:
         return scores > 0
-    standing = np.zeros(scores.shape)
+    standing, beaten_by = np.zeros((2, *scores.shape))
     for side in b.SIDES:
         _, which, counts = np.unique(scores[..., side], return_inverse=True, return_counts=True)
         standing[..., side] = ((counts.cumsum() - counts / 2) / counts.sum())[which]
+        beaten_by[..., side] = (1 - counts.cumsum() / counts.sum())[which]
     standing[scores == 0] = 0
     is_better = standing == standing.max(axis=-1, keepdims=True)
-    return np.asarray(is_better | (standing.min(axis=-1, keepdims=True) > _PIGGY_STANDING))
+    return np.asarray(is_better | (beaten_by.max(axis=-1, keepdims=True) < _PIGGY_BEATEN_BY))
 
 
 def _thresholds(scores: Ints) -> Ints:

@@ -22,9 +22,6 @@ RIVAL = np.dtype(
     ]
 )
 
-# A rival that has only called is a little stronger than its board says: per ten bets.
-_CALLS_AS_WAGERS = 1.0
-
 
 @compiled
 def read_rivals(row: Row, rules: Record, style: Record, book: Record, rivals: Rivals) -> int:
@@ -50,13 +47,14 @@ def read_rivals(row: Row, rules: Record, style: Record, book: Record, rivals: Ri
                 low *= math.exp(style["reads_passes"] * low_tell(row, seats_left, rules, book))
             low *= (1 - piggy) / (low + high)
             high, low = 1 - low, low + piggy
-        wagers = _CALLS_AS_WAGERS * seat[f.STAKED]
+        wagers = 0
         for earlier in range(MAX_ROUNDS):
             wagers += seat[f.WAGERS + earlier] > 0
         rival["page"][HIGH_SIDE], rival["page"][LOW_SIDE] = high_page, low_page
         rival["claim"][HIGH_SIDE], rival["claim"][LOW_SIDE] = high, low
         rival["piggy"] = piggy
-        rival["menace"] = 1 + style["reads_bets"] * wagers
+        paid = seat[f.STAKED] * f.POT_BETS
+        rival["menace"] = (1 + style["reads_bets"] * wagers) * (1 + style["reads_calls"] * paid)
     return live
 
 

@@ -14,7 +14,7 @@ from sevens_env.observation import fields as f
 Row = NDArray[np.float32]
 Mask = NDArray[np.int8]
 
-SIX_FOUR = sum(1 << rank for rank in (LOW_ACE, 2, 3, 4, 6))
+_SIX_FOUR = sum(1 << rank for rank in (LOW_ACE, 2, 3, 4, 6))
 _WHEEL = sum(1 << rank for rank in (LOW_ACE, 2, 3, 4, 5))
 
 
@@ -29,7 +29,7 @@ def marked_cards(plane: Row | Mask) -> int:
     """The card set that the first 52 values mark."""
     cards = 0
     for card in range(NUM_CARDS):
-        cards |= card_bit(card) if plane[card] else 0
+        cards |= card_bit(card) * (plane[card] != 0)
     return cards
 
 
@@ -44,7 +44,7 @@ def round_of(row: Row) -> int:
 @compiled
 def clean_low(strength: Row, rules: Record) -> int:
     """The rank set of a hand's or a board's unpaired low, or 0."""
-    best = _WHEEL if rules["low"] == LowRule.EIGHT_OR_BETTER else SIX_FOUR
+    best = _WHEEL if rules["low"] == LowRule.EIGHT_OR_BETTER else _SIX_FOUR
     return int(min(best / strength[f.LOW], KING_OR_UNDER) + 0.5) if strength[f.LOW] > 0 else 0
 
 
