@@ -58,7 +58,7 @@ class TrainedPolicy:
             )
         inputs, actions = self.network.encode(observation, mask, self.rules)
         with torch.inference_mode():
-            return self.network(inputs.to(self.network.head.weight.dtype))[0], actions
+            return self.network(inputs)[0], actions
 
     def save(self, path: Path) -> None:
         facts = {

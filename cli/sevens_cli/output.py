@@ -75,10 +75,10 @@ def results_table(title: str, results: Mapping[str, Evaluation]) -> Table:
         for heading, name in _RATES.items()
         if any(getattr(result, name) is not None for result in results.values())
     }
-    table = Table(title=title, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
-    table.add_column("against", overflow="fold")
-    for heading in ("tokens a hand", "95% interval", *rates):
-        table.add_column(heading, justify="right", no_wrap=heading != "tokens a hand")
+    table = Table(title=title, box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 0, 0, 1))
+    table.add_column("against", overflow="fold", min_width=12)
+    for heading in ("tokens\na hand", "95% interval", *rates):
+        table.add_column(heading, justify="right", no_wrap=True)
     for field, result in results.items():
         shares = [getattr(result, name) for name in rates.values()]
         cells = ["-" if share is None else f"{share:.0%}" for share in shares]

@@ -86,8 +86,7 @@ def _flags(base: TrainConfig) -> Any:
 
 def _train(session: Session, config: TrainConfig) -> None:
     whole_number("--eval-hands", session.eval_hands, 0, MAX_HANDS)
-    threads = min(torch.get_num_threads(), 4) if session.threads is None else session.threads
-    torch.set_num_threads(whole_number("--threads", threads, 1, 1024))
+    use_threads(session.threads)
     start = (
         partial(resume, session.resume)
         if session.resume
@@ -107,6 +106,12 @@ def _train(session: Session, config: TrainConfig) -> None:
         print(f"Learned from {run.steps:,} decisions in {run.seconds:.0f} s: {run.policy_file}")
         if session.eval_hands:
             _print_results(run, session.eval_hands, workers)
+
+
+def use_threads(threads: int | None) -> None:
+    """More than four only slow a network this small."""
+    count = min(torch.get_num_threads(), 4) if threads is None else threads
+    torch.set_num_threads(whole_number("--threads", count, 1, 1024))
 
 
 def status(figures: dict[str, float]) -> str:

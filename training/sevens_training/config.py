@@ -74,6 +74,8 @@ class TrainConfig(pydantic.BaseModel, frozen=True, extra="forbid", use_attribute
     """The entropy bonus at the start."""
     final_entropy: Weight = 0.01
     """The entropy bonus at the end."""
+    barrier: Weight = 0.0
+    """Keeps every legal action in play, as the weight of its log-probability. It falls to zero."""
     magnet: Weight = 0.0
     """The pull toward the averaged policy, as the weight of a KL divergence."""
     average_span: Share = 0.05
@@ -83,6 +85,13 @@ class TrainConfig(pydantic.BaseModel, frozen=True, extra="forbid", use_attribute
     @classmethod
     def _one_or_many(cls, value: Any) -> Any:
         return (value,) if isinstance(value, int | str) else value
+
+    @pydantic.field_validator("*", mode="before")
+    @classmethod
+    def _true_is_no_number(cls, value: Any, field: pydantic.ValidationInfo) -> Any:
+        if isinstance(value, bool) and field.field_name != "hidden_critic":
+            raise ValueError(f"{field.field_name} takes a value, not {value}")
+        return value
 
     @pydantic.model_validator(mode="after")
     def _check_together(self) -> "TrainConfig":

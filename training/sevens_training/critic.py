@@ -22,8 +22,8 @@ class Critic(nn.Module):
 
     def inputs(self, tables: Tables, which: Ints, seats: Ints) -> Tensor:
         if not self.hidden_size:
-            return torch.empty(len(which), 0, dtype=self.head.weight.dtype)
-        return torch.from_numpy(tables.hidden(which, seats)).to(self.head.weight.dtype)
+            return torch.empty(len(which), 0)
+        return torch.from_numpy(tables.hidden(which, seats))
 
     def forward(self, summary: Tensor, hidden: Tensor) -> Tensor:
         values: Tensor = self.head(self.trunk(torch.cat([summary, hidden], dim=1)))

@@ -61,7 +61,10 @@ class Learner:
         if config.past_share and len(self.past) <= self.progress * PAST_SELVES:
             self.past.append(for_play(self.average))
         network, critic = for_play(self.network), for_play(self.critic)
-        players = Players(self.arena, network, critic, self.past, config.seed, config.gae_lambda)
+        dtype = fastest_dtype(self.network.head.weight.device)
+        players = Players(
+            self.arena, network, critic, self.past, config.seed, config.gae_lambda, dtype
+        )
         sizes = np.diff(np.linspace(0, config.tables, config.shards + 1, dtype=int)).tolist()
         shards = map(Shard._make, enumerate(sizes, start=self.updates * config.shards))
         rollouts = list(workers.map(collect, players, shards))
@@ -140,6 +143,10 @@ class Learner:
 
 
 def for_play(module: Module) -> Module:
-    """A frozen copy on the CPU, in its fastest number format."""
+    """A frozen copy on the CPU.
+
+    It stays in float32: a rollout's batches are of every size, and in bfloat16 PyTorch generates
+    code anew for each.
+    """
     module.zero_grad()
-    return copy.deepcopy(module).requires_grad_(False).to(CPU, fastest_dtype(CPU))
+    return copy.deepcopy(module).requires_grad_(False).to(CPU)

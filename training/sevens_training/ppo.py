@@ -36,18 +36,18 @@ def ppo_update(
     spread = batch.advantages.std(correction=0) + 1e-8
     explained_variance = 1 - spread**2 / (batch.returns.var(correction=0) + 1e-8)
     batch = batch._replace(advantages=(batch.advantages - batch.advantages.mean()) / spread)
-    entropies, log_ratios = torch.empty(2, size, device=device)
+    entropies, log_ratios = torch.zeros(2, size, device=device)
+    # All minibatches have one size, for which code is generated once. The last wraps round.
+    shape = (-(-size // config.minibatch), min(config.minibatch, size))
 
     for _ in range(config.epochs):
-        order = torch.from_numpy(rng.permutation(size)).to(device)
-        for rows in order.tensor_split(max(round(size / config.minibatch), 1)):
+        for rows in torch.from_numpy(np.resize(rng.permutation(size), shape)).to(device):
             part = Batch._make(column.index_select(0, rows) for column in batch)
-            inputs = part.inputs.to(dtype)
             with torch.autocast(device.type, dtype, enabled=dtype != torch.float32):
-                log_probabilities, summary = network(inputs)
-                values = critic(summary, part.hidden.to(dtype))
+                log_probabilities, summary = network(part.inputs)
+                values = critic(summary, part.hidden)
                 with torch.no_grad():
-                    averaged = average(inputs)[0] if config.magnet else None
+                    averaged = average(part.inputs)[0] if config.magnet else None
 
             taken = log_probabilities.gather(1, part.choices[:, None]).squeeze(1)
             log_ratio = taken - part.log_probabilities
@@ -58,6 +58,9 @@ def ppo_update(
             entropy = -(probabilities * log_probabilities).sum(1)
             value_error = (values - part.returns).square()
             loss = _VALUE_WEIGHT * value_error - gain - entropy_weight * entropy
+            # The entropy bonus lets go of a rare action, such as Piggy, before it can prove itself.
+            rarity = -(log_probabilities * part.legal).sum(1) / part.legal.sum(1)
+            loss += config.barrier * (1 - progress) * rarity
             if averaged is not None:
                 loss += config.magnet * (probabilities * (log_probabilities - averaged)).sum(1)
 

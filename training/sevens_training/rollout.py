@@ -30,6 +30,8 @@ class Players(NamedTuple):
     past: Sequence[PlainNetwork]
     seed: int
     gae_lambda: float
+    dtype: torch.dtype
+    """The number format in which the learner wants its inputs."""
 
 
 class Shard(NamedTuple):
@@ -74,7 +76,7 @@ def collect(players: Players, shard: Shard) -> Rollout:
     arena, network, critic = players.arena, players.network, players.critic
     rng = generator(players.seed, Stream.ROLLOUT, shard.turn)
     tables, step, lineup = arena.sit(shard.turn, shard.num_tables, players.past, rng)
-    dtype, refuse = network.head.weight.dtype, IllegalActionRule("raise")
+    refuse = IllegalActionRule("raise")
     is_learner = lineup.seating == OPEN_SEAT
     ledger = Ledger(*is_learner.shape)
     decisions: list[tuple[Tensor, ...]] = []
@@ -88,7 +90,6 @@ def collect(players: Players, shard: Shard) -> Rollout:
             inputs, meanings = network.encode(
                 step.observation.take(rows, 0), step.action_mask.take(rows, 0), tables.rules
             )
-            inputs = inputs.to(dtype)
             log_probabilities, summary = network(inputs)
             hidden = critic.inputs(tables, own_tables, own_seats)
             choices, each = sample(log_probabilities, rng), np.arange(len(rows))
@@ -96,7 +97,7 @@ def collect(players: Players, shard: Shard) -> Rollout:
             taken = torch.from_numpy(log_probabilities.numpy()[each, choices])
             values = critic(summary, hidden)
             chosen = torch.from_numpy(choices), taken, values, torch.from_numpy(actions[rows])
-            decisions.append((*inputs, hidden, *chosen))
+            decisions.append((*inputs.to(players.dtype), hidden.to(players.dtype), *chosen))
             ledger.note_decisions(own_tables, own_seats)
         which = which[playing]
         step = tables.step(which, tables.checked(which, actions[playing], refuse, "an opponent")[0])

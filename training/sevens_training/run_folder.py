@@ -92,6 +92,9 @@ class RunFolder:
             ) from None
         learner.updates, learner.steps, learner.seconds = json.loads(facts["counters"])
 
+    def metrics(self) -> list[dict[str, float]]:
+        return [json.loads(line) for line in self.metrics_file.read_bytes().splitlines()]
+
     @contextlib.contextmanager
     def metrics_log(self, learner: Learner) -> Iterator[Callable[[dict[str, float]], None]]:
         """Gives a function that logs an update. Updates after the learner's own are forgotten."""

@@ -24,6 +24,8 @@ _RETRIES = 5
 class Workers:
     """Runs jobs in this process, one after another."""
 
+    count = 1
+
     def map(
         self, function: Callable[[Shared, Job], Result], shared: Shared, jobs: Iterable[Job]
     ) -> Iterator[Result]:

@@ -1,0 +1,41 @@
+"""Taking medians fairly, measuring in a fresh process, and printing tables."""
+
+import json
+import statistics
+import subprocess
+import sys
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, TypeVar
+
+Key = TypeVar("Key")
+
+
+def medians(trials: Mapping[Key, Callable[[], float]], repeats: int) -> dict[Key, float]:
+    """The trials take turns, so that a slow spell of the machine falls on all of them alike."""
+    rounds = [{key: trial() for key, trial in trials.items()} for _ in range(repeats)]
+    return {key: statistics.median(results[key] for results in rounds) for key in trials}
+
+
+def in_new_process(function: Callable[..., Any], *args: Any) -> tuple[Any, float]:
+    """The result of a module-level function, and the process's peak memory in megabytes."""
+    code = (
+        f"from {function.__module__} import {function.__name__} as function\n"
+        "from benchmarks.measuring import print_with_memory\n"
+        f"print_with_memory(function(*{args!r}))"
+    )
+    output = subprocess.run([sys.executable, "-c", code], check=True, stdout=subprocess.PIPE).stdout
+    result, megabytes = json.loads(output.splitlines()[-1])
+    return result, megabytes
+
+
+def print_with_memory(result: Any) -> None:
+    # Unlike `ru_maxrss`, this does not start from the parent's peak.
+    with open("/proc/self/status") as status:  # noqa: PTH123
+        peak = next(int(line.split()[1]) for line in status if line.startswith("VmHWM"))
+    print(json.dumps([result, peak / 1024]))
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    for row in (headings, ["---"] * len(headings), *rows):
+        print("| " + " | ".join(map(str, row)) + " |")
+    print(flush=True)

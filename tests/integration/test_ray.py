@@ -1,0 +1,30 @@
+"""Two real Ray workers give what this process gives, even when they are killed."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.integration.isolation import loopback_only
+
+
+@pytest.fixture(scope="module")
+def found(tmp_path_factory):
+    folder, root = tmp_path_factory.mktemp("ray"), Path(__file__).parents[2]
+    command = loopback_only([sys.executable, "-m", "tests.integration.on_ray", folder])
+    environment = os.environ | {"PYTHONPATH": str(root)}
+    subprocess.run(command, cwd=root, env=environment, check=True, timeout=400)
+    return json.loads((folder / "found.json").read_text())
+
+
+def test_killed_workers_lose_and_repeat_nothing(found):
+    (local_kills, local), (kills, on_ray) = found["local"], found["ray"]
+    assert (local_kills, kills) == (0, 2)
+    assert on_ray == local
+
+
+def test_the_command_plays_on_a_cluster_at_an_address(found):
+    assert found["cluster command"] == found["local command"]
