@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from sevens_agents.archetypes import ARCHETYPES, SCRIPTED, scripted_policy
+from sevens_agents.equity import EQUITY, EquityPolicy
 from sevens_agents.policy import Policy
 from sevens_env import Rules, SevensError, game_rules
 
@@ -16,7 +17,7 @@ FieldSpec: TypeAlias = PolicySpec | Sequence[PolicySpec]
 
 MIXED_FIELD = "archetypes"
 POLICY_FILE = "policy.safetensors"
-BUILT_IN = SCRIPTED
+BUILT_IN = (*SCRIPTED, EQUITY)
 
 
 def load_policy(policy: PolicySpec, game: str | Rules = "passing") -> Policy:
@@ -28,6 +29,8 @@ def load_policy(policy: PolicySpec, game: str | Rules = "passing") -> Policy:
     rules = game_rules(game)
     if isinstance(policy, str) and policy in SCRIPTED:
         return scripted_policy(policy, rules)
+    if isinstance(policy, str) and policy == EQUITY:
+        return EquityPolicy(rules)
     if not isinstance(policy, str | os.PathLike):
         return _as_policy(policy, repr(policy))
     path = Path(policy).expanduser()

@@ -1,0 +1,53 @@
+"""What `equity` assumes of its rivals, and how hard it looks."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+class Beliefs(NamedTuple):
+    # A sampled hand's weight is its percentile to the power k, as if it were the best of k + 1.
+    per_card_passed: float = 1.0
+    """What each card that a rival passed adds to k, among hands with as many wilds and aces."""
+    per_call: float = 0.7
+    """What each round in which it paid adds to k, among all hands."""
+    per_wager: float = 1.5
+    """What each of its bets and raises adds."""
+    memory: float = 0.8
+    """What is left of those two a round later."""
+    hides_wilds: float = 0.3
+    """What each unseen wild adds to the log of the weight, where players order their cards."""
+    # Betting.
+    folds_under: float = 0.5
+    """A rival who owes chips folds a hand under this percentile."""
+    bets_a_round: float = 1.0
+    """The bets that it expects in each round to come."""
+    company: float = 0.5
+    """One rival will pay those; it expects this share of the others to."""
+    chases: float = 0.6
+    """The share of them that it expects to pay itself when it is going to lose."""
+    bets_at: float = 1.0
+    """The chips that it wants back for each chip of a bet."""
+    raises_at: float = 1.2
+    """The same for a raise."""
+    bluffs: float = 0.05
+    """How often it bets into a lone rival, whatever it holds."""
+    samples: float = 48
+    """The hands that it samples for each seat."""
+
+
+BELIEFS = np.dtype([(name, np.float64) for name in Beliefs._fields])
+
+BY_GAME = {
+    "passing": Beliefs(),
+    "stud8": Beliefs(),
+    "spit": Beliefs(),
+    "makes_it": Beliefs(),
+    "stud": Beliefs(),
+}
+
+
+def belief_records(beliefs: Beliefs) -> NDArray[np.void]:
+    """Beliefs as kernels take them: an array of one record."""
+    return np.array([tuple(beliefs)], BELIEFS)

@@ -1,0 +1,108 @@
+"""Betting and declaring by expected share of the pot."""
+
+from sevens_agents.archetypes.seeing import Mask, Row, marked_cards, round_of
+from sevens_agents.equity.sampling import (
+    MAX_SAMPLES,
+    SHOWDOWNS,
+    sample_seat,
+    seat_at,
+    uniform,
+    unseen_cards,
+)
+from sevens_agents.equity.showdowns import AS_SAMPLED, Outlook, enter_samples, play_showdowns
+from sevens_env.actions import BOTH, CALL, FOLD, HIGH, LOW, RAISE
+from sevens_env.cardset import count, has
+from sevens_env.engine.state import BetSize, Declaration
+from sevens_env.hands.values import NO_LOW
+from sevens_env.jit import Record, compiled
+from sevens_env.observation import fields as f
+
+_GLANCE = 4
+"""A first look takes this many times fewer samples, and is enough to give up a hopeless hand."""
+_HOPELESS = 0.02
+
+
+@compiled
+def decide(
+    row: Row, mask: Mask, rules: Record, beliefs: Record, almanac: Record, desk: Record
+) -> int:
+    """A bet or a declaration."""
+    if not mask[CALL] and not mask[LOW]:
+        return HIGH
+    if mask[CALL] and not mask[FOLD] and not mask[RAISE]:
+        return CALL
+    live = 1
+    for seats_left in range(1, rules["num_players"]):
+        live |= (row[seat_at(seats_left) + f.LIVE] != 0) << seats_left
+    may_bluff = mask[RAISE] and not row[f.TO_CALL] and count(live) == 2
+    if may_bluff and uniform(desk) < beliefs["bluffs"]:
+        return RAISE
+
+    # Few are left by the end, when the pot is greatest, so each of them gets more samples.
+    samples = min(int(beliefs["samples"] * rules["num_players"] / count(live)), MAX_SAMPLES)
+    for fewer in (_GLANCE, 1):
+        way, outlook = _look(
+            row, live, samples // fewer, SHOWDOWNS // fewer, rules, beliefs, almanac, desk
+        )
+        if mask[CALL] and outlook[0] < _HOPELESS:
+            break
+    return _bet(row, mask, outlook, rules, beliefs) if mask[CALL] else way
+
+
+@compiled
+def _look(
+    row: Row,
+    live: int,
+    samples: int,
+    showdowns: int,
+    rules: Record,
+    beliefs: Record,
+    almanac: Record,
+    desk: Record,
+) -> tuple[int, Outlook]:
+    """The observer's best declaration, and what it can expect."""
+    unseen = unseen_cards(row, rules)
+    is_finished = count(marked_cards(row[f.HAND :])) == rules["hand_size"]
+    for seats_left in range(rules["num_players"]):
+        if has(live, seats_left):
+            size = samples if seats_left or not is_finished else 1
+            sample_seat(row, seats_left, unseen, size, rules, beliefs, almanac, desk)
+            enter_samples(seats_left, size, showdowns, desk)
+
+    first = last = AS_SAMPLED
+    if is_finished and rules["declaration"] != Declaration.CARDS_SPEAK:
+        first, last = (HIGH, HIGH) if desk["samples"][0, 0]["low"] == NO_LOW else (LOW, BOTH)
+    best_way, best, least = first, (-1.0, 0.0, 0.0, 0.0), 1.0
+    for way in range(first, last + 1):
+        if way == BOTH and 2 * least <= best[0]:  # It is worth at most twice the weaker side.
+            break
+        outlook = play_showdowns(row, live, way, showdowns, rules, beliefs, desk)
+        least = min(least, outlook[0])
+        if outlook[0] > best[0]:
+            best_way, best = way, outlook
+    return best_way, best
+
+
+@compiled
+def _bet(row: Row, mask: Mask, outlook: Outlook, rules: Record, beliefs: Record) -> int:
+    """Raise for value, call when the pot pays for this round and those to come, or fold."""
+    _, winnings, returns, losses = outlook
+    to_call = row[f.TO_CALL]
+    if mask[RAISE] and returns > (beliefs["raises_at"] if to_call else beliefs["bets_at"]):
+        return RAISE
+    if not mask[FOLD]:
+        return CALL
+    left_after_call = row[f.COMMON_SIZE + f.STACK] * f.STACK_BETS - to_call
+    later = min(beliefs["bets_a_round"] * _bets_to_come(row, rules), left_after_call)
+    paid = 1 - losses * (1 - beliefs["chases"])
+    return CALL if winnings + later * (returns - paid) > to_call else FOLD
+
+
+@compiled
+def _bets_to_come(row: Row, rules: Record) -> float:
+    """One bet in each later round, counted in the game's largest bets."""
+    chips = 0
+    for street in range(round_of(row) + 1, rules["num_streets"]):
+        is_small = rules["bet_sizes"][street] == BetSize.SMALL
+        chips += rules["small_bet"] if is_small else rules["big_bet"]
+    return float(chips / rules["big_bet"])

@@ -1,0 +1,146 @@
+"""Passing and ordering, by the prospects of the cards that are kept back."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sevens_agents.archetypes.seeing import Row, round_of, unscaled
+from sevens_agents.equity.pages import made_high_page, made_low_page
+from sevens_env.cardset import (
+    ACE,
+    DEUCE,
+    EVERY_SUIT,
+    card_at,
+    count,
+    lowest,
+    next_subset,
+    ranks_in,
+    without_lowest,
+)
+from sevens_env.engine.state import CARDS_PER_SEAT, MAX_PASSED, Phase
+from sevens_env.hands.values import FIVE_OF_A_KIND, FOUR_OF_A_KIND, HAND_SIZE
+from sevens_env.hands.wilds import combinable, wilds_made
+from sevens_env.jit import Record, compiled
+from sevens_env.observation import fields as f
+
+_PASSING = f.PHASE + Phase.PASSING.value
+_SIX_FOUR = sum(1 << rank for rank in (ACE, DEUCE, 3, 4, 6))
+_SIX_FIVE = _SIX_FOUR | 1 << 5
+_MOST_OUTS = 24
+_STREAM = 36
+"""About how many cards go round: few pass a wild."""
+_ACE_OUTS = 0.4
+"""Aces are passed this often, beside other ranks."""
+_OTHER_SIDE = 0.35
+"""What the prospects of a hand's weaker side add to those of its stronger."""
+
+
+def _chance_table() -> NDArray[np.float64]:
+    chances = np.zeros((MAX_PASSED + 1, _MOST_OUTS + 1, HAND_SIZE + 1))
+    for draws, outs, needed in np.ndindex(chances.shape):
+        hit = outs / _STREAM
+        chances[draws, outs, needed] = sum(
+            math.comb(draws, hits) * hit**hits * (1 - hit) ** (draws - hits)
+            for hits in range(needed, min(draws, outs) + 1)
+        )
+    return chances
+
+
+_CHANCES = _chance_table()
+"""By the cards to come, the cards that would help, and how many of those are needed."""
+
+
+@compiled
+def card_to_pick(row: Row, cards: int, rules: Record, almanac: Record) -> int:
+    """A card of the pass that leaves the best prospects, or the next to show: the least missed."""
+    picks, draws = 1, CARDS_PER_SEAT
+    if row[_PASSING]:
+        picks = unscaled(row[len(row) - f.PICKS_SIZE + f.PICKS_LEFT], CARDS_PER_SEAT)
+        draws = 0
+        for pass_ in range(round_of(row), rules["num_passes"]):
+            draws += rules["pass_sizes"][pass_]
+    naturals = cards & ~rules["wild_cards"]
+    choice, best = naturals or cards, -1.0
+    given = next_subset(0, naturals)
+    while given:
+        if count(given) == picks:
+            prospects = _prospects(cards & ~given, draws, rules, almanac)
+            if prospects > best:
+                choice, best = given, prospects
+        given = next_subset(given, naturals)
+    return card_at(lowest(choice))
+
+
+@compiled
+def _prospects(cards: int, draws: int, rules: Record, almanac: Record) -> float:
+    """About what some cards will be worth, with the best use of composites for each side."""
+    candidates = combinable(cards, rules)
+    high = low = 0.0
+    combined = made = 0
+    while True:
+        if made or not combined:
+            naturals = cards & ~rules["wild_cards"] & ~combined
+            wilds = count(cards & rules["wild_cards"]) + made
+            room = CARDS_PER_SEAT - wilds - made
+            high = max(high, _high_prospects(naturals, wilds, room, draws, rules, almanac))
+            low = max(low, _low_prospects(naturals, wilds, room, draws, rules, almanac))
+        combined = next_subset(combined, candidates)
+        if not combined:
+            return max(high, low) + _OTHER_SIDE * min(high, low)
+        made = wilds_made(combined, rules)
+
+
+@compiled
+def _high_prospects(
+    naturals: int, wilds: int, room: int, draws: int, rules: Record, almanac: Record
+) -> float:
+    """From four or five of a kind, in any rank that is held."""
+    worth, missed = almanac["high_worth"], 1.0
+    best = 0.0
+    ranks = ranks_in(naturals) or 1 << ACE
+    while ranks:
+        rank = lowest(ranks)
+        ranks = without_lowest(ranks)
+        held = count(naturals & EVERY_SUIT << rank)
+        outs = (4 - held) * (_ACE_OUTS if rank == ACE else 1.0)
+        outs += _composite_outs(count(naturals) - held, room - HAND_SIZE + wilds, rules)
+        five = _chance(draws, outs, HAND_SIZE - wilds - held)
+        four = _chance(draws, outs, HAND_SIZE - wilds - held - 1) - five
+        hope = five * worth[made_high_page(FIVE_OF_A_KIND, rank)]
+        hope += four * worth[made_high_page(FOUR_OF_A_KIND, rank)]
+        best, missed = max(best, hope), missed * (1 - hope)
+    return best + _OTHER_SIDE * (1 - missed - best)
+
+
+@compiled
+def _low_prospects(
+    naturals: int, wilds: int, room: int, draws: int, rules: Record, almanac: Record
+) -> float:
+    """From a six-four or a six-five."""
+    ranks, worth = ranks_in(naturals), almanac["low_worth"]
+    best = hope = 0.0
+    for wanted, second in ((_SIX_FOUR, 4), (_SIX_FIVE, 5)):
+        held = count(ranks & wanted)
+        needed = HAND_SIZE - wilds - held
+        missing = count(wanted & ~ranks) - (1 - _ACE_OUTS) * (not ranks >> ACE)
+        outs = 4 * (missing - max(needed - 1, 0) / 2)  # Each rank that comes is no more use.
+        outs += _composite_outs(count(naturals) - held, room - HAND_SIZE + wilds, rules)
+        chance = _chance(draws, outs, needed)
+        hope += max(chance - best, 0.0) * worth[made_low_page(6, second)]
+        best = chance
+    return hope
+
+
+@compiled
+def _composite_outs(spares: int, room: int, rules: Record) -> float:
+    """A spare card has two or three partners, if the hand has room for a composite."""
+    return 2.0 * min(spares, room) if rules["max_composites"] else 0.0
+
+
+@compiled
+def _chance(draws: int, outs: float, needed: int) -> float:
+    outs = min(max(outs, 0.0), _MOST_OUTS - 1)
+    whole, needed = int(outs), max(needed, 0)
+    under, over = _CHANCES[draws, whole, needed], _CHANCES[draws, whole + 1, needed]
+    return float(under + (over - under) * (outs - whole))

@@ -1,0 +1,90 @@
+"""Playing sampled hands against each other, for a share of one pot."""
+
+from sevens_agents.archetypes.seeing import Row
+from sevens_agents.equity.sampling import level_of, seat_at, uniform
+from sevens_env.actions import HIGH, LOW
+from sevens_env.cardset import count, has, lowest, without_lowest
+from sevens_env.engine.showdown import best_hands
+from sevens_env.engine.state import Declaration
+from sevens_env.jit import Record, compiled
+from sevens_env.observation import fields as f
+
+AS_SAMPLED = -1
+"""In place of a declaration: the one that suits each of the observer's sampled hands."""
+
+Outlook = tuple[float, float, float, float]
+"""Means over showdowns: the share of the pot; the bets won of the pot once this round is called;
+the chips back for each chip that is bet from now on; and the chance of winning nothing."""
+
+
+@compiled
+def enter_samples(seats_left: int, samples: int, showdowns: int, desk: Record) -> None:
+    """Enter a seat's samples in the showdowns, each about as often as its weight says."""
+    pool, total = desk["samples"][seats_left], 0.0
+    for index in range(samples):
+        total += pool[index]["weight"]
+    # An odd stride visits each of a power of two of showdowns once, in an order of the seat's own.
+    stride, showdown = int(uniform(desk) * showdowns) | 1, int(uniform(desk) * showdowns)
+    index, ahead = 0, pool[0]["weight"] - uniform(desk) * total / showdowns
+    for _ in range(showdowns):
+        while ahead <= 0 and index + 1 < samples:
+            index += 1
+            ahead += pool[index]["weight"]
+        showdown = (showdown + stride) & (showdowns - 1)
+        desk["entries"][seats_left, showdown] = index
+        ahead -= total / showdowns
+
+
+@compiled
+def play_showdowns(
+    row: Row, live: int, way: int, showdowns: int, rules: Record, beliefs: Record, desk: Record
+) -> Outlook:
+    """What the observer can expect if it stays to the end and declares in this way."""
+    table, level = desk["table"], level_of(row)
+    shares = winnings = returns = losses = 0.0
+    for showdown in range(showdowns):
+        table["live"] = table["going_high"] = table["going_low"] = 0
+        pot, seats = row[f.POT] * f.POT_BETS, live
+        while seats:
+            index = lowest(seats)
+            seats = without_lowest(seats)
+            sample = desk["samples"][index, desk["entries"][index, showdown]]
+            if not sample["folds"]:
+                _seat(table, index, sample, sample["way"] if index or way == AS_SAMPLED else way)
+                seat = row[seat_at(index) :]
+                pot += min(max(level - seat[f.BET], 0), seat[f.STACK] * f.STACK_BETS)
+        players = count(table["live"])
+        share = own_share(table, rules)
+        payers = 2 + beliefs["company"] * (players - 2) if players > 1 else 1.0
+        shares += share
+        winnings += share * pot
+        returns += share * payers
+        losses += share == 0
+    return shares / showdowns, winnings / showdowns, returns / showdowns, losses / showdowns
+
+
+@compiled
+def _seat(table: Record, index: int, sample: Record, way: int) -> None:
+    seat = table["seats"][index]
+    seat["hand"]["high"], seat["hand"]["low"] = sample["high"], sample["low"]
+    table["live"] |= 1 << index
+    table["going_high"] |= (way != LOW) << index
+    table["going_low"] |= (way != HIGH) << index
+
+
+@compiled
+def own_share(table: Record, rules: Record) -> float:
+    """Seat 0's share of a pot that all live seats are in: `settle` without the chips."""
+    for_high = for_low = table["live"]
+    if rules["declaration"] != Declaration.CARDS_SPEAK:
+        for_high, for_low = table["going_high"], table["going_low"]
+    best_high, best_low = best_hands(table, for_high, for_low)
+    if rules["declaration"] != Declaration.CARDS_SPEAK:
+        scooper = best_high if best_high == best_low and count(best_high) == 1 else 0
+        busted = for_high & for_low & ~scooper
+        if busted and busted != table["live"]:
+            best_high, best_low = best_hands(table, for_high & ~busted, for_low & ~busted)
+    share = has(best_high, 0) / max(count(best_high), 1) + has(best_low, 0) / max(
+        count(best_low), 1
+    )
+    return share / 2 if best_high and best_low else share
