@@ -15,6 +15,7 @@ from sevens_env import SevensError
 COMMANDS = {
     "train": "train a policy by self-play",
     "evaluate": "score a policy against a field",
+    "tournament": "score several policies against fields of each other",
     "exploit": "train a best-responder against a policy",
     "hand": "explain a hand's best high and low",
     "replay": "show or convert a hand history",
