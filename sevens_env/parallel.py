@@ -73,7 +73,7 @@ class SevensParallelEnv(MultiAgentTable, ParallelEnv[str, Observation, Any]):  #
         )
 
     def render(self) -> Any:
-        """The view of the first seat that owes a decision, or of seat 0 when the episode is over."""
+        """The view of the first seat that owes a decision, or at the end that of seat 0."""
         table = self._dealt_table()
         return self._renderer.render(table.view(max(table.actor, 0)))
 
