@@ -28,7 +28,8 @@ def fresh_tables(rules: Rules, deal_seeds: NDArray[np.uint64] | Sequence[int]) -
 def spawn_seeds(seed: int | None, how_many: int) -> NDArray[np.uint64]:
     """Unrelated deal seeds from one seed, or from the system if it is None."""
     entropy = None if seed is None else whole_number("seed", seed, 0, MAX_SEED)
-    return np.random.SeedSequence(entropy).generate_state(how_many, np.uint64)
+    seeds = np.random.SeedSequence(entropy).generate_state(how_many, np.uint64)
+    return np.asarray(seeds, np.uint64)
 
 
 def apply_setup(table: np.void, rules: Rules, options: Mapping[str, Any]) -> None:
