@@ -74,7 +74,7 @@ def _checked_names(policies: Sequence[str | os.PathLike[str]]) -> tuple[str, ...
     for policy in listed:
         if not isinstance(policy, str | os.PathLike):
             raise SevensError(f"a tournament takes the names or paths of policies, not {policy!r}")
-    names = tuple(map(os.fspath, listed))
+    names = tuple(os.fspath(policy) for policy in listed)
     for name in names:
         if names.count(name) > 1:
             raise SevensError(f"{name!r} is entered twice: name each policy once")
@@ -101,7 +101,7 @@ def heat_map_png(tournament: Tournament) -> bytes:
         axes.text(
             names.index(field),
             names.index(lone),
-            f"{result.tokens_per_hand:+.2f}\n{low:+.2f} to {high:+.2f}",
+            f"{result.tokens_per_hand:+.2f}\n({low:+.2f} to\n{high:+.2f})",
             ha="center",
             va="center",
             fontsize=8,

@@ -13,12 +13,11 @@ from sevens_agents.equity.showdowns import AS_SAMPLED, Outlook, enter_samples, p
 from sevens_env.actions import BOTH, CALL, FOLD, HIGH, LOW, RAISE
 from sevens_env.cardset import count, has
 from sevens_env.engine.state import BetSize, Declaration
-from sevens_env.hands.values import NO_LOW
 from sevens_env.jit import Record, compiled
 from sevens_env.observation import fields as f
 
 _GLANCE = 4
-"""A first look takes this many times fewer samples, and is enough to give up a hopeless hand."""
+"""A first look takes this many times fewer samples: enough to give up a hopeless hand."""
 _HOPELESS = 0.02
 
 
@@ -40,38 +39,36 @@ def decide(
 
     # Few are left by the end, when the pot is greatest, so each of them gets more samples.
     samples = min(int(beliefs["samples"] * rules["num_players"] / count(live)), MAX_SAMPLES)
+    unseen = unseen_cards(row, rules)
+    is_finished = count(marked_cards(row[f.HAND :])) == rules["hand_size"]
+    ways = (AS_SAMPLED, AS_SAMPLED)
+    if is_finished and rules["declaration"] != Declaration.CARDS_SPEAK:
+        ways = (LOW, BOTH) if row[f.LOW_CATEGORY] < 1 else (HIGH, HIGH)
     for fewer in (_GLANCE, 1):
-        way, outlook = _look(
-            row, live, samples // fewer, SHOWDOWNS // fewer, rules, beliefs, almanac, desk
-        )
+        showdowns = SHOWDOWNS // fewer
+        for seats_left in range(rules["num_players"]):
+            if has(live, seats_left):
+                size = samples // fewer if seats_left or not is_finished else 1
+                sample_seat(row, seats_left, unseen, size, rules, beliefs, almanac, desk)
+                enter_samples(seats_left, size, showdowns, desk)
+        way, outlook = _best_way(row, live, ways, showdowns, rules, beliefs, desk)
         if mask[CALL] and outlook[0] < _HOPELESS:
             break
     return _bet(row, mask, outlook, rules, beliefs) if mask[CALL] else way
 
 
 @compiled
-def _look(
+def _best_way(
     row: Row,
     live: int,
-    samples: int,
+    ways: tuple[int, int],
     showdowns: int,
     rules: Record,
     beliefs: Record,
-    almanac: Record,
     desk: Record,
 ) -> tuple[int, Outlook]:
-    """The observer's best declaration, and what it can expect."""
-    unseen = unseen_cards(row, rules)
-    is_finished = count(marked_cards(row[f.HAND :])) == rules["hand_size"]
-    for seats_left in range(rules["num_players"]):
-        if has(live, seats_left):
-            size = samples if seats_left or not is_finished else 1
-            sample_seat(row, seats_left, unseen, size, rules, beliefs, almanac, desk)
-            enter_samples(seats_left, size, showdowns, desk)
-
-    first = last = AS_SAMPLED
-    if is_finished and rules["declaration"] != Declaration.CARDS_SPEAK:
-        first, last = (HIGH, HIGH) if desk["samples"][0, 0]["low"] == NO_LOW else (LOW, BOTH)
+    """The best declaration from the first to the last of `ways`, and what to expect of it."""
+    first, last = ways
     best_way, best, least = first, (-1.0, 0.0, 0.0, 0.0), 1.0
     for way in range(first, last + 1):
         if way == BOTH and 2 * least <= best[0]:  # It is worth at most twice the weaker side.

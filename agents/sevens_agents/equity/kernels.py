@@ -9,7 +9,7 @@ from sevens_agents.equity.pages import kind_of_deal, pages_of
 from sevens_agents.equity.picking import card_to_pick
 from sevens_env.actions import CALL, HIGH, WAIT
 from sevens_env.cardset import count
-from sevens_env.hands.best import best_values
+from sevens_env.hands.best import best_values_with
 from sevens_env.jit import kernel
 from sevens_env.kernels import Floats, Ints, Masks, Records
 from sevens_env.observation import fields as f
@@ -49,6 +49,6 @@ def play_equity(
 @kernel
 def look_up_hands(hands: Ints, rules: Records, pages: Ints, kinds: Ints) -> None:
     for index in range(len(hands)):
-        high, low, wilds = best_values(hands[index], rules[0])
+        high, low, wilds = best_values_with(hands[index], 0, rules[0])
         pages[index, 0], pages[index, 1] = pages_of(hands[index], high, low, wilds, rules[0])
         kinds[index] = kind_of_deal(hands[index], rules[0])

@@ -11,7 +11,7 @@ from sevens_env.cards import NUM_CARDS
 from sevens_env.cardset import DECK, card_bit, count, lowest, without_lowest
 from sevens_env.engine.dealing import random_below
 from sevens_env.engine.state import ALL_WAGERS, CARDS_PER_SEAT, MAX_PASSED, MAX_SEATS, TABLE
-from sevens_env.hands.best import best_values
+from sevens_env.hands.best import best_values_with
 from sevens_env.hands.values import NO_LOW, NO_PAIR, hand_value
 from sevens_env.jit import Record, compiled
 from sevens_env.observation import fields as f
@@ -115,23 +115,26 @@ def sample_seat(
                 cards |= desk["sent"][place]
         held, left = _draw(count(own) - count(cards), size, desk)
         cards |= held
-        high, low, wilds = best_values(cards, rules)
+        high, low, wilds = best_values_with(cards, 0, rules)
         high_page, low_page = pages_of(cards, high, low, wilds, rules)
         standing = almanac["standing"][round_, high_page, low_page]
         log_weight = eagerness * standing
         if rules["num_reveals"]:
             build = almanac["build"][kind_of_deal(cards, rules), high_page, low_page]
             log_weight += beliefs["per_card_passed"] * passed * build
-            log_weight += beliefs["hides_wilds"] * count(held & rules["wild_cards"])
         if to_come:
             cards |= _draw(to_come, left, desk)[0]
-            high, low, wilds = best_values(cards, rules)
+            high, low, wilds = best_values_with(cards, 0, rules)
             high_page, low_page = pages_of(cards, high, low, wilds, rules)
 
         sample = desk["samples"][seats_left, index]
         sample["high"], sample["low"] = high, low
         sample["way"], sample["folds"] = almanac["way"][high_page, low_page], standing < folds_under
-        sample["weight"] = math.exp(log_weight + _hear_declaration(seat, sample))
+        if seat[f.GOING_LOW] or seat[f.GOING_HIGH]:
+            log_weight += _hear_declaration(seat, sample)
+        elif seats_left and low != NO_LOW and uniform(desk) < beliefs["surprises"]:
+            sample["way"] = HIGH if sample["way"] == LOW else LOW
+        sample["weight"] = math.exp(log_weight)
 
 
 @compiled
@@ -153,9 +156,7 @@ def _eagerness(seat: Row, round_: int, beliefs: Record) -> float:
 
 @compiled
 def _hear_declaration(seat: Row, sample: Record) -> float:
-    """Make a sample declare as its seat did, if it has. Returns the log of how likely that was."""
-    if not seat[f.GOING_LOW] and not seat[f.GOING_HIGH]:
-        return 0.0
+    """Make a sample declare as its seat did. Returns the log of how likely that was."""
     expected = sample["way"]
     sample["way"] = (BOTH if seat[f.GOING_HIGH] else LOW) if seat[f.GOING_LOW] else HIGH
     if seat[f.GOING_LOW] and sample["low"] == NO_LOW:
