@@ -6,6 +6,7 @@ from typing import Any
 from pettingzoo import AECEnv
 
 from sevens_env.actions import WAIT
+from sevens_env.engine.state import NOBODY
 from sevens_env.errors import IllegalActionError, SevensError
 from sevens_env.illegal import as_action
 from sevens_env.multi_agent import MultiAgentTable
@@ -20,7 +21,7 @@ class SevensEnv(MultiAgentTable, AECEnv[str, Observation, Any]):  # type: ignore
 
     Args:
         game: A game's name, or rules from `game_rules`.
-        render_mode: None, "ansi" or "human". Rendering shows the selected agent's view.
+        render_mode: None, "ansi", "rgb_array" or "human". It shows the selected agent's view.
         on_illegal: "raise", or "substitute" to play a passive action and set `info["illegal"]`.
         reward_scale: Rewards are net chips times this.
         **options: The game's rule options, such as `num_players`, `ante` or `hands`.
@@ -79,7 +80,7 @@ class SevensEnv(MultiAgentTable, AECEnv[str, Observation, Any]):  # type: ignore
                 raise IllegalActionError(
                     f"the episode is over, so {agent} must step None, not {action!r}"
                 )
-            self._was_dead_step(action)
+            self._dismiss(agent)
             return
 
         action = as_action(action, agent)
@@ -104,8 +105,15 @@ class SevensEnv(MultiAgentTable, AECEnv[str, Observation, Any]):  # type: ignore
             raise SevensError("no episode is in progress: call reset() first")
         return self.agent_selection
 
+    def _dismiss(self, agent: str) -> None:
+        """Everyone terminates together, so this is all that `_was_dead_step` would have to do."""
+        del self.terminations[agent], self.truncations[agent], self.infos[agent]
+        del self._cumulative_rewards[agent], self.agents[0]
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        self.agent_selection = self.agents[0] if self.agents else agent
+
     def _select_next(self, table: Table) -> None:
-        if table.hand_is_over:
+        if table.actor == NOBODY:
             payoffs, is_over = table.collect_payoffs()
             self.rewards = {
                 agent: net * self.reward_scale
@@ -114,6 +122,6 @@ class SevensEnv(MultiAgentTable, AECEnv[str, Observation, Any]):  # type: ignore
             self._has_rewards = True
             self._accumulate_rewards()
             self.terminations = dict.fromkeys(self.agents, is_over)
-        self.agent_selection = self.possible_agents[0 if table.hand_is_over else table.actor]
+        self.agent_selection = self.possible_agents[0 if table.actor == NOBODY else table.actor]
         if self.render_mode == "human":
             self.render()

@@ -1,7 +1,5 @@
 """`BatchEnv`: thousands of tables a step, at compiled speed."""
 
-import itertools
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,10 +11,7 @@ from sevens_env.illegal import IllegalActionRule
 from sevens_env.preparation import MAX_SEED, spawn_seeds
 from sevens_env.rules import Rules
 from sevens_env.tables import Step, Tables
-from sevens_env.threads import Crew
 from sevens_env.views import TableView, table_view
-
-MAX_THREADS = 256
 
 
 class BatchEnv:
@@ -54,14 +49,11 @@ class BatchEnv:
         self.rules = game_rules(game, **options)
         self.reward_scale = positive_number("reward_scale", reward_scale)
         self._illegal = IllegalActionRule(on_illegal)
-        self._crew = Crew(whole_number("threads", threads, 1, MAX_THREADS))
-        self._tables = Tables(self.rules, num_tables)
+        self._tables = Tables(self.rules, num_tables, threads=threads)
         self.num_tables = len(self._tables.everywhere)
         self.layout = self._tables.layout
         self._first_seeds = spawn_seeds(seed, self.num_tables)
         self._substituted: list[int] = []
-        bounds = np.unique(np.linspace(0, self.num_tables, self._crew.size + 1, dtype=int)).tolist()
-        self._shares = [slice(start, stop) for start, stop in itertools.pairwise(bounds)]
 
     def reset(
         self,
@@ -93,12 +85,7 @@ class BatchEnv:
         """Play one action at every table. If any is refused, no table changes."""
         tables = self._dealt_tables()
         checked, self._substituted = tables.checked(tables.everywhere, actions, self._illegal)
-        self._crew.run(
-            [
-                partial(tables.step, tables.everywhere[share], checked[share], share.start)
-                for share in self._shares
-            ]
-        )
+        tables.step(tables.everywhere, checked)
         if self.reward_scale != 1:
             tables.buffers.rewards[...] *= self.reward_scale
         return tables.buffers

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from sevens_env.errors import SevensError
+from sevens_env.errors import SevensError, whole_number
 
 RANKS = "23456789TJQKA"
 SUITS = "cdhs"
@@ -23,9 +23,7 @@ def card_name(card: int) -> str:
     >>> card_name(51)
     'As'
     """
-    if not 0 <= card < NUM_CARDS:
-        raise SevensError(f"{card!r} is not a card: cards are numbered from 0 to 51")
-    return _NAMES[card]
+    return _NAMES[whole_number("a card", card, 0, NUM_CARDS - 1)]
 
 
 def parse_card(text: str) -> int:

@@ -7,11 +7,9 @@ ace, and bit 1 the ace when it plays low.
 from collections.abc import Iterable
 from typing import Any
 
-from numba import types
-from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
-from numba.extending import intrinsic, overload
+from numba.core import cgutils
 
-from sevens_env.jit import compiled
+from sevens_env.jit import compile_as, compiled
 
 LOW_ACE, DEUCE, ACE = 1, 2, 14
 LANE_BITS = 16
@@ -37,15 +35,16 @@ def highest(members: int) -> int:
     return int(members | 1).bit_length() - 1
 
 
-# Compiled, each of the three functions above is one processor instruction.
-@intrinsic  # type: ignore[untyped-decorator]
-def _population(_: Any, members: Any) -> Any:
-    return types.int64(types.int64), lambda _, builder, __, args: builder.ctpop(args[0])
+def _emit_highest(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    number = args[0].type
+    leading_zeros = builder.ctlz(builder.or_(args[0], number(1)), cgutils.true_bit)
+    return builder.sub(number(63), leading_zeros)
 
 
-overload(count)(lambda members: lambda members: _population(members))
-overload(lowest)(lambda members: lambda members: trailing_zeros(types.int64(members)))
-overload(highest)(lambda members: lambda members: 63 - leading_zeros(types.int64(members | 1)))
+# The processor has an instruction for each of these.
+compile_as(count, lambda _, builder, __, args: builder.ctpop(args[0]))
+compile_as(lowest, lambda _, builder, __, args: builder.cttz(args[0], cgutils.false_bit))
+compile_as(highest, _emit_highest)
 
 
 @compiled

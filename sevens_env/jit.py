@@ -12,8 +12,9 @@ from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
 import platformdirs
+from numba import types
 from numba.core import event
-from numba.extending import register_jitable
+from numba.extending import lower_builtin, register_jitable, type_callable
 
 Record: TypeAlias = Any
 """One row of a NumPy record array, read as `row["field"]` so that it also runs uncompiled."""
@@ -34,7 +35,6 @@ KERNEL_SOURCES = (
 
 # Kernels never allocate, so they can do without reference counts, which cost more than the rules.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-INLINED = {**_OPTIONS, "forceinline": True}
 
 
 def compiled(function: Function) -> Function:
@@ -44,7 +44,23 @@ def compiled(function: Function) -> Function:
 
 def inlined(function: Function) -> Function:
     """Like `compiled`, for a function that runs at every step, where even a call is too dear."""
-    return cast(Function, register_jitable(**INLINED)(function))
+    return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
+
+
+def compile_as(function: Callable[..., Any], generate: Callable[..., Any]) -> None:
+    """Have kernels use other machine code for a function that returns an int or nothing.
+
+    `generate(context, builder, signature, args)` emits it, and gets all integers as int64.
+    """
+    returns_int = function.__annotations__["return"] is int
+
+    def signature(*args: Any) -> Any:
+        widened = (types.int64 if isinstance(arg, types.Integer) else arg for arg in args)
+        return (types.int64 if returns_int else types.void)(*widened)
+
+    signature.__signature__ = inspect.signature(function)  # type: ignore[attr-defined]
+    type_callable(function)(lambda _: signature)
+    lower_builtin(function, types.VarArg(types.Any))(generate)
 
 
 def kernel(function: Function) -> Function:

@@ -9,17 +9,26 @@ from numpy.typing import NDArray
 
 from sevens_env.actions import WAIT
 from sevens_env.engine.flow import act, call_next_hand, is_last_hand, legal_actions, run_on
-from sevens_env.engine.prefetch import prefetch
+from sevens_env.engine.prefetch import prefetch_seats, prefetch_table
+from sevens_env.engine.sharing import fetch_and_add
 from sevens_env.engine.showdown import payoff
 from sevens_env.engine.state import Phase
-from sevens_env.jit import kernel
+from sevens_env.jit import Record, inlined, kernel
 from sevens_env.observation.vectors import write_actions
-from sevens_env.observation.write import write_hidden, write_observation
+from sevens_env.observation.write import (
+    publish_seat,
+    publish_seats,
+    write_hidden,
+    write_observation,
+)
 
 Records = NDArray[np.void]
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float32]
 Masks = NDArray[np.int8]
+
+_CLAIMED, _FINISHED = range(2)
+_ROWS_PER_CLAIM = 128
 
 
 @kernel
@@ -35,34 +44,56 @@ def step_tables(
     rewards: Floats,
     done: NDArray[np.bool_],
     legal: Ints,
+    progress: Ints,
 ) -> None:
     """Play each actor's action, deal again where a hand ends, and observe the next actor.
 
     Waiting only deals, if that is due, and observes. `legal` is kept by table, not by row, and
-    so is `finished`, which unless empty gets a copy of each hand that ends.
+    so is `finished`, which unless empty gets a copy of each hand that ends. Threads that are given
+    the same `progress`, two zeros, share out the rows; each returns when all the rows are done.
     """
-    game = rules[0]
-    for row in range(len(which)):
-        table = tables[which[row]]
-        prefetch(tables[which[min(row + 2, len(which) - 1)]])
-        if actions[row] != WAIT:
-            act(table, game, table["actor"], actions[row])
-        done[row] = False
-        for index in range(game["num_players"]):
-            rewards[row, index] = 0
-        while not table["owing"]:
-            run_on(table, game)
-            if table["phase"] == Phase.OVER:
+    game, num_rows = rules[0], len(which)
+    first = fetch_and_add(progress, _CLAIMED, _ROWS_PER_CLAIM)
+    while first < num_rows:
+        last = min(first + _ROWS_PER_CLAIM, num_rows) - 1
+        for row in range(first, last + 1):
+            prefetch_table(tables[which[min(row + 4, last)]])
+            prefetch_seats(tables[which[min(row + 2, last)]], game)
+            table, paid = tables[which[row]], rewards[row]
+            if actions[row] != WAIT:
+                _play(table, game, actions[row])
+            done[row] = False
+            for index in range(game["num_players"]):
+                paid[index] = 0
+            while not table["owing"]:
+                run_on(table, game)
+                if table["phase"] != Phase.OVER:
+                    publish_seats(table, game)
+                    break
                 for index in range(game["num_players"]):
-                    rewards[row, index] += payoff(table["seats"][index])
+                    paid[index] += payoff(table["seats"][index])
                 done[row] |= is_last_hand(table, game)
                 if len(finished):
+                    publish_seats(table, game)
                     finished[which[row]] = table
                 call_next_hand(table, game)
-        seats[row] = table["actor"]
-        legal[which[row]] = legal_actions(table, game, table["actor"])
-        write_actions(masks[row], 0, legal[which[row]])
-        write_observation(observations[row], table, game, table["actor"])
+            seats[row] = table["actor"]
+            legal[which[row]] = legal_actions(table, game, table["actor"])
+            write_actions(masks[row], 0, legal[which[row]])
+            write_observation(observations[row], table, game, table["actor"])
+        fetch_and_add(progress, _FINISHED, last + 1 - first)
+        first = fetch_and_add(progress, _CLAIMED, _ROWS_PER_CLAIM)
+    # Spinning through another thread's last rows is quicker than being woken.
+    while fetch_and_add(progress, _FINISHED, 0) < num_rows:
+        pass
+
+
+@inlined
+def _play(table: Record, rules: Record, action: int) -> None:
+    actor = table["actor"]
+    act(table, rules, actor, action)
+    if table["phase"] == Phase.BETTING and table["owing"]:  # Else all seats are published anyway.
+        publish_seat(table, rules, actor)
 
 
 @kernel
@@ -86,7 +117,16 @@ def step_table(tables: Records, rules: Records, index: int, action: int) -> tupl
     elif table["phase"] == Phase.OVER:
         call_next_hand(table, game)
     run_on(table, game)
+    publish_seats(table, game)
     return table["actor"], legal_actions(table, game, max(table["actor"], 0))
+
+
+@kernel
+def hand_result(tables: Records, rules: Records, payoffs: Ints) -> bool:
+    """Add the payoffs of a hand that is over. Returns whether it ends the episode."""
+    for index in range(len(payoffs)):
+        payoffs[index] += payoff(tables[0]["seats"][index])
+    return is_last_hand(tables[0], rules[0])
 
 
 @kernel

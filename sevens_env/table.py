@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from sevens_env import kernels
 from sevens_env.actions import NUM_ACTIONS, WAIT
-from sevens_env.engine.flow import is_last_hand
 from sevens_env.engine.showdown import payoff
 from sevens_env.engine.state import NOBODY, TABLE
 from sevens_env.errors import whole_number
@@ -86,13 +85,12 @@ class Table:
 
         Returns the payoffs on the way, and whether the episode ended.
         """
-        totals = [0] * self.rules.num_players
+        totals = np.zeros(self.rules.num_players, np.int64)
         while self.hand_is_over:
-            totals = [total + net for total, net in zip(totals, self.payoffs(), strict=True)]
-            if is_last_hand(self.record, self._rules[0]):
-                return totals, True
+            if kernels.hand_result(self._records, self._rules, totals):
+                return totals.tolist(), True
             self.next_hand()
-        return totals, False
+        return totals.tolist(), False
 
     def hand_records(self) -> "list[HandRecord]":
         """The episode's finished hands, with all cards open. They are played again to get them."""

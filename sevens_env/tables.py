@@ -15,6 +15,9 @@ from sevens_env.layout import ObservationLayout
 from sevens_env.memory import require_memory
 from sevens_env.preparation import fresh_tables
 from sevens_env.rules import Rules, engine_rules
+from sevens_env.threads import Crew
+
+MAX_THREADS = 256
 
 
 class Step(NamedTuple):
@@ -33,7 +36,10 @@ class Step(NamedTuple):
 
 def action_array(actions: Any, num_tables: int, who: str) -> NDArray[Any]:
     """`actions` as an array, provided that it holds one whole number for each table."""
-    given = np.asarray(actions)
+    try:
+        given = np.asarray(actions)
+    except ValueError:  # Lists of different lengths.
+        given = np.asarray(actions, dtype=object)
     if given.shape != (num_tables,) or given.dtype.kind not in "iu":
         raise IllegalActionError(
             f"{who} needs one whole number for each of {num_tables} tables, "
@@ -48,8 +54,11 @@ class Tables:
     With `keep_finished`, `finished[table]` is the record of the last hand that ended there.
     """
 
-    def __init__(self, rules: Rules, num_tables: int, *, keep_finished: bool = False) -> None:
+    def __init__(
+        self, rules: Rules, num_tables: int, *, keep_finished: bool = False, threads: int = 1
+    ) -> None:
         self.rules = rules
+        self._crew = Crew(whole_number("threads", threads, 1, MAX_THREADS))
         self.layout = ObservationLayout(rules)
         num_tables = whole_number("num_tables", num_tables, 1)
         row_bytes = (2 + keep_finished) * TABLE.itemsize + 4 * self.layout.size + 2 * NUM_ACTIONS
@@ -78,13 +87,13 @@ class Tables:
         """Observe the seat to act at these tables, dealing first where that is due."""
         return self.step(which, np.full(len(which), WAIT))
 
-    def step(self, which: Ints, actions: Ints, first_row: int = 0) -> Step:
-        """Play checked actions at these tables. The result fills the buffers from `first_row`."""
-        rows = slice(first_row, first_row + len(which))
-        step = Step._make(buffer[rows] for buffer in self.buffers)
-        kernels.step_tables(
-            self.records, self._rules, which, actions, self.finished, *step, self.legal
-        )
+    def step(self, which: Ints, actions: Ints) -> Step:
+        """Play checked actions at these tables. The result fills the buffers' first rows."""
+        step = self.buffers
+        if len(which) < len(self.everywhere):
+            step = Step._make(buffer[: len(which)] for buffer in step)
+        state = self.records, self._rules, which, actions, self.finished
+        self._crew.run(kernels.step_tables, *state, *step, self.legal, np.zeros(2, np.int64))
         return step
 
     def checked(

@@ -1,8 +1,8 @@
-"""Running a few short jobs side by side, many times a second."""
+"""Helper threads for a job that shares itself out."""
 
 import os
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 
 
 class Crew:
@@ -16,16 +16,10 @@ class Crew:
     def __reduce__(self) -> tuple[type["Crew"], tuple[int]]:
         return Crew, (self.size,)
 
-    def run(self, jobs: Sequence[Callable[[], object]]) -> None:
-        if len(jobs) == 1:
-            jobs[0]()
-            return
-        if self._helpers is None or self._process != os.getpid():
-            self._helpers, self._process = ThreadPoolExecutor(self.size - 1), os.getpid()
-        futures = [self._helpers.submit(job) for job in jobs[1:]]
-        try:
-            jobs[0]()
-        finally:
-            wait(futures)
-        for future in futures:
-            future.result()
+    def run(self, job: Callable[..., object], *args: object) -> None:
+        """Every thread calls the job, which must not return to any of them before it is done."""
+        for _ in range(self.size - 1):
+            if self._helpers is None or self._process != os.getpid():
+                self._helpers, self._process = ThreadPoolExecutor(self.size - 1), os.getpid()
+            self._helpers.submit(job, *args)
+        job(*args)

@@ -49,7 +49,7 @@ def read_tensor_file(
         raise SevensError(f"{path} is not a Sevens {kind}: its format is {found or 'not named'}")
     if (found := metadata.get("format_version")) != str(version):
         raise SevensError(
-            f"{path} has format version {found}, and this Sevens reads version {version}: upgrade it"
+            f"{path} has format version {found}, but this Sevens reads {version}: upgrade it"
         )
     if metadata.pop("sha256", None) != _checksum(tensors, metadata):
         raise SevensError(f"{path} is damaged: its contents do not match its checksum")

@@ -9,15 +9,19 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic, overload
 from numpy.typing import NDArray
 
 from sevens_env.actions import NUM_ACTIONS
 from sevens_env.cards import NUM_CARDS
 from sevens_env.cardset import card_bit, lowest
-from sevens_env.jit import INLINED
+from sevens_env.jit import compile_as
 
 _CARD_POSITIONS = [lowest(card_bit(card)) for card in range(NUM_CARDS)]
+
+
+def copy_values(row: NDArray[Any], start: int, values: NDArray[np.float32]) -> None:
+    """`values` is a field of a record."""
+    row[start : start + len(values)] = values
 
 
 def write_scaled(row: NDArray[Any], start: int, values: NDArray[Any], add: int, unit: int) -> None:
@@ -47,43 +51,40 @@ def _repeated(builder: Any, number: Any, length: int) -> Any:
     return builder.shuffle_vector(first, empty, ir.VectorType(ir.IntType(32), length)(None))
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def _write_scaled(_: Any, row: Any, start: Any, values: Any, add: Any, unit: Any) -> Any:
+def _load(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    values = signature.args[2]
+    source = context.make_array(values)(context, builder, args[2]).data
+    stored_as = ir.VectorType(context.get_data_type(values.dtype), values.shape[0])
+    return builder.load(builder.bitcast(source, stored_as.as_pointer()), align=1)
+
+
+def _copy(context: Any, builder: Any, signature: Any, args: Any) -> None:
+    _store(context, builder, signature, args, _load(context, builder, signature, args))
+
+
+def _scale(context: Any, builder: Any, signature: Any, args: Any) -> None:
+    whole = _load(context, builder, signature, args)
+    length = whole.type.count
+    vector = builder.sitofp(whole, ir.VectorType(ir.FloatType(), length))
+    vector = builder.fadd(vector, _repeated(builder, args[3], length))
+    vector = builder.fdiv(vector, _repeated(builder, args[4], length))
+    _store(context, builder, signature, args, vector)
+
+
+def _spread_bits(positions: list[int]) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        (length,) = values.shape
-        source = context.make_array(values)(context, builder, args[2]).data
-        stored_as = ir.VectorType(context.get_data_type(values.dtype), length)
-        vector = builder.load(builder.bitcast(source, stored_as.as_pointer()), align=1)
-        if isinstance(values.dtype, types.Integer):
-            vector = builder.sitofp(vector, ir.VectorType(ir.FloatType(), length))
-        vector = builder.fadd(vector, _repeated(builder, args[3], length))
-        vector = builder.fdiv(vector, _repeated(builder, args[4], length))
+        bits = builder.bitcast(args[2], ir.VectorType(ir.IntType(1), 64))
+        flags = builder.zext(bits, ir.VectorType(ir.IntType(8), 64))
+        order = ir.VectorType(ir.IntType(32), len(positions))(positions)
+        vector = builder.shuffle_vector(flags, flags, order)
+        if isinstance(signature.args[0].dtype, types.Float):
+            vector = builder.uitofp(vector, ir.VectorType(ir.FloatType(), len(positions)))
         _store(context, builder, signature, args, vector)
 
-    return types.void(row, types.int64, values, types.int64, types.int64), generate
+    return generate
 
 
-def _bit_writer(positions: list[int]) -> Any:
-    @intrinsic  # type: ignore[untyped-decorator]
-    def write(_: Any, row: Any, start: Any, members: Any) -> Any:
-        def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
-            bits = builder.bitcast(args[2], ir.VectorType(ir.IntType(1), 64))
-            flags = builder.zext(bits, ir.VectorType(ir.IntType(8), 64))
-            order = ir.VectorType(ir.IntType(32), len(positions))(positions)
-            vector = builder.shuffle_vector(flags, flags, order)
-            if isinstance(row.dtype, types.Float):
-                vector = builder.uitofp(vector, ir.VectorType(ir.FloatType(), len(positions)))
-            _store(context, builder, signature, args, vector)
-
-        return types.void(row, types.int64, types.int64), generate
-
-    return lambda row, start, members: lambda row, start, members: write(row, start, members)
-
-
-@overload(write_scaled, jit_options=INLINED)  # type: ignore[untyped-decorator]
-def _(row, start, values, add, unit):  # type: ignore[no-untyped-def]
-    return lambda row, start, values, add, unit: _write_scaled(row, start, values, add, unit)
-
-
-overload(write_cards, jit_options=INLINED)(_bit_writer(_CARD_POSITIONS))
-overload(write_actions, jit_options=INLINED)(_bit_writer(list(range(NUM_ACTIONS))))
+compile_as(copy_values, _copy)
+compile_as(write_scaled, _scale)
+compile_as(write_cards, _spread_bits(_CARD_POSITIONS))
+compile_as(write_actions, _spread_bits(list(range(NUM_ACTIONS))))

@@ -10,39 +10,62 @@ from sevens_env.engine.flow import is_simultaneous
 from sevens_env.engine.picking import picks_left
 from sevens_env.engine.showdown import best_hands
 from sevens_env.engine.state import ALL_WAGERS, CARDS_PER_SEAT, NOBODY, Phase
-from sevens_env.hands.values import HAND_SIZE, NO_LOW, category_of, rank_at
+from sevens_env.hands.values import HAND_SIZE, category_of, rank_at
 from sevens_env.jit import Record, compiled, inlined
 from sevens_env.observation import fields as f
-from sevens_env.observation.vectors import write_cards, write_scaled
+from sevens_env.observation.vectors import copy_values, write_cards, write_scaled
 
 Row = NDArray[np.float32]
+_RANK_VALUES = (np.arange(f.RANK_SCALE + 1) / f.RANK_SCALE).astype(np.float32)
+
+
+@compiled
+def publish_seats(table: Record, rules: Record) -> None:
+    for index in range(rules["num_players"]):
+        publish_seat(table, rules, index)
+
+
+@inlined
+def publish_seat(table: Record, rules: Record, index: int) -> None:
+    """Note what everyone can see of a seat. Most steps change only one, and the rest are copied."""
+    seat, block = table["seats"][index], table["public"][index]["values"]
+    block[f.SEATED] = 1
+    block[f.LIVE] = table["live"] >> index & 1
+    block[f.DEALER] = 1 << table["dealer"] >> index & 1
+    block[f.STACK] = _in_bets(seat["stack"], rules, f.STACK_BETS)
+    block[f.STAKED] = _in_bets(seat["staked"], rules, f.POT_BETS)
+    block[f.BET] = _in_bets(seat["bets"][table["round"]], rules, 1)
+    copy_values(block, f.BOARD_STRENGTH, seat["board"]["summary"])
+    _write_codes(block, f.CARDS, seat["up_cards"])
+    write_scaled(block, f.BETS, seat["bets"], 0, rules["big_bet"])
+    write_scaled(block, f.WAGERS, seat["wagers"], 0, ALL_WAGERS)
 
 
 @inlined
 def write_observation(row: Row, table: Record, rules: Record, observer: int) -> None:
-    for place in range(len(row)):
-        row[place] = 0
+    """Every seat that has changed must have been published since."""
     own = table["seats"][observer]
+    for place in range(f.HAND_STRENGTH, f.COMMON_SIZE):
+        row[place] = 0
     _write_own_hand(row, own["hand"])
     _write_situation(row, table, rules, observer)
 
-    known = 1 << observer if is_simultaneous(table, rules) else table["live"]
-    going_high, going_low = table["going_high"] & known, table["going_low"] & known
-    index = observer
-    for block in range(rules["num_players"]):
-        start = f.COMMON_SIZE + block * f.SEAT_SIZE
-        _write_seat(row, start, table, rules, index)
-        if going_high | going_low:
-            row[start + f.GOING_HIGH] = has(going_high, index)
-            row[start + f.GOING_LOW] = has(going_low, index)
-        index = index + 1 if index + 1 < rules["num_players"] else 0
+    for index in range(rules["max_players"]):  # Seats that the table lacks come last, all zeros.
+        block = _block_of(index, observer, rules)
+        copy_values(row, f.COMMON_SIZE + block * f.SEAT_SIZE, table["public"][index]["values"])
+    if table["phase"] >= Phase.DECLARING:
+        known = 1 << observer if is_simultaneous(table, rules) else table["live"]
+        for index in range(rules["num_players"]):
+            start = f.COMMON_SIZE + _block_of(index, observer, rules) * f.SEAT_SIZE
+            row[start + f.GOING_HIGH] = has(table["going_high"] & known, index)
+            row[start + f.GOING_LOW] = has(table["going_low"] & known, index)
     _write_codes(row, f.COMMON_SIZE + f.CARDS, own["cards"])
 
     if rules["num_reveals"]:
         start = len(row) - f.PICKS_SIZE
         write_cards(row, start + f.PICKED, own["picked"])
-        if table["phase"] < Phase.BETTING:
-            row[start + f.PICKS_LEFT] = picks_left(table, rules, observer) * (1 / CARDS_PER_SEAT)
+        left = picks_left(table, rules, observer) if table["phase"] < Phase.BETTING else 0
+        row[start + f.PICKS_LEFT] = left * (1 / CARDS_PER_SEAT)
         _write_codes(row, start + f.SENT, own["sent"])
         _write_codes(row, start + f.RECEIVED, own["received"])
 
@@ -59,11 +82,18 @@ def write_hidden(row: Row, table: Record, rules: Record, observer: int) -> None:
         for place in range(count(cards)):
             row[start + f.HIDDEN_CARDS + place] = (lowest(cards) + 1) * (1 / NUM_CARDS)
             cards = without_lowest(cards)
-        write_scaled(row, start + f.HIDDEN_STRENGTH, hand["summary"], 0, 1)
+        copy_values(row, start + f.HIDDEN_STRENGTH, hand["summary"])
         row[start + f.HIDDEN_GOING_HIGH] = has(table["going_high"], index)
         row[start + f.HIDDEN_GOING_LOW] = has(table["going_low"], index)
         row[start + f.LEADS_HIGH] = 1 / count(best_high) if has(best_high, index) else 0.0
         row[start + f.LEADS_LOW] = 1 / count(best_low) if has(best_low, index) else 0.0
+
+
+@inlined
+def _block_of(index: int, observer: int, rules: Record) -> int:
+    """How many seats to the observer's left a seat is."""
+    seats = rules["num_players"]
+    return int(index - observer * (index < seats) + seats * (index < observer))
 
 
 @inlined
@@ -81,13 +111,13 @@ def _in_bets(chips: int, rules: Record, bets: int) -> np.float32:
 def _write_own_hand(row: Row, hand: Record) -> None:
     high, low = hand["high"], hand["low"]
     write_cards(row, f.HAND, hand["cards"])
-    write_scaled(row, f.HAND_STRENGTH, hand["summary"], 0, 1)
+    copy_values(row, f.HAND_STRENGTH, hand["summary"])
     row[f.HIGH_CATEGORY + category_of(high)] = 1
     for place in range(1, HAND_SIZE):
-        row[f.HIGH_KICKERS + place - 1] = rank_at(high, place) * (1 / f.RANK_SCALE)
-    row[f.LOW_CATEGORY] = 1.0 if low == NO_LOW else category_of(low) * (1 / f.CATEGORY_SCALE)
+        row[f.HIGH_KICKERS + place - 1] = _RANK_VALUES[rank_at(high, place)]
+    row[f.LOW_CATEGORY] = min(category_of(low), f.CATEGORY_SCALE) * (1 / f.CATEGORY_SCALE)
     for place in range(HAND_SIZE):
-        row[f.LOW_RANKS + place] = rank_at(low, place) * (1 / f.RANK_SCALE)
+        row[f.LOW_RANKS + place] = _RANK_VALUES[rank_at(low, place)]
 
 
 @inlined
@@ -96,9 +126,7 @@ def _write_situation(row: Row, table: Record, rules: Record, observer: int) -> N
     row[f.PHASE + table["phase"]] = 1
     row[f.ROUND + table["round"]] = 1
     if table["actor"] != NOBODY and not is_simultaneous(table, rules):
-        block = table["actor"] - observer
-        block += rules["num_players"] if block < 0 else 0
-        row[f.ACTOR] = (block + 1) * (1 / f.SEAT_SCALE)
+        row[f.ACTOR] = (_block_of(table["actor"], observer, rules) + 1) * (1 / f.SEAT_SCALE)
     row[f.NUM_LIVE] = count(table["live"]) * (1 / f.SEAT_SCALE)
     row[f.HANDS_LEFT] = 1 / (rules["hands"] - table["hand_number"])
     row[f.POT] = _in_bets(table["pot"], rules, f.POT_BETS)
@@ -109,20 +137,3 @@ def _write_situation(row: Row, table: Record, rules: Record, observer: int) -> N
         row[f.TO_CALL] = _in_bets(to_call, rules, 1)
         row[f.TO_RAISE] = _in_bets(to_raise, rules, 1)
         row[f.POT_ODDS] = to_call / max(table["pot"] + to_call, 1)
-
-
-@inlined
-def _write_seat(row: Row, start: int, table: Record, rules: Record, index: int) -> None:
-    """What everyone can see of a seat."""
-    seat = table["seats"][index]
-    row[start + f.SEATED] = 1
-    row[start + f.LIVE] = table["live"] >> index & 1
-    row[start + f.DEALER] = index == table["dealer"]
-    row[start + f.STACK] = _in_bets(seat["stack"], rules, f.STACK_BETS)
-    row[start + f.STAKED] = _in_bets(seat["staked"], rules, f.POT_BETS)
-    if table["phase"] >= Phase.BETTING:
-        row[start + f.BET] = _in_bets(seat["bets"][table["round"]], rules, 1)
-        write_scaled(row, start + f.BOARD_STRENGTH, seat["board"]["summary"], 0, 1)
-        _write_codes(row, start + f.CARDS, seat["up_cards"])
-        write_scaled(row, start + f.BETS, seat["bets"], 0, rules["big_bet"])
-        write_scaled(row, start + f.WAGERS, seat["wagers"], 0, ALL_WAGERS)
