@@ -36,7 +36,6 @@ class MultiAgentTable:
         self.rules = game_rules(game, **options)
         self.reward_scale = positive_number("reward_scale", reward_scale)
         self.render_mode = render_mode
-        self._renderer = Renderer(render_mode)
         self._illegal = IllegalActionRule(on_illegal)
         self._table: Table | None = None
 
@@ -46,6 +45,7 @@ class MultiAgentTable:
             "is_parallelizable": False,
             **RENDER_METADATA,
         }
+        self._renderer = Renderer(render_mode, self.metadata)
         self.possible_agents = [f"player_{seat}" for seat in range(self.rules.num_players)]
         self.agents: list[str] = []
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}

@@ -1,6 +1,13 @@
-"""A table as text."""
+"""A table as text, and the phrases that its picture and its narration share."""
 
+from sevens_env.explain import BestHands, Hand, evaluate
 from sevens_env.views import SeatView, TableView
+
+DECLARATIONS = {"high": "high", "low": "low", "both": "both ways"}
+
+
+def seat_name(seat: int) -> str:
+    return f"player_{seat}"
 
 
 def stage_name(view: TableView) -> str:
@@ -8,7 +15,11 @@ def stage_name(view: TableView) -> str:
         return f"pass {view.round + 1} of {len(view.rules.passes)}"
     if view.phase == "betting":
         return f"betting round {view.round + 1} of {len(view.rules.streets)}"
-    return view.phase
+    return "the hand is over" if view.phase == "over" else view.phase
+
+
+def net_chips(seat: SeatView) -> int:
+    return seat.won_high + seat.won_low - seat.staked
 
 
 def seat_status(seat: SeatView, view: TableView) -> list[str]:
@@ -20,9 +31,36 @@ def seat_status(seat: SeatView, view: TableView) -> list[str]:
         f"picked {' '.join(seat.picked)}": seat.picked,
         f"declared {seat.declared}": seat.declared,
         "bust": seat.busted,
-        f"net {seat.won_high + seat.won_low - seat.staked:+}": view.phase == "over",
+        f"net {net_chips(seat):+}": view.phase == "over",
     }
     return [note for note, applies in notes.items() if applies]
+
+
+def shown_hands(seat: SeatView, view: TableView) -> BestHands | None:
+    """A seat's best hands, if it has shown all its cards."""
+    cards = [card for card in (*seat.cards, view.shared) if card]
+    is_shown = all(seat.face_up) and len(cards) == view.rules.hand_size
+    return evaluate(cards, view.rules) if is_shown else None
+
+
+def hand_name(hand: Hand, is_low: bool = False) -> str:
+    if is_low and hand.category == "no_pair":
+        return hand.ranks
+    return f"{hand.category.replace('_', ' ')} {hand.ranks}"
+
+
+def pass_lines(view: TableView) -> list[str]:
+    """What the viewer sent and received in each pass so far."""
+    if view.viewer is None:
+        return []
+    seat, num_players = view.seats[view.viewer], view.rules.num_players
+    return [
+        f"sent {' '.join(sent)} to {seat_name((view.viewer + distance) % num_players)}, "
+        f"received {' '.join(received)} from {seat_name((view.viewer - distance) % num_players)}"
+        for sent, received, (_, distance) in zip(
+            seat.sent, seat.received, view.rules.passes, strict=False
+        )
+    ]
 
 
 def render_text(view: TableView) -> str:
@@ -33,6 +71,7 @@ def render_text(view: TableView) -> str:
     if view.shared:
         heading.append(f"shared {view.shared}")
     lines = [" | ".join(heading)]
+    digits = max(5, *(len(str(seat.stack)) for seat in view.seats))
     for index, seat in enumerate(view.seats):
         marks = (">" if index == view.actor else " ") + ("D" if index == view.dealer else " ")
         cards = "".join(
@@ -40,18 +79,6 @@ def render_text(view: TableView) -> str:
             for card, up in zip(seat.cards, seat.face_up, strict=True)
         )
         status = ", ".join(seat_status(seat, view))
-        lines.append(f"{marks} player_{index} {seat.stack:>5}  {cards:<28}  {status}".rstrip())
-    if view.viewer is not None:
-        lines += _pass_lines(view, view.viewer)
-    return "\n".join(lines)
-
-
-def _pass_lines(view: TableView, viewer: int) -> list[str]:
-    seat, num_players = view.seats[viewer], view.rules.num_players
-    return [
-        f"   sent {' '.join(sent)} to player_{(viewer + distance) % num_players}, "
-        f"received {' '.join(received)} from player_{(viewer - distance) % num_players}"
-        for sent, received, (_, distance) in zip(
-            seat.sent, seat.received, view.rules.passes, strict=False
-        )
-    ]
+        line = f"{marks} {seat_name(index)} {seat.stack:>{digits}}  {cards:<28}  {status}"
+        lines.append(line.rstrip())
+    return "\n".join(lines + [f"   {line}" for line in pass_lines(view)])

@@ -2,6 +2,15 @@
 
 import pytest
 
+from sevens_env.rendering import RENDER_METADATA
+
+
+@pytest.fixture(autouse=True)
+def _no_windows(monkeypatch):
+    """`render_mode="human"` draws off the screen, and does not pause."""
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    monkeypatch.setitem(RENDER_METADATA, "render_fps", 1000)
+
 
 @pytest.fixture
 def empty_folder(tmp_path, monkeypatch):

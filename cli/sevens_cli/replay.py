@@ -16,6 +16,7 @@ def run(
     hand: int | None = None,
     tables: bool = False,
     export: Path | None = None,
+    gif: Path | None = None,
     overwrite: bool = False,
 ) -> None:
     """Show a hand history action by action, or convert it.
@@ -26,10 +27,13 @@ def run(
         hand: Take only this hand of the file; hands count from 1.
         tables: Draw the table after every action, not only at the end of a hand.
         export: Write the hands to this .jsonl, .phh or .phhs file instead of showing them.
-        overwrite: Let --export replace a file.
+        gif: Draw the hands in this animated GIF instead of showing them; 1,000 frames at most.
+        overwrite: Let --export or --gif replace a file.
     """
     if export is not None and seat is not None:
         raise SevensError("--export writes every seat's cards, so it cannot go with --seat")
+    if export is not None and gif is not None:
+        raise SevensError("give --export or --gif, not both")
     hands = dict(enumerate(read_hands(file), 1))
     total = len(hands)
     if hand is not None:
@@ -41,6 +45,12 @@ def run(
     if seat is not None:
         fewest = min(record.rules.num_players for record in hands.values())
         whole_number("--seat", seat, 0, fewest - 1)
+    if gif is not None:
+        from sevens_env.picture.gif import write_gif  # Only now are the drawing libraries needed.
+
+        frames = write_gif(gif, hands.values(), seat, overwrite=overwrite)
+        print(f"Wrote {frames:,} frames to {gif}", file=sys.stderr)
+        return
     for number, record in hands.items():
         print(f"Hand {number:,} of {total:,}")
         _show(record, seat, tables)

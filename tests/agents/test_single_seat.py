@@ -161,11 +161,13 @@ def test_hidden_cards_change_nothing_that_the_seat_is_given():
     assert "[Ks][Kd]" in seen[0][3]
 
 
-def test_human_mode_prints_every_step(capsys):
+def test_human_mode_shows_every_step(monkeypatch):
+    shown = []
+    monkeypatch.setattr("sevens_env.picture.window.Window.show", lambda *args: shown.append(args))
     env = SingleSeatEnv("stud", opponents="random", render_mode="human")
     env.reset(seed=0)
     steps = finish(env)
-    assert capsys.readouterr().out.count("Seven-Card Stud") == 1 + len(steps)
+    assert len(shown) == 1 + len(steps)
 
 
 def test_refused_input_changes_nothing():

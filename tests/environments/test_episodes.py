@@ -158,12 +158,3 @@ def test_in_parallel_private_decisions_are_simultaneous_and_the_rest_take_turns(
         observations, *_ = env.step({a: choose(masks[a], rng, NEVER_FOLDS) for a in owing})
     # Seven cards passed, six put in order, and one declaration.
     assert private_steps == (7 + 6 + 1 if game == "passing" else 0)
-
-
-def test_human_mode_prints_what_ansi_mode_returns(game, capsys):
-    for make in (sevens_env.env, sevens_env.parallel_env):
-        text, human = make(game, render_mode="ansi"), make(game, render_mode="human")
-        text.reset(seed=11)
-        human.reset(seed=11)
-        assert capsys.readouterr().out.strip() == text.render()
-        assert "[??]" in text.render()

@@ -52,7 +52,7 @@ class SingleSeatEnv(gymnasium.Env[Floats, Any]):
         self.rules = game_rules(game, **options)
         self.metadata = dict(self.metadata)  # Gymnasium's vector environments write to it.
         self.render_mode = render_mode
-        self._renderer = Renderer(render_mode)
+        self._renderer = Renderer(render_mode, self.metadata)
         self._seats = OpenSeats(self.rules, 1, opponents, seat, on_illegal, reward_scale)
         self.observation_space = self._seats.layout.vector_space()
         self.action_space = gymnasium.spaces.Discrete(NUM_ACTIONS)
