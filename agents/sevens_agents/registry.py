@@ -48,14 +48,14 @@ def load_policy(policy: PolicySpec, game: str | Rules = "passing") -> Policy:
 
 def load_field(field: FieldSpec, game: str | Rules = "passing") -> list[Policy]:
     """The policies from which opponents are drawn evenly. "archetypes" stands for all five."""
+    return [load_policy(member, game) for member in field_members(field)]
+
+
+def field_members(field: FieldSpec) -> list[PolicySpec]:
     specs = field if isinstance(field, Sequence) and not isinstance(field, str) else [field]
     if not specs:
         raise SevensError(f"the field is empty: name a policy, or {MIXED_FIELD!r}")
-    return [
-        load_policy(member, game)
-        for spec in specs
-        for member in (ARCHETYPES if spec == MIXED_FIELD else [spec])
-    ]
+    return [member for spec in specs for member in (ARCHETYPES if spec == MIXED_FIELD else [spec])]
 
 
 def _imported(name: str) -> Policy:
