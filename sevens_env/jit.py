@@ -85,7 +85,7 @@ def _cache_folder(kernel_folder: Path) -> str:
     package = Path(__file__).parent
     sources = [path for pattern in KERNEL_SOURCES for path in sorted(package.glob(pattern))]
     if not kernel_folder.is_relative_to(package):
-        sources += sorted(kernel_folder.glob("*.py"))
+        sources += _compiled_folders(kernel_folder.parent)
     digest = hashlib.sha256(f"bounds checks: {numba.config.BOUNDSCHECK}".encode())
     for path in sources:
         digest.update(path.read_bytes())
@@ -97,6 +97,14 @@ def _cache_folder(kernel_folder: Path) -> str:
     except OSError:
         return ""
     return str(folder)
+
+
+def _compiled_folders(package: Path) -> list[Path]:
+    """The sources of each folder of another package that has compiled code: they call each other."""
+    folders = {
+        path.parent for path in package.glob("*/*.py") if __name__ in path.read_text("utf-8")
+    }
+    return sorted(path for folder in folders for path in folder.glob("*.py"))
 
 
 class _CompileNotice(event.Listener):  # type: ignore[misc]

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from sevens_agents.features import fields
 from sevens_agents.features.encode import encode
-from sevens_env import NUM_ACTIONS, Action, ObservationLayout, Rules
+from sevens_env import NUM_ACTIONS, Action, ObservationLayout, Rules, SevensError
 from sevens_env.kernels import Floats, Ints, Masks
 from sevens_env.rules import engine_rules
 
@@ -87,7 +87,9 @@ class CardwiseNetwork(PlainNetwork):
         context = np.zeros((len(mask), fields.CONTEXT_SIZE), np.float32)
         cards = np.zeros((len(mask), self.slots, fields.CARD_SIZE), np.float32)
         actions = np.empty((len(mask), self.slots + len(Action)), np.int64)
-        encode(observation, mask, engine_rules(rules), context, cards, actions)
+        row = encode(observation, mask, engine_rules(rules), context, cards, actions)
+        if row >= 0:
+            raise SevensError(f"observation {row} holds more than {rules.hand_size} cards in hand")
         return Inputs(*map(torch.from_numpy, (context, cards, actions >= 0))), actions
 
     def _logits(self, outputs: Tensor, inputs: Inputs) -> Tensor:

@@ -9,6 +9,7 @@ import pydantic
 import torch
 from numpy.typing import NDArray
 
+from sevens_agents.batches import checked_batch
 from sevens_agents.networks import Architecture, PlainNetwork, build_network, sample
 from sevens_agents.tensor_file import read_tensor_file, write_tensor_file
 from sevens_env import NUM_ACTIONS, ObservationLayout, Rules, SevensError, game_rules
@@ -48,14 +49,7 @@ class TrainedPolicy:
         return result[:, :NUM_ACTIONS]
 
     def _choices(self, observation: Floats, mask: Masks) -> tuple[torch.Tensor, Ints]:
-        observation = np.require(observation, np.float32, "CW")
-        mask = np.require(mask, np.int8, "CW")
-        expected = (len(mask), self._layout.size), (len(mask), NUM_ACTIONS)
-        if (observation.shape, mask.shape) != expected:
-            raise SevensError(
-                f"a {self.rules.game} policy takes observations of shape (rows, {expected[0][1]}) "
-                f"and masks of (rows, {NUM_ACTIONS}), not {observation.shape} and {mask.shape}"
-            )
+        observation, mask = checked_batch(observation, mask, self.rules.game, self._layout.size)
         inputs, actions = self.network.encode(observation, mask, self.rules)
         with torch.inference_mode():
             return self.network(inputs)[0], actions

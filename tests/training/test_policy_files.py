@@ -78,6 +78,11 @@ def test_observations_of_another_game_are_refused():
         untrained("passing").act(*situations("spit", tables=1), np.random.default_rng(0))
 
 
+def test_an_observation_that_no_table_gives_is_refused():
+    with pytest.raises(SevensError, match="observation 0 holds more than 7 cards"):
+        untrained("passing").act(np.ones((1, 397)), np.ones((1, 59)), np.random.default_rng(0))
+
+
 @pytest.mark.parametrize(
     "damage",
     [

@@ -31,12 +31,12 @@ class TrainConfig(pydantic.BaseModel, frozen=True, extra="forbid", use_attribute
     """Rule options."""
     seed: Annotated[int, Field(ge=0, lt=2**63)] = 0
     """Chooses the first weights and all the deals."""
-    steps: Count = 12_000_000
+    steps: Count = 6_000_000
     """Decisions to learn from. The last update is finished, so a run takes slightly more."""
     minutes: Annotated[float, Field(gt=0, allow_inf_nan=False)] | None = None
     """Train for this long instead of for `steps`. Such a run cannot be repeated exactly."""
 
-    tables: Annotated[int, Field(ge=1)] = 512
+    tables: Annotated[int, Field(ge=1)] = 256
     """Episodes played for each update."""
     shards: Annotated[int, Field(ge=1, le=4096)] = 1
     """Pieces that those are played in. Give at least as many as there are workers."""
@@ -60,19 +60,19 @@ class TrainConfig(pydantic.BaseModel, frozen=True, extra="forbid", use_attribute
     start_from: str | None = None
     """A trained policy whose network and weights to start from."""
 
-    learning_rate: Annotated[float, Field(gt=0, le=1)] = 2e-3
+    learning_rate: Annotated[float, Field(gt=0, le=1)] = 1.5e-3
     """Adam's, at the start. It falls evenly to zero."""
-    minibatch: Count = 2048
+    minibatch: Count = 1024
     """Decisions in each gradient step."""
     epochs: Annotated[int, Field(ge=1, le=100)] = 1
     """Passes over each batch."""
     clip: Annotated[float, Field(gt=0, le=1)] = 0.2
     """PPO's clipping range."""
-    gae_lambda: Share = 0.9
+    gae_lambda: Share = 0.75
     """Along each seat's own decisions. Nothing is discounted."""
-    entropy: Weight = 0.05
+    entropy: Weight = 0.025
     """The entropy bonus at the start."""
-    final_entropy: Weight = 0.01
+    final_entropy: Weight = 0.005
     """The entropy bonus at the end."""
     barrier: Weight = 0.0
     """Keeps every legal action in play, as the weight of its log-probability. It falls to zero."""

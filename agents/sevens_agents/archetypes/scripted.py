@@ -9,8 +9,9 @@ from sevens_agents.archetypes.kernels import NO_ACTION, play_at_random, play_sty
 from sevens_agents.archetypes.practice import book_for
 from sevens_agents.archetypes.reading import RIVAL
 from sevens_agents.archetypes.styles import ARCHETYPES, style_records
+from sevens_agents.batches import checked_batch
 from sevens_agents.policy import Policy
-from sevens_env import NUM_ACTIONS, ObservationLayout, Rules, SevensError, game_rules
+from sevens_env import ObservationLayout, Rules, SevensError, game_rules
 from sevens_env.engine.state import MAX_SEATS
 from sevens_env.errors import one_of
 from sevens_env.rules import engine_rules
@@ -47,12 +48,9 @@ class ScriptedPolicy:
         action_mask: NDArray[np.int8],
         rng: np.random.Generator,
     ) -> NDArray[np.int64]:
-        rows = self._batch("observation", observation, self._observation_size, np.float32)
-        masks = self._batch("action_mask", action_mask, NUM_ACTIONS, np.int8)
-        if len(rows) != len(masks):
-            raise SevensError(
-                f"{self.name} needs a mask for each of {len(rows)} observations, not {len(masks)}"
-            )
+        rows, masks = checked_batch(
+            observation, action_mask, self.rules.game, self._observation_size
+        )
         luck, actions = rng.random(len(rows), np.float32), np.empty(len(rows), np.int64)
         if self._knowledge is None:
             play_at_random(masks, luck, actions)
@@ -65,13 +63,3 @@ class ScriptedPolicy:
                 "a mask must allow a card, a call, a high declaration or wait"
             )
         return actions
-
-    def _batch(self, name: str, values: Any, width: int, dtype: type) -> NDArray[Any]:
-        """The values in the one form that the kernels are compiled for."""
-        array = np.asarray(values)
-        if array.ndim != 2 or array.shape[1] != width or array.dtype.kind not in "biuf":
-            raise SevensError(
-                f"{name} in {self.rules.game} must be numbers of shape (rows, {width}), "
-                f"not {array.dtype} values of shape {array.shape}"
-            )
-        return array if array.dtype == dtype and array.flags.carray else array.astype(dtype, "C")

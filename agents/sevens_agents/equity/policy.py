@@ -5,11 +5,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from sevens_agents.batches import checked_batch
 from sevens_agents.equity.almanac import almanac_for
 from sevens_agents.equity.beliefs import BY_GAME, Beliefs, belief_records
 from sevens_agents.equity.kernels import NO_ACTION, play_equity
 from sevens_agents.equity.sampling import DESK
-from sevens_env import NUM_ACTIONS, ObservationLayout, Rules, SevensError, game_rules
+from sevens_env import ObservationLayout, Rules, SevensError, game_rules
 from sevens_env.rules import engine_rules
 
 EQUITY = "equity"
@@ -37,12 +38,9 @@ class EquityPolicy:
         action_mask: NDArray[np.int8],
         rng: np.random.Generator,
     ) -> NDArray[np.int64]:
-        rows = self._batch("observation", observation, self._observation_size, np.float32)
-        masks = self._batch("action_mask", action_mask, NUM_ACTIONS, np.int8)
-        if len(rows) != len(masks):
-            raise SevensError(
-                f"{EQUITY} needs a mask for each of {len(rows)} observations, not {len(masks)}"
-            )
+        rows, masks = checked_batch(
+            observation, action_mask, self.rules.game, self._observation_size
+        )
         seeds = rng.integers(2**64, size=len(rows), dtype=np.uint64)
         actions = np.empty(len(rows), np.int64)
         play_equity(rows, masks, seeds, *self._knowledge, np.zeros(1, DESK), actions)
@@ -54,13 +52,3 @@ class EquityPolicy:
                 f"declaration or wait, not {np.flatnonzero(masks[row]).tolist()}"
             )
         return actions
-
-    def _batch(self, name: str, values: Any, width: int, dtype: type) -> NDArray[Any]:
-        """The values in the one form that the kernel is compiled for."""
-        array = np.asarray(values)
-        if array.ndim != 2 or array.shape[1] != width or array.dtype.kind not in "biuf":
-            raise SevensError(
-                f"{name} in {self.rules.game} must be numbers of shape (rows, {width}), "
-                f"not {array.dtype} values of shape {array.shape}"
-            )
-        return array if array.dtype == dtype and array.flags.carray else array.astype(dtype, "C")

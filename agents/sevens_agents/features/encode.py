@@ -31,18 +31,23 @@ def encode(
     contexts: Row,
     cards: Row,
     actions: NDArray[np.int64],
-) -> None:
-    """Fill zeroed `contexts` and `cards`, and say which action each choice is: -1 if illegal."""
+) -> int:
+    """Fill zeroed `contexts` and `cards`, and say which action each choice is: -1 if illegal.
+
+    Returns the first row that no table could have given, or -1.
+    """
     game = rules[0]
     for row in range(len(observations)):
         observation, context, mask = observations[row], contexts[row], masks[row]
         hand = _plane(observation[seen.HAND :])
+        if count(hand) > game["hand_size"]:
+            return row
         picked = dead = 0
         if game["num_reveals"]:
             picks = observation[len(observation) - seen.PICKS_SIZE :]
             picked, dead = _plane(picks[seen.PICKED :]), _coded(picks[seen.SENT :], MAX_PASSED)
-            if picks[seen.PICKS_LEFT]:
-                left = round(picks[seen.PICKS_LEFT] * CARDS_PER_SEAT)
+            left = round(picks[seen.PICKS_LEFT] * CARDS_PER_SEAT)
+            if left > 0:
                 context[out.PICKS_LEFT + min(left, 6) - 1] = 1
         kept = hand & ~picked if observation[seen.PHASE + Phase.PASSING.value] else hand
         high, low, wilds = best_values_with(kept, 0, game)
@@ -69,6 +74,7 @@ def encode(
             actions[row, unused] = -1
         for action in range(FOLD, NUM_ACTIONS):
             actions[row, slots + action - FOLD] = action if mask[action] else -1
+    return -1
 
 
 @compiled
