@@ -9,7 +9,7 @@ import pokerkit
 import pyspiel
 from pettingzoo import AECEnv
 
-SECONDS = 1.0
+SECONDS = 0.5
 _LIMIT_HOLDEM = {
     "betting": "limit",
     "numPlayers": 4,

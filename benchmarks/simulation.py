@@ -15,7 +15,7 @@ from sevens_training import evaluate_policy
 TABLES = 4096
 WARM_UP_STEPS = 300
 """Tables start in step with each other, which flatters the processor's branch predictor."""
-TIMED_STEPS = 300
+TIMED_STEPS = 200
 
 
 class RandomPlay:
@@ -57,7 +57,7 @@ def writing_rate(game: str) -> float:
     return TIMED_STEPS * TABLES / (time.perf_counter() - started)
 
 
-def archetype_rate(game: str, hands: int = 14_000) -> float:
+def archetype_rate(game: str, hands: int = 10_752) -> float:
     """Hands a second through `evaluate_policy`, with an archetype in every seat."""
     started = time.perf_counter()
     return evaluate_policy("reader", game=game, hands=hands).hands / (time.perf_counter() - started)

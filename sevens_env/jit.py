@@ -100,7 +100,7 @@ def _cache_folder(kernel_folder: Path) -> str:
 
 
 def _compiled_folders(package: Path) -> list[Path]:
-    """The sources of each folder of another package that has compiled code: they call each other."""
+    """The sources of all of a package's folders that have compiled code, which call each other."""
     folders = {
         path.parent for path in package.glob("*/*.py") if __name__ in path.read_text("utf-8")
     }

@@ -9,18 +9,13 @@ from numpy.typing import NDArray
 
 from sevens_env.actions import WAIT
 from sevens_env.engine.flow import act, call_next_hand, is_last_hand, legal_actions, run_on
-from sevens_env.engine.prefetch import prefetch_seats, prefetch_table
+from sevens_env.engine.prefetch import prefetch_table
 from sevens_env.engine.sharing import fetch_and_add
 from sevens_env.engine.showdown import payoff
 from sevens_env.engine.state import Phase
-from sevens_env.jit import Record, inlined, kernel
+from sevens_env.jit import kernel
 from sevens_env.observation.vectors import write_actions
-from sevens_env.observation.write import (
-    publish_seat,
-    publish_seats,
-    write_hidden,
-    write_observation,
-)
+from sevens_env.observation.write import write_hidden, write_observation
 
 Records = NDArray[np.void]
 Ints = NDArray[np.int64]
@@ -29,6 +24,7 @@ Masks = NDArray[np.int8]
 
 _CLAIMED, _FINISHED = range(2)
 _ROWS_PER_CLAIM = 128
+_ROWS_AHEAD = 2
 
 
 @kernel
@@ -57,24 +53,21 @@ def step_tables(
     while first < num_rows:
         last = min(first + _ROWS_PER_CLAIM, num_rows) - 1
         for row in range(first, last + 1):
-            prefetch_table(tables[which[min(row + 4, last)]])
-            prefetch_seats(tables[which[min(row + 2, last)]], game)
+            prefetch_table(tables[which[min(row + _ROWS_AHEAD, last)]], game)
             table, paid = tables[which[row]], rewards[row]
             if actions[row] != WAIT:
-                _play(table, game, actions[row])
+                act(table, game, table["actor"], actions[row])
             done[row] = False
             for index in range(game["num_players"]):
                 paid[index] = 0
             while not table["owing"]:
                 run_on(table, game)
                 if table["phase"] != Phase.OVER:
-                    publish_seats(table, game)
                     break
                 for index in range(game["num_players"]):
                     paid[index] += payoff(table["seats"][index])
                 done[row] |= is_last_hand(table, game)
                 if len(finished):
-                    publish_seats(table, game)
                     finished[which[row]] = table
                 call_next_hand(table, game)
             seats[row] = table["actor"]
@@ -86,14 +79,6 @@ def step_tables(
     # Spinning through another thread's last rows is quicker than being woken.
     while fetch_and_add(progress, _FINISHED, 0) < num_rows:
         pass
-
-
-@inlined
-def _play(table: Record, rules: Record, action: int) -> None:
-    actor = table["actor"]
-    act(table, rules, actor, action)
-    if table["phase"] == Phase.BETTING and table["owing"]:  # Else all seats are published anyway.
-        publish_seat(table, rules, actor)
 
 
 @kernel
@@ -117,7 +102,6 @@ def step_table(tables: Records, rules: Records, index: int, action: int) -> tupl
     elif table["phase"] == Phase.OVER:
         call_next_hand(table, game)
     run_on(table, game)
-    publish_seats(table, game)
     return table["actor"], legal_actions(table, game, max(table["actor"], 0))
 
 

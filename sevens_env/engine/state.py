@@ -17,7 +17,6 @@ MAX_PASSED = 12
 """The most cards that a seat passes in a hand."""
 ALL_WAGERS = 1 << 24
 """A seat's `wagers` gain a half of this for the bet, a quarter for the first raise, and so on."""
-PUBLIC_SIZE = 32
 NOBODY = -1
 
 
@@ -164,8 +163,6 @@ TABLE = np.dtype(
         ("shared", np.int64),
         ("deal_seeds", np.uint64),  # the generator that seeds each hand
         ("shuffler", np.uint64),  # this hand's generator
-        # Each seat as everyone sees it, ready for observations to copy. The engine never reads it.
-        ("public", [("values", np.float32, PUBLIC_SIZE)], MAX_SEATS),
         ("seats", SEAT, MAX_SEATS),
         ("stock", np.int8, NUM_CARDS),  # room to shuffle in
     ],

@@ -8,7 +8,7 @@ Trained policies depend on this order: a change needs a new `VERSION` beside thi
 from dataclasses import dataclass, field
 
 from sevens_env.cards import NUM_CARDS
-from sevens_env.engine.state import CARDS_PER_SEAT, MAX_PASSED, MAX_ROUNDS, MAX_SEATS, PUBLIC_SIZE
+from sevens_env.engine.state import CARDS_PER_SEAT, MAX_PASSED, MAX_ROUNDS, MAX_SEATS
 from sevens_env.hands import strength
 from sevens_env.hands.values import HAND_SIZE, HIGH_CATEGORIES
 
@@ -103,4 +103,3 @@ LEADS_LOW = HIDDEN.add("leads_low", 1, "Its share of the low half if cards spoke
 
 COMMON_SIZE, SEAT_SIZE, PICKS_SIZE, HIDDEN_SIZE = COMMON.size, SEAT.size, PICKS.size, HIDDEN.size
 SEAT_SCALE = MAX_SEATS
-assert SEAT_SIZE == PUBLIC_SIZE

@@ -19,44 +19,21 @@ Row = NDArray[np.float32]
 _RANK_VALUES = (np.arange(f.RANK_SCALE + 1) / f.RANK_SCALE).astype(np.float32)
 
 
-@compiled
-def publish_seats(table: Record, rules: Record) -> None:
-    for index in range(rules["num_players"]):
-        publish_seat(table, rules, index)
-
-
-@inlined
-def publish_seat(table: Record, rules: Record, index: int) -> None:
-    """Note what everyone can see of a seat. Most steps change only one, and the rest are copied."""
-    seat, block = table["seats"][index], table["public"][index]["values"]
-    block[f.SEATED] = 1
-    block[f.LIVE] = table["live"] >> index & 1
-    block[f.DEALER] = 1 << table["dealer"] >> index & 1
-    block[f.STACK] = _in_bets(seat["stack"], rules, f.STACK_BETS)
-    block[f.STAKED] = _in_bets(seat["staked"], rules, f.POT_BETS)
-    block[f.BET] = _in_bets(seat["bets"][table["round"]], rules, 1)
-    copy_values(block, f.BOARD_STRENGTH, seat["board"]["summary"])
-    _write_codes(block, f.CARDS, seat["up_cards"])
-    write_scaled(block, f.BETS, seat["bets"], 0, rules["big_bet"])
-    write_scaled(block, f.WAGERS, seat["wagers"], 0, ALL_WAGERS)
-
-
 @inlined
 def write_observation(row: Row, table: Record, rules: Record, observer: int) -> None:
-    """Every seat that has changed must have been published since."""
     own = table["seats"][observer]
-    for place in range(f.HAND_STRENGTH, f.COMMON_SIZE):
-        row[place] = 0
+    _clear(row[f.HAND_STRENGTH :], f.COMMON_SIZE - f.HAND_STRENGTH)
     _write_own_hand(row, own["hand"])
     _write_situation(row, table, rules, observer)
 
-    for index in range(rules["max_players"]):  # Seats that the table lacks come last, all zeros.
-        block = _block_of(index, observer, rules)
-        copy_values(row, f.COMMON_SIZE + block * f.SEAT_SIZE, table["public"][index]["values"])
+    for index in range(rules["num_players"]):
+        _write_seat(row[_start_of(_block_of(index, observer, rules)) :], table, rules, index)
+    for block in range(rules["num_players"], rules["max_players"]):
+        _clear(row[_start_of(block) :], f.SEAT_SIZE)
     if table["phase"] >= Phase.DECLARING:
         known = 1 << observer if is_simultaneous(table, rules) else table["live"]
         for index in range(rules["num_players"]):
-            start = f.COMMON_SIZE + _block_of(index, observer, rules) * f.SEAT_SIZE
+            start = _start_of(_block_of(index, observer, rules))
             row[start + f.GOING_HIGH] = has(table["going_high"] & known, index)
             row[start + f.GOING_LOW] = has(table["going_low"] & known, index)
     _write_codes(row, f.COMMON_SIZE + f.CARDS, own["cards"])
@@ -72,8 +49,7 @@ def write_observation(row: Row, table: Record, rules: Record, observer: int) -> 
 
 @compiled
 def write_hidden(row: Row, table: Record, rules: Record, observer: int) -> None:
-    for place in range(len(row)):
-        row[place] = 0
+    _clear(row, len(row))
     best_high, best_low = best_hands(table, table["live"], table["live"])
     for block in range(rules["num_players"]):
         index = (observer + block) % rules["num_players"]
@@ -97,6 +73,17 @@ def _block_of(index: int, observer: int, rules: Record) -> int:
 
 
 @inlined
+def _start_of(block: int) -> int:
+    return f.COMMON_SIZE + block * f.SEAT_SIZE
+
+
+@inlined
+def _clear(row: Row, length: int) -> None:
+    for place in range(length):
+        row[place] = 0
+
+
+@inlined
 def _write_codes(row: Row, start: int, cards: NDArray[np.int8]) -> None:
     """A card's code is (card + 1) / 52, which makes no card 0."""
     write_scaled(row, start, cards, 1, NUM_CARDS)
@@ -105,6 +92,23 @@ def _write_codes(row: Row, start: int, cards: NDArray[np.int8]) -> None:
 @inlined
 def _in_bets(chips: int, rules: Record, bets: int) -> np.float32:
     return np.float32(chips) / np.float32(rules["big_bet"] * bets)
+
+
+@inlined
+def _write_seat(block: Row, table: Record, rules: Record, index: int) -> None:
+    """What everyone can see of a seat, short of its declaration."""
+    seat = table["seats"][index]
+    block[f.SEATED] = 1
+    block[f.LIVE] = table["live"] >> index & 1
+    block[f.DEALER] = 1 << table["dealer"] >> index & 1
+    block[f.STACK] = _in_bets(seat["stack"], rules, f.STACK_BETS)
+    block[f.STAKED] = _in_bets(seat["staked"], rules, f.POT_BETS)
+    block[f.BET] = _in_bets(seat["bets"][table["round"]], rules, 1)
+    block[f.GOING_HIGH] = block[f.GOING_LOW] = 0
+    copy_values(block, f.BOARD_STRENGTH, seat["board"]["summary"])
+    _write_codes(block, f.CARDS, seat["up_cards"])
+    write_scaled(block, f.BETS, seat["bets"], 0, rules["big_bet"])
+    write_scaled(block, f.WAGERS, seat["wagers"], 0, ALL_WAGERS)
 
 
 @inlined
