@@ -6,8 +6,8 @@ from typing import Literal, get_args
 
 import tyro
 
-Part = Literal["simulation", "startup", "scaling", "training"]
-PARTS = get_args(Part)
+Part = Literal["simulation", "startup", "scaling", "training", "ablations"]
+SPEED = get_args(Part)[:-1]
 
 
 def processor() -> str:
@@ -17,7 +17,7 @@ def processor() -> str:
     return next(names, platform.processor())
 
 
-def main(parts: tyro.conf.Positional[tuple[Part, ...]] = PARTS, repeats: int = 5) -> None:
+def main(parts: tyro.conf.Positional[tuple[Part, ...]] = SPEED, repeats: int = 5) -> None:
     """Run on an otherwise idle machine. Figures are medians of `repeats`."""
     print(f"{processor()}, {os.cpu_count()} cores, Python {platform.python_version()}")
     for part in parts:

@@ -25,6 +25,7 @@ Masks = NDArray[np.int8]
 _CLAIMED, _FINISHED = range(2)
 _ROWS_PER_CLAIM = 128
 _ROWS_AHEAD = 2
+_HELPERS_DELAY = 10_000
 
 
 @kernel
@@ -41,6 +42,7 @@ def step_tables(
     done: NDArray[np.bool_],
     legal: Ints,
     progress: Ints,
+    is_helper: bool,
 ) -> None:
     """Play each actor's action, deal again where a hand ends, and observe the next actor.
 
@@ -79,6 +81,9 @@ def step_tables(
     # Spinning through another thread's last rows is quicker than being woken.
     while fetch_and_add(progress, _FINISHED, 0) < num_rows:
         pass
+    # If a helper took Python's lock first, the caller would go to sleep waiting for it.
+    for _ in range(_HELPERS_DELAY * is_helper):
+        fetch_and_add(progress, _FINISHED, 0)
 
 
 @kernel

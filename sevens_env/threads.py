@@ -17,9 +17,9 @@ class Crew:
         return Crew, (self.size,)
 
     def run(self, job: Callable[..., object], *args: object) -> None:
-        """Every thread calls the job, which must not return to any of them before it is done."""
+        """Every thread calls `job(*args, is_helper)`, which returns when all the work is done."""
         for _ in range(self.size - 1):
             if self._helpers is None or self._process != os.getpid():
                 self._helpers, self._process = ThreadPoolExecutor(self.size - 1), os.getpid()
-            self._helpers.submit(job, *args)
-        job(*args)
+            self._helpers.submit(job, *args, True)
+        job(*args, False)
