@@ -17,6 +17,7 @@ COMMANDS = {
     "evaluate": "score a policy against a field",
     "tournament": "score several policies against fields of each other",
     "exploit": "train a best-responder against a policy",
+    "findings": "regenerate the findings page by simulation",
     "play": "sit at a table in the terminal",
     "hand": "explain a hand's best high and low",
     "replay": "show or convert a hand history",

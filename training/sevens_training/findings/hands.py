@@ -1,0 +1,94 @@
+"""A batch of finished hands as arrays, and what another declaration would have won."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sevens_agents import Policy
+from sevens_env import Action, Rules
+from sevens_env.engine.state import Phase
+from sevens_env.hands.values import CATEGORY_SHIFT, NO_LOW
+from sevens_env.kernels import Ints, Records
+from sevens_env.tables import Tables
+from sevens_training.playing import PlayedHands, play_hands
+from sevens_training.seeds import Stream, deal_seeds, generator
+
+Flags: TypeAlias = NDArray[np.bool_]
+
+SIX_FOUR = 0x64321
+DECLARATIONS = {"Low": Action.LOW, "High": Action.HIGH, "Piggy": Action.BOTH}
+
+
+class Hands:
+    """Every array is by deal and seat. Folded seats have hands too."""
+
+    def __init__(self, rules: Rules, played: PlayedHands) -> None:
+        self.rules, self.records = rules, played.records
+        self.seats: Records = self.records["seats"][:, : rules.num_players]
+        self.payoffs = played.payoffs[:, : rules.num_players]
+        self.high: Ints = self.seats["hand"]["high"].astype(np.int64)
+        self.low: Ints = self.seats["hand"]["low"].astype(np.int64)
+        self.high_category = self.high >> CATEGORY_SHIFT
+        self.going_high, self.going_low, self.busted = (
+            (self.records[name][:, None] >> np.arange(rules.num_players) & 1) == 1
+            for name in ("going_high", "going_low", "busted")
+        )
+        self.declared = self.going_high | self.going_low
+
+    def matched_high(self) -> Flags:
+        """Whether a rival who went high has as good a high, or better."""
+        return self.high <= _best_of_the_others(np.where(self.going_high, self.high, 0))
+
+    def matched_low(self) -> Flags:
+        return self.low >= -_best_of_the_others(-np.where(self.going_low, self.low, NO_LOW))
+
+    def takings(self, which: Flags, high: int | None = None) -> dict[str, Ints]:
+        """By declaration: what these seats would take from the pot, each changing alone.
+
+        Declarations are blind and come last, so this is exact. The engine settles each again.
+        `high` replaces the value of the seat's high hand.
+        """
+        takings = {name: np.zeros(which.shape, np.int64) for name in DECLARATIONS}
+        deals, seats = np.nonzero(which)
+        if not len(deals):
+            return takings
+        tables = Tables(self.rules, len(deals), keep_finished=True)
+        rows = tables.everywhere
+        for name, action in DECLARATIONS.items():
+            records = tables.records = self.records.take(deals)
+            records["phase"], records["actor"] = Phase.DECLARING, seats
+            records["owing"] = 1 << seats
+            for side in ("high", "low"):
+                records[f"going_{side}"] &= ~(1 << seats)
+                records["seats"][f"won_{side}"] = 0
+            if high is not None:
+                records["seats"]["hand"]["high"][rows, seats] = high
+            tables.step(rows, np.full(len(rows), action.value))
+            settled = tables.finished["seats"]
+            takings[name][which] = (settled["won_high"] + settled["won_low"])[rows, seats]
+        return takings
+
+
+def _best_of_the_others(values: Ints) -> Ints:
+    second, best = np.sort(values)[:, -2:].T[:, :, None]
+    return np.asarray(np.where(values == best, second, best))
+
+
+class Deals(NamedTuple):
+    """A batch of deals. Played again, it has the same cards, dealers and seating."""
+
+    seed: int
+    first: int
+    size: int
+
+    def play(self, rules: Rules, field: Sequence[Policy], lone: Policy | None = None) -> Hands:
+        """Seats are drawn evenly from `field`, but `lone` takes seat 0."""
+        rng = generator(self.seed, Stream.EVALUATION, self.first)
+        seeds = deal_seeds(rng, self.size)
+        seating = rng.integers(len(field), size=(self.size, rules.num_players))
+        if lone is not None:
+            seating[:, 0] = len(field)
+            field = [*field, lone]
+        return Hands(rules, play_hands(rules, field, seating, seeds, rng))
