@@ -14,6 +14,8 @@ from sevens_agents.single_seat import SingleSeatVectorEnv
 from sevens_env import Action, IllegalActionError, SevensError
 from tests.agents.test_single_seat import IDS, Folder
 
+WINDOW_SHOW = "sevens_env.picture.window.Window.show"
+
 
 def random_actions(masks, rng):
     return (rng.random(masks.shape) * masks).argmax(axis=1)
@@ -99,3 +101,12 @@ def test_each_table_is_rendered_from_its_open_seat():
     envs = SingleSeatVectorEnv("stud", 2, opponents=Folder(), seat=0, render_mode="ansi")
     envs.reset(seed=0, options={"cards": ["Ks Kd Qc", "As Ad 2c"]})
     assert [("[Ks]" in frame, "[As]" in frame) for frame in envs.render()] == [(True, False)] * 2
+
+
+def test_the_window_shows_only_the_first_table_at_the_environments_own_rate(monkeypatch):
+    shown = []
+    monkeypatch.setattr(WINDOW_SHOW, lambda _, view, fps: shown.append((view.viewer, fps)))
+    envs = SingleSeatVectorEnv("stud", 4, opponents="random", render_mode="human")
+    envs.metadata["render_fps"] = 7
+    _, infos = envs.reset(seed=0)
+    assert shown == [(infos["seat"][0], 7)]

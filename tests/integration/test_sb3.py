@@ -12,7 +12,7 @@ from sevens_agents.single_seat import SingleSeatEnv
 from sevens_agents.single_seat.sb3 import SingleSeatVecEnv
 from sevens_env import GAMES, SevensError
 from tests.agents.test_single_seat import Folder
-from tests.agents.test_single_seat_vector import play, random_actions
+from tests.agents.test_single_seat_vector import WINDOW_SHOW, play, random_actions
 from tests.agents.test_single_seat_views import (
     OPTIONS,
     SEEDS,
@@ -24,7 +24,7 @@ from tests.agents.test_single_seat_views import (
 every_game = pytest.mark.parametrize("game", GAMES)
 
 
-@pytest.mark.filterwarnings("ignore:.*A passive action is played", "error:::stable_baselines3")
+@pytest.mark.filterwarnings("error:::stable_baselines3", "ignore:.*A passive action is played")
 @every_game
 def test_sb3_checker_passes(game):
     env = SingleSeatEnv(game, opponents="random")
@@ -82,3 +82,11 @@ def test_a_pickle_plays_on_alike():
     envs.reset()
     twin = pickle.loads(pickle.dumps(envs))
     np.testing.assert_equal(play(envs), play(twin))
+
+
+def test_the_window_shows_only_the_first_table(monkeypatch):
+    shown = []
+    monkeypatch.setattr(WINDOW_SHOW, lambda _, view, fps: shown.append(view))
+    envs = SingleSeatVecEnv("stud", 4, opponents="random", render_mode="human")
+    envs.reset()
+    assert shown == envs.env_method("view", indices=0)

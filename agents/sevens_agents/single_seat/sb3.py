@@ -102,5 +102,5 @@ class SingleSeatVecEnv(VecEnv):  # type: ignore[misc]
 
     def _observe(self) -> Floats:
         if self.render_mode == "human":
-            self.env_method("render")
+            self.env_method("render", indices=0)
         return self._seats.observation.copy()

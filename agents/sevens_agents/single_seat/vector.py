@@ -53,7 +53,7 @@ class SingleSeatVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
         self.autoreset_mode = AutoresetMode(one_of("autoreset_mode", autoreset_mode, modes))
         self.metadata = {**RENDER_METADATA, "autoreset_mode": self.autoreset_mode}
         self.render_mode = render_mode
-        self._renderer = Renderer(render_mode)
+        self._renderer = Renderer(render_mode, self.metadata)
         self._seats = OpenSeats(
             self.rules, self.num_envs, opponents, seat, on_illegal, reward_scale
         )
@@ -94,7 +94,9 @@ class SingleSeatVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
         return self._seats.action_masks()
 
     def render(self) -> tuple[Any, ...]:
-        return tuple(map(self._renderer.render, map(self._seats.view, range(self.num_envs))))
+        """A frame for each table. The window of the "human" mode shows the first."""
+        tables = range(1 if self.render_mode == "human" else self.num_envs)
+        return tuple(self._renderer.render(self._seats.view(table)) for table in tables)
 
     def close_extras(self, **kwargs: Any) -> None:
         self._renderer.close()
