@@ -93,7 +93,7 @@ class CardwiseNetwork(PlainNetwork):
         return Inputs(*map(torch.from_numpy, (context, cards, actions >= 0))), actions
 
     def _logits(self, outputs: Tensor, inputs: Inputs) -> Tensor:
-        weights, logits = outputs.split([fields.CARD_SIZE, len(Action)], dim=1)
+        weights, logits = torch.split(outputs, [fields.CARD_SIZE, len(Action)], dim=1)
         if not self.slots:
             return logits
         return torch.cat([(inputs.cards * weights[:, None]).sum(2), logits], dim=1)

@@ -79,7 +79,7 @@ def _flags(base: TrainConfig) -> Any:
 
     flags.__annotations__ |= {
         "session": tyro.conf.OmitArgPrefixes[Session],
-        "training": tyro.conf.OmitArgPrefixes[settings],  # type: ignore[valid-type]
+        "training": tyro.conf.OmitArgPrefixes[settings],  # type: ignore[misc, valid-type]
     }
     return flags
 

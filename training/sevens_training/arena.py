@@ -74,7 +74,7 @@ class SevensArena:
     ) -> Sitting:
         size = turn % len(self.table_rules)
         rules, field = self.table_rules[size], self._fields[size]
-        earlier = [TrainedPolicy(past[rng.integers(len(past))], rules)] if past else []
+        earlier = [TrainedPolicy(past[int(rng.integers(len(past)))], rules)] if past else []
         seating = self._seating(rules, num_tables, len(field), bool(earlier), rng)
         tables = Tables(rules, num_tables)
         step = tables.deal(deal_seeds(rng, num_tables))

@@ -31,7 +31,7 @@ class TrainConfig(pydantic.BaseModel, frozen=True, extra="forbid", use_attribute
     """Rule options."""
     seed: Annotated[int, Field(ge=0, lt=2**63)] = 0
     """Chooses the first weights and all the deals."""
-    steps: Count = 6_000_000
+    steps: Count = 4_000_000
     """Decisions to learn from. The last update is finished, so a run takes slightly more."""
     minutes: Annotated[float, Field(gt=0, allow_inf_nan=False)] | None = None
     """Train for this long instead of for `steps`. Such a run cannot be repeated exactly."""
@@ -74,8 +74,6 @@ class TrainConfig(pydantic.BaseModel, frozen=True, extra="forbid", use_attribute
     """The entropy bonus at the start."""
     final_entropy: Weight = 0.005
     """The entropy bonus at the end."""
-    barrier: Weight = 0.0
-    """Keeps every legal action in play, as the weight of its log-probability. It falls to zero."""
     magnet: Weight = 0.0
     """The pull toward the averaged policy, as the weight of a KL divergence."""
     average_span: Share = 0.05

@@ -58,9 +58,6 @@ def ppo_update(
             entropy = -(probabilities * log_probabilities).sum(1)
             value_error = (values - part.returns).square()
             loss = _VALUE_WEIGHT * value_error - gain - entropy_weight * entropy
-            # The entropy bonus lets go of a rare action, such as Piggy, before it can prove itself.
-            rarity = -(log_probabilities * part.legal).sum(1) / part.legal.sum(1)
-            loss += config.barrier * (1 - progress) * rarity
             if averaged is not None:
                 loss += config.magnet * (probabilities * (log_probabilities - averaged)).sum(1)
 

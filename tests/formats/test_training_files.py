@@ -1,0 +1,63 @@
+"""Policies, checkpoints and configs of format version 1 must always open whole."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+import torch
+
+import sevens_env
+from sevens_agents import load_policy
+from sevens_agents.tensor_file import read_tensor_file
+from sevens_training.arena import SevensArena
+from sevens_training.config import read_config
+from sevens_training.learner import Learner
+from sevens_training.run_folder import RunFolder
+from sevens_training.training import resume
+
+HERE = Path(__file__).parent
+RUN = HERE / "run_v1"
+"""A run that was stopped after two updates."""
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("cardwise_v1.safetensors", [21.1927, 32.7929, 4.3457]),
+        ("plain_v1.safetensors", [15.001, 37.8426, 0.1147]),
+    ],
+)
+def test_a_policy_of_version_1_plays_as_it_did(name, expected):
+    """By phase, the chance that it gives the first legal action, summed over one hand."""
+    policy, env, sums = load_policy(HERE / name), sevens_env.env(), [0.0] * 3
+    env.reset(seed=1)
+    while not env.terminations[env.agent_selection]:
+        seen = env.last()[0]
+        chances = policy.probabilities(seen["observation"][None], seen["action_mask"][None])[0]
+        legal = seen["action_mask"].nonzero()[0]
+        sums[int(legal[0] >= 52) + int(legal[0] >= 55)] += float(chances[legal[0]])
+        env.step(legal[-1])
+    assert sums == pytest.approx(expected, abs=1e-3)
+
+
+def test_a_config_of_version_1():
+    config = read_config(RUN / "config.toml")
+    assert (config.game, config.rules, config.steps) == ("spit", {"ante": 2}, 1500)
+    assert (config.opponents, config.past_share, config.width) == (("caller",), 0.25, 2)
+
+
+def test_a_checkpoint_of_version_1_is_read_whole():
+    config = read_config(RUN / "config.toml")
+    learner = Learner(config, SevensArena(config))
+    RunFolder(RUN).restore(learner)
+    stored, _ = read_tensor_file(RUN / "checkpoint.safetensors", "checkpoint", 1)
+    torch.testing.assert_close(dict(learner.tensors()), stored, rtol=0, atol=0)
+    assert learner.updates == 2
+
+
+def test_a_run_of_version_1_goes_on(tmp_path):
+    run = resume(shutil.copytree(RUN, tmp_path / "run"))
+    updates = RunFolder(run.folder).metrics()
+    assert run.finished
+    assert updates[:2] == RunFolder(RUN).metrics()
+    assert [line["update"] for line in updates[:4]] == [1, 2, 3, 4]
