@@ -17,7 +17,10 @@ FieldSpec: TypeAlias = PolicySpec | Sequence[PolicySpec]
 
 MIXED_FIELD = "archetypes"
 POLICY_FILE = "policy.safetensors"
-BUILT_IN = (*SCRIPTED, EQUITY)
+CHAMPION = "champion"
+CHAMPIONS = Path(__file__).with_name("champions")
+"""A policy file for each game that has a champion, beside the config that trained it."""
+BUILT_IN = (*SCRIPTED, EQUITY, CHAMPION)
 
 
 def load_policy(policy: PolicySpec, game: str | Rules = "passing") -> Policy:
@@ -33,7 +36,7 @@ def load_policy(policy: PolicySpec, game: str | Rules = "passing") -> Policy:
         return EquityPolicy(rules)
     if not isinstance(policy, str | os.PathLike):
         return _as_policy(policy, repr(policy))
-    path = Path(policy).expanduser()
+    path = _champion_file(rules) if policy == CHAMPION else Path(policy).expanduser()
     if path.exists():
         from sevens_agents.trained import TrainedPolicy  # Only now is torch needed.
 
@@ -56,6 +59,16 @@ def field_members(field: FieldSpec) -> list[PolicySpec]:
     if not specs:
         raise SevensError(f"the field is empty: name a policy, or {MIXED_FIELD!r}")
     return [member for spec in specs for member in (ARCHETYPES if spec == MIXED_FIELD else [spec])]
+
+
+def _champion_file(rules: Rules) -> Path:
+    games = sorted(path.stem for path in CHAMPIONS.glob("*.safetensors"))
+    if rules.game not in games:
+        raise SevensError(
+            f"{rules.game} has no champion, as {', '.join(games)} have: "
+            f"make a policy with `sevens train --game {rules.game}`"
+        )
+    return CHAMPIONS / f"{rules.game}.safetensors"
 
 
 def _imported(name: str) -> Policy:
