@@ -24,22 +24,26 @@ LEARNERS = {
 }
 
 
+def row(name: str, folder: str, yardstick: Path) -> tuple[str, ...]:
+    trained = train(TrainConfig(minutes=MINUTES, **LEARNERS[name]), Path(folder, name))
+    results = (
+        evaluate_policy(trained.policy_file, field, hands=HANDS)
+        for field in ("archetypes", yardstick)
+    )
+    scores = (
+        f"{result.tokens_per_hand:+.2f} ± {result.ci95[1] - result.tokens_per_hand:.2f}"
+        for result in results
+    )
+    return name, f"{trained.steps / 1e6:.1f}M", *scores
+
+
 def run(repeats: int) -> None:
     torch.set_num_threads(1)
     with tempfile.TemporaryDirectory() as folder:
         train(TrainConfig(steps=1), Path(folder, "compiling"))
         # The yardstick has another seed, so that no learner meets its own twin.
         yardstick = train(TrainConfig(minutes=MINUTES, seed=1), Path(folder, "yardstick"))
-        rows = []
-        for name, settings in LEARNERS.items():
-            trained = train(TrainConfig(minutes=MINUTES, **settings), Path(folder, name))
-            results = (
-                evaluate_policy(trained.policy_file, field, hands=HANDS)
-                for field in ("archetypes", yardstick.policy_file)
-            )
-            scores = [
-                f"{result.tokens_per_hand:+.2f} ± {result.ci95[1] - result.tokens_per_hand:.2f}"
-                for result in results
-            ]
-            rows.append((name, f"{trained.steps / 1e6:.1f}M", *scores))
-    print_table(["Learner", "Decisions", "Against the mixed field", "Against a default run"], rows)
+        print_table(
+            ["Learner", "Decisions", "Against the mixed field", "Against a default run"],
+            (row(name, folder, yardstick.policy_file) for name in LEARNERS),
+        )

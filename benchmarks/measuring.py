@@ -1,5 +1,6 @@
 """Taking medians fairly, measuring in a fresh process, and printing tables."""
 
+import itertools
 import json
 import statistics
 import subprocess
@@ -36,6 +37,6 @@ def print_with_memory(result: Any) -> None:
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    for row in (headings, ["---"] * len(headings), *rows):
-        print("| " + " | ".join(map(str, row)) + " |")
+    for row in itertools.chain([headings, ["---"] * len(headings)], rows):
+        print("| " + " | ".join(map(str, row)) + " |", flush=True)
     print(flush=True)
