@@ -4,7 +4,9 @@ python examples/rllib_self_play.py [--quick]
 sevens evaluate --game spit --num-players 2 --policy examples.rllib_self_play:Trained
 
 It uses the Parallel environment, in which a seat with no decision waits. From the AEC one, RLlib
-drops the reward of a seat that never acts.
+drops the reward of a seat that never acts. As root on Linux, keep Ray off the network altogether:
+
+unshare -n sh -c 'ip link set lo up && exec python examples/rllib_self_play.py'
 """
 
 from pathlib import Path
@@ -51,6 +53,8 @@ class MaskedModule(TorchRLModule, ValueFunctionAPI):
 class Trained:
     """The actor as a Sevens policy. With no argument, it loads the one that was saved."""
 
+    game = RULES.game
+
     def __init__(self, actor=None):
         self.actor = actor or make_network(sevens_env.NUM_ACTIONS)
         if actor is None:
@@ -92,6 +96,8 @@ def report(when, policy, hands):
 
 
 def main(quick: bool = False):
+    if SAVED.exists():
+        raise SystemExit(f"{SAVED} is from an earlier run: move or delete it first")
     steps, updates, hands = (128, 2, 200) if quick else (2048, 24, 20_000)
     torch.set_num_threads(1)
     config = (

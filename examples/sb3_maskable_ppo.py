@@ -24,6 +24,8 @@ SAVED = Path("runs/sb3_maskable_ppo.zip")
 class Trained:
     """The model as a Sevens policy. With no argument, it loads the one that was saved."""
 
+    game = RULES.game
+
     def __init__(self, model=None):
         self.network = (model or MaskablePPO.load(SAVED, device="cpu")).policy
 
@@ -61,6 +63,8 @@ def report(when, policy, hands):
 
 
 def main(quick: bool = False):
+    if SAVED.exists():
+        raise SystemExit(f"{SAVED} is from an earlier run: move or delete it first")
     num_envs, updates, hands = (16, 2, 200) if quick else (512, 60, 20_000)
     torch.set_num_threads(1)
     envs = SingleSeatVecEnv(

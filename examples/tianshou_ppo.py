@@ -62,6 +62,8 @@ class MaskInObservation(gymnasium.ObservationWrapper):
 class Trained:
     """The actor as a Sevens policy. With no argument, it loads the one that was saved."""
 
+    game = RULES.game
+
     def __init__(self, actor=None):
         self.actor = actor or Actor(NUM_ACTIONS)
         if actor is None:
@@ -74,7 +76,7 @@ class Trained:
 
 
 def make_env():
-    options = {"on_illegal": "raise", "reward_scale": REWARD_SCALE, **RULES.options}
+    options = {"game": RULES, "on_illegal": "raise", "reward_scale": REWARD_SCALE}
     return MaskInObservation(gymnasium.make("sevens_agents:sevens/Spit-v0", **options))
 
 
@@ -86,6 +88,8 @@ def report(when, policy, hands):
 
 
 def main(quick: bool = False):
+    if SAVED.exists():
+        raise SystemExit(f"{SAVED} is from an earlier run: move or delete it first")
     steps, updates, hands = (256, 2, 200) if quick else (4096, 24, 20_000)
     torch.set_num_threads(1)
     torch.manual_seed(0)

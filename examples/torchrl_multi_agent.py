@@ -39,6 +39,8 @@ def make_network(outputs):
 class Trained:
     """The network as a Sevens policy. With no argument, it loads the one that was saved."""
 
+    game = RULES.game
+
     def __init__(self, network=None):
         self.network = network or make_network(sevens_env.NUM_ACTIONS)
         if network is None:
@@ -59,6 +61,8 @@ def report(when, policy, hands):
 
 
 def main(quick: bool = False):
+    if SAVED.exists():
+        raise SystemExit(f"{SAVED} is from an earlier run: move or delete it first")
     steps, updates, hands = (128, 2, 200) if quick else (1024, 24, 20_000)
     torch.set_num_threads(1)
     torch.manual_seed(0)

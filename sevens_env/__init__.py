@@ -5,13 +5,14 @@ from sevens_env.aec import SevensEnv
 from sevens_env.batch import BatchEnv
 from sevens_env.cards import card_name, parse_card, parse_cards
 from sevens_env.errors import IllegalActionError, SevensError
-from sevens_env.explain import evaluate
+from sevens_env.explain import BestHands, Hand, evaluate
 from sevens_env.games import GAMES, game_rules
 from sevens_env.layout import ObservationLayout
 from sevens_env.parallel import SevensParallelEnv
 from sevens_env.registration import register_games as _register_games
 from sevens_env.rules import Rules
 from sevens_env.tables import Step
+from sevens_env.views import SeatView, TableView
 
 env = SevensEnv
 parallel_env = SevensParallelEnv
@@ -22,11 +23,15 @@ __all__ = [
     "NUM_ACTIONS",
     "Action",
     "BatchEnv",
+    "BestHands",
+    "Hand",
     "IllegalActionError",
     "ObservationLayout",
     "Rules",
+    "SeatView",
     "SevensError",
     "Step",
+    "TableView",
     "action_name",
     "card_name",
     "env",

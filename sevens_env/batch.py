@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from sevens_env.errors import SevensError, positive_number, whole_number
+from sevens_env.errors import SevensError, scale_factor, whole_number
 from sevens_env.games import game_rules
 from sevens_env.illegal import IllegalActionRule
 from sevens_env.preparation import MAX_SEED, spawn_seeds
@@ -47,7 +47,7 @@ class BatchEnv:
         **options: object,
     ) -> None:
         self.rules = game_rules(game, **options)
-        self.reward_scale = positive_number("reward_scale", reward_scale)
+        self.reward_scale = scale_factor("reward_scale", reward_scale)
         self._illegal = IllegalActionRule(on_illegal)
         self._tables = Tables(self.rules, num_tables, threads=threads)
         self.num_tables = len(self._tables.everywhere)

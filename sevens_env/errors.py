@@ -2,7 +2,6 @@
 
 import numbers
 import operator
-import sys
 from collections.abc import Collection
 from typing import Any, TypeVar
 
@@ -31,11 +30,11 @@ def whole_number(name: str, value: Any, low: int, high: int | None = None) -> in
     return number
 
 
-def positive_number(name: str, value: Any) -> float:
-    """`value` as a float, provided that it is finite and above zero."""
+def scale_factor(name: str, value: Any) -> float:
+    """`value` as a float, provided that float32 can hold any number of chips times it."""
     is_number = isinstance(value, numbers.Real) and not isinstance(value, bool)
-    if not is_number or not 0 < value <= sys.float_info.max:
-        raise SevensError(f"{name} must be a number above zero, not {value!r}")
+    if not is_number or not 1e-20 <= value <= 1e20:
+        raise SevensError(f"{name} must be a number above zero, from 1e-20 to 1e20, not {value!r}")
     return float(value)
 
 

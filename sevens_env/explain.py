@@ -33,7 +33,7 @@ class Play:
 
 @dataclass(frozen=True)
 class Hand:
-    """Five cards. A greater `value` is a better high and a worse low."""
+    """Five cards. `value` is only for comparing: a greater one is a better high, a worse low."""
 
     category: str
     ranks: str

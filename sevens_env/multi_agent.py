@@ -9,7 +9,7 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 
 from sevens_env.actions import NUM_ACTIONS
-from sevens_env.errors import SevensError, one_of, positive_number
+from sevens_env.errors import SevensError, one_of, scale_factor
 from sevens_env.games import game_rules
 from sevens_env.illegal import IllegalActionRule
 from sevens_env.layout import ObservationLayout
@@ -34,7 +34,7 @@ class MultiAgentTable:
         options: Mapping[str, object],
     ) -> None:
         self.rules = game_rules(game, **options)
-        self.reward_scale = positive_number("reward_scale", reward_scale)
+        self.reward_scale = scale_factor("reward_scale", reward_scale)
         self.render_mode = render_mode
         self._illegal = IllegalActionRule(on_illegal)
         self._table: Table | None = None
@@ -58,10 +58,10 @@ class MultiAgentTable:
         self.state_space = layout.vector_space(with_hidden=True)
 
     def observation_space(self, agent: str) -> gymnasium.Space[Any]:
-        return self.observation_spaces[agent]
+        return self.observation_spaces[self.possible_agents[self._seat_of(agent)]]
 
     def action_space(self, agent: str) -> gymnasium.Space[Any]:
-        return self.action_spaces[agent]
+        return self.action_spaces[self.possible_agents[self._seat_of(agent)]]
 
     def state(self) -> NDArray[np.float32]:
         """Seat 0's observation, then every seat's hidden cards. For critics, never for policies."""

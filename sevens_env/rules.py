@@ -3,6 +3,7 @@
 import functools
 import itertools
 import re
+from collections.abc import Set
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -106,7 +107,12 @@ class Rules:
         # An option's bounds may depend on others, so those are checked first.
         for name in sorted(self.option_names, key=_DEPENDENT_OPTIONS.__contains__):
             value = options.get(name, getattr(self, name))
-            checked[name] = _checked_option(self, name, value, checked)
+            try:
+                checked[name] = _checked_option(self, name, value, checked)
+            except SevensError as error:
+                if name in options:
+                    raise
+                raise SevensError(f"{error}, which it is unless you set {name} too") from None
         return replace(self, **checked)
 
 
@@ -161,10 +167,12 @@ def _checked_wild_ranks(value: Any, always: str) -> str:
 
 def _checked_passes(value: Any, num_players: int) -> tuple[tuple[int, int], ...]:
     try:
+        if isinstance(value, Set):  # It has no order.
+            raise TypeError
         pairs = [(cards, seats) for cards, seats in value]
     except (TypeError, ValueError):
         raise SevensError(
-            f"passes must be pairs of (cards, seats to the left), such as [(3, 1), (2, -1)], "
+            f"passes must be a list of (cards, seats to the left), such as [(3, 1), (2, -1)], "
             f"not {value!r}"
         ) from None
     farthest = num_players - 1

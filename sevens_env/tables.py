@@ -62,7 +62,7 @@ class Tables:
         self.layout = ObservationLayout(rules)
         num_tables = whole_number("num_tables", num_tables, 1)
         row_bytes = (2 + keep_finished) * TABLE.itemsize + 4 * self.layout.size + 2 * NUM_ACTIONS
-        require_memory(num_tables * row_bytes, f"num_tables={num_tables:,}")
+        require_memory(num_tables * row_bytes, f"a batch of {num_tables:,} tables")
         self.everywhere = np.arange(num_tables)
         self.records: Records = np.zeros(0, TABLE)
         self.finished: Records = np.zeros(num_tables if keep_finished else 0, TABLE)

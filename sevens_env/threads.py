@@ -2,7 +2,10 @@
 
 import os
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
+
+_MOST_QUEUED = 2
+"""Jobs for each thread."""
 
 
 class Crew:
@@ -12,14 +15,22 @@ class Crew:
         self.size = size
         self._helpers: ThreadPoolExecutor | None = None
         self._process = 0
+        self._queued: list[Future[object]] = []
 
     def __reduce__(self) -> tuple[type["Crew"], tuple[int]]:
         return Crew, (self.size,)
 
     def run(self, job: Callable[..., object], *args: object) -> None:
         """Every thread calls `job(*args, is_helper)`, which returns when all the work is done."""
-        for _ in range(self.size - 1):
-            if self._helpers is None or self._process != os.getpid():
-                self._helpers, self._process = ThreadPoolExecutor(self.size - 1), os.getpid()
-            self._helpers.submit(job, *args, True)
+        if self.size > 1:
+            self._call_helpers(job, args)
         job(*args, False)
+
+    def _call_helpers(self, job: Callable[..., object], args: tuple[object, ...]) -> None:
+        if self._helpers is None or self._process != os.getpid():
+            self._helpers, self._process = ThreadPoolExecutor(self.size - 1), os.getpid()
+            self._queued = []
+        # A helper that gets no processor must not pile up jobs.
+        self._queued = [call for call in self._queued if not call.done()]
+        for _ in range(min(self.size - 1, _MOST_QUEUED * self.size - len(self._queued))):
+            self._queued.append(self._helpers.submit(job, *args, True))

@@ -8,7 +8,10 @@ from numpy.typing import NDArray
 
 @runtime_checkable
 class Policy(Protocol):
-    """Anything that chooses a legal action for each row of a batch."""
+    """Anything that chooses a legal action for each row of a batch.
+
+    If it has a `game` attribute, such as "spit", it is refused in the other games.
+    """
 
     def act(
         self,

@@ -11,6 +11,7 @@ from sevens_agents.archetypes import ARCHETYPES, SCRIPTED, scripted_policy
 from sevens_agents.equity import EQUITY, EquityPolicy
 from sevens_agents.policy import Policy
 from sevens_env import Rules, SevensError, game_rules
+from sevens_env.files import user_path
 
 PolicySpec: TypeAlias = str | os.PathLike[str] | Policy
 FieldSpec: TypeAlias = PolicySpec | Sequence[PolicySpec]
@@ -21,6 +22,7 @@ CHAMPION = "champion"
 CHAMPIONS = Path(__file__).with_name("champions")
 """A policy file for each game that has a champion, beside the config that trained it."""
 BUILT_IN = (*SCRIPTED, EQUITY, CHAMPION)
+_FOREIGN_SUFFIXES = (".py", ".zip", ".pt", ".pth", ".pkl")
 
 
 def load_policy(policy: PolicySpec, game: str | Rules = "passing") -> Policy:
@@ -35,14 +37,23 @@ def load_policy(policy: PolicySpec, game: str | Rules = "passing") -> Policy:
     if isinstance(policy, str) and policy == EQUITY:
         return EquityPolicy(rules)
     if not isinstance(policy, str | os.PathLike):
-        return _as_policy(policy, repr(policy))
-    path = _champion_file(rules) if policy == CHAMPION else Path(policy).expanduser()
+        return _as_policy(policy, repr(policy), rules)
+    path = _champion_file(rules) if policy == CHAMPION else user_path(policy)
+    if path.is_dir() and not (path := path / POLICY_FILE).exists():
+        raise SevensError(f"{os.fspath(policy)!r} is not a run folder: it has no {POLICY_FILE}")
+    if path.suffix in _FOREIGN_SUFFIXES:
+        raise SevensError(
+            f"{path} is not a Sevens policy file: give your own code, or a model from another "
+            "library, as module:attribute, such as mine:Trained"
+        )
     if path.exists():
         from sevens_agents.trained import TrainedPolicy  # Only now is torch needed.
 
-        return TrainedPolicy.load(path / POLICY_FILE if path.is_dir() else path, rules)
+        return TrainedPolicy.load(path, rules)
     if isinstance(policy, str) and re.fullmatch(r"[\w.]+:[\w.]+", policy):
-        return _imported(policy)
+        return _imported(policy.replace(".py:", ":"), rules)
+    if policy == MIXED_FIELD:
+        raise SevensError(f"{MIXED_FIELD!r} is a field, not one policy: {', '.join(ARCHETYPES)}")
     raise SevensError(
         f"there is no policy {os.fspath(policy)!r}: give a built-in ({', '.join(BUILT_IN)}), "
         "a policy file, a run folder or module:attribute"
@@ -61,6 +72,12 @@ def field_members(field: FieldSpec) -> list[PolicySpec]:
     return [member for spec in specs for member in (ARCHETYPES if spec == MIXED_FIELD else [spec])]
 
 
+def absolute_name(policy: str) -> str:
+    """A name that means the same policy from any folder."""
+    is_path = policy not in (*BUILT_IN, MIXED_FIELD) and user_path(policy).exists()
+    return str(user_path(policy).absolute()) if is_path else policy
+
+
 def _champion_file(rules: Rules) -> Path:
     games = sorted(path.stem for path in CHAMPIONS.glob("*.safetensors"))
     if rules.game not in games:
@@ -71,20 +88,22 @@ def _champion_file(rules: Rules) -> Path:
     return CHAMPIONS / f"{rules.game}.safetensors"
 
 
-def _imported(name: str) -> Policy:
+def _imported(name: str, rules: Rules) -> Policy:
     try:
         found = pkgutil.resolve_name(name)
         is_maker = isinstance(found, type) or (callable(found) and not isinstance(found, Policy))
-        return _as_policy(found() if is_maker else found, name)
+        return _as_policy(found() if is_maker else found, name, rules)
     except SevensError:
         raise
     except Exception as error:  # It is the user's code, and may fail in any way.
         raise SevensError(f"cannot load {name!r}: {type(error).__name__}: {error}") from error
 
 
-def _as_policy(candidate: object, name: str) -> Policy:
+def _as_policy(candidate: object, name: str, rules: Rules) -> Policy:
     if not isinstance(candidate, Policy) or isinstance(candidate, type):
         raise SevensError(
             f"{name} is not a policy: it must be an object with act(observation, action_mask, rng)"
         )
+    if isinstance(game := getattr(candidate, "game", None), str) and game != rules.game:
+        raise SevensError(f"{name} is for {game}, not {rules.game}: set the game to {game}")
     return candidate

@@ -1,6 +1,7 @@
 """A trained network as a policy, and its file."""
 
 import warnings
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,7 @@ MAX_DEPTH = 8
 class _Description(pydantic.BaseModel):
     game: str
     rules: pydantic.Json[dict[str, Any]]
+    table_sizes: pydantic.Json[list[int]]
     observation_version: int
     architecture: Architecture
     width: int = pydantic.Field(ge=1, le=MAX_WIDTH)
@@ -54,10 +56,12 @@ class TrainedPolicy:
         with torch.inference_mode():
             return self.network(inputs)[0], actions
 
-    def save(self, path: Path) -> None:
+    def save(self, path: Path, table_sizes: Sequence[int] = ()) -> None:
+        """`table_sizes` are those that it was trained at, if more than its own."""
         facts = {
             "game": self.rules.game,
             "rules": self.rules.options,
+            "table_sizes": table_sizes or [self.rules.num_players],
             "observation_version": self._layout.version,
             "architecture": self.network.architecture,
             "width": self.network.width,
@@ -101,5 +105,8 @@ def _check_fit(path: Path, about: _Description, rules: Rules) -> None:
         for name, value in rules.options.items()
         if name != "num_players" and value != trained_on[name]
     ]
+    if rules.num_players not in about.table_sizes:
+        sizes = " and ".join(map(str, about.table_sizes))
+        differences.append(f"num_players={sizes} (now {rules.num_players})")
     if differences:
         warnings.warn(f"{path} was trained with {', '.join(differences)}", stacklevel=4)

@@ -7,6 +7,7 @@ from sevens_agents.registry import MIXED_FIELD, load_field, load_policy
 from sevens_cli import options
 from sevens_cli.output import console, progress_bar, results_table
 from sevens_training import evaluate_policy, start_workers
+from sevens_training.playing import single_hands
 
 
 def run(
@@ -29,7 +30,7 @@ def run(
         hands: Hands to play, rounded up to whole rotations through the seats.
         seed: Chooses the deals.
     """
-    table = options.parse_rules(game, num_players, rules)
+    table = single_hands(options.parse_rules(game, num_players, rules))
     player, field = load_policy(policy, table), load_field(against, table)
     with start_workers(workers, ray_address) as pool, progress_bar("Evaluating") as report:
         result = evaluate_policy(

@@ -7,6 +7,7 @@ from typing import Annotated
 import tyro
 
 from sevens_agents.registry import CHAMPION
+from sevens_cli.options import UserPath
 from sevens_cli.output import notice, progress_bar
 from sevens_env import SevensError
 from sevens_env.files import write_atomically
@@ -17,7 +18,7 @@ from sevens_training.findings.study import DEFAULT_DEALS
 
 def run(
     policy: str = CHAMPION,
-    out: Annotated[Path, tyro.conf.arg(metavar="FOLDER")] = Path("docs"),
+    out: Annotated[UserPath, tyro.conf.arg(metavar="FOLDER")] = Path("docs"),
     deals: int = DEFAULT_DEALS,
     seed: int = 0,
 ) -> None:
@@ -39,9 +40,8 @@ def run(
     notice(f"Wrote {folder / PAGE} and {len(files) - 1} plots in {folder / IMAGES}")
 
 
-def _checked_folder(out: Path) -> Path:
+def _checked_folder(folder: Path) -> Path:
     """Refuse before the run what would otherwise fail after it."""
-    folder = out.expanduser()
     for needed in (folder, folder / IMAGES):
         nearest = next(path for path in (needed, *needed.parents) if os.path.lexists(path))
         if not nearest.is_dir() or not os.access(nearest, os.W_OK):

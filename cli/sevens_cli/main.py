@@ -4,6 +4,7 @@ import importlib
 import os
 import sys
 import warnings
+from collections import Counter
 from collections.abc import Sequence
 from importlib.metadata import version
 
@@ -46,12 +47,22 @@ def main(args: Sequence[str] | None = None) -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (SevensError, OSError) as error:
         sys.exit(f"sevens {name}: {error}")
-    except KeyboardInterrupt:
-        print(file=sys.stderr)
+    except KeyboardInterrupt as stop:
+        print(stop, file=sys.stderr)
         sys.exit(INTERRUPTED)
 
 
+def flags_in(args: Sequence[str]) -> list[str]:
+    """The names of the flags on a command line, with underscores."""
+    return [arg[2:].partition("=")[0].replace("-", "_") for arg in args if arg.startswith("--")]
+
+
 def _run(name: str, args: list[str]) -> None:
+    for flag, count in Counter(flags_in(args)).items():
+        if count > 1:  # The parser would keep the last in silence.
+            raise SevensError(
+                f"--{flag.replace('_', '-')} is given twice: put all its values after one"
+            )
     command = importlib.import_module(f"sevens_cli.{name}")
     if hasattr(command, "parse_and_run"):  # Its flags depend on a file that one of them names.
         command.parse_and_run(f"sevens {name}", args)

@@ -2,11 +2,13 @@
 
 import ast
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Annotated, Any
 
 import tyro
 
 from sevens_env import GAMES, Rules, SevensError, game_rules
+from sevens_env.files import user_path
 
 Game = Annotated[str, tyro.conf.arg(metavar="{" + ",".join(GAMES) + "}", help="The game.")]
 NumPlayers = Annotated[
@@ -22,6 +24,16 @@ WorkerCount = Annotated[
 RayAddress = Annotated[
     str | None, tyro.conf.arg(metavar="ADDRESS", help="Your own Ray cluster, to play on.")
 ]
+UserPath = Annotated[
+    Path,
+    tyro.constructors.PrimitiveConstructorSpec(
+        nargs=1,
+        metavar="PATH",
+        instance_from_str=lambda words: user_path(words[0]),
+        is_instance=lambda value: isinstance(value, Path),
+        str_from_instance=lambda path: [str(path)],
+    ),
+]
 AsJson = Annotated[
     bool, tyro.conf.FlagCreatePairsOff, tyro.conf.arg(help="Print JSON instead of a table.")
 ]
@@ -36,7 +48,7 @@ def parse_options(pairs: Sequence[str]) -> dict[str, Any]:
             raise SevensError(f"a rule option is NAME=VALUE, such as ante=10, not {pair!r}")
         try:
             value = ast.literal_eval(text.capitalize() if text in ("true", "false") else text)
-        except (SyntaxError, ValueError):
+        except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
             value = text
         options[name.replace("-", "_")] = value
     return options

@@ -22,7 +22,7 @@ def run(
     hands: int | None = None,
     seed: int | None = None,
     hints: str = "champion",
-    save: Path | None = None,
+    save: options.UserPath | None = None,
 ) -> None:
     """Sit at a table and play. Stacks start afresh every hand, unless --rules hands=N is a match.
 

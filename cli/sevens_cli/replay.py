@@ -1,22 +1,22 @@
 """`sevens replay`: show or convert a hand history."""
 
 import sys
-from pathlib import Path
 
 import tyro
 
+from sevens_cli.options import UserPath
 from sevens_env.errors import SevensError, whole_number
 from sevens_env.histories import HandRecord, read_hands, replay, write_hands
 from sevens_env.text import render_text
 
 
 def run(
-    file: tyro.conf.Positional[Path],
+    file: tyro.conf.Positional[UserPath],
     seat: int | None = None,
     hand: int | None = None,
     tables: bool = False,
-    export: Path | None = None,
-    gif: Path | None = None,
+    export: UserPath | None = None,
+    gif: UserPath | None = None,
     overwrite: bool = False,
 ) -> None:
     """Show a hand history action by action, or convert it.

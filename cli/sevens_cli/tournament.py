@@ -16,6 +16,7 @@ from sevens_cli.output import console, notice, progress_bar
 from sevens_env import SevensError
 from sevens_env.files import write_atomically
 from sevens_training import Evaluation, start_workers
+from sevens_training.playing import single_hands
 from sevens_training.tournament import Tournament, heat_map_png, play_tournament
 
 _WIDTH, _NAME_WIDTH, _GAP = 80, 18, 2
@@ -32,7 +33,7 @@ def run(
     workers: options.WorkerCount = 0,
     ray_address: options.RayAddress = None,
     json: options.AsJson = False,
-    heat_map: Annotated[Path | None, tyro.conf.arg(metavar="FILE.png")] = None,
+    heat_map: Annotated[options.UserPath | None, tyro.conf.arg(metavar="FILE.png")] = None,
 ) -> None:
     """Score each policy as the lone seat among a field of each other one, on the same deals.
 
@@ -42,14 +43,19 @@ def run(
         seed: Chooses the deals.
         heat_map: Also draw the matrix in this file.
     """
-    table = options.parse_rules(game, num_players, rules)
+    table = single_hands(options.parse_rules(game, num_players, rules))
     picture = None if heat_map is None else _checked_picture(heat_map)
     with start_workers(workers, ray_address) as pool, progress_bar("Playing") as report:
         tournament = play_tournament(
             policies, game=table, hands=hands, seed=seed, workers=pool, on_progress=report
         )
     if json:
-        asked = {"policies": policies, "game": game, "rules": table.options, "seed": seed}
+        asked = {
+            "policies": policies,
+            "game": game,
+            "rules": table.options,
+            "seed": seed,
+        }
         results = [
             {"policy": lone, "against": field} | asdict(result)
             for (lone, field), result in tournament.results.items()
@@ -66,7 +72,6 @@ def run(
 
 
 def _checked_picture(path: Path) -> Path:
-    path = path.expanduser()
     if path.suffix.lower() != ".png" or path.is_dir():
         raise SevensError(f"--heat-map must name a .png file, not {str(path)!r}")
     if not path.parent.is_dir() or not os.access(path.parent, os.W_OK):

@@ -2,10 +2,7 @@
 
 import argparse
 import dataclasses
-import shlex
-import sys
 from functools import partial
-from pathlib import Path
 from typing import Annotated, Any
 
 import torch
@@ -14,10 +11,11 @@ import tyro
 from sevens_agents import ARCHETYPES, load_policy
 from sevens_agents.registry import MIXED_FIELD
 from sevens_cli import options
-from sevens_cli.main import INTERRUPTED
-from sevens_cli.output import console, notice, progress_bar, results_table
+from sevens_cli.main import flags_in
+from sevens_cli.output import console, progress_bar, results_table
 from sevens_env import SevensError
 from sevens_env.errors import whole_number
+from sevens_env.files import user_path
 from sevens_training import evaluate_policy, start_workers
 from sevens_training.config import TrainConfig, make_config, read_config
 from sevens_training.evaluation import MAX_HANDS
@@ -30,11 +28,11 @@ from sevens_training.workers import Workers
 class Session:
     """Where and how to run. None of this changes what is learned."""
 
-    config: Path | None = None
+    config: options.UserPath | None = None
     """A TOML file of training settings. Flags override it."""
-    run_dir: Path | None = None
+    run_dir: options.UserPath | None = None
     """A new or empty folder for the run; by default the next free runs/GAME-N."""
-    resume: Path | None = None
+    resume: options.UserPath | None = None
     """The folder of a run to go on with, under its own settings."""
     eval_hands: int = 20_000
     """Hands against each field at the end; 0 for none."""
@@ -48,15 +46,20 @@ class Session:
 
 def parse_and_run(prog: str, args: list[str]) -> None:
     early = argparse.ArgumentParser(prog, add_help=False, allow_abbrev=False)
-    early.add_argument("--config", type=Path)
+    early.add_argument("--config", type=user_path)
     config_file = early.parse_known_args(args)[0].config
     base = read_config(config_file) if config_file else TrainConfig()
     session, settings, rules = tyro.cli(
         _flags(base), prog=prog, args=args, description="Train a policy by self-play."
     )
-    config = make_config(vars(settings) | {"rules": base.rules | options.parse_options(rules)})
-    if session.resume and (config != TrainConfig() or session.run_dir):
+    given = {flag.removeprefix("no_") for flag in flags_in(args)}
+    if session.resume and given & {*TrainConfig.model_fields, "config", "run_dir"}:
         raise SevensError("--resume takes the settings and the folder of its run: give no others")
+    if {"steps", "minutes"} <= given:
+        raise SevensError("give --minutes or --steps, not both")
+    if "steps" in given:
+        settings.minutes = None
+    config = make_config(vars(settings) | {"rules": base.rules | options.parse_options(rules)})
     _train(session, config)
 
 
@@ -99,10 +102,7 @@ def _train(session: Session, config: TrainConfig) -> None:
                 workers=workers,
                 on_update=lambda share, figures: report(share, status(figures)),
             )
-        if not run.finished:
-            folder = shlex.quote(str(run.folder))
-            notice(f"Stopped and saved. To go on: sevens train --resume {folder}")
-            sys.exit(INTERRUPTED)
+        run.require_finished()
         print(f"Learned from {run.steps:,} decisions in {run.seconds:.0f} s: {run.policy_file}")
         if session.eval_hands:
             _print_results(run, session.eval_hands, workers)

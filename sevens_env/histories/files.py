@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sevens_env.errors import SevensError, one_of
+from sevens_env.files import write_atomically
 from sevens_env.games import game_rules
 from sevens_env.histories.faults import located, quoted
 from sevens_env.histories.jsonl import format_jsonl, parse_jsonl
@@ -57,21 +58,27 @@ def write_hands(
         listed = list(hands) if isinstance(hands, Iterable) else None
         if not listed or not all(isinstance(hand, HandRecord) for hand in listed):
             raise SevensError(f"hands must be a list of one or more records, not {quoted(hands)}")
+        if path.exists() and not overwrite:
+            raise SevensError("it exists: choose another name, or ask to overwrite it")
+        # Checking is slow, so first refuse what is sure to be too large.
+        if sum(_least_bytes(hand) for hand in listed) > MAX_FILE_BYTES:
+            raise SevensError(_TOO_LARGE)
         for number, hand in enumerate(listed, 1):
             with located(f"hand {number}"):
                 _check_writable(hand)
         data = format_hands(listed).encode()
         if len(data) > MAX_FILE_BYTES:
             raise SevensError(_TOO_LARGE)
-        try:
-            with path.open("wb" if overwrite else "xb") as file:
-                file.write(data)
-        except FileExistsError:
-            raise SevensError("it exists: choose another name, or ask to overwrite it") from None
+        write_atomically(path, data)
 
 
 def _format_of(path: Path) -> _Format:
     return _FORMATS[one_of("the file's ending", path.suffix.lower(), _FORMATS)]
+
+
+def _least_bytes(hand: HandRecord) -> int:
+    """Under what any format takes for its options, its seats and its actions."""
+    return 250 + 20 * len(hand.stacks) + 9 * len(hand.actions)
 
 
 def _check_writable(hand: HandRecord) -> None:

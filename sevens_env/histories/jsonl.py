@@ -1,6 +1,7 @@
 """Our own format: JSON Lines, a hand to a line."""
 
 import json
+import operator
 from collections.abc import Sequence
 from typing import Any
 
@@ -36,7 +37,8 @@ class _Line(_Versioned, extra="forbid"):
 
 
 def format_jsonl(hands: Sequence[HandRecord]) -> str:
-    return "".join(json.dumps(_fields(hand), separators=(",", ":")) + "\n" for hand in hands)
+    encoder = json.JSONEncoder(separators=(",", ":"), default=operator.index)  # NumPy's integers
+    return "".join(encoder.encode(_fields(hand)) + "\n" for hand in hands)
 
 
 def _fields(hand: HandRecord) -> dict[str, Any]:

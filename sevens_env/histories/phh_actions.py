@@ -9,6 +9,8 @@ from sevens_env.errors import SevensError
 from sevens_env.histories.faults import located, quoted
 from sevens_env.histories.record import UNKNOWN, standard_name
 
+UP_CARDS = slice(2, 6)
+
 
 class Event(NamedTuple):
     place: str
@@ -103,4 +105,6 @@ def _revealed(dealt: list[str], shown: tuple[str, ...]) -> list[str]:
     fresh = [card for card in known if card not in dealt]
     if len(shown) > len(dealt) or len(fresh) > dealt.count(UNKNOWN) or len(set(known)) < len(known):
         raise SevensError(f"the cards shown are not those dealt, {''.join(dealt)}")
+    if fresh and UNKNOWN in dealt[UP_CARDS]:
+        raise SevensError("an up card is unknown, so the cards must be shown in dealing order")
     return [fresh.pop(0) if card == UNKNOWN and fresh else card for card in dealt]

@@ -6,11 +6,12 @@ from typing import Any
 
 from sevens_env.actions import CALL, FOLD, RAISE
 from sevens_env.cards import NO_CARD
+from sevens_env.cardset import has
 from sevens_env.errors import SevensError, one_of, whole_number
 from sevens_env.games import game_rules
 from sevens_env.histories.faults import located, quoted
 from sevens_env.histories.jsonl import check_version
-from sevens_env.histories.phh_actions import Event, gather_cards, parse_events
+from sevens_env.histories.phh_actions import UP_CARDS, Event, gather_cards, parse_events
 from sevens_env.histories.phh_fields import (
     OUR_FIELD,
     STANDARD_OPTIONS,
@@ -27,7 +28,6 @@ from sevens_env.rules import MAX_CHIPS, Rules
 
 _GAMES = {variant: game for game, variant in VARIANTS.items()}
 _BETS = {"f": FOLD, "pb": CALL, "cc": CALL, "cbr": RAISE}
-_UP_CARDS = slice(2, 6)
 
 
 def parse_phh(text: str) -> list[HandRecord]:
@@ -128,6 +128,8 @@ class _Follower:
         self._has_board = False
         self._mucked: list[int] = []
         self._concealed: list[int] = []
+        self._shows: dict[int, bool] = {}
+        """By seat: whether its latest show was of every card."""
 
     def follow(self, event: Event) -> None:
         if event.verb == "dh":
@@ -154,14 +156,17 @@ class _Follower:
         replayer, name = self._replayer, self._replayer.names[event.seat]
         if not replayer.table.hand_is_over:
             replayer.require_cards(self._dealt, self._has_board)
-        replayer.check_turn(event.seat)
+        legal = replayer.check_turn(event.seat)
         owes_bring_in = self._record["must_open"]
         if owes_bring_in and event.verb in ("f", "cc"):
             raise SevensError(f"{name} must post the bring-in (pb) or complete (cbr)")
         if event.verb == "pb" and not owes_bring_in:
             raise SevensError("no bring-in is due")
         bets, round_ = self._record["seats"][event.seat]["bets"], int(self._record["round"])
-        replayer.play(event.seat, _BETS[event.verb])
+        # PokerKit writes a bring-in that takes the whole stack as a completion.
+        only_posts = owes_bring_in and not has(legal, RAISE)
+        is_post = only_posts and event.amount == self._record["seats"][event.seat]["stack"]
+        replayer.play(event.seat, CALL if is_post else _BETS[event.verb])
         if event.verb == "cbr" and event.amount != bets[round_]:
             raise SevensError(f"{name} can only make it {bets[round_]:,}, not {event.amount:,}")
 
@@ -175,12 +180,15 @@ class _Follower:
             return
         if seat in self._concealed:
             self._concealed.remove(seat)
-        public = {UNKNOWN, *replayer.hand.cards[seat][_UP_CARDS]}
+        public = {UNKNOWN, *replayer.hand.cards[seat][UP_CARDS]}
         has_all_cards = self._dealt[seat] == self._record["num_cards"]
         if event.verb == "muck":
             self._mucked.append(seat)
         elif event.cards and set(event.cards) <= public and has_all_cards:
             self._concealed.append(seat)  # To show no down card is to give up.
+        else:
+            held = replayer.hand.cards[seat][: self._dealt[seat]]
+            self._shows[seat] = not event.cards or set(held) <= set(event.cards)
 
     def finished(self) -> HandRecord:
         replayer = self._replayer
@@ -189,7 +197,7 @@ class _Follower:
         for seat in self._mucked:  # A hand that mucks while all-in is dealt no more.
             cards[seat] += (UNKNOWN,) * (int(self._record["num_cards"]) - len(cards[seat]))
         replayer.require_cards(list(map(len, cards)), self._has_board)
-        mucked = (*self._mucked, *self._concealed)
+        mucked = self._unshown()
         return replace(
             replayer.hand,
             cards=tuple(cards),
@@ -197,3 +205,17 @@ class _Follower:
             mucked=mucked,
             payoffs=replayer.finish(mucked),
         )
+
+    def _unshown(self) -> tuple[int, ...]:
+        """The seats whose down cards stay hidden. If that is all of them, the last one wins."""
+        replayer, given_up = self._replayer, (*self._mucked, *self._concealed)
+        left = [seat for seat in replayer.live if seat not in given_up]
+        if not left and len(self._concealed) > 1:
+            raise SevensError("no hand is shown, so nobody can tell who wins: give the cards")
+        if given_up and len(left) == 1:
+            is_secret = not self._shows.get(left[0]) and UNKNOWN not in replayer.hand.cards[left[0]]
+            return (*given_up, *left) if is_secret else given_up
+        for seat in left:
+            if not self._shows.get(seat, True):
+                raise SevensError(f"{replayer.names[seat]} must show every card, or muck the hand")
+        return given_up

@@ -73,7 +73,10 @@ class _Transcriber:
         has_down_cards = not self._cards_shown or self._hand.shared is None
         if len(self._replayer.live) > 1 and has_down_cards:
             yield from self._shows()
-        yield from (f"{self._labels[seat]} sm" for seat in self._hand.mucked)
+        mucked = self._hand.mucked
+        if len(mucked) == len(self._replayer.live) and UNKNOWN not in self._hand.cards[mucked[-1]]:
+            mucked = mucked[:-1]  # The last hand left wins unseen.
+        yield from (f"{self._labels[seat]} sm" for seat in mucked)
 
     def _play(self, seat: int, action: int) -> str:
         round_, owes_bring_in = int(self._record["round"]), bool(self._record["must_open"])

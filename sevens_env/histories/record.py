@@ -28,7 +28,10 @@ class HandRecord:
     actions: tuple[tuple[int, int], ...]
     """Each decision, as (seat, action)."""
     mucked: tuple[int, ...] = ()
-    """The seats that gave up at the showdown, in order. Only hands from elsewhere have any."""
+    """The seats that did not show at the showdown, in order; if none showed, the last wins.
+
+    Only hands from elsewhere have any.
+    """
     payoffs: tuple[int, ...]
     """Each seat's net chips."""
 

@@ -15,7 +15,7 @@ from sevens_env.engine.showdown import settle
 from sevens_env.engine.state import Street, first_from
 from sevens_env.errors import SevensError, whole_number
 from sevens_env.hands.values import NO_LOW
-from sevens_env.histories.faults import located
+from sevens_env.histories.faults import located, quoted
 from sevens_env.histories.record import UNKNOWN, HandRecord, cards_dealt
 from sevens_env.illegal import as_action
 from sevens_env.preparation import apply_setup, fresh_tables
@@ -182,6 +182,8 @@ class Replayer:
 
 def check_record(hand: HandRecord) -> None:
     """Refuse a record that breaks the rules, or whose result is not theirs."""
+    if not isinstance(hand, HandRecord):
+        raise SevensError(f"a hand must be one HandRecord, not {quoted(hand)}")
     replayer = Replayer(hand)
     for index in range(len(hand.actions)):
         replayer.play_recorded(index)

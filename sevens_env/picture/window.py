@@ -4,7 +4,7 @@ import importlib.util
 import os
 import time
 
-from sevens_env.errors import SevensError, positive_number
+from sevens_env.errors import SevensError, scale_factor
 from sevens_env.picture.scene import HEIGHT, WIDTH, draw_table
 from sevens_env.views import TableView
 
@@ -23,7 +23,7 @@ class Window:
 
     def show(self, view: TableView, fps: float) -> None:
         """Show a view, and if it is new, pause on it. Once the user shuts the window, do not."""
-        pause = 1 / positive_number("render_fps", fps)
+        pause = 1 / scale_factor("render_fps", fps)
         if self._was_dismissed:
             return
         os.environ.setdefault("SDL_NO_SIGNAL_HANDLERS", "1")  # Or SDL would swallow SIGTERM.

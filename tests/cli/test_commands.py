@@ -65,10 +65,29 @@ def test_train_reports_on_each_archetype_and_leaves_a_policy(sevens, game):
 
 
 def test_flags_override_a_config_file(sevens, tmp_path):
-    (tmp_path / "my.toml").write_text("steps = 1\ntables = 4\nwidth = 8\n[rules]\nante = 2\n")
-    sevens("train --config my.toml --width 4 --rules wild_ranks=2 --threads 1 --eval-hands 0")
+    (tmp_path / "my.toml").write_text("minutes = 9\ntables = 4\nwidth = 8\n[rules]\nante = 2\n")
+    sevens("train --config my.toml --width 4 --rules wild_ranks=2 --steps 1 --eval-hands 0")
     config = read_config(tmp_path / "runs/passing-1/config.toml")
     assert (config.tables, config.width, config.rules) == (4, 4, {"ante": 2, "wild_ranks": "2"})
+    assert (config.steps, config.minutes) == (1, None)
+
+
+def test_a_path_may_start_at_home(sevens, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    sevens("train --steps 1 --tables 4 --width 4 --eval-hands 0 --run-dir=~/run")
+    assert (tmp_path / "home/run/policy.safetensors").exists()
+
+
+def test_exploit_reports_its_budget_curve_and_winnings(sevens):
+    line = "exploit champion --game spit --steps 1 --hands 60 --from-weights --threads 1"
+    found = json.loads(sevens(f"{line} --json"))
+    assert found["curve"][-1]["steps"] == found["budget"]["steps"] > 0
+    assert f"wins {found['tokens_per_hand']:+.2f} tokens" in sevens(line)
+
+
+def test_a_score_is_of_single_hands_and_says_so(sevens):
+    line = "evaluate --policy reader --game spit --hands 12 --json"
+    assert sevens(f"{line} --rules hands=5") == sevens(line)
 
 
 @pytest.mark.parametrize(
@@ -89,7 +108,16 @@ def test_flags_override_a_config_file(sevens, tmp_path):
         ("train --num-players 5", "from 6 to 7, not 5"),
         ("train --config missing.toml", "No such file.*missing.toml"),
         ("train --tables 1000000000", "GB of memory"),
-        ("train --resume old --steps 5", "give no others"),
+        ("train --resume old --game passing", "give no others"),
+        ("train --steps 5 --minutes 1", "not both"),
+        ("exploit reader --steps 5 --minutes 1", "not both"),
+        ("evaluate --policy reader --rules ante=1 --rules=bet=5", "--rules is given twice"),
+        ("evaluate --policy reader --rules passes={[3,1]}", "passes must be a list"),
+        ("evaluate --policy reader --rules passes={(3,1),(2,2)}", "passes must be a list"),
+        ("evaluate --policy reader --rules bet=30", "not 25, which it is unless you set bet_cap"),
+        ("evaluate --policy ~runs/passing-1", "no policy '~runs/passing-1'"),
+        ("evaluate --policy model.zip", "as module:attribute"),
+        ("tournament reader archetypes", "is a field"),
     ],
 )
 def test_bad_input_gets_a_message_and_changes_nothing(sevens, tmp_path, line, message):

@@ -142,7 +142,7 @@ def test_a_player_count_that_the_game_cannot_serve_is_refused_at_construction(ga
         ({"wild_ranks": "7X"}, "wild_ranks .* not '7X'"),
         ({"wild_ranks": None}, "wild_ranks .* not None"),
         ({"wild_ranks": [1, 0]}, r"wild_ranks .* not \[1, 0\]"),
-        ({"passes": [3, 1]}, "pairs of"),
+        ({"passes": [3, 1]}, "a list of"),
         ({"passes": [(8, 1)]}, "1 to 7, not 8"),
         ({"passes": [(1, 0)]}, "another seat"),
         ({"passes": [(1, 6)], "num_players": 6}, "-5 to 5, not 6"),

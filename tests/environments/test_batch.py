@@ -2,12 +2,14 @@
 
 import copy
 import pickle
+import threading
 
 import numpy as np
 import pytest
 
 import sevens_env
 from sevens_env import Action, BatchEnv, IllegalActionError, SevensError
+from sevens_env.threads import Crew
 from tests.environments.play import (
     NEVER_FOLDS,
     OFTEN_FOLDS,
@@ -194,3 +196,12 @@ def test_a_batch_must_be_reset_first():
     for call in (lambda: batch.step([53]), lambda: batch.view(0), batch.hidden_state, batch.save):
         with pytest.raises(SevensError, match=r"call reset\(\) first"):
             call()
+
+
+def test_a_helper_thread_that_falls_behind_is_given_no_more_jobs():
+    crew, go, calls = Crew(2), threading.Event(), []
+    for _ in range(100):
+        crew.run(lambda is_helper: is_helper and calls.append(go.wait()))
+    go.set()
+    crew._helpers.shutdown()
+    assert 1 <= len(calls) <= 4

@@ -1,11 +1,14 @@
+import errno
+import os
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from sevens_cli.main import main
-from sevens_env import SevensError
-from sevens_env.histories import files, read_hands, write_hands
+from sevens_env import SevensError, game_rules
+from sevens_env.histories import files, read_hands, replay, write_hands
+from sevens_env.table import Table
 
 FORMATS = Path(__file__).parents[1] / "formats"
 JSONL, PHH = FORMATS / "hands_v1.jsonl", FORMATS / "hand.phh"
@@ -73,12 +76,29 @@ def test_nothing_is_written_that_could_not_be_read(tmp_path, monkeypatch):
     assert path.read_text() == "kept"
 
 
-def test_the_example_in_the_docs_runs(tmp_path, monkeypatch, capsys):
-    page = (FORMATS.parents[1] / "docs" / "hand-histories.md").read_text(encoding="utf-8")
-    monkeypatch.chdir(tmp_path)
-    exec(page.split("```python")[1].split("```")[0], {})
-    assert " wins " in capsys.readouterr().out
-    assert read_hands("hands.jsonl")[0].rules.hands == 10
+def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):
+    def no_space(descriptor):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    path = tmp_path / "kept.jsonl"
+    path.write_text("kept")
+    monkeypatch.setattr(os, "fsync", no_space)
+    with pytest.raises(OSError, match=r"No space left.*kept\.jsonl"):
+        write_hands(path, read_hands(PHH), overwrite=True)
+    assert path.read_text() == "kept"
+
+
+@pytest.mark.parametrize("name", ["least.jsonl", "least.phh"])
+def test_the_quick_size_check_refuses_no_file_that_would_fit(name, tmp_path):
+    shortest = Table(game_rules("stud", num_players=2), 1, {"stacks": [1, 1]}).hand_records()
+    for hands in (shortest, read_hands(JSONL)[1:2]):
+        write_hands(tmp_path / name, hands, overwrite=True)
+        assert files._least_bytes(hands[0]) < (tmp_path / name).stat().st_size
+
+
+def test_a_list_of_hands_is_not_a_hand():
+    with pytest.raises(SevensError, match="one HandRecord"):
+        replay(read_hands(PHH))
 
 
 def test_the_command_shows_a_seats_view_or_all_cards(capsys):

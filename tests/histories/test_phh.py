@@ -183,3 +183,31 @@ def test_only_stud_without_wilds_is_written_as_phh(tmp_path):
 def test_other_games_have_no_unknown_cards():
     with pytest.raises(SevensError, match="only stud8 and stud"):
         replay(replace(random_hands("spit", 1)[0], shared="??"))
+
+
+def test_a_known_hand_that_wins_unseen_stays_unseen(read, tmp_path):
+    hand = read((f"'p2 sm -', {SHOW}", "'p1 sm'"), (RESULT, ""))
+    assert hand.finishing_stacks == (79, 224, 297)
+    assert "Ks" not in str(replay(hand, seat=2))
+    assert "p2 sm" not in (tmp_path / "out.phh").read_text()
+
+
+def test_a_bring_in_for_the_whole_stack_may_be_written_as_a_completion(read):
+    changes = ("300]", "3]"), ("'p3 f', ", ""), (RESULT, "")
+    rest = SAMPLE[SAMPLE.index("'p1 cc',\n  '# F") : SAMPLE.index("]\nevent")]
+    deals = ", ".join(f"'d dh p2 {card}', 'd dh p3 ??'" for card in ("9s", "9d", "Tc", "Jh"))
+    changes += ((rest, f"'p1 f', {deals}, 'p3 sm'"),)
+    assert read(("p3 pb", "p3 cbr 2"), *changes) == read(*changes)
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ([("p2 sm -", "p2 sm Ks??Kh9s9dTc??")], "p2 must show every card"),
+        ([("p2 sm -", "p2 sm ????"), (SHOW, "'p1 sm ????'")], "nobody can tell who wins"),
+        ([("p1 4h", "p1 ??"), (SHOW, "'p1 sm As2d9cJd7s4h3c'")], "shown in dealing order"),
+    ],
+)
+def test_a_show_that_leaves_something_to_guess_is_refused(read, changes, message):
+    with pytest.raises(SevensError, match=message):
+        read(*changes)

@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import platformdirs
 import pytest
 
 import sevens_env
@@ -21,10 +22,13 @@ EXAMPLES = ["rllib_self_play", "sb3_maskable_ppo", "tianshou_ppo", "torchrl_mult
 
 def run_python(*arguments, folder):
     path = os.pathsep.join(filter(None, [str(ROOT), os.environ.get("PYTHONPATH")]))
+    # RLlib makes a results folder in the home that it finds when it is imported.
+    cache = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("sevens")
+    elsewhere = {"HOME": str(folder), "NUMBA_CACHE_DIR": cache}
     result = subprocess.run(
         loopback_only([sys.executable, *arguments]),
         cwd=folder,
-        env=os.environ | {"PYTHONPATH": path, "OMP_NUM_THREADS": "1"},
+        env=os.environ | {"PYTHONPATH": path, "OMP_NUM_THREADS": "1"} | elsewhere,
         capture_output=True,
         text=True,
         check=False,

@@ -48,6 +48,7 @@ def test_the_wheel_holds_the_four_packages_and_nothing_else(wheel):
         names = archive.namelist()
     assert {name.split("/")[0] for name in names if ".dist-info/" not in name} == set(PACKAGES)
     assert "sevens_env/py.typed" in names
+    assert "sevens_agents/champions/passing.safetensors" in names
 
 
 def install(requirement, folder):
@@ -90,3 +91,8 @@ def test_train_and_evaluate_run_in_a_project_with_its_own_agents_and_training(
     result = json.loads(run([scripts / "sevens", *evaluate.split()], **in_project)[0])
     low, high = result["ci95"]
     assert low < result["tokens_per_hand"] < high
+
+    (project / "mine.py").write_text("class Bot:\n    act = lambda _, o, mask, r: mask.argmax(1)")
+    own = "evaluate --game stud8 --policy mine:Bot --against champion --hands 70 --json"
+    printed, _ = run([scripts / "sevens", *own.split()], **in_project | {"PYTHONPATH": None})
+    assert json.loads(printed)["raise_rate"] == 0

@@ -7,6 +7,7 @@ import sys
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
+import gymnasium
 import pytest
 
 import sevens_env
@@ -33,6 +34,14 @@ print(step.rewards.tolist())
 """
 
 
+def play_on_alone(env, seed):
+    env.action_space.seed(seed)
+    steps = [env.step(env.action_space.sample(env.action_masks().astype("int8")))]
+    while not steps[-1][2]:
+        steps.append(env.step(env.action_space.sample(steps[-1][4]["action_mask"])))
+    return [(observation.tolist(), reward) for observation, reward, *_ in steps]
+
+
 def test_environments_pickled_mid_hand_play_on_in_spawned_workers():
     jobs = []
     for game in sevens_env.GAMES:
@@ -44,7 +53,9 @@ def test_environments_pickled_mid_hand_play_on_in_spawned_workers():
         batch = sevens_env.BatchEnv(game, 4, seed=1, threads=2)
         step = batch.step(batch.reset().action_mask.argmax(axis=1))
         jobs += [(play_on, aec), (play_on_parallel, parallel, observations)]
-        jobs += [(play_on_batch, batch, step)]
+        alone = gymnasium.make("sevens_agents:sevens/Passing-v0", game=game, hands=2)
+        alone.reset(seed=1)
+        jobs += [(play_on_batch, batch, step), (play_on_alone, alone)]
     with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as workers:
         there = [future.result() for future in [workers.submit(*job, seed=2) for job in jobs]]
     assert there == [play(*arguments, seed=2) for play, *arguments in jobs]

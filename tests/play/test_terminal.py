@@ -6,7 +6,9 @@ import select
 import signal
 import subprocess
 import sys
+import time
 
+import psutil
 import pytest
 
 from sevens_cli.main import main
@@ -16,7 +18,7 @@ from sevens_env.histories import read_hands, replay
 ESCAPES = re.compile(r"\x1b\[[\d;?]*\w|\r")
 LETTERS = str.maketrans("♣♦♥♠", "cdhs")
 CARD = re.compile("[2-9TJQKA][♣♦♥♠]")
-PLAY = ["play", "--against", "caller", "--seed", "3"]
+PLAY = ["play", "--seed", "3", "--against"]
 
 
 def passive_answer(screen):
@@ -31,7 +33,7 @@ def passive_answer(screen):
 def play(monkeypatch, capsys, empty_folder):
     """Play with these first answers, and then passively. Gives all that was printed."""
 
-    def run(*flags, answers=()):
+    def run(*flags, answers=(), against="caller"):
         screen, script = [], iter(answers)
 
         def answer(_):
@@ -40,7 +42,7 @@ def play(monkeypatch, capsys, empty_folder):
 
         monkeypatch.setenv("COLUMNS", "80")
         monkeypatch.setattr("builtins.input", answer)
-        main([*PLAY, *flags])
+        main([*PLAY, against, *flags])
         return "".join(screen) + capsys.readouterr().out
 
     return run
@@ -48,7 +50,7 @@ def play(monkeypatch, capsys, empty_folder):
 
 @pytest.mark.parametrize("game", GAMES)
 def test_a_player_sees_only_what_the_seat_knows_and_the_hands_are_saved(play, game):
-    screen = play("--game", game, "--against", "random", "--hands", "2", "--save", "h.jsonl")
+    screen = play("--game", game, "--hands", "2", "--save", "h.jsonl", against="random")
     hands = read_hands("h.jsonl")
     assert hands[1].dealer == (hands[0].dealer + 1) % hands[0].rules.num_players
     assert f"You net {sum(hand.payoffs[0] for hand in hands):+} from 2 finished" in screen
@@ -107,7 +109,7 @@ def test_hints(play, empty_folder):
 def test_leaving_a_real_terminal_keeps_the_finished_hands(tmp_path, leaving, status):
     ours, theirs = pytest.importorskip("pty").openpty()
     environment = os.environ | {"COLUMNS": "80", "TERM": "xterm", "PYTHONUTF8": "1", "NO_COLOR": ""}
-    command = [sys.executable, "-m", "sevens_cli", *PLAY, "--save", tmp_path / "h.jsonl"]
+    command = [sys.executable, "-m", "sevens_cli", *PLAY, "caller", "--save", tmp_path / "h.jsonl"]
     process = subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs, env=environment)
     raw = bytearray()
 
@@ -122,6 +124,9 @@ def test_leaving_a_real_terminal_keeps_the_finished_hands(tmp_path, leaving, sta
         while "Hand 2" not in (screen := read_until(rb"> $")):
             os.write(ours, f"{passive_answer(screen)}\n".encode())
         if leaving == "ctrl-c":
+            # Python's `input` misses a signal that comes between its prompt and its read.
+            while psutil.Process(process.pid).status() != psutil.STATUS_SLEEPING:
+                time.sleep(0.01)
             process.send_signal(signal.SIGINT)
         else:
             os.write(ours, b"\x04")

@@ -33,6 +33,9 @@ def test_a_config_reads_the_same_however_it_was_saved(tmp_path, text):
     ("contents", "message"),
     [
         ("stepz = 3", "no setting 'stepz': choose from game, "),
+        ("bet_cap = 20", r"put it under \[rules\]"),
+        ("num_players = 6\n[rules]\nnum-players = 7", "give it once"),
+        ("steps = " + "9" * 5000, "not TOML"),
         ("steps = -3", "steps should be greater than or equal to 1, not -3"),
         ("steps = true", "steps .*not True"),
         ("entropy = nan", "entropy should be a finite number"),
@@ -45,7 +48,7 @@ def test_a_config_reads_the_same_however_it_was_saved(tmp_path, text):
         ("steps = 3".encode("utf-16"), "not TOML in UTF-8"),
         ("#" * (MAX_FILE_BYTES + 1), "the limit is 100,000 bytes"),
     ],
-    ids=range(12),
+    ids=range(15),
 )
 def test_a_bad_config_is_refused_with_its_name_and_fault(tmp_path, contents, message):
     with pytest.raises(SevensError, match=f"run.toml.*({message})"):

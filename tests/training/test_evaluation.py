@@ -129,3 +129,12 @@ def test_an_unknown_policy_is_refused(name, message):
 @pytest.mark.parametrize("attribute", ["PASSIVE", "Prefers"])
 def test_a_policy_or_its_class_can_be_named_by_module_and_attribute(attribute):
     assert isinstance(load_policy(f"{__name__}:{attribute}"), Prefers)
+
+
+def test_a_policy_that_names_its_game_is_refused_in_another():
+    class ForSpit(Prefers):
+        game = "spit"
+
+    assert load_policy(ForSpit(), "spit").game == "spit"
+    with pytest.raises(SevensError, match="is for spit, not makes_it"):
+        load_policy(ForSpit(), "makes_it")

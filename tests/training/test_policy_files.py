@@ -70,7 +70,7 @@ def test_a_policy_for_another_game_is_refused(path):
 
 def test_other_rule_options_only_warn(path):
     with pytest.warns(UserWarning, match=r"trained with ante=5 \(now 7\)$"):
-        load_policy(path, game_rules("passing", ante=7, num_players=6))
+        load_policy(path, game_rules("passing", ante=7))
 
 
 def test_observations_of_another_game_are_refused():
@@ -124,3 +124,8 @@ def test_loading_runs_no_code_from_the_file(path, tmp_path):
     with pytest.raises(SevensError, match="not a Sevens policy"):
         load_policy(path)
     assert not (tmp_path / "sprung").exists()
+
+
+def test_a_table_size_that_it_never_trained_at_only_warns(path):
+    with pytest.warns(UserWarning, match=r"num_players=7 \(now 6\)"):
+        load_policy(path, game_rules("passing", num_players=6))

@@ -1,4 +1,4 @@
-"""Evaluation and self-play training. Only `sevens_training.training` imports torch."""
+"""Evaluation and self-play training. Importing this does not import torch."""
 
 from sevens_training.evaluation import Evaluation, evaluate_policy
 from sevens_training.workers import start_workers

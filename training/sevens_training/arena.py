@@ -5,12 +5,11 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from sevens_agents import load_policy
 from sevens_agents.lineup import OPEN_SEAT, Lineup
 from sevens_agents.networks import PlainNetwork, build_network
 from sevens_agents.registry import load_field
 from sevens_agents.trained import TrainedPolicy
-from sevens_env import ObservationLayout, Rules, SevensError, Step
+from sevens_env import ObservationLayout, Step
 from sevens_env.kernels import Ints
 from sevens_env.tables import Tables
 from sevens_training.config import TrainConfig
@@ -61,13 +60,7 @@ class SevensArena:
         ]
 
     def new_network(self) -> PlainNetwork:
-        config = self.config
-        if config.start_from is None:
-            return build_network(self.rules, config.network, config.width, config.depth)
-        policy = load_policy(config.start_from, self.rules)
-        if not isinstance(policy, TrainedPolicy):
-            raise SevensError(f"start_from must be a trained policy, not {config.start_from!r}")
-        return policy.network
+        return build_network(self.rules, self.config.network, self.config.width, self.config.depth)
 
     def sit(
         self, turn: int, num_tables: int, past: Sequence[PlainNetwork], rng: np.random.Generator
@@ -75,19 +68,23 @@ class SevensArena:
         size = turn % len(self.table_rules)
         rules, field = self.table_rules[size], self._fields[size]
         earlier = [TrainedPolicy(past[int(rng.integers(len(past)))], rules)] if past else []
-        seating = self._seating(rules, num_tables, len(field), bool(earlier), rng)
+        seating = self._seating(turn, (num_tables, rules.num_players), len(field), rng)
         tables = Tables(rules, num_tables)
         step = tables.deal(deal_seeds(rng, num_tables))
         return Sitting(tables, step, Lineup(field + earlier, seating))
 
     def _seating(
-        self, rules: Rules, tables: int, field_size: int, has_past: bool, rng: np.random.Generator
+        self, turn: int, shape: tuple[int, int], field_size: int, rng: np.random.Generator
     ) -> Ints:
-        seating = np.full((tables, rules.num_players), OPEN_SEAT)
-        with_field = int(self.config.opponent_share * tables)
-        with_past = int(self.config.past_share * tables) * has_past
+        seating, (tables, seats) = np.full(shape, OPEN_SEAT), shape
+        # What one shard loses by rounding down, the update's next shard makes up.
+        before = turn % self.config.shards * tables
+        with_field, with_past = (
+            int(share * (before + tables)) - int(share * before)
+            for share in (self.config.opponent_share, self.config.past_share)
+        )
         seating[:with_field] = rng.integers(field_size, size=seating[:with_field].shape)
         seating[with_field : with_field + with_past] = field_size
         seating[rng.random(seating.shape) < self.config.learner_seat_share] = OPEN_SEAT
-        seating[np.arange(tables), rng.integers(rules.num_players, size=tables)] = OPEN_SEAT
+        seating[np.arange(tables), rng.integers(seats, size=tables)] = OPEN_SEAT
         return seating

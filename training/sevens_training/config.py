@@ -58,7 +58,7 @@ class TrainConfig(pydantic.BaseModel, frozen=True, extra="forbid", use_attribute
     hidden_critic: bool = True
     """Let the critic, and never the policy, see the hidden cards."""
     start_from: str | None = None
-    """A trained policy whose network and weights to start from."""
+    """A trained policy whose weights to start from. It sets network, width and depth."""
 
     learning_rate: Annotated[float, Field(gt=0, le=1)] = 1.5e-3
     """Adam's, at the start. It falls evenly to zero."""
@@ -94,6 +94,8 @@ class TrainConfig(pydantic.BaseModel, frozen=True, extra="forbid", use_attribute
     @pydantic.model_validator(mode="after")
     def _check_together(self) -> "TrainConfig":
         self.table_rules()
+        if self.num_players and "num_players" in self.rules:
+            raise ValueError("num_players is given both as a setting and as a rule: give it once")
         if self.opponent_share + self.past_share > 1:
             raise ValueError(
                 f"opponent_share {self.opponent_share} and past_share {self.past_share} "
@@ -128,6 +130,8 @@ def make_config(settings: dict[str, Any], source: str = "") -> TrainConfig:
 def _fault(error: Any) -> str:
     name = ".".join(map(str, error["loc"]))
     if error["type"] == "extra_forbidden":
+        if any(name in rules.options for rules in GAMES.values()):
+            return f"{name} is a rule option: put it under [rules]"
         return f"there is no setting {name!r}: choose from {', '.join(TrainConfig.model_fields)}"
     if error["type"] == "value_error":
         return str(error["ctx"]["error"])
@@ -137,17 +141,27 @@ def _fault(error: Any) -> str:
 def read_config(path: Path) -> TrainConfig:
     """The config in a TOML file. What it leaves out keeps its default."""
     with path.open("rb") as file:
-        contents = file.read(MAX_FILE_BYTES + 1)
+        return parse_config(file.read(MAX_FILE_BYTES + 1), path)
+
+
+def parse_config(contents: bytes, path: Path) -> TrainConfig:
     if len(contents) > MAX_FILE_BYTES:
         raise SevensError(
             f"{path} is too large for a config: the limit is {MAX_FILE_BYTES:,} bytes"
         )
     try:
         settings = tomllib.loads(contents.decode("utf-8-sig"))
-    except (UnicodeDecodeError, tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         raise SevensError(f"{path} is not TOML in UTF-8: {error}") from None
     if (version := settings.pop("format_version", FORMAT_VERSION)) != FORMAT_VERSION:
         raise SevensError(
             f"{path} has format version {version!r}, and this Sevens reads version {FORMAT_VERSION}"
         )
-    return make_config({name.replace("-", "_"): settings[name] for name in settings}, f"{path}: ")
+    return make_config(_underscored(settings), f"{path}: ")
+
+
+def _underscored(settings: Any) -> Any:
+    """Keys may be spelled as the flags are."""
+    if not isinstance(settings, dict):
+        return settings
+    return {name.replace("-", "_"): _underscored(value) for name, value in settings.items()}

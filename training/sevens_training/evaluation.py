@@ -9,11 +9,11 @@ import numpy as np
 
 from sevens_agents import Policy, load_policy
 from sevens_agents.registry import MIXED_FIELD, FieldSpec, PolicySpec, load_field
-from sevens_env import Action, Rules, game_rules
+from sevens_env import Action, Rules
 from sevens_env.errors import whole_number
 from sevens_env.preparation import MAX_SEED
 from sevens_training.intervals import Moments
-from sevens_training.playing import play_hands
+from sevens_training.playing import play_hands, single_hands
 from sevens_training.seeds import Stream, deal_seeds, generator
 from sevens_training.workers import Workers
 
@@ -73,7 +73,7 @@ def evaluate_policy(
     rotations, every hand starts with fresh stacks, and the interval is computed by deal.
     `on_progress` is told the share that is done.
     """
-    rules = game_rules(game)
+    rules = single_hands(game)
     deals = -(-whole_number("hands", hands, 1, MAX_HANDS) // rules.num_players)
     seed = whole_number("seed", seed, 0, MAX_SEED)
     match = _Match(rules, [load_policy(policy, rules), *load_field(against, rules)], seed, deals)

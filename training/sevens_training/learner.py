@@ -9,6 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from sevens_agents.networks import PlainNetwork
+from sevens_agents.tensor_file import MAX_BYTES
 from sevens_env import SevensError
 from sevens_env.memory import require_memory
 from sevens_training.arena import Arena
@@ -42,12 +43,30 @@ class Learner:
             self.network = arena.new_network().to(device)
             hidden_size = arena.hidden_size if config.hidden_critic else 0
             self.critic = Critic(self.network.width, hidden_size).to(device)
+        self._require_saveable()
         self.average = copy.deepcopy(self.network)
         self.past: list[PlainNetwork] = []
         parameters = [*self.network.parameters(), *self.critic.parameters()]
         self.optimizer = torch.optim.Adam(parameters, betas=(0.9, 0.99), fused=True)
         self.updates = self.steps = 0
         self.seconds = 0.0
+
+    def _require_saveable(self) -> None:
+        network, critic = (
+            sum(weights.nbytes for weights in module.parameters())
+            for module in (self.network, self.critic)
+        )
+        # Adam keeps two moments of each weight.
+        size = 3 * (network + critic) + network * (1 + PAST_SELVES * bool(self.config.past_share))
+        if size > MAX_BYTES:
+            raise SevensError(
+                f"width {self.config.width} and depth {self.config.depth} need a checkpoint of "
+                f"{size:,} bytes, and the limit is {MAX_BYTES:,}"
+            )
+
+    def start_from(self, network: PlainNetwork) -> None:
+        for own in (self.network, self.average):
+            own.load_state_dict(network.state_dict())
 
     @property
     def progress(self) -> float:
@@ -82,10 +101,8 @@ class Learner:
             self.progress,
             rng,
         )
-        if not np.isfinite(figures["ppo/kl"]):
-            raise SevensError(
-                f"training diverged: try a learning_rate under {config.learning_rate}"
-            )
+        if not all(weights.isfinite().all() for weights in self.network.parameters()):
+            raise SevensError("training diverged: try a smaller learning_rate, entropy or magnet")
         self._update_average()
         learned = time.perf_counter()
 

@@ -1,5 +1,6 @@
 """Playing out a batch of deals between fixed policies."""
 
+import warnings
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from sevens_agents import Policy
 from sevens_agents.lineup import OPEN_SEAT, Lineup
-from sevens_env import NUM_ACTIONS, Rules
+from sevens_env import NUM_ACTIONS, Rules, game_rules
 from sevens_env.illegal import IllegalActionRule
 from sevens_env.kernels import Ints, Records
 from sevens_env.tables import Tables
@@ -26,6 +27,14 @@ class PlayedHands(NamedTuple):
         return np.asarray(seats["won_high"] + seats["won_low"] - seats["staked"], np.int64)
 
 
+def single_hands(game: str | Rules) -> Rules:
+    """The rules without matches, since a score is of hands that start with fresh stacks."""
+    rules = game_rules(game)
+    if rules.hands > 1:
+        warnings.warn(f"scores are of single hands, not of hands={rules.hands}", stacklevel=3)
+    return rules.with_options(hands=1)
+
+
 def play_hands(
     rules: Rules,
     policies: Sequence[Policy],
@@ -33,8 +42,8 @@ def play_hands(
     deal_seeds: np.typing.NDArray[np.uint64],
     rng: np.random.Generator,
 ) -> PlayedHands:
-    """One hand at each table, where `seating[table, seat]` says which policy sits."""
-    tables = Tables(rules.with_options(hands=1), len(deal_seeds), keep_finished=True)
+    """One hand at each table, where `seating[table, seat]` says which policy sits. No matches."""
+    tables = Tables(rules, len(deal_seeds), keep_finished=True)
     lineup = Lineup(policies, seating.copy())
     refuse = IllegalActionRule("raise")
     counts = np.zeros(len(policies) * NUM_ACTIONS, np.int64)

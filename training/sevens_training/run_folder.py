@@ -2,24 +2,24 @@
 
 import contextlib
 import copy
-import itertools
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 import filelock
-from torch.utils.tensorboard import SummaryWriter
 
 from sevens_agents.registry import POLICY_FILE
 from sevens_agents.tensor_file import read_tensor_file, write_tensor_file
 from sevens_agents.trained import TrainedPolicy
 from sevens_env import SevensError
 from sevens_env.files import write_atomically
-from sevens_training.config import TrainConfig, read_config
+from sevens_training.config import TrainConfig, parse_config, read_config
 from sevens_training.learner import Learner
+from sevens_training.metrics import Figures, read_metrics
 
 CHECKPOINT_VERSION = 1
 RUNS = Path("runs")
+_LOCK_FILE = ".lock"
 
 
 class RunFolder:
@@ -33,22 +33,20 @@ class RunFolder:
     @classmethod
     def create(cls, path: Path | None, config: TrainConfig) -> "RunFolder":
         """Start a run in a new or empty folder; by default the next free `runs/GAME-N`."""
-        if path is None:
-            for number in itertools.count(1):
-                with contextlib.suppress(FileExistsError):
-                    RUNS.joinpath(f"{config.game}-{number}").mkdir(parents=True)
-                    return cls.create(RUNS / f"{config.game}-{number}", config)
-        assert path is not None
-        path.mkdir(parents=True, exist_ok=True)
-        if any(path.iterdir()):
+        folder = cls(path or _next_free_folder(config.game))
+        folder.path.mkdir(parents=True, exist_ok=True)
+        folder._require_empty()
+        with folder.lock():
+            folder._require_empty()  # Of two runs that start at once, one stops here.
+            write_atomically(folder.config_file, config.to_toml().encode())
+        return folder
+
+    def _require_empty(self) -> None:
+        if any(path.name != _LOCK_FILE for path in self.path.iterdir()):
             raise SevensError(
-                f"{path} is not empty, and a run is never overwritten: name a new folder, "
+                f"{self.path} is not empty, and a run is never overwritten: name a new folder, "
                 "or resume the run that is there"
             )
-        folder = cls(path)
-        folder.config_file.touch(exist_ok=False)  # Of two runs that start at once, one stops here.
-        write_atomically(folder.config_file, config.to_toml().encode())
-        return folder
 
     def config(self) -> TrainConfig:
         if not self.config_file.is_file():
@@ -58,7 +56,7 @@ class RunFolder:
     @contextlib.contextmanager
     def lock(self) -> Iterator[None]:
         try:
-            held = filelock.FileLock(self.path / ".lock").acquire(timeout=0)
+            held = filelock.FileLock(self.path / _LOCK_FILE).acquire(timeout=0)
         except filelock.Timeout:
             raise SevensError(f"another process is training in {self.path}") from None
         with held:
@@ -72,41 +70,46 @@ class RunFolder:
         write_tensor_file(
             self.checkpoint_file, "checkpoint", CHECKPOINT_VERSION, learner.tensors(), facts
         )
-        self.save_policy(learner)
-
-    def save_policy(self, learner: Learner) -> None:
-        network = copy.deepcopy(learner.average).cpu()
-        TrainedPolicy(network, learner.config.table_rules()[-1]).save(self.policy_file)
+        network, tables = copy.deepcopy(learner.average).cpu(), learner.config.table_rules()
+        sizes = [rules.num_players for rules in tables]
+        TrainedPolicy(network, tables[-1]).save(self.policy_file, sizes)
 
     def restore(self, learner: Learner) -> None:
         """Load the checkpoint, if the run got as far as writing one."""
         if not self.checkpoint_file.exists():
+            if self.policy_file.exists():
+                raise SevensError(
+                    f"{self.checkpoint_file} is gone, so the run cannot go on: "
+                    f"start a new one from its policy with --start-from {self.path}"
+                )
             return
         tensors, facts = read_tensor_file(self.checkpoint_file, "checkpoint", CHECKPOINT_VERSION)
-        try:
-            learner.load_tensors(tensors)
-        except RuntimeError:
-            raise SevensError(
-                f"{self.config_file} describes another network than {self.checkpoint_file} holds, "
-                f"which was trained with:\n{facts['config']}"
-            ) from None
+        saved = parse_config(facts["config"].encode(), self.checkpoint_file)
+        self._check_settings(learner.config, saved)
+        learner.load_tensors(tensors)
         learner.updates, learner.steps, learner.seconds = json.loads(facts["counters"])
 
-    def metrics(self) -> list[dict[str, float]]:
-        return [json.loads(line) for line in self.metrics_file.read_bytes().splitlines()]
+    def _check_settings(self, config: TrainConfig, saved: TrainConfig) -> None:
+        changes = [
+            f"{name} was {value!r}"
+            for name, value in saved
+            if name not in ("steps", "minutes") and value != getattr(config, name)
+        ]
+        if changes:
+            raise SevensError(
+                f"{self.config_file} has changed since the checkpoint, and only steps and minutes "
+                f"may: {', '.join(changes)}"
+            )
 
-    @contextlib.contextmanager
-    def metrics_log(self, learner: Learner) -> Iterator[Callable[[dict[str, float]], None]]:
-        """Gives a function that logs an update. Updates after the learner's own are forgotten."""
-        with self.metrics_file.open("a+b", buffering=0) as lines:
-            with self.metrics_file.open("rb") as earlier:
-                lines.truncate(sum(map(len, itertools.islice(earlier, learner.updates))))
-            with SummaryWriter(str(self.path), purge_step=learner.steps + 1) as events:
+    def metrics(self) -> list[Figures]:
+        return read_metrics(self.metrics_file)
 
-                def log(figures: dict[str, float]) -> None:
-                    lines.write(json.dumps(figures).encode() + b"\n")
-                    for name, value in figures.items():
-                        if "/" in name:
-                            events.add_scalar(name, value, figures["steps"])
 
-                yield log
+def _next_free_folder(game: str) -> Path:
+    RUNS.mkdir(exist_ok=True)
+    number = 1
+    while True:
+        with contextlib.suppress(FileExistsError):
+            (path := RUNS / f"{game}-{number}").mkdir()
+            return path
+        number += 1

@@ -11,8 +11,9 @@ from functools import partial
 import numpy as np
 
 from sevens_agents.registry import load_policy
-from sevens_env import Rules, SevensError, game_rules
+from sevens_env import Rules, SevensError
 from sevens_training.evaluation import Evaluation, evaluate_policy
+from sevens_training.playing import single_hands
 from sevens_training.workers import Workers
 
 MAX_POLICIES = 20
@@ -44,7 +45,7 @@ def play_tournament(
     on_progress: Callable[[float], object] | None = None,
 ) -> Tournament:
     """`evaluate_policy` for every ordered pair of named policies, all on the same deals."""
-    rules, names = game_rules(game), _checked_names(policies)
+    rules, names = single_hands(game), _checked_names(policies)
     loaded = {name: load_policy(name, rules) for name in names}
     pairings = list(itertools.permutations(names, 2))
 

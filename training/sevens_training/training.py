@@ -2,16 +2,23 @@
 
 import contextlib
 import os
+import shlex
 import signal
 import threading
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from sevens_agents.networks import PlainNetwork
+from sevens_agents.registry import absolute_name, load_policy
+from sevens_agents.trained import TrainedPolicy
+from sevens_env import SevensError
+from sevens_env.files import user_path
 from sevens_training.arena import SevensArena
 from sevens_training.config import TrainConfig, read_config
 from sevens_training.hardware import Device, choose_device
 from sevens_training.learner import Learner
+from sevens_training.metrics import metrics_log
 from sevens_training.run_folder import RunFolder
 from sevens_training.workers import Workers
 
@@ -32,6 +39,12 @@ class Run:
     finished: bool
     """False if it was interrupted."""
 
+    def require_finished(self) -> None:
+        """Pass on the interruption that the run held back while it saved."""
+        if not self.finished:
+            folder = shlex.quote(str(self.folder))
+            raise KeyboardInterrupt(f"Stopped and saved. To go on: sevens train --resume {folder}")
+
 
 def train(
     config: TrainConfig,
@@ -42,8 +55,12 @@ def train(
     on_update: OnUpdate | None = None,
 ) -> Run:
     """Train in a new folder. Ctrl-C or SIGTERM finishes the update, saves and returns."""
-    learner = Learner(config, SevensArena(config), choose_device(device))
-    folder = RunFolder.create(None if run_dir is None else Path(run_dir), config)
+    # The stored config must find its policy files from any folder.
+    opponents = tuple(map(absolute_name, config.opponents))
+    start_from = config.start_from and absolute_name(config.start_from)
+    config = config.model_copy(update={"opponents": opponents, "start_from": start_from})
+    learner = _new_learner(config, _first_network(config), device)
+    folder = RunFolder.create(None if run_dir is None else user_path(run_dir), learner.config)
     return _run(learner, folder, workers or Workers(), on_update)
 
 
@@ -55,17 +72,36 @@ def resume(
     on_update: OnUpdate | None = None,
 ) -> Run:
     """Go on from a run's checkpoint, exactly as if it had never stopped."""
-    folder = RunFolder(Path(run_dir))
+    folder = RunFolder(user_path(run_dir))
     config = folder.config()
+    first = None if folder.checkpoint_file.exists() else _first_network(config)
+    return _run(_new_learner(config, first, device), folder, workers or Workers(), on_update)
+
+
+def _first_network(config: TrainConfig) -> PlainNetwork | None:
+    if config.start_from is None:
+        return None
+    policy = load_policy(config.start_from, config.table_rules()[-1])
+    if not isinstance(policy, TrainedPolicy):
+        raise SevensError(f"{config.start_from!r} has no weights to start from: it is not trained")
+    return policy.network
+
+
+def _new_learner(config: TrainConfig, first: PlainNetwork | None, device: Device) -> Learner:
+    if first is not None:
+        shape = {"network": first.architecture, "width": first.width, "depth": first.depth}
+        config = config.model_copy(update=shape)
     learner = Learner(config, SevensArena(config), choose_device(device))
-    return _run(learner, folder, workers or Workers(), on_update)
+    if first is not None:
+        learner.start_from(first)
+    return learner
 
 
 def _run(learner: Learner, folder: RunFolder, workers: Workers, on_update: OnUpdate | None) -> Run:
     with folder.lock(), _stop_request() as stop:
         folder.restore(learner)
         saved_at = learner.seconds
-        with folder.metrics_log(learner) as log:
+        with metrics_log(folder.metrics_file, learner.updates, learner.steps) as log:
             while learner.progress < 1 and not stop.is_set():
                 figures = learner.update(workers)
                 log(figures)

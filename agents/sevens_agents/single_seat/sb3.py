@@ -9,7 +9,7 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices
 
 from sevens_agents.registry import MIXED_FIELD, FieldSpec
 from sevens_agents.single_seat.seats import OpenSeats
-from sevens_env import NUM_ACTIONS, Rules, game_rules
+from sevens_env import NUM_ACTIONS, Rules, SevensError, game_rules
 from sevens_env.errors import one_of, whole_number
 from sevens_env.kernels import Floats
 from sevens_env.rendering import Renderer
@@ -76,10 +76,14 @@ class SingleSeatVecEnv(VecEnv):  # type: ignore[misc]
         """For each table, True for each legal action."""
         return self._seats.action_masks()
 
-    def env_method(self, method_name: str, *, indices: VecEnvIndices = None) -> list[Any]:
+    def env_method(
+        self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
+    ) -> list[Any]:
         """Call `action_masks`, `view` or `render` for some tables."""
         tables = list(self._get_indices(indices))
         one_of("method_name", method_name, ("action_masks", "view", "render"))
+        if args or kwargs:
+            raise SevensError(f"{method_name} takes no arguments")
         if method_name == "action_masks":
             return list(self.action_masks()[tables])
         views = [self._seats.view(table) for table in tables]

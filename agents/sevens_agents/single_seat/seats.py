@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from sevens_agents.lineup import OPEN_SEAT, Lineup
 from sevens_agents.registry import FieldSpec, load_field
 from sevens_env.actions import NUM_ACTIONS, WAIT
-from sevens_env.errors import SevensError, positive_number, whole_number
+from sevens_env.errors import SevensError, scale_factor, whole_number
 from sevens_env.illegal import IllegalActionRule, as_action
 from sevens_env.kernels import Ints, Records
 from sevens_env.preparation import MAX_SEED, apply_setup, fresh_tables, spawn_seeds
@@ -42,7 +42,7 @@ class OpenSeats:
             None if seat is None else whole_number("seat", seat, 0, rules.num_players - 1)
         )
         self._illegal_rule = IllegalActionRule(on_illegal)
-        self._reward_scale = positive_number("reward_scale", reward_scale)
+        self._reward_scale = scale_factor("reward_scale", reward_scale)
         self._tables = Tables(rules, num_tables, keep_finished=True)
         self.layout = self._tables.layout
         self._lineup = Lineup(

@@ -34,6 +34,8 @@ class SingleSeatVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
     (3, 59)
     """
 
+    _renderer = Renderer(None)  # Gymnasium closes even an environment that refused its arguments.
+
     def __init__(
         self,
         game: str | Rules = "passing",
