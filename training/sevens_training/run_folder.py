@@ -71,7 +71,7 @@ class RunFolder:
             self.checkpoint_file, "checkpoint", CHECKPOINT_VERSION, learner.tensors(), facts
         )
         network, tables = copy.deepcopy(learner.average).cpu(), learner.config.table_rules()
-        sizes = [rules.num_players for rules in tables]
+        sizes = sorted({rules.num_players for rules in tables})
         TrainedPolicy(network, tables[-1]).save(self.policy_file, sizes)
 
     def restore(self, learner: Learner) -> None:
