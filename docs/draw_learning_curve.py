@@ -11,19 +11,19 @@ IMAGE = Path(__file__).parent / "images/learning.png"
 
 
 def draw(folders: list[str]) -> None:
-    figure = Figure(figsize=(7, 2.8), layout="constrained")
+    figure = Figure(figsize=(6.8, 4), layout="constrained")
     axes = figure.subplots()
     for folder in folders:
         run = RunFolder(Path(folder))
         updates = run.metrics()
         axes.plot(
-            [update["time/seconds"] for update in updates],
+            [update["steps"] / 1e6 for update in updates],
             [update["play/tokens_against_others"] for update in updates],
             label=f"seed {run.config().seed}",
             linewidth=1,
         )
     axes.axhline(0, color="black", linewidth=0.6)
-    axes.set(xlabel="seconds of training", ylabel="tokens a hand")
+    axes.set(xlabel="millions of decisions", ylabel="tokens a hand")
     axes.set_title("make train: the learner at tables with archetypes", fontsize=10)
     axes.spines[["top", "right"]].set_visible(False)
     axes.legend(frameon=False)

@@ -1,5 +1,6 @@
 """Preparing table records for a new episode: seeds, and the set-up that a user asks for."""
 
+import functools
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -17,12 +18,19 @@ MAX_SEED = 2**64 - 1
 
 def fresh_tables(rules: Rules, deal_seeds: NDArray[np.uint64] | Sequence[int]) -> NDArray[np.void]:
     """A record for each seed, ready for the engine to deal."""
-    tables = np.zeros(len(deal_seeds), TABLE)
+    tables = np.frombuffer(bytearray(_blank_table(rules.stack)) * len(deal_seeds), TABLE)
     tables["deal_seeds"] = deal_seeds
-    tables["phase"] = Phase.DEALING
-    tables["dealer"] = NOBODY
-    tables["seats"]["stack"] = rules.stack
     return tables
+
+
+@functools.lru_cache(maxsize=16)
+def _blank_table(stack: int) -> bytes:
+    """Kept, because setting the fields would be half the cost of a `reset`."""
+    table = np.zeros(1, TABLE)
+    table["phase"] = Phase.DEALING
+    table["dealer"] = NOBODY
+    table["seats"]["stack"] = stack
+    return table.tobytes()
 
 
 def spawn_seeds(seed: int | None, how_many: int) -> NDArray[np.uint64]:
