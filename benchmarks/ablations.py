@@ -9,7 +9,7 @@ from benchmarks.measuring import print_table
 from sevens_training import evaluate_policy
 from sevens_training.training import TrainConfig, train
 
-MINUTES = 1.5
+MINUTES = 1
 HANDS = 42_000
 PLAIN = {"network": "plain", "hidden_critic": False}
 LEARNERS = {

@@ -18,6 +18,7 @@ from sevens_env.rules import Rules, engine_rules
 from sevens_env.threads import Crew
 
 MAX_THREADS = 256
+MAX_TABLES = 10**15
 
 
 class Step(NamedTuple):
@@ -60,7 +61,7 @@ class Tables:
         self.rules = rules
         self._crew = Crew(whole_number("threads", threads, 1, MAX_THREADS))
         self.layout = ObservationLayout(rules)
-        num_tables = whole_number("num_tables", num_tables, 1)
+        num_tables = whole_number("num_tables", num_tables, 1, MAX_TABLES)
         row_bytes = (2 + keep_finished) * TABLE.itemsize + 4 * self.layout.size + 2 * NUM_ACTIONS
         require_memory(num_tables * row_bytes, f"a batch of {num_tables:,} tables")
         self.everywhere = np.arange(num_tables)

@@ -15,6 +15,7 @@ class Crew:
         self.size = size
         self._helpers: ThreadPoolExecutor | None = None
         self._process = 0
+        self._has_run = False
         self._queued: list[Future[object]] = []
 
     def __reduce__(self) -> tuple[type["Crew"], tuple[int]]:
@@ -22,9 +23,11 @@ class Crew:
 
     def run(self, job: Callable[..., object], *args: object) -> None:
         """Every thread calls `job(*args, is_helper)`, which returns when all the work is done."""
-        if self.size > 1:
+        # The first call loads compiled code under a lock, which a fork must not find a helper in.
+        if self.size > 1 and self._has_run:
             self._call_helpers(job, args)
         job(*args, False)
+        self._has_run = True
 
     def _call_helpers(self, job: Callable[..., object], args: tuple[object, ...]) -> None:
         if self._helpers is None or self._process != os.getpid():

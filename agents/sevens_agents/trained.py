@@ -37,6 +37,7 @@ class TrainedPolicy:
     def __init__(self, network: PlainNetwork, rules: Rules) -> None:
         self.network = network
         self.rules = rules
+        self.game = rules.game
         self._layout = ObservationLayout(rules)
 
     def act(self, observation: Floats, action_mask: Masks, rng: np.random.Generator) -> Ints:

@@ -26,7 +26,7 @@ from sevens_training.workers import Workers
 
 @dataclasses.dataclass
 class Session:
-    """Where and how to run. None of this changes what is learned."""
+    """Where and how to run. Of these, only the device and threads change a result, by rounding."""
 
     config: options.UserPath | None = None
     """A TOML file of training settings. Flags override it."""

@@ -58,8 +58,7 @@ def write_hands(
         listed = list(hands) if isinstance(hands, Iterable) else None
         if not listed or not all(isinstance(hand, HandRecord) for hand in listed):
             raise SevensError(f"hands must be a list of one or more records, not {quoted(hands)}")
-        if path.exists() and not overwrite:
-            raise SevensError("it exists: choose another name, or ask to overwrite it")
+        _require_free(path, overwrite)
         # Checking is slow, so first refuse what is sure to be too large.
         if sum(_least_bytes(hand) for hand in listed) > MAX_FILE_BYTES:
             raise SevensError(_TOO_LARGE)
@@ -69,7 +68,13 @@ def write_hands(
         data = format_hands(listed).encode()
         if len(data) > MAX_FILE_BYTES:
             raise SevensError(_TOO_LARGE)
+        _require_free(path, overwrite)  # Some time has passed.
         write_atomically(path, data)
+
+
+def _require_free(path: Path, overwrite: bool) -> None:
+    if path.exists() and not overwrite:
+        raise SevensError("it exists: choose another name, or ask to overwrite it")
 
 
 def _format_of(path: Path) -> _Format:

@@ -103,6 +103,7 @@ def test_a_score_is_of_single_hands_and_says_so(sevens):
         ("evaluate --policy reader --rules ante", "NAME=VALUE"),
         ("evaluate --policy reader --rules blind=1", "no option 'blind'"),
         ("evaluate --policy reader --workers -1", "workers must be"),
+        ("evaluate --policy reader --ray-address local", "no cluster's address"),
         ("evaluate --policy .", "policy.safetensors"),
         ("train --opponent-share 2", "opponent_share should be less than or equal to 1, not 2"),
         ("train --num-players 5", "from 6 to 7, not 5"),

@@ -1,8 +1,11 @@
 """`BatchEnv` plays as the AEC environment does, many tables at a time."""
 
 import copy
+import multiprocessing
+import os
 import pickle
 import threading
+import zlib
 
 import numpy as np
 import pytest
@@ -205,3 +208,31 @@ def test_a_helper_thread_that_falls_behind_is_given_no_more_jobs():
     go.set()
     crew._helpers.shutdown()
     assert 1 <= len(calls) <= 4
+
+
+def checksum_of_play(batch, step):
+    total = 0
+    for _ in range(60):
+        step = batch.step(58 - step.action_mask[:, ::-1].argmax(axis=1))
+        total = zlib.crc32(b"".join(array.tobytes() for array in step), total)
+    return total
+
+
+@pytest.mark.parametrize("game", ["passing", "stud8"])
+def test_threads_that_share_out_many_tables_change_nothing(game):
+    batches = [sevens_env.BatchEnv(game, 3001, seed=1, threads=count) for count in (1, 3)]
+    alone, shared = (checksum_of_play(batch, batch.reset()) for batch in batches)
+    assert alone == shared
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_a_forked_batch_plays_on_with_helpers_of_its_own():
+    batch = sevens_env.BatchEnv("stud8", 300, seed=1, threads=2)
+    step = batch.step(batch.reset().action_mask.argmax(axis=1))
+    forking = multiprocessing.get_context("fork")
+    there = forking.Value("q")
+    child = forking.Process(target=lambda: setattr(there, "value", checksum_of_play(batch, step)))
+    child.start()
+    child.join(60)
+    child.kill()
+    assert there.value == checksum_of_play(batch, step)

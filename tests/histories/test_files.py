@@ -141,3 +141,11 @@ def test_the_command_refuses_bad_flags_before_it_prints(flags, message, capsys):
     with pytest.raises(SystemExit, match=message):
         main(["replay", str(PHH), *flags])
     assert capsys.readouterr().out == ""
+
+
+def test_a_replaced_file_keeps_its_permissions_and_its_links(tmp_path):
+    path, link = tmp_path / "private.jsonl", tmp_path / "link.jsonl"
+    path.touch(0o600)
+    link.symlink_to(path)
+    write_hands(link, read_hands(PHH), overwrite=True)
+    assert (read_hands(path), path.stat().st_mode & 0o777) == (read_hands(PHH), 0o600)

@@ -70,6 +70,7 @@ def main(folder):
         command = [sys.executable, "-m", "sevens_cli", "evaluate", "--policy", "reader"]
         flags = ["--hands", "4000", "--json", "--ray-address", address]
         found["cluster command"] = json.loads(subprocess.check_output([*command, *flags]))
+        found["cluster jobs"] = len(ray._private.state.jobs())
     (folder / "found.json").write_text(json.dumps(found))
 
 

@@ -28,3 +28,4 @@ def test_killed_workers_lose_and_repeat_nothing(found):
 
 def test_the_command_plays_on_a_cluster_at_an_address(found):
     assert found["cluster command"] == found["local command"]
+    assert found["cluster jobs"] == 2

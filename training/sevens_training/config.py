@@ -36,7 +36,7 @@ class TrainConfig(pydantic.BaseModel, frozen=True, extra="forbid", use_attribute
     minutes: Annotated[float, Field(gt=0, allow_inf_nan=False)] | None = None
     """Train for this long instead of for `steps`. Such a run cannot be repeated exactly."""
 
-    tables: Annotated[int, Field(ge=1)] = 256
+    tables: Count = 256
     """Episodes played for each update."""
     shards: Annotated[int, Field(ge=1, le=4096)] = 1
     """Pieces that those are played in. Give at least as many as there are workers."""

@@ -27,6 +27,7 @@ CPU = torch.device("cpu")
 PAST_SELVES = 16
 """How many are kept, at even steps through the run."""
 _BYTES_PER_DECISION = 4000
+_BYTES_PER_ACTIVATION = 8
 
 
 class Learner:
@@ -34,9 +35,11 @@ class Learner:
 
     def __init__(self, config: TrainConfig, arena: Arena, device: torch.device = CPU) -> None:
         self.config, self.arena = config, arena
+        decisions = config.tables * arena.decisions_per_episode
+        activations = min(config.minibatch, decisions) * config.width * config.depth
         require_memory(
-            config.tables * arena.decisions_per_episode * _BYTES_PER_DECISION,
-            f"an update of tables={config.tables:,}",
+            decisions * _BYTES_PER_DECISION + activations * _BYTES_PER_ACTIVATION,
+            f"an update of tables={config.tables:,} and minibatch={config.minibatch:,}",
         )
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(int(generator(config.seed, Stream.WEIGHTS).integers(2**63)))

@@ -5,6 +5,7 @@ import os
 import shlex
 import signal
 import threading
+import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,7 +19,7 @@ from sevens_training.arena import SevensArena
 from sevens_training.config import TrainConfig, read_config
 from sevens_training.hardware import Device, choose_device
 from sevens_training.learner import Learner
-from sevens_training.metrics import metrics_log
+from sevens_training.metrics import MetricsLog
 from sevens_training.run_folder import RunFolder
 from sevens_training.workers import Workers
 
@@ -98,18 +99,21 @@ def _new_learner(config: TrainConfig, first: PlainNetwork | None, device: Device
 
 
 def _run(learner: Learner, folder: RunFolder, workers: Workers, on_update: OnUpdate | None) -> Run:
+    if workers.count > learner.config.shards:
+        idle = f"shards={learner.config.shards} leaves some of {workers.count} workers idle"
+        warnings.warn(f"{idle} in training: give as many shards as workers", stacklevel=3)
     with folder.lock(), _stop_request() as stop:
         folder.restore(learner)
         saved_at = learner.seconds
-        with metrics_log(folder.metrics_file, learner.updates, learner.steps) as log:
-            while learner.progress < 1 and not stop.is_set():
-                figures = learner.update(workers)
-                log(figures)
-                if learner.seconds - saved_at >= CHECKPOINT_SECONDS:
-                    folder.save(learner)
-                    saved_at = learner.seconds
-                if on_update:
-                    on_update(learner.progress, figures)
+        log = MetricsLog(folder.metrics_file, learner.updates, learner.steps)
+        while learner.progress < 1 and not stop.is_set():
+            figures = learner.update(workers)
+            log.add(figures)
+            if learner.seconds - saved_at >= CHECKPOINT_SECONDS:
+                folder.save(learner)
+                saved_at = learner.seconds
+            if on_update:
+                on_update(learner.progress, figures)
         folder.save(learner)
     return Run(
         folder=folder.path,

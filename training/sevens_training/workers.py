@@ -1,7 +1,7 @@
 """Where rollouts and evaluations run: in this process, or on Ray.
 
 A job is a pure function of its arguments, seed included. One that dies with its worker is simply
-run again, so no batch is lost or counted twice, and results do not depend on where they ran.
+run again, so no batch is lost or counted twice.
 """
 
 import contextlib
@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 
 from sevens_env import SevensError
 from sevens_env.errors import whole_number
+from sevens_env.memory import require_memory
 
 Shared = TypeVar("Shared")
 Job = TypeVar("Job")
@@ -19,6 +20,7 @@ Result = TypeVar("Result")
 
 MAX_WORKERS = 4096
 _RETRIES = 5
+_BYTES_PER_WORKER = 300_000_000
 
 
 class Workers:
@@ -58,6 +60,8 @@ class RayWorkers(Workers):
             if isinstance(error.cause, SevensError):
                 raise error.cause from None
             raise
+        except ray.exceptions.RayError as error:
+            raise SevensError(f"Ray could not finish a job: {error}") from error
 
 
 @contextlib.contextmanager
@@ -67,6 +71,10 @@ def start_workers(count: int = 0, ray_address: str | None = None) -> Iterator[Wo
     With an address and no count, every processor of the cluster is used.
     """
     count = whole_number("workers", count, 0, MAX_WORKERS)
+    if ray_address in ("", "local"):  # To Ray these mean a new instance, with its defaults.
+        raise SevensError(
+            f"{ray_address!r} is no cluster's address: for this machine, give workers"
+        )
     if not count and ray_address is None:
         yield Workers()
         return
@@ -78,6 +86,7 @@ def start_workers(count: int = 0, ray_address: str | None = None) -> Iterator[Wo
 
     with contextlib.ExitStack() as stack:
         if ray_address is None:
+            require_memory(count * _BYTES_PER_WORKER, f"workers={count:,}")
             stack.enter_context(local_ray(num_cpus=count))
         elif not ray.is_initialized():
             try:
