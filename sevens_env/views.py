@@ -95,7 +95,7 @@ def _seat_view(table: np.void, rules: Rules, index: int, is_open: bool) -> SeatV
             for card, up in zip(cards, face_up, strict=True)
         ),
         face_up=face_up,
-        picked=tuple(map(card_name, cards_in(seat["picked"]))) if is_open else (),
+        picked=tuple(map(card_name, _picks(seat, phase))) if is_open else (),
         sent=_by_pass(seat["sent"].tolist(), rules) if is_open else (),
         received=_by_pass(seat["received"].tolist(), rules) if is_open else (),
         declared=declared if is_open or not is_blind else None,
@@ -112,3 +112,9 @@ def _by_pass(cards: list[int], rules: Rules) -> tuple[Cards, ...]:
             passes.append(tuple(map(card_name, cards[:size])))
         cards = cards[size:]
     return tuple(passes)
+
+
+def _picks(seat: np.void, phase: int) -> list[int]:
+    """In the order chosen, where that matters."""
+    picked = cards_in(seat["picked"])
+    return list(seat["cards"][: len(picked)].tolist()) if phase == Phase.ORDERING else picked

@@ -64,3 +64,14 @@ def test_every_option_has_its_limits_on_the_environments_page():
     limits = text.split("| Option | Meaning | Allowed |")[1].split("\n\n")[0]
     described = set(re.findall(r"^\| `(\w+)`", limits, re.MULTILINE))
     assert described == {name for rules in sevens_env.GAMES.values() for name in rules.options}
+
+
+@pytest.mark.parametrize("page", [*PAGES, *ROOT.glob("seeds/*.md")], ids=lambda page: page.name)
+def test_every_link_leads_somewhere(page):
+    links = re.findall(r'(?:\]\(|src=")(?!https?:)([^)"#]*)#?([^)"]*)', page.read_text("utf-8"))
+    for path, anchor in links:
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8").lower(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings]

@@ -82,7 +82,7 @@ def _champion_file(rules: Rules) -> Path:
     games = sorted(path.stem for path in CHAMPIONS.glob("*.safetensors"))
     if rules.game not in games:
         raise SevensError(
-            f"{rules.game} has no champion, as {', '.join(games)} have: "
+            f"{rules.game} has no champion (only {', '.join(games)} have one): "
             f"make a policy with `sevens train --game {rules.game}`"
         )
     return CHAMPIONS / f"{rules.game}.safetensors"

@@ -77,7 +77,8 @@ class TrainedPolicy:
         try:
             about = _Description.model_validate(facts)
         except pydantic.ValidationError as error:
-            raise SevensError(f"{path} is damaged: {error}") from error
+            faults = "; ".join(f"{each['loc'][0]}: {each['msg']}" for each in error.errors())
+            raise SevensError(f"{path} is damaged: {faults}") from error
         _check_fit(path, about, rules)
         with torch.device("meta"):  # No memory is taken, and no random numbers are drawn.
             network = build_network(rules, about.architecture, about.width, about.depth)

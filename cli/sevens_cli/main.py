@@ -10,6 +10,7 @@ from importlib.metadata import version
 
 import tyro
 
+from sevens_cli.options import flags_in
 from sevens_env import SevensError
 
 # Each is a module of this package with a function `run`, imported only when it is asked for.
@@ -50,11 +51,6 @@ def main(args: Sequence[str] | None = None) -> None:
     except KeyboardInterrupt as stop:
         print(stop, file=sys.stderr)
         sys.exit(INTERRUPTED)
-
-
-def flags_in(args: Sequence[str]) -> list[str]:
-    """The names of the flags on a command line, with underscores."""
-    return [arg[2:].partition("=")[0].replace("-", "_") for arg in args if arg.startswith("--")]
 
 
 def _run(name: str, args: list[str]) -> None:

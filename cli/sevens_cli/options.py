@@ -57,3 +57,8 @@ def parse_options(pairs: Sequence[str]) -> dict[str, Any]:
 def parse_rules(game: str, num_players: int | None, pairs: Sequence[str]) -> Rules:
     seats = {} if num_players is None else {"num_players": num_players}
     return game_rules(game).with_options(**parse_options(pairs) | seats)
+
+
+def flags_in(args: Sequence[str]) -> list[str]:
+    """The names of the flags on a command line, with underscores."""
+    return [arg[2:].partition("=")[0].replace("-", "_") for arg in args if arg.startswith("--")]

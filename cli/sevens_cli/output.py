@@ -84,3 +84,10 @@ def results_table(title: str, results: Mapping[str, Evaluation]) -> Table:
         cells = ["-" if share is None else f"{share:.0%}" for share in shares]
         table.add_row(field, f"{result.tokens_per_hand:+.2f}", interval(result), *cells)
     return table
+
+
+def status(figures: dict[str, float]) -> str:
+    """An update in a few words, for the progress bar."""
+    speed = f"{figures['steps'] / figures['time/seconds']:,.0f} decisions/s"
+    tokens = figures.get("play/tokens_against_others")
+    return speed if tokens is None else f"{speed}, {tokens:+.1f} tokens"

@@ -5,7 +5,7 @@ import secrets
 from pathlib import Path
 
 from sevens_agents.hints import Hints
-from sevens_agents.registry import MIXED_FIELD, field_members, load_field
+from sevens_agents.registry import CHAMPION, MIXED_FIELD, field_members, load_field
 from sevens_agents.sitting import Sitting
 from sevens_cli import options
 from sevens_cli.terminal.dialogue import Dialogue
@@ -21,7 +21,7 @@ def run(
     rules: options.RuleOptions = (),
     hands: int | None = None,
     seed: int | None = None,
-    hints: str = "champion",
+    hints: str = CHAMPION,
     save: options.UserPath | None = None,
 ) -> None:
     """Sit at a table and play. Stacks start afresh every hand, unless --rules hands=N is a match.

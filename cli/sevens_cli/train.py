@@ -5,21 +5,19 @@ import dataclasses
 from functools import partial
 from typing import Annotated, Any
 
-import torch
 import tyro
 
 from sevens_agents import ARCHETYPES, load_policy
 from sevens_agents.registry import MIXED_FIELD
 from sevens_cli import options
-from sevens_cli.main import flags_in
-from sevens_cli.output import console, progress_bar, results_table
+from sevens_cli.output import console, progress_bar, results_table, status
 from sevens_env import SevensError
 from sevens_env.errors import whole_number
 from sevens_env.files import user_path
 from sevens_training import evaluate_policy, start_workers
 from sevens_training.config import TrainConfig, make_config, read_config
 from sevens_training.evaluation import MAX_HANDS
-from sevens_training.hardware import Device
+from sevens_training.hardware import Device, use_threads
 from sevens_training.training import Run, resume, train
 from sevens_training.workers import Workers
 
@@ -52,7 +50,7 @@ def parse_and_run(prog: str, args: list[str]) -> None:
     session, settings, rules = tyro.cli(
         _flags(base), prog=prog, args=args, description="Train a policy by self-play."
     )
-    given = {flag.removeprefix("no_") for flag in flags_in(args)}
+    given = {flag.removeprefix("no_") for flag in options.flags_in(args)}
     if session.resume and given & {*TrainConfig.model_fields, "config", "run_dir"}:
         raise SevensError("--resume takes the settings and the folder of its run: give no others")
     if {"steps", "minutes"} <= given:
@@ -106,19 +104,6 @@ def _train(session: Session, config: TrainConfig) -> None:
         print(f"Learned from {run.steps:,} decisions in {run.seconds:.0f} s: {run.policy_file}")
         if session.eval_hands:
             _print_results(run, session.eval_hands, workers)
-
-
-def use_threads(threads: int | None) -> None:
-    """More than four only slow a network this small."""
-    count = min(torch.get_num_threads(), 4) if threads is None else threads
-    torch.set_num_threads(whole_number("--threads", count, 1, 1024))
-
-
-def status(figures: dict[str, float]) -> str:
-    """An update in a few words, for the progress bar."""
-    speed = f"{figures['steps'] / figures['time/seconds']:,.0f} decisions/s"
-    tokens = figures.get("play/tokens_against_others")
-    return speed if tokens is None else f"{speed}, {tokens:+.1f} tokens"
 
 
 def _print_results(run: Run, hands: int, workers: Workers) -> None:

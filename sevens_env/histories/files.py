@@ -74,7 +74,7 @@ def write_hands(
 
 def _require_free(path: Path, overwrite: bool) -> None:
     if path.exists() and not overwrite:
-        raise SevensError("it exists: choose another name, or ask to overwrite it")
+        raise SevensError("it exists: choose another name, or overwrite it (--overwrite)")
 
 
 def _format_of(path: Path) -> _Format:

@@ -84,7 +84,9 @@ GOING_LOW = SEAT.add("going_low", 1, "1 if it is known to have declared low or b
 BOARD_STRENGTH = SEAT.add_strength("board")
 CARDS = SEAT.add("cards", CARDS_PER_SEAT, "Codes of its visible cards, in dealing or reveal order")
 BETS = SEAT.add("bets", MAX_ROUNDS, "What it put in each round, in bets", chips=True)
-WAGERS = SEAT.add("wagers", MAX_ROUNDS, "Each round: 1/2 if it bet, + 1/4 if it raised first...")
+WAGERS = SEAT.add(
+    "wagers", MAX_ROUNDS, "Each round: a sum of 1/2^n, where the nth wager was its own"
+)
 
 PICKS = Block()
 PICKED = PICKS.add("picked", NUM_CARDS, "1 for each card picked so far in this pass or ordering")

@@ -24,7 +24,7 @@ def write_gif(
     if not path.parent.is_dir():
         raise SevensError(f"{path}: there is no folder {path.parent}")
     if path.exists() and not overwrite:
-        raise SevensError(f"{path}: it exists: choose another name, or ask to overwrite it")
+        raise SevensError(f"{path}: it exists: choose another name, or use --overwrite")
     frames: list[Frame] = []
     for number, hand in enumerate(hands, 1):
         frames += replay(hand, seat)
@@ -56,5 +56,5 @@ def _encoded(frames: Iterable[Frame]) -> Iterator[bytes]:
 
 
 def _caption(frame: Frame) -> str:
-    """The first thing that happened: the picture shows the cards and chips that followed."""
-    return frame.sentences[0]
+    """The first thing that happened, or at the end the last payout. The picture shows the rest."""
+    return frame.sentences[-1 if frame.view.phase == "over" else 0]

@@ -1,7 +1,10 @@
+import json
+
 import pytest
 
 from sevens_agents import load_policy
 from sevens_agents.registry import CHAMPIONS
+from sevens_agents.tensor_file import read_tensor_file
 from sevens_env import SevensError, game_rules
 from sevens_training import evaluate_policy
 from sevens_training.training import read_config
@@ -28,6 +31,8 @@ def test_a_champion_beats_the_mixed_field(game, seats, hands):
 def test_a_champion_is_small_and_has_the_config_that_trains_it(game):
     config, network = read_config(CHAMPIONS / f"{game}.toml"), load_policy("champion", game).network
     assert (config.game, config.width, config.depth) == (game, network.width, network.depth)
+    _, facts = read_tensor_file(CHAMPIONS / f"{game}.safetensors", "policy", 1)
+    assert json.loads(facts["table_sizes"]) == sorted(t.num_players for t in config.table_rules())
     assert config.minutes is None, "a run against the clock cannot be repeated"
     assert "equity" not in config.opponents
     assert (CHAMPIONS / f"{game}.safetensors").stat().st_size < 3_000_000

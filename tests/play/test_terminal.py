@@ -140,3 +140,7 @@ def test_leaving_a_real_terminal_keeps_the_finished_hands(tmp_path, leaving, sta
     assert "The pot is 35" in screen
     assert max(map(len, screen.splitlines())) <= 80
     assert len(read_hands(tmp_path / "h.jsonl")) == 1
+
+
+def test_an_ordering_so_far_is_shown_in_the_order_chosen(play):
+    assert "picked 9♥* 3♥" in play("--rules", "passes=()", answers=["9h 3h", "quit"])

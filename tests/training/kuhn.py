@@ -8,7 +8,7 @@ import torch
 from sevens_agents.lineup import OPEN_SEAT, Lineup
 from sevens_agents.networks import PlainNetwork
 from sevens_env import Step
-from sevens_training.arena import Sitting
+from sevens_training.arena import DealtTables
 
 TURNS = ("", "p", "b", "pb")
 """The histories at which someone acts: action 0 is pass or fold, and 1 is bet or call."""
@@ -65,7 +65,7 @@ class KuhnArena:
     def sit(self, turn, num_tables, past, rng):
         tables = KuhnTables(num_tables, rng)
         lineup = Lineup([], np.full((num_tables, 2), OPEN_SEAT))
-        return Sitting(tables, tables.look(tables.everywhere), lineup)
+        return DealtTables(tables, tables.look(tables.everywhere), lineup)
 
 
 def betting_chances(network):

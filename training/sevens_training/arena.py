@@ -18,7 +18,7 @@ from sevens_training.seeds import deal_seeds
 _BETS_PER_REWARD = 10
 
 
-class Sitting(NamedTuple):
+class DealtTables(NamedTuple):
     """Tables that have just been dealt. The learner has the lineup's open seats."""
 
     tables: Tables
@@ -39,7 +39,7 @@ class Arena(Protocol):
 
     def sit(
         self, turn: int, num_tables: int, past: Sequence[PlainNetwork], rng: np.random.Generator
-    ) -> Sitting:
+    ) -> DealtTables:
         """Deal some tables. `turn` counts the calls of a run, and `past` holds earlier selves."""
 
 
@@ -64,14 +64,14 @@ class SevensArena:
 
     def sit(
         self, turn: int, num_tables: int, past: Sequence[PlainNetwork], rng: np.random.Generator
-    ) -> Sitting:
+    ) -> DealtTables:
         size = turn % len(self.table_rules)
         rules, field = self.table_rules[size], self._fields[size]
         earlier = [TrainedPolicy(past[int(rng.integers(len(past)))], rules)] if past else []
         seating = self._seating(turn, (num_tables, rules.num_players), len(field), rng)
         tables = Tables(rules, num_tables)
         step = tables.deal(deal_seeds(rng, num_tables))
-        return Sitting(tables, step, Lineup(field + earlier, seating))
+        return DealtTables(tables, step, Lineup(field + earlier, seating))
 
     def _seating(
         self, turn: int, shape: tuple[int, int], field_size: int, rng: np.random.Generator

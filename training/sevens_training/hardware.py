@@ -1,11 +1,11 @@
-"""Which device and number format to compute in."""
+"""Which device, threads and number format to compute in."""
 
 from typing import Literal
 
 import torch
 
 from sevens_env import SevensError
-from sevens_env.errors import one_of
+from sevens_env.errors import one_of, whole_number
 
 Device = Literal["auto", "cpu", "cuda"]
 
@@ -25,3 +25,9 @@ def fastest_dtype(device: torch.device) -> torch.dtype:
         capabilities = torch.cpu.get_capabilities()
         has_bfloat16 = any(capabilities.get(name) for name in ("avx512_bf16", "amx_bf16"))
     return torch.bfloat16 if has_bfloat16 else torch.float32
+
+
+def use_threads(threads: int | None) -> None:
+    """More than four only slow a network this small."""
+    count = min(torch.get_num_threads(), 4) if threads is None else threads
+    torch.set_num_threads(whole_number("threads", count, 1, 1024))

@@ -1,8 +1,8 @@
 """Betting and declaring."""
 
-from sevens_agents.archetypes.seeing import Mask, Row, round_of
+from sevens_agents.archetypes.seeing import Mask, Row, bets_to_come
 from sevens_env.actions import BOTH, CALL, FOLD, HIGH, LOW, RAISE
-from sevens_env.engine.state import BetSize, Declaration
+from sevens_env.engine.state import Declaration
 from sevens_env.jit import Record, compiled
 from sevens_env.observation import fields as f
 
@@ -27,7 +27,7 @@ def choose_bet(
     if not mask[FOLD]:
         return CALL
     left_after_call = row[f.COMMON_SIZE + f.STACK] * f.STACK_BETS - to_call
-    later = min(style["foresight"] * _bets_to_come(row, rules), left_after_call)
+    later = min(style["foresight"] * bets_to_come(row, rules), left_after_call)
     # Some of those who stay have yet to call this round's bet.
     final_pot = row[f.POT] * f.POT_BETS + to_call * (payers + 1) / 2 + later * (payers + 1)
     # A hand with cards to come will see that it has missed, and need not pay to the end.
@@ -42,13 +42,3 @@ def choose_declaration(mask: Mask, shares: Shares) -> int:
     if mask[BOTH] and both > max(high, low):
         return BOTH
     return LOW if mask[LOW] and low > high else HIGH
-
-
-@compiled
-def _bets_to_come(row: Row, rules: Record) -> float:
-    """One bet in each later round, counted in the game's largest bets."""
-    chips = 0
-    for street in range(round_of(row) + 1, rules["num_streets"]):
-        is_small = rules["bet_sizes"][street] == BetSize.SMALL
-        chips += rules["small_bet"] if is_small else rules["big_bet"]
-    return float(chips / rules["big_bet"])

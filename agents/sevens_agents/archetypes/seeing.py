@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from sevens_env.cards import NUM_CARDS
 from sevens_env.cardset import ACE, LOW_ACE, card_bit
-from sevens_env.engine.state import MAX_ROUNDS
+from sevens_env.engine.state import MAX_ROUNDS, BetSize
 from sevens_env.hands.low import KING_OR_UNDER, LowRule
 from sevens_env.hands.values import HAND_SIZE
 from sevens_env.jit import Record, compiled
@@ -63,3 +63,13 @@ def low_score(row: Row, rules: Record) -> int:
     """The observer's low hand, greater for a better one. No low is 0, and all spoilt lows are 1."""
     ranks = clean_low(row[f.HAND_STRENGTH :], rules)
     return KING_OR_UNDER - ranks + 2 if ranks else int(row[f.LOW_CATEGORY] < 1)
+
+
+@compiled
+def bets_to_come(row: Row, rules: Record) -> float:
+    """One bet in each later round, counted in the game's largest bets."""
+    chips = 0
+    for street in range(round_of(row) + 1, rules["num_streets"]):
+        is_small = rules["bet_sizes"][street] == BetSize.SMALL
+        chips += rules["small_bet"] if is_small else rules["big_bet"]
+    return float(chips / rules["big_bet"])

@@ -1,6 +1,6 @@
 """Betting and declaring by expected share of the pot."""
 
-from sevens_agents.archetypes.seeing import Mask, Row, marked_cards, round_of
+from sevens_agents.archetypes.seeing import Mask, Row, bets_to_come, marked_cards
 from sevens_agents.equity.sampling import (
     MAX_SAMPLES,
     SHOWDOWNS,
@@ -12,7 +12,7 @@ from sevens_agents.equity.sampling import (
 from sevens_agents.equity.showdowns import AS_SAMPLED, Outlook, enter_samples, play_showdowns
 from sevens_env.actions import BOTH, CALL, FOLD, HIGH, LOW, RAISE
 from sevens_env.cardset import count, has
-from sevens_env.engine.state import BetSize, Declaration
+from sevens_env.engine.state import Declaration
 from sevens_env.jit import Record, compiled
 from sevens_env.observation import fields as f
 
@@ -90,16 +90,6 @@ def _bet(row: Row, mask: Mask, outlook: Outlook, rules: Record, beliefs: Record)
     if not mask[FOLD]:
         return CALL
     left_after_call = row[f.COMMON_SIZE + f.STACK] * f.STACK_BETS - to_call
-    later = min(beliefs["bets_a_round"] * _bets_to_come(row, rules), left_after_call)
+    later = min(beliefs["bets_a_round"] * bets_to_come(row, rules), left_after_call)
     paid = 1 - losses * (1 - beliefs["chases"])
     return CALL if winnings + later * (returns - paid) > to_call else FOLD
-
-
-@compiled
-def _bets_to_come(row: Row, rules: Record) -> float:
-    """One bet in each later round, counted in the game's largest bets."""
-    chips = 0
-    for street in range(round_of(row) + 1, rules["num_streets"]):
-        is_small = rules["bet_sizes"][street] == BetSize.SMALL
-        chips += rules["small_bet"] if is_small else rules["big_bet"]
-    return float(chips / rules["big_bet"])

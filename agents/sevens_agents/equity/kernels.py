@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from sevens_agents.archetypes.kernels import NO_ACTION
 from sevens_agents.archetypes.seeing import marked_cards
 from sevens_agents.equity.deciding import decide
 from sevens_agents.equity.pages import kind_of_deal, pages_of
@@ -13,9 +14,6 @@ from sevens_env.hands.best import best_values_with
 from sevens_env.jit import kernel
 from sevens_env.kernels import Floats, Ints, Masks, Records
 from sevens_env.observation import fields as f
-
-NO_ACTION = -1
-"""Chosen for a row that no table could have given."""
 
 
 @kernel

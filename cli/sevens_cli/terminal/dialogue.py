@@ -65,9 +65,10 @@ class Dialogue:
                     self.screen.plain(f"Try again: {error}.", "yellow")
 
     def _pause(self) -> None:
-        self.screen.say("Press Enter for the next hand, or type quit.")
-        while self._read():
+        while True:
             self.screen.say("Press Enter for the next hand, or type quit.")
+            if not self._read():
+                return
 
     def _read(self) -> str:
         answer = input("> ").strip()

@@ -21,9 +21,9 @@ _BY_RANK = {
 }
 _BY_GROUP = {
     "passed": "Passed on",
-    "kept for High": "Share of its High hands",
-    "kept for Low": "Share of its Low hands",
-    "seventh": "Share of its hidden cards",
+    "kept for High": "Of the cards in its High hands",
+    "kept for Low": "Of the cards in its Low hands",
+    "seventh": "Of its hidden cards",
 }
 
 

@@ -12,6 +12,7 @@ from sevens_training.findings.writing import TOO_FEW, Section, percent, table, t
 
 EXAMPLE = "A♠ 2♥ 3♦ 7♣ 8♥ Q♠ K♣"
 HOLDS, UNCLEAR = "holds", "unclear"
+TAKES_MORE = "Low takes more than"
 _NOT_LOW = ("High", "Piggy")
 
 
@@ -60,7 +61,7 @@ def _count_example(hands: Hands) -> Tally:
     for name in _NOT_LOW:
         extra_misses = (takings[name] == 0).astype(int) - (takings["Low"] == 0)
         tally["Low is safer than", name] = Ratio.of(extra_misses, alike)
-        tally["Low takes more than", name] = Ratio.of(takings["Low"] - takings[name], alike)
+        tally[TAKES_MORE, name] = Ratio.of(takings["Low"] - takings[name], alike)
     return tally
 
 
@@ -74,7 +75,7 @@ def share_verdict(claim: Claim, share: Estimate | None) -> str:
     return HOLDS if claim.least <= share.low and min(share.high, 1) <= claim.most else UNCLEAR
 
 
-def _example_verdict(tally: Tally, measure: str) -> str:
+def example_verdict(tally: Tally, measure: str) -> str:
     leads = [lead for name in _NOT_LOW if (lead := tally[measure, name].mean)]
     if not leads:
         return TOO_FEW
@@ -88,7 +89,7 @@ def verdicts(tally: Tally) -> dict[str, str]:
     return {
         claim.words: share_verdict(claim, tally[name, "played"].share)
         for name, claim in CLAIMS.items()
-    } | {"Low is safest": _example_verdict(tally, "Low is safer than")}
+    } | {"Low is safest": example_verdict(tally, "Low is safer than")}
 
 
 def section(results: Results) -> Section:
@@ -106,13 +107,16 @@ def section(results: Results) -> Section:
         "The description's claims",
         [
             "The game's published description makes four claims. The bounds are our reading of "
-            "its words, and a verdict needs the whole interval on one side of them.",
+            "its words, and a verdict needs the whole interval on one side of them. It makes the "
+            "second claim of a seven-seat table.",
             table("Claim", results.tables, rows),
             "### The example hand",
             f"The fourth claim is that Low is the safest declaration for {EXAMPLE}, a six-four "
             "with an ace-high straight. Each seat that declared with a six-four and a straight is "
             "given those values, and its showdown is settled again under each declaration. "
-            "A cell has the tokens taken from the pot, then the chance of taking none.",
+            "A cell has the tokens taken from the pot, then the chance of taking none. No low "
+            "beats a six-four, so that Low never misses follows from the rules: the real test is "
+            "whether it takes the most.",
             table("Declaring", results.tables, _example_rows(list(results.tables.values()))),
         ],
     )
@@ -129,9 +133,9 @@ def _example_rows(tallies: list[Tally]) -> list[list[str]]:
 
     tests = {
         "**Low is safest:** it misses least": "Low is safer than",
-        "Low also takes the most": "Low takes more than",
+        "Low also takes the most": TAKES_MORE,
     }
     return [[name, *(cell(tally, name) for tally in tallies)] for name in DECLARATIONS] + [
-        [label, *(f"**{_example_verdict(tally, measure)}**" for tally in tallies)]
+        [label, *(f"**{example_verdict(tally, measure)}**" for tally in tallies)]
         for label, measure in tests.items()
     ]

@@ -3,7 +3,16 @@
 import shlex
 import textwrap
 
-from sevens_training.findings import cards, claims, phases, piggy, positions, rulings, winners
+from sevens_training.findings import (
+    answers,
+    cards,
+    claims,
+    phases,
+    piggy,
+    positions,
+    rulings,
+    winners,
+)
 from sevens_training.findings.plots import Chart, chart_png
 from sevens_training.findings.ratios import MIN_DEALS
 from sevens_training.findings.results import OUR_RULES, SEAT_COUNTS, Results
@@ -13,7 +22,7 @@ PAGE = "findings.md"
 IMAGES = "images"
 MARK = "<!-- Written by `sevens findings`, which overwrites any edits. -->"
 
-_QUESTIONS = (winners, claims, piggy, positions, phases, cards, rulings)
+_QUESTIONS = (answers, winners, claims, piggy, positions, phases, cards, rulings)
 _WIDTH = 100
 
 
@@ -29,7 +38,7 @@ def page_files(results: Results) -> dict[str, bytes]:
                 files[path] = chart_png(part)
                 blocks.append(f"![{part.description}]({path})")
             else:
-                blocks.append(part if part.startswith("|") else _wrapped(part))
+                blocks.append(part if part.startswith(("|", "- ")) else _wrapped(part))
     return files | {PAGE: ("\n\n".join(blocks) + "\n").encode(errors="backslashreplace")}
 
 

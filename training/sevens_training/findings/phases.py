@@ -86,7 +86,7 @@ def section(results: Results) -> Section:
             str(seats),
             tokens(tally["edge",].mean),
             *(tokens(tally["cost", name].mean) for name in names),
-            _costliest(tally),
+            costliest(tally),
         ]
         for seats, tally in edges.items()
     ]
@@ -103,7 +103,7 @@ def section(results: Results) -> Section:
     )
 
 
-def _costliest(tally: Tally) -> str:
+def costliest(tally: Tally) -> str:
     """The phase that costs the most, with any whose intervals overlap its own."""
     costs = {name: cost for name in _PHASES if (cost := tally["cost", name].mean)}
     if not costs:

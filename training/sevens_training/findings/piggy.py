@@ -10,6 +10,8 @@ from sevens_training.findings.ratios import Estimate, Ratio, Tally
 from sevens_training.findings.results import SEAT_COUNTS, Results
 from sevens_training.findings.writing import Section, percent, table, tokens
 
+HINDSIGHT = "In hindsight, wherever it would not bust"
+"""It cannot lose there, so this gets a figure and no verdict."""
 SITUATIONS = (
     "Six-four, five of a kind, no low threat",
     "Six-four, five of a kind, a low threat",
@@ -18,7 +20,7 @@ SITUATIONS = (
     "A worse low, five of a kind",
     "A worse low, a lesser high",
     "Wherever the player chose it",
-    "In hindsight, wherever it would not bust",
+    HINDSIGHT,
 )
 _ONE_WAY = ("Low", "High")
 _BUSTS = ("high only", "low only", "both sides")
@@ -80,7 +82,7 @@ def verdict(mean: Estimate | None) -> str | None:
 
 def section(results: Results) -> Section:
     tallies = results.tables.values()
-    gains = [[name, *(_judged(gain(tally, name)) for tally in tallies)] for name in SITUATIONS]
+    gains = [[name, *(_judged(tally, name) for tally in tallies)] for name in SITUATIONS]
     rates = [
         [label, *(percent(tally[key].share) for tally in tallies)]
         for label, key in {
@@ -117,5 +119,7 @@ def section(results: Results) -> Section:
     )
 
 
-def _judged(mean: Estimate | None) -> str:
-    return f"{tokens(mean)}<br>**pays**" if verdict(mean) == "pays" else tokens(mean)
+def _judged(tally: Tally, situation: str) -> str:
+    mean = gain(tally, situation)
+    pays = situation != HINDSIGHT and verdict(mean) == "pays"
+    return f"{tokens(mean)}<br>**pays**" if pays else tokens(mean)
