@@ -39,9 +39,9 @@ def test_self_play_comes_close_to_equilibrium_in_kuhn_poker():
 
 @pytest.mark.parametrize("network", ["cardwise", "plain"])
 def test_a_short_run_plays_stud8_clearly_better(network):
-    config = TrainConfig(
-        game="stud8", steps=40_000, minibatch=256, opponent_share=1, network=network
-    )
+    # Alone among archetypes, as it is scored: a run this short can get stuck raising itself.
+    alone = {"opponent_share": 1, "learner_seat_share": 0, "tables": 512}
+    config = TrainConfig(game="stud8", steps=30_000, minibatch=256, network=network, **alone)
     arena = SevensArena(config)
     before, after = (
         evaluate_policy(TrainedPolicy(learner.average, arena.rules), game="stud8", hands=2000)
@@ -114,5 +114,5 @@ def test_archetypes_sit_at_no_more_than_their_share_of_tables(share, tables_with
 
 def test_an_update_that_cannot_fit_in_memory_is_refused():
     config = TrainConfig(tables=10**9)
-    with pytest.raises(SevensError, match="tables=1,000,000,000 would need"):
+    with pytest.raises(SevensError, match="tables=1,000,000,000 and .* would need"):
         Learner(config, SevensArena(config))
