@@ -114,5 +114,5 @@ def test_archetypes_sit_at_no_more_than_their_share_of_tables(share, tables_with
 
 def test_an_update_that_cannot_fit_in_memory_is_refused():
     config = TrainConfig(tables=10**9)
-    with pytest.raises(SevensError, match="tables=1,000,000,000 and .* would need"):
+    with pytest.raises(SevensError, match=r"tables=1,000,000,000 and .* would need"):
         Learner(config, SevensArena(config))
