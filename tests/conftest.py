@@ -1,5 +1,7 @@
 """Fixtures for all the tests."""
 
+import signal
+
 import pytest
 
 from sevens_env.rendering import RENDER_METADATA
@@ -10,6 +12,14 @@ def _no_windows(monkeypatch):
     """`render_mode="human"` draws off the screen, and does not pause."""
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
     monkeypatch.setitem(RENDER_METADATA, "render_fps", 1000)
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _ctrl_c_is_heard():
+    """A shell's background job ignores Ctrl-C, and so would the programs that tests start."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
 
 
 @pytest.fixture
