@@ -4,6 +4,7 @@ import functools
 import hashlib
 import inspect
 import os
+import re
 import sys
 import tempfile
 from collections.abc import Callable
@@ -21,17 +22,7 @@ Record: TypeAlias = Any
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# Everything in this package that compiled code can reach, constants included.
-KERNEL_SOURCES = (
-    "actions.py",
-    "cards.py",
-    "cardset.py",
-    "jit.py",
-    "kernels.py",
-    "engine/*.py",
-    "hands/*.py",
-    "observation/*.py",
-)
+_IMPORT = re.compile(r"^(?:from|import) (sevens_[\w.]+)(?: import (\([^)]*|.*))?", re.MULTILINE)
 
 # Kernels never allocate, so they can do without reference counts, which cost more than the rules.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
@@ -65,7 +56,7 @@ def compile_as(function: Callable[..., Any], generate: Callable[..., Any]) -> No
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls, on first use, and cache it on disk."""
-    cache = _cache_folder(Path(inspect.getfile(function)).parent)
+    cache = cache_folder(function.__module__)
     # Numba reads this setting when it decorates, so other code keeps its own cache folder.
     users_cache = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = cache
@@ -76,19 +67,15 @@ def kernel(function: Function) -> Function:
 
 
 @functools.cache
-def _cache_folder(kernel_folder: Path) -> str:
-    """A folder named after all kernel sources, or "" where none can be written.
+def cache_folder(module: str) -> str:
+    """The folder for a module's compiled kernels, or "" where none can be written.
 
     Numba checks only the file that a kernel is in, and would serve stale code after a change to a
-    function that it calls.
+    function or a constant that it uses. So the folder is named after every source it can reach.
     """
-    package = Path(__file__).parent
-    sources = [path for pattern in KERNEL_SOURCES for path in sorted(package.glob(pattern))]
-    if not kernel_folder.is_relative_to(package):
-        sources += _compiled_folders(kernel_folder.parent)
     digest = hashlib.sha256(f"bounds checks: {numba.config.BOUNDSCHECK}".encode())
-    for path in sources:
-        digest.update(path.read_bytes())
+    for _, source in sorted(reachable_sources(module).items()):
+        digest.update(source.encode())
     root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("sevens")
     folder = Path(root, digest.hexdigest()[:16])
     try:
@@ -99,12 +86,17 @@ def _cache_folder(kernel_folder: Path) -> str:
     return str(folder)
 
 
-def _compiled_folders(package: Path) -> list[Path]:
-    """The sources of all of a package's folders that have compiled code, which call each other."""
-    folders = {
-        path.parent for path in package.glob("*/*.py") if __name__ in path.read_text("utf-8")
-    }
-    return sorted(path for folder in folders for path in folder.glob("*.py"))
+def reachable_sources(module: str) -> dict[str, str]:
+    """The source of a module, and of each Sevens module that it imports, directly or not."""
+    sources: dict[str, str] = {}
+    pending = [module]
+    while pending:
+        if (name := pending.pop()) in sources or name not in sys.modules:
+            continue
+        sources[name] = Path(inspect.getfile(sys.modules[name])).read_text("utf-8")
+        for origin, names in _IMPORT.findall(sources[name]):
+            pending += [origin, *(f"{origin}.{each}" for each in re.findall(r"\w+", names))]
+    return sources
 
 
 class _CompileNotice(event.Listener):  # type: ignore[misc]
