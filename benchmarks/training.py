@@ -15,11 +15,11 @@ from sb3_contrib import MaskablePPO
 
 from benchmarks.measuring import medians, print_table
 from sevens_agents import Policy
-from sevens_agents.trained import TrainedPolicy
+from sevens_agents.neural.policy import TrainedPolicy
 from sevens_training import evaluate_policy
-from sevens_training.arena import SevensArena
-from sevens_training.config import TrainConfig
-from sevens_training.learner import Learner
+from sevens_training.training.config import TrainConfig
+from sevens_training.training.learner import Learner
+from sevens_training.training.matchmaking import SevensArena
 from sevens_training.workers import Workers
 
 CONFIG = TrainConfig()

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from sevens_training.run_folder import RunFolder
+from sevens_training.training.run_folder import RunFolder
 
 IMAGE = Path(__file__).parent / "images/learning.png"
 

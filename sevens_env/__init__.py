@@ -1,18 +1,18 @@
 """Reinforcement-learning environments for the poker game 7s, 8s, and 9s and its stud relatives."""
 
 from sevens_env.actions import NUM_ACTIONS, Action, action_name
-from sevens_env.aec import SevensEnv
-from sevens_env.batch import BatchEnv
 from sevens_env.cards import card_name, parse_card, parse_cards
+from sevens_env.envs.aec import SevensEnv
+from sevens_env.envs.batch import BatchEnv
+from sevens_env.envs.parallel import SevensParallelEnv
+from sevens_env.envs.registration import register_games as _register_games
 from sevens_env.errors import IllegalActionError, SevensError
-from sevens_env.explain import BestHands, Hand, evaluate
-from sevens_env.games import GAMES, game_rules
-from sevens_env.layout import ObservationLayout
-from sevens_env.parallel import SevensParallelEnv
-from sevens_env.registration import register_games as _register_games
-from sevens_env.rules import Rules
-from sevens_env.tables import Step
-from sevens_env.views import SeatView, TableView
+from sevens_env.observation.layout import ObservationLayout
+from sevens_env.rules.games import GAMES, game_rules
+from sevens_env.rules.options import Rules
+from sevens_env.runtime.table_batch import Step
+from sevens_env.views.best_hands import BestHands, Hand, evaluate
+from sevens_env.views.table_view import SeatView, TableView
 
 env = SevensEnv
 parallel_env = SevensParallelEnv

@@ -4,7 +4,7 @@ import signal
 
 import pytest
 
-from sevens_env.rendering import RENDER_METADATA
+from sevens_env.rendering.modes import RENDER_METADATA
 
 
 @pytest.fixture(autouse=True)

@@ -47,7 +47,7 @@ def load_policy(policy: PolicySpec, game: str | Rules = "passing") -> Policy:
             "library, as module:attribute, such as mine:Trained"
         )
     if path.exists():
-        from sevens_agents.trained import TrainedPolicy  # Only now is torch needed.
+        from sevens_agents.neural.policy import TrainedPolicy
 
         return TrainedPolicy.load(path, rules)
     if isinstance(policy, str) and re.fullmatch(r"[\w.]+:[\w.]+", policy):

@@ -13,7 +13,7 @@ import tyro
 from sevens_cli.options import flags_in
 from sevens_env import SevensError
 
-# Each is a module of this package with a function `run`, imported only when it is asked for.
+# Each is a module of `commands` with a function `run`, imported only when it is asked for.
 COMMANDS = {
     "train": "train a policy by self-play",
     "evaluate": "score a policy against a field",
@@ -59,7 +59,7 @@ def _run(name: str, args: list[str]) -> None:
             raise SevensError(
                 f"--{flag.replace('_', '-')} is given twice: put all its values after one"
             )
-    command = importlib.import_module(f"sevens_cli.{name}")
+    command = importlib.import_module(f"sevens_cli.commands.{name}")
     if hasattr(command, "parse_and_run"):  # Its flags depend on a file that one of them names.
         command.parse_and_run(f"sevens {name}", args)
     else:

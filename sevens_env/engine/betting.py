@@ -1,11 +1,12 @@
 """A limit betting round, with forced wagers and all-ins."""
 
 from sevens_env.actions import CALL, FOLD, RAISE
-from sevens_env.cardset import count, has, lowest, without_lowest
+from sevens_env.compiled.bitsets import count, has, lowest, without_lowest
+from sevens_env.compiled.decorators import Record, compiled
 from sevens_env.engine.openers import best_board, lowest_door
-from sevens_env.engine.state import ALL_WAGERS, NOBODY, BetSize, Opening, Phase, first_from
+from sevens_env.engine.state import ALL_WAGERS, NOBODY, Phase, first_from
 from sevens_env.hands.values import PAIR, category_of
-from sevens_env.jit import Record, compiled
+from sevens_env.rules.structure import BetSize, Opening
 
 
 @compiled

@@ -7,10 +7,11 @@ who folds, which is what makes duplicate deals comparable.
 import numpy as np
 
 from sevens_env.cards import NO_CARD
-from sevens_env.cardset import DECK, card_at, card_bit, count, has, lowest, without_lowest
-from sevens_env.engine.state import CARDS_PER_SEAT, Street
+from sevens_env.compiled.bitsets import count, has, lowest, without_lowest
+from sevens_env.compiled.decorators import Record, compiled
+from sevens_env.hands.card_sets import DECK, card_at, card_bit
 from sevens_env.hands.strength import appraise
-from sevens_env.jit import Record, compiled
+from sevens_env.rules.structure import CARDS_PER_SEAT, Street
 
 # SplitMix64 (Steele, Lea and Flood, 2014): all of its state is one field of the table.
 _INCREMENT = np.uint64(0x9E3779B97F4A7C15)

@@ -1,10 +1,11 @@
 """Declaring high, low or both ways."""
 
 from sevens_env.actions import BOTH, HIGH, LOW
+from sevens_env.compiled.decorators import Record, compiled
 from sevens_env.engine.openers import best_board
-from sevens_env.engine.state import NOBODY, Declaration, Phase, first_from
+from sevens_env.engine.state import NOBODY, Phase, first_from
 from sevens_env.hands.values import NO_LOW
-from sevens_env.jit import Record, compiled
+from sevens_env.rules.structure import Declaration
 
 
 @compiled

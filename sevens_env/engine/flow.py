@@ -2,23 +2,18 @@
 
 from sevens_env.actions import CALL, HIGH, WAIT
 from sevens_env.cards import NO_CARD
-from sevens_env.cardset import by_number, count, has, lowest
+from sevens_env.compiled.bitsets import count, has, lowest
+from sevens_env.compiled.decorators import Record, compiled
 from sevens_env.engine.betting import bet, legal_bets, stake, start_betting
 from sevens_env.engine.dealing import assign_cards, deal_round, deal_street, random_below, seed_hand
 from sevens_env.engine.declaring import declare, legal_declarations, start_declaring
 from sevens_env.engine.picking import exchange_cards, finish_ordering, pick, start_picks
 from sevens_env.engine.showdown import settle
-from sevens_env.engine.state import (
-    CARDS_PER_SEAT,
-    MAX_PASSED,
-    MAX_ROUNDS,
-    NOBODY,
-    Declaration,
-    Phase,
-)
+from sevens_env.engine.state import NOBODY, Phase
+from sevens_env.hands.card_sets import by_number
 from sevens_env.hands.strength import SUMMARY_SIZE
 from sevens_env.hands.values import NO_LOW
-from sevens_env.jit import Record, compiled
+from sevens_env.rules.structure import CARDS_PER_SEAT, MAX_PASSED, MAX_ROUNDS, Declaration
 
 
 @compiled

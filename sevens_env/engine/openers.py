@@ -1,8 +1,9 @@
 """Which seat the cards put first."""
 
-from sevens_env.cardset import by_number, has
+from sevens_env.compiled.bitsets import has
+from sevens_env.compiled.decorators import Record, compiled
 from sevens_env.engine.state import NOBODY, first_from
-from sevens_env.jit import Record, compiled
+from sevens_env.hands.card_sets import by_number
 
 
 @compiled

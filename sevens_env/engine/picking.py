@@ -1,10 +1,12 @@
 """Passing and ordering: runs of private card picks that take effect when all are made."""
 
 from sevens_env.cards import NO_CARD
-from sevens_env.cardset import by_number, card_at, card_bit, count, lowest, without_lowest
-from sevens_env.engine.state import CARDS_PER_SEAT, Phase, first_from
+from sevens_env.compiled.bitsets import count, lowest, without_lowest
+from sevens_env.compiled.decorators import Record, compiled
+from sevens_env.engine.state import Phase, first_from
+from sevens_env.hands.card_sets import by_number, card_at, card_bit
 from sevens_env.hands.strength import appraise
-from sevens_env.jit import Record, compiled
+from sevens_env.rules.structure import CARDS_PER_SEAT
 
 
 @compiled

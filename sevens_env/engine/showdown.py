@@ -1,10 +1,12 @@
 """Paying the pot: one layer for each live seat's total, each settled among its own players."""
 
-from sevens_env.cardset import by_number, count, has, lowest, next_subset, without_lowest
-from sevens_env.engine.state import CARDS_PER_SEAT, NOBODY, Declaration, first_from
+from sevens_env.compiled.bitsets import count, has, lowest, next_subset, without_lowest
+from sevens_env.compiled.decorators import Record, compiled
+from sevens_env.engine.state import NOBODY, first_from
 from sevens_env.hands.best import best_values
+from sevens_env.hands.card_sets import by_number
 from sevens_env.hands.values import HAND_SIZE, NO_LOW
-from sevens_env.jit import Record, compiled
+from sevens_env.rules.structure import CARDS_PER_SEAT, Declaration
 
 HIGH_SIDE, LOW_SIDE = 0, 1
 _FIRST_ACE = 48

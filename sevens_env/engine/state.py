@@ -1,20 +1,15 @@
-"""The records that the engine works on: a game's rules, and all that is true at one table."""
+"""The record that the engine works on: the whole state of one table."""
 
 from enum import IntEnum
 
 import numpy as np
 
 from sevens_env.cards import NUM_CARDS
-from sevens_env.cardset import lowest
+from sevens_env.compiled.bitsets import lowest
+from sevens_env.compiled.decorators import compiled
 from sevens_env.hands.strength import SUMMARY_SIZE
-from sevens_env.jit import compiled
+from sevens_env.rules.structure import CARDS_PER_SEAT, MAX_PASSED, MAX_ROUNDS, MAX_SEATS
 
-MAX_SEATS = 8
-CARDS_PER_SEAT = 7
-MAX_ROUNDS = 6
-"""The most betting rounds in a hand, and the most passes."""
-MAX_PASSED = 12
-"""The most cards that a seat passes in a hand."""
 ALL_WAGERS = 1 << 24
 """A seat's `wagers` gain a half of this for the bet, a quarter for the first raise, and so on."""
 NOBODY = -1
@@ -29,77 +24,6 @@ class Phase(IntEnum):
     DECLARING = 3
     OVER = 4
 
-
-class Street(IntEnum):
-    """What happens to the cards before a betting round."""
-
-    UP = 0
-    DOWN = 1
-    SHARED = 2
-    REVEAL = 3
-
-
-class Opening(IntEnum):
-    """Who opens the first round. Unless it rotates, the best board opens the later ones."""
-
-    ROTATING = 0
-    BRING_IN = 1
-    FOLD_OR_WAGER = 2
-
-
-class BetSize(IntEnum):
-    SMALL = 0
-    BIG = 1
-    BIG_IF_PAIRED = 2
-
-
-class Declaration(IntEnum):
-    CARDS_SPEAK = 0
-    BLIND = 1
-    IN_TURN = 2
-
-
-RULES = np.dtype(
-    [
-        ("num_players", np.int64),
-        ("max_players", np.int64),
-        ("hands", np.int64),
-        ("stack", np.int64),
-        # Cards
-        ("hole_cards", np.int64),
-        ("hand_size", np.int64),
-        ("num_passes", np.int64),
-        ("pass_sizes", np.int64, MAX_ROUNDS),
-        ("pass_distances", np.int64, MAX_ROUNDS),  # seats to the left
-        ("pass_starts", np.int64, MAX_ROUNDS),  # where a pass starts in `sent` and `received`
-        ("num_reveals", np.int64),
-        ("num_streets", np.int64),
-        ("streets", np.int64, MAX_ROUNDS),
-        # Hand values
-        ("wild_cards", np.int64),
-        ("max_composites", np.int64),
-        ("groups", np.bool_),
-        ("low", np.int64),
-        # Betting
-        ("ante", np.int64),
-        ("opening", np.int64),
-        ("bring_in", np.int64),
-        ("small_bet", np.int64),
-        ("big_bet", np.int64),
-        ("bet_sizes", np.int64, MAX_ROUNDS),
-        ("max_wagers", np.int64),
-        ("bet_cap", np.int64),
-        ("check_raise", np.bool_),
-        ("door_ties_by_suit", np.bool_),
-        ("board_ties_by_suit", np.bool_),
-        # Showdown
-        ("declaration", np.int64),
-        ("split_unit", np.int64),
-        ("odd_chips_by_card", np.bool_),
-        ("low_odd_chips_by_low_card", np.bool_),
-    ],
-    align=True,
-)
 
 STRENGTH = np.dtype(
     [

@@ -1,11 +1,11 @@
 """A hand at its best: every way to combine its cards, tried separately for high and for low."""
 
-from sevens_env.cardset import count, next_subset
+from sevens_env.compiled.bitsets import count, next_subset
+from sevens_env.compiled.decorators import Record, compiled
 from sevens_env.hands.high import high_value
 from sevens_env.hands.low import low_value
 from sevens_env.hands.values import NO_LOW
 from sevens_env.hands.wilds import combinable, wilds_made
-from sevens_env.jit import Record, compiled
 
 
 @compiled

@@ -1,19 +1,18 @@
 """The best high hand that natural cards and a number of wilds can make."""
 
-from sevens_env.cardset import (
+from sevens_env.compiled.bitsets import count, highest
+from sevens_env.compiled.decorators import compiled
+from sevens_env.hands import values as v
+from sevens_env.hands.card_sets import (
     ACE,
     ALL_RANKS,
     EVERY_SUIT,
     aces_low,
-    count,
-    highest,
     rank_multiples,
     ranks_in,
     suit_ranks,
 )
-from sevens_env.hands import values as v
 from sevens_env.hands.values import hand_value, top_digits
-from sevens_env.jit import compiled
 
 # A straight's bottom card is anything from the low ace to the ten.
 _STRAIGHT_BOTTOMS = sum(1 << rank for rank in range(1, 11)) * EVERY_SUIT

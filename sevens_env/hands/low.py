@@ -5,19 +5,11 @@ Aces are low throughout. Of two sets of five ranks, the numerically smaller is t
 
 from enum import IntEnum
 
-from sevens_env.cardset import (
-    aces_low,
-    count,
-    lowest,
-    next_subset,
-    rank_multiples,
-    ranks_in,
-    suit_ranks,
-    without_lowest,
-)
+from sevens_env.compiled.bitsets import count, lowest, next_subset, without_lowest
+from sevens_env.compiled.decorators import compiled
 from sevens_env.hands import values as v
+from sevens_env.hands.card_sets import aces_low, rank_multiples, ranks_in, suit_ranks
 from sevens_env.hands.values import NO_LOW, category_of, hand_value, rank_at, top_digits
-from sevens_env.jit import compiled
 
 
 class LowRule(IntEnum):

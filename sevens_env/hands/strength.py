@@ -1,10 +1,11 @@
 """A hand's or a board's values, and five numbers between 0 and 1 that sum them up."""
 
-from sevens_env.cardset import ACE, count
+from sevens_env.compiled.bitsets import count
+from sevens_env.compiled.decorators import Record, compiled
 from sevens_env.hands.best import best_values
+from sevens_env.hands.card_sets import ACE
 from sevens_env.hands.low import low_draw, low_strength
 from sevens_env.hands.values import FIVE_OF_A_KIND, HAND_SIZE, category_of, rank_at
-from sevens_env.jit import Record, compiled
 
 SUMMARY_SIZE = 5
 CATEGORY, RANK, LOW, LOW_DRAW, WILDS = range(SUMMARY_SIZE)

@@ -4,8 +4,8 @@ The ranks stand in the order in which they are compared, so kings full of fours 
 greater value is a better high and a worse low. A hand of fewer than five cards ends in zeros.
 """
 
-from sevens_env.cardset import highest
-from sevens_env.jit import compiled
+from sevens_env.compiled.bitsets import highest
+from sevens_env.compiled.decorators import compiled
 
 HIGH_CATEGORIES = (
     "high_card",

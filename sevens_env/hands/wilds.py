@@ -6,16 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sevens_env.cards import NUM_CARDS
-from sevens_env.cardset import (
-    ACE,
-    EVERY_SUIT,
-    aces_low,
-    card_bit,
-    count,
-    lowest,
-    without_lowest,
-)
-from sevens_env.jit import Record, compiled
+from sevens_env.compiled.bitsets import count, lowest, without_lowest
+from sevens_env.compiled.decorators import Record, compiled
+from sevens_env.hands.card_sets import ACE, EVERY_SUIT, aces_low, card_bit
 
 GROUP_TOTAL = 7
 _GROUP_RANKS = range(1, GROUP_TOTAL)

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from sevens_env.errors import SevensError, one_of
 from sevens_env.files import write_atomically
-from sevens_env.games import game_rules
-from sevens_env.histories.faults import located, quoted
+from sevens_env.histories.error_context import located, quoted
 from sevens_env.histories.jsonl import format_jsonl, parse_jsonl
-from sevens_env.histories.phh_reading import parse_phh, parse_phhs
-from sevens_env.histories.phh_writing import format_phh, format_phhs
-from sevens_env.histories.record import HandRecord
+from sevens_env.histories.phh.reader import parse_phh, parse_phhs
+from sevens_env.histories.phh.writer import format_phh, format_phhs
 from sevens_env.histories.replayer import check_record
+from sevens_env.rules.games import game_rules
+from sevens_env.views.hand_record import HandRecord
 
 MAX_FILE_BYTES = 32_000_000
 _TOO_LARGE = f"a history may have at most {MAX_FILE_BYTES // 10**6} MB: use several files"

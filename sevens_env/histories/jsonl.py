@@ -10,10 +10,10 @@ from pydantic import BaseModel
 from sevens_env.actions import Action, action_name
 from sevens_env.cards import parse_card
 from sevens_env.errors import SevensError
-from sevens_env.games import game_rules
-from sevens_env.histories.faults import located, quoted
-from sevens_env.histories.record import HandRecord, standard_name
+from sevens_env.histories.error_context import located, quoted
 from sevens_env.histories.replayer import check_record
+from sevens_env.rules.games import game_rules
+from sevens_env.views.hand_record import HandRecord, standard_name
 
 VERSION = 1
 _WORDS = {action_name(action): int(action) for action in Action if action != Action.WAIT}

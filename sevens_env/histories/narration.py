@@ -7,11 +7,11 @@ is public. So the sentences can tell a viewer nothing that its views do not.
 from collections.abc import Iterator
 
 from sevens_env.actions import FOLD, RAISE
-from sevens_env.engine.state import Opening, Street
-from sevens_env.histories.record import UNKNOWN
-from sevens_env.histories.results import narrate_result
-from sevens_env.text import DECLARATIONS, seat_name
-from sevens_env.views import SeatView, TableView
+from sevens_env.histories.showdown_narration import narrate_result
+from sevens_env.rules.structure import Opening, Street
+from sevens_env.views.hand_record import UNKNOWN
+from sevens_env.views.phrases import DECLARATIONS, seat_name
+from sevens_env.views.table_view import SeatView, TableView
 
 _BEFORE_BETTING = ("passing", "ordering")
 

@@ -9,19 +9,21 @@ from dataclasses import replace
 
 from sevens_env.actions import CALL, FOLD, RAISE, WAIT, action_name
 from sevens_env.cards import NO_CARD
-from sevens_env.cardset import has, members_of
+from sevens_env.compiled.bitsets import has, members_of
 from sevens_env.engine.openers import best_board, lowest_door
 from sevens_env.engine.showdown import settle
-from sevens_env.engine.state import Street, first_from
+from sevens_env.engine.state import first_from
 from sevens_env.errors import SevensError, whole_number
 from sevens_env.hands.values import NO_LOW
-from sevens_env.histories.faults import located, quoted
-from sevens_env.histories.record import UNKNOWN, HandRecord, cards_dealt
-from sevens_env.illegal import as_action
-from sevens_env.preparation import apply_setup, fresh_tables
-from sevens_env.rules import MAX_CHIPS, engine_rules
-from sevens_env.table import Table
-from sevens_env.views import TableView
+from sevens_env.histories.error_context import located, quoted
+from sevens_env.rules.options import MAX_CHIPS
+from sevens_env.rules.records import engine_rules
+from sevens_env.rules.structure import Street
+from sevens_env.runtime.illegal_actions import as_action
+from sevens_env.runtime.setup import apply_setup, fresh_tables
+from sevens_env.runtime.table import Table
+from sevens_env.views.hand_record import UNKNOWN, HandRecord, cards_dealt
+from sevens_env.views.table_view import TableView
 
 _GAMES_WITH_UNKNOWNS = ("stud8", "stud")
 

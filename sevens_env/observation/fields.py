@@ -8,9 +8,9 @@ Trained policies depend on this order: a change needs a new `VERSION` beside thi
 from dataclasses import dataclass, field
 
 from sevens_env.cards import NUM_CARDS
-from sevens_env.engine.state import CARDS_PER_SEAT, MAX_PASSED, MAX_ROUNDS, MAX_SEATS
 from sevens_env.hands import strength
 from sevens_env.hands.values import HAND_SIZE, HIGH_CATEGORIES
+from sevens_env.rules.structure import CARDS_PER_SEAT, MAX_PASSED, MAX_ROUNDS, MAX_SEATS
 
 VERSION = 0
 

@@ -8,12 +8,12 @@ import torch
 
 import sevens_env
 from sevens_agents import load_policy
-from sevens_agents.tensor_file import read_tensor_file
-from sevens_training.arena import SevensArena
-from sevens_training.config import read_config
-from sevens_training.learner import Learner
-from sevens_training.run_folder import RunFolder
+from sevens_agents.neural.tensor_file import read_tensor_file
 from sevens_training.training import resume
+from sevens_training.training.config import read_config
+from sevens_training.training.learner import Learner
+from sevens_training.training.matchmaking import SevensArena
+from sevens_training.training.run_folder import RunFolder
 
 HERE = Path(__file__).parent
 RUN = HERE / "run_v1"

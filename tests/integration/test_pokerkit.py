@@ -8,10 +8,10 @@ import pokerkit
 import pytest
 
 from sevens_env import Action, game_rules
-from sevens_env.cardset import members_of
+from sevens_env.compiled.bitsets import members_of
 from sevens_env.histories import read_hands, write_hands
-from sevens_env.table import Table
-from tests.histories.playing import choose, play_episode, with_folded_cards_unknown
+from sevens_env.runtime.table import Table
+from tests.env.histories.playing import choose, play_episode, with_folded_cards_unknown
 
 # Half of any pot divides among any number of winners up to six.
 STAKES = {"ante": 120, "bring_in": 240, "small_bet": 600, "big_bet": 1200}

@@ -11,7 +11,7 @@ import gymnasium
 import pytest
 
 import sevens_env
-from tests.environments.play import play_on, play_on_batch, play_on_parallel
+from tests.env.play import play_on, play_on_batch, play_on_parallel
 from tests.integration.processes import finish, start
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's permissions")

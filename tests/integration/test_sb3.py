@@ -11,9 +11,9 @@ from stable_baselines3.common.vec_env import DummyVecEnv, VecMonitor
 from sevens_agents.single_seat import SingleSeatEnv
 from sevens_agents.single_seat.sb3 import SingleSeatVecEnv
 from sevens_env import GAMES, SevensError
-from tests.agents.test_single_seat import Folder
-from tests.agents.test_single_seat_vector import WINDOW_SHOW, play, random_actions
-from tests.agents.test_single_seat_views import (
+from tests.agents.single_seat.test_env import Folder
+from tests.agents.single_seat.test_vector import WINDOW_SHOW, play, random_actions
+from tests.agents.single_seat.test_views import (
     OPTIONS,
     SEEDS,
     Replay,

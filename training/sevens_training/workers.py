@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 from sevens_env import SevensError
 from sevens_env.errors import whole_number
-from sevens_env.memory import require_memory
+from sevens_env.runtime.memory import require_memory
 
 Shared = TypeVar("Shared")
 Job = TypeVar("Job")

@@ -1,23 +1,16 @@
 """The compiled loops that Python calls. They check nothing: `scripted.py` does."""
 
-from sevens_agents.archetypes.book import HIGH_SIDE, LOW_SIDE, board_pages, hand_pages
-from sevens_agents.archetypes.building import card_to_pass, card_to_show
-from sevens_agents.archetypes.deciding import choose_bet, choose_declaration
-from sevens_agents.archetypes.odds import pot_shares
-from sevens_agents.archetypes.reading import Rivals, low_tell, read_rivals
-from sevens_agents.archetypes.seeing import (
-    Mask,
-    Row,
-    high_score,
-    low_score,
-    marked_cards,
-    round_of,
-)
+from sevens_agents.archetypes.betting import choose_bet, choose_declaration
+from sevens_agents.archetypes.odds_tables import HIGH_SIDE, LOW_SIDE, board_pages, hand_pages
+from sevens_agents.archetypes.opponent_model import Rivals, low_tell, read_rivals
+from sevens_agents.archetypes.picking import card_to_pass, card_to_show
+from sevens_agents.archetypes.pot_shares import pot_shares
 from sevens_env.actions import CALL, HIGH, NUM_ACTIONS, WAIT
+from sevens_env.compiled.decorators import Record, compiled, kernel
 from sevens_env.engine.state import Phase
-from sevens_env.jit import Record, compiled, kernel
-from sevens_env.kernels import Floats, Ints, Masks, Records
 from sevens_env.observation import fields as f
+from sevens_env.observation.decoder import Mask, Row, high_score, low_score, marked_cards, round_of
+from sevens_env.runtime.kernels import Floats, Ints, Masks, Records
 
 NO_ACTION = -1
 """Chosen for a mask that no table could have given."""

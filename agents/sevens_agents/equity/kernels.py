@@ -4,16 +4,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sevens_agents.archetypes.kernels import NO_ACTION
-from sevens_agents.archetypes.seeing import marked_cards
-from sevens_agents.equity.deciding import decide
-from sevens_agents.equity.pages import kind_of_deal, pages_of
+from sevens_agents.equity.betting import decide
+from sevens_agents.equity.odds_tables import kind_of_deal, pages_of
 from sevens_agents.equity.picking import card_to_pick
 from sevens_env.actions import CALL, HIGH, WAIT
-from sevens_env.cardset import count
+from sevens_env.compiled.bitsets import count
+from sevens_env.compiled.decorators import kernel
 from sevens_env.hands.best import best_values_with
-from sevens_env.jit import kernel
-from sevens_env.kernels import Floats, Ints, Masks, Records
 from sevens_env.observation import fields as f
+from sevens_env.observation.decoder import marked_cards
+from sevens_env.runtime.kernels import Floats, Ints, Masks, Records
 
 
 @kernel

@@ -5,24 +5,16 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from sevens_agents.archetypes.seeing import Row, round_of, unscaled
-from sevens_agents.equity.pages import made_high_page, made_low_page
-from sevens_env.cardset import (
-    ACE,
-    DEUCE,
-    EVERY_SUIT,
-    card_at,
-    count,
-    lowest,
-    next_subset,
-    ranks_in,
-    without_lowest,
-)
-from sevens_env.engine.state import CARDS_PER_SEAT, MAX_PASSED, Phase
+from sevens_agents.equity.odds_tables import made_high_page, made_low_page
+from sevens_env.compiled.bitsets import count, lowest, next_subset, without_lowest
+from sevens_env.compiled.decorators import Record, compiled
+from sevens_env.engine.state import Phase
+from sevens_env.hands.card_sets import ACE, DEUCE, EVERY_SUIT, card_at, ranks_in
 from sevens_env.hands.values import FIVE_OF_A_KIND, FOUR_OF_A_KIND, HAND_SIZE
 from sevens_env.hands.wilds import combinable, wilds_made
-from sevens_env.jit import Record, compiled
 from sevens_env.observation import fields as f
+from sevens_env.observation.decoder import Row, round_of, unscaled
+from sevens_env.rules.structure import CARDS_PER_SEAT, MAX_PASSED
 
 _PASSING = f.PHASE + Phase.PASSING.value
 _SIX_FOUR = sum(1 << rank for rank in (ACE, DEUCE, 3, 4, 6))

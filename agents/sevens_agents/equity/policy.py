@@ -6,13 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sevens_agents.archetypes.kernels import NO_ACTION
-from sevens_agents.batches import checked_batch
-from sevens_agents.equity.almanac import almanac_for
-from sevens_agents.equity.beliefs import BY_GAME, Beliefs, belief_records
+from sevens_agents.batch_checks import checked_batch
+from sevens_agents.equity.assumptions import BY_GAME, Beliefs, belief_records
+from sevens_agents.equity.calibration import almanac_for
 from sevens_agents.equity.kernels import play_equity
 from sevens_agents.equity.sampling import DESK
 from sevens_env import ObservationLayout, Rules, SevensError, game_rules
-from sevens_env.rules import engine_rules
+from sevens_env.rules.records import engine_rules
 
 EQUITY = "equity"
 

@@ -4,17 +4,19 @@ import math
 
 import numpy as np
 
-from sevens_agents.archetypes.seeing import Row, marked_cards, round_of, unscaled
-from sevens_agents.equity.pages import kind_of_deal, pages_of
+from sevens_agents.equity.odds_tables import kind_of_deal, pages_of
 from sevens_env.actions import BOTH, HIGH, LOW
 from sevens_env.cards import NUM_CARDS
-from sevens_env.cardset import DECK, card_bit, count, lowest, without_lowest
+from sevens_env.compiled.bitsets import count, lowest, without_lowest
+from sevens_env.compiled.decorators import Record, compiled
 from sevens_env.engine.dealing import random_below
-from sevens_env.engine.state import ALL_WAGERS, CARDS_PER_SEAT, MAX_PASSED, MAX_SEATS, TABLE
+from sevens_env.engine.state import ALL_WAGERS, TABLE
 from sevens_env.hands.best import best_values_with
+from sevens_env.hands.card_sets import DECK, card_bit
 from sevens_env.hands.values import NO_LOW, NO_PAIR, hand_value
-from sevens_env.jit import Record, compiled
 from sevens_env.observation import fields as f
+from sevens_env.observation.decoder import Row, marked_cards, round_of, unscaled
+from sevens_env.rules.structure import CARDS_PER_SEAT, MAX_PASSED, MAX_SEATS
 
 MAX_SAMPLES = 256
 SHOWDOWNS = 128

@@ -1,13 +1,13 @@
 """Playing sampled hands against each other, for a share of one pot."""
 
-from sevens_agents.archetypes.seeing import Row
 from sevens_agents.equity.sampling import level_of, seat_at, uniform
 from sevens_env.actions import HIGH, LOW
-from sevens_env.cardset import count, has, lowest, without_lowest
+from sevens_env.compiled.bitsets import count, has, lowest, without_lowest
+from sevens_env.compiled.decorators import Record, compiled
 from sevens_env.engine.showdown import best_hands
-from sevens_env.engine.state import Declaration
-from sevens_env.jit import Record, compiled
 from sevens_env.observation import fields as f
+from sevens_env.observation.decoder import Row
+from sevens_env.rules.structure import Declaration
 
 AS_SAMPLED = -1
 """In place of a declaration: the one that suits each of the observer's sampled hands."""

@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sevens_agents.registry import MIXED_FIELD, FieldSpec
-from sevens_agents.single_seat.seats import OpenSeats
+from sevens_agents.single_seat.open_seats import OpenSeats
 from sevens_env import NUM_ACTIONS, Rules, SevensError, game_rules
-from sevens_env.illegal import as_action
-from sevens_env.kernels import Floats
-from sevens_env.rendering import RENDER_METADATA, Renderer
-from sevens_env.views import TableView
+from sevens_env.rendering.modes import RENDER_METADATA, Renderer
+from sevens_env.runtime.illegal_actions import as_action
+from sevens_env.runtime.kernels import Floats
+from sevens_env.views.table_view import TableView
 
 
 class SingleSeatEnv(gymnasium.Env[Floats, Any]):

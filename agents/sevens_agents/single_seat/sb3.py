@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices
 
 from sevens_agents.registry import MIXED_FIELD, FieldSpec
-from sevens_agents.single_seat.seats import OpenSeats
+from sevens_agents.single_seat.open_seats import OpenSeats
 from sevens_env import NUM_ACTIONS, Rules, SevensError, game_rules
 from sevens_env.errors import one_of, whole_number
-from sevens_env.kernels import Floats
-from sevens_env.rendering import Renderer
+from sevens_env.rendering.modes import Renderer
+from sevens_env.runtime.kernels import Floats
 
 __all__ = ["SingleSeatVecEnv"]
 

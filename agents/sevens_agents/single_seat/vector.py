@@ -10,12 +10,12 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
 from sevens_agents.registry import MIXED_FIELD, FieldSpec
-from sevens_agents.single_seat.seats import OpenSeats
+from sevens_agents.single_seat.open_seats import OpenSeats
 from sevens_env import NUM_ACTIONS, Rules, SevensError, game_rules
 from sevens_env.errors import one_of, whole_number
-from sevens_env.kernels import Floats
-from sevens_env.preparation import MAX_SEED
-from sevens_env.rendering import RENDER_METADATA, Renderer
+from sevens_env.rendering.modes import RENDER_METADATA, Renderer
+from sevens_env.runtime.kernels import Floats
+from sevens_env.runtime.setup import MAX_SEED
 
 Flags = NDArray[np.bool_]
 _MODES = (AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP)

@@ -4,19 +4,19 @@ import io
 import sys
 from collections.abc import Callable
 
-from sevens_agents.hints import Hints
-from sevens_agents.sitting import Sitting
+from sevens_agents.interactive.hints import Hints
+from sevens_agents.interactive.session import Session
 from sevens_cli.terminal.questions import PickQuestion, WordQuestion, question_for
 from sevens_cli.terminal.screen import Screen
 from sevens_env import SevensError
 from sevens_env.histories import HandRecord
-from sevens_env.text import seat_name
+from sevens_env.views.phrases import seat_name
 
 
 class Dialogue:
     """`quit` raises `EOFError`, as the end of input does."""
 
-    def __init__(self, sitting: Sitting, hints: Hints) -> None:
+    def __init__(self, sitting: Session, hints: Hints) -> None:
         self._sitting, self._hints = sitting, hints
         self.screen = Screen(sitting.rules, sitting.seat)
         if isinstance(sys.stdin, io.TextIOWrapper):

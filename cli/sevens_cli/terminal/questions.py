@@ -2,9 +2,9 @@
 
 import re
 
-from sevens_agents.sitting import Sitting
+from sevens_agents.interactive.session import Session
 from sevens_env import Action, SevensError, card_name, parse_cards
-from sevens_env.text import seat_name
+from sevens_env.views.phrases import seat_name
 
 _DECLARATIONS = {Action.LOW: "low", Action.HIGH: "high", Action.BOTH: "both ways (Piggy)"}
 # Cards may be run together, or pasted with the table's brackets and marks.
@@ -14,7 +14,7 @@ _TYPED_CARD = re.compile(r"(?:10|\w)[cdhs♣♦♥♠♧♢♡♤][\ufe0e\ufe0f]
 class PickQuestion:
     """Cards to pass or to put in order. They may be given all at once, or a few at a time."""
 
-    def __init__(self, sitting: Sitting) -> None:
+    def __init__(self, sitting: Session) -> None:
         view, self._due = sitting.view(), sitting.picks_left()
         self._is_ordering = view.phase == "ordering"
         self.choices = {card: card_name(card) for card in sitting.legal_actions()}
@@ -42,7 +42,7 @@ class PickQuestion:
 class WordQuestion:
     """A bet or a declaration. The start of a choice will do, if no other starts so."""
 
-    def __init__(self, sitting: Sitting) -> None:
+    def __init__(self, sitting: Session) -> None:
         is_bet = sitting.view().phase == "betting"
         self.choices = {
             action: sitting.describe_bet(action) if is_bet else _DECLARATIONS[Action(action)]
@@ -65,7 +65,7 @@ class WordQuestion:
         return matches
 
 
-def question_for(sitting: Sitting) -> PickQuestion | WordQuestion:
+def question_for(sitting: Session) -> PickQuestion | WordQuestion:
     is_pick = sitting.view().phase in ("passing", "ordering")
     return PickQuestion(sitting) if is_pick else WordQuestion(sitting)
 

@@ -10,9 +10,9 @@ from rich.text import Text
 from sevens_cli.output import console
 from sevens_env import Rules
 from sevens_env.cards import RANKS, SUIT_SYMBOLS, SUITS
-from sevens_env.marks import combinations, is_wild
-from sevens_env.text import pass_lines, seat_name, seat_status, stage_name
-from sevens_env.views import SeatView, TableView
+from sevens_env.views.phrases import pass_lines, seat_name, seat_status, stage_name
+from sevens_env.views.table_view import SeatView, TableView
+from sevens_env.views.wilds import combinations, is_wild
 
 _SUIT_STYLES = {"c": "green", "d": "bright_blue", "h": "red", "s": "default"}
 _CARD_WIDTH = len("[As*]")

@@ -4,7 +4,7 @@ import numpy as np
 
 from sevens_env import game_rules
 from sevens_env.cards import RANKS
-from sevens_env.engine.state import CARDS_PER_SEAT
+from sevens_env.rules.structure import CARDS_PER_SEAT
 from sevens_training.findings.hands import Hands
 from sevens_training.findings.plots import Chart, Panel
 from sevens_training.findings.ratios import Ratio, Tally

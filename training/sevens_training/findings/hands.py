@@ -10,9 +10,9 @@ from sevens_agents import Policy
 from sevens_env import Action, Rules
 from sevens_env.engine.state import Phase
 from sevens_env.hands.values import CATEGORY_SHIFT, NO_LOW
-from sevens_env.kernels import Ints, Records
-from sevens_env.tables import Tables
-from sevens_training.playing import PlayedHands, play_hands
+from sevens_env.runtime.kernels import Ints, Records
+from sevens_env.runtime.table_batch import TableBatch
+from sevens_training.evaluation.hands import PlayedHands, play_hands
 from sevens_training.seeds import Stream, deal_seeds, generator
 
 Flags: TypeAlias = NDArray[np.bool_]
@@ -54,7 +54,7 @@ class Hands:
         deals, seats = np.nonzero(which)
         if not len(deals):
             return takings
-        tables = Tables(self.rules, len(deals), keep_finished=True)
+        tables = TableBatch(self.rules, len(deals), keep_finished=True)
         rows = tables.everywhere
         for name, action in DECLARATIONS.items():
             records = tables.records = self.records.take(deals)

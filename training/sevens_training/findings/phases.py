@@ -7,7 +7,7 @@ import numpy as np
 from sevens_agents import Policy, PolicyWithMemory, load_policy
 from sevens_env import ObservationLayout, Rules
 from sevens_env.engine.state import Phase
-from sevens_env.kernels import Floats, Ints, Masks
+from sevens_env.runtime.kernels import Floats, Ints, Masks
 from sevens_training.findings.hands import Deals
 from sevens_training.findings.plots import Chart, Panel
 from sevens_training.findings.ratios import Ratio, Tally

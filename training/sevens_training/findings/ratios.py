@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from sevens_training.intervals import Moments
+from sevens_training.evaluation.intervals import Moments
 
 MIN_DEALS = 30
 """Fewer give no estimate: the interval could not be trusted."""

@@ -3,7 +3,7 @@
 import numpy as np
 
 from sevens_env.hands import values as v
-from sevens_env.kernels import Ints
+from sevens_env.runtime.kernels import Ints
 from sevens_training.findings.hands import SIX_FOUR, Flags, Hands
 from sevens_training.findings.plots import Chart, Panel
 from sevens_training.findings.ratios import Ratio, Tally

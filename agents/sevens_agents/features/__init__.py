@@ -1,1 +1,0 @@
-"""What the card-wise network reads: an observation, restated without naming suits or seats."""

@@ -1,0 +1,1 @@
+"""Neural policies: networks, their inputs and their files. Only these need torch."""

@@ -1,0 +1,242 @@
+"""Computing the card-wise network's inputs from observations alone."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sevens_agents.neural import cardwise_fields as out
+from sevens_env.actions import FOLD, NUM_ACTIONS, RAISE
+from sevens_env.cards import NUM_CARDS
+from sevens_env.compiled.bitsets import count
+from sevens_env.compiled.decorators import Record, compiled, kernel
+from sevens_env.engine.state import ALL_WAGERS, Phase
+from sevens_env.hands.best import best_values_with
+from sevens_env.hands.card_sets import DEUCE, EVERY_SUIT, card_bit, suit_ranks
+from sevens_env.hands.low import low_draw, low_strength
+from sevens_env.hands.values import NO_LOW, category_of, rank_at
+from sevens_env.observation import fields as seen
+from sevens_env.rules.structure import CARDS_PER_SEAT, MAX_PASSED, MAX_ROUNDS
+
+Row = NDArray[np.float32]
+
+
+@kernel
+def encode(
+    observations: Row,
+    masks: NDArray[np.int8],
+    rules: NDArray[np.void],
+    contexts: Row,
+    cards: Row,
+    actions: NDArray[np.int64],
+) -> int:
+    """Fill zeroed `contexts` and `cards`, and say which action each choice is: -1 if illegal.
+
+    Returns the first row that no table could have given, or -1.
+    """
+    game = rules[0]
+    for row in range(len(observations)):
+        observation, context, mask = observations[row], contexts[row], masks[row]
+        hand = _plane(observation[seen.HAND :])
+        if count(hand) > game["hand_size"]:
+            return row
+        picked = dead = 0
+        if game["num_reveals"]:
+            picks = observation[len(observation) - seen.PICKS_SIZE :]
+            picked, dead = _plane(picks[seen.PICKED :]), _coded(picks[seen.SENT :], MAX_PASSED)
+            left = round(picks[seen.PICKS_LEFT] * CARDS_PER_SEAT)
+            if left > 0:
+                context[out.PICKS_LEFT + min(left, 6) - 1] = 1
+        kept = hand & ~picked if observation[seen.PHASE + Phase.PASSING.value] else hand
+        high, low, wilds = best_values_with(kept, 0, game)
+
+        shown = picked
+        if not observation[seen.PHASE + Phase.PASSING.value]:
+            own_board, others = _write_seats(context, observation, high, low, game)
+            shown, dead = shown | own_board, dead | others
+        dead &= ~hand
+        _write_ranks(context, kept, shown, dead)
+        _write_strength(context, kept, high, low, wilds, game)
+        for place in range(out.SITUATION_SIZE):
+            context[out.SITUATION + place] = min(observation[seen.PHASE + place], 10)
+        context[out.MAY_RAISE] = mask[RAISE]
+
+        slots, slot = cards.shape[1], 0
+        for card in range(NUM_CARDS if slots else 0):
+            if mask[card] and slot < slots:
+                _write_card(cards[row, slot], card, kept, picked, dead, high, wilds, game)
+                cards[row, slot, out.LOSES_LOW] += context[out.LOW + 1]
+                actions[row, slot] = card
+                slot += 1
+        for unused in range(slot, slots):
+            actions[row, unused] = -1
+        for action in range(FOLD, NUM_ACTIONS):
+            actions[row, slots + action - FOLD] = action if mask[action] else -1
+    return -1
+
+
+@compiled
+def _plane(plane: Row) -> int:
+    cards = 0
+    for card in range(NUM_CARDS):
+        cards |= card_bit(card) if plane[card] else 0
+    return cards
+
+
+@compiled
+def _coded(codes: Row, how_many: int) -> int:
+    cards = 0
+    for place in range(how_many):
+        if codes[place]:
+            cards |= card_bit(int(codes[place] * NUM_CARDS - 0.5))
+    return cards
+
+
+@compiled
+def _of_rank(cards: int, rank: int) -> int:
+    """How many cards have a rank, counted from 0 for the deuce."""
+    return count(cards & EVERY_SUIT << rank + DEUCE)
+
+
+@compiled
+def _longest_suit(cards: int) -> int:
+    longest = 0
+    for suit in range(4):
+        longest = max(longest, count(suit_ranks(cards, suit)))
+    return longest
+
+
+@compiled
+def _cards_toward_low(cards: int, rules: Record) -> int:
+    return low_draw(cards & ~rules["wild_cards"], count(cards & rules["wild_cards"]), rules["low"])
+
+
+@compiled
+def _write_ranks(context: Row, kept: int, shown: int, dead: int) -> None:
+    for rank in range(out.NUM_RANKS):
+        context[out.KEPT_RANKS + rank] = _of_rank(kept, rank) / 2
+        context[out.HAS_RANK + rank] = _of_rank(kept, rank) > 0
+        context[out.SHOWN_RANKS + rank] = _of_rank(shown, rank) / 2
+        context[out.DEAD_RANKS + rank] = _of_rank(dead, rank) / 4
+
+
+@compiled
+def _write_strength(
+    context: Row, kept: int, high: int, low: int, wilds: int, rules: Record
+) -> None:
+    context[out.CATEGORY + category_of(high)] = 1
+    for rank in range(out.NUM_RANKS):
+        context[out.TOP_RANK + rank] = (rank_at(high, 0) >= rank + DEUCE) / 2
+    for place in range(3):
+        context[out.KICKERS + place] = rank_at(high, place + 2) / seen.RANK_SCALE
+    context[out.LOW] = low_strength(low, rules["low"])
+    context[out.BEST_LOW] = context[out.LOW] == 1
+    for spare in range(1, 3):
+        drawn_high, drawn_low, _ = best_values_with(kept, spare, rules)
+        context[out.HIGH_DRAW + spare - 1] = category_of(drawn_high) / seen.CATEGORY_SCALE
+        context[out.LOW + spare] = low_strength(drawn_low, rules["low"])
+    toward_low = _cards_toward_low(kept, rules)
+    for level in range(5):
+        context[out.LOW_DRAW + level] = toward_low > level
+        context[out.WILDS + level] = wilds > level
+    context[out.LONGEST_SUIT] = _longest_suit(kept & ~rules["wild_cards"]) / 4
+
+
+@compiled
+def _write_card(
+    row: Row, card: int, kept: int, picked: int, dead: int, high: int, wilds: int, rules: Record
+) -> None:
+    rank, rest, naturals = card // 4, kept & ~card_bit(card), kept & ~rules["wild_cards"]
+    rest_high, _, rest_wilds = best_values_with(rest, 0, rules)
+    row[out.CARD_RANK + rank] = 1
+    row[out.IS_WILD] = not naturals & card_bit(card)
+    row[out.OF_A_KIND] = _of_rank(naturals, rank) >= 2
+    row[out.OF_A_KIND + 1] = _of_rank(naturals, rank) >= 3
+    row[out.OF_A_SUIT] = count(suit_ranks(naturals, card % 4)) / 4
+    row[out.MAKES_HIGH] = rank_at(high, 0) == rank + DEUCE
+    row[out.LOSES_CATEGORY] = (category_of(high) - category_of(rest_high)) / 3
+    row[out.LOSES_WILD] = rest_wilds < wilds
+    row[out.LOSES_LOW_DRAW] = _cards_toward_low(rest, rules) < _cards_toward_low(kept, rules)
+    row[out.LOSES_LOW] = -low_strength(best_values_with(rest, 1, rules)[1], rules["low"])
+    row[out.PAIRS_PICKED] = _of_rank(picked, rank) > 0
+    row[out.DEAD] = _of_rank(dead, rank) / 2
+
+
+@compiled
+def _write_seats(
+    context: Row, observation: Row, high: int, low: int, rules: Record
+) -> tuple[int, int]:
+    """Pool the seats. Returns the observer's own board, and the cards that the others show."""
+    round_ = 0
+    for place in range(MAX_ROUNDS):
+        round_ = place if observation[seen.ROUND + place] else round_
+    shared = _coded(observation[seen.SHARED :], 1)
+    own, scratch = observation[seen.COMMON_SIZE :], context[out.OWN_SEAT :]
+    others, face_up, latest_wager, is_behind = 0, 0, 0.0, not own[seen.DEALER]
+
+    # The observer comes last, so its place in the context is free to work in until then.
+    for turn in range(1, rules["max_players"] + 1):
+        block = turn % rules["max_players"]
+        seat = observation[seen.COMMON_SIZE + block * seen.SEAT_SIZE :]
+        board = 0
+        for place in range(CARDS_PER_SEAT):
+            if seat[seen.CARDS + place] and (block or face_up >> place & 1):
+                board |= card_bit(int(seat[seen.CARDS + place] * NUM_CARDS - 0.5))
+                face_up |= 1 << place
+        if not block:
+            _write_seat(scratch, seat, board | shared, round_, high, low, rules)
+            scratch[out.STILL_TO_ACT] = 0
+            context[out.ONE_RIVAL] = context[out.RIVALS_SUM + out.PRESENT] < 0.5
+            return board, others
+        others |= board
+        if seat[seen.LIVE] and board:
+            recency = _write_seat(scratch, seat, board | shared, round_, high, low, rules)
+            if observation[seen.TO_CALL]:
+                scratch[out.STILL_TO_ACT] = (
+                    seat[seen.BET] < own[seen.BET] + observation[seen.TO_CALL]
+                )
+            else:
+                scratch[out.STILL_TO_ACT] = is_behind
+            for place in range(out.SEAT_SIZE):
+                context[out.RIVALS_SUM + place] += scratch[place] / 3
+                context[out.RIVALS_MOST + place] = max(
+                    context[out.RIVALS_MOST + place], scratch[place]
+                )
+                if recency > latest_wager:
+                    context[out.AGGRESSOR + place] = scratch[place]
+            latest_wager = max(latest_wager, recency)
+        is_behind &= not seat[seen.DEALER]
+    return 0, others
+
+
+@compiled
+def _write_seat(
+    row: Row, seat: Row, board: int, round_: int, high: int, low: int, rules: Record
+) -> float:
+    """Returns a number that is greater the later the seat last wagered, and 0 if it never did."""
+    row[out.PRESENT] = 1
+    for place in range(5):
+        row[out.BOARD + place] = seat[seen.BOARD_STRENGTH + place]
+    row[out.BOARD + seen.WILDS] *= 3
+    row[out.ALL_LOW] = _cards_toward_low(board, rules) >= min(count(board), 5)
+    row[out.SUITED] = _longest_suit(board & ~rules["wild_cards"]) / 4
+    unseen = rules["hand_size"] - count(board)
+    for level in range(4):
+        spare = min(level, unseen) if level < 3 else unseen
+        their_high, their_low, _ = best_values_with(board, spare, rules)
+        row[out.BEATS_HIGH + level] = their_high > high
+        row[out.BEATS_LOW + level] = their_low < low
+        row[out.TIES_LOW + level] = their_low == low and low != NO_LOW
+        if level == 1:
+            row[out.TIES_HIGH] = their_high == high
+    row[out.GOING], row[out.GOING + 1] = seat[seen.GOING_HIGH], seat[seen.GOING_LOW]
+    row[out.SHORT] = max(1 - seat[seen.STACK] * (seen.STACK_BETS / 10), 0)
+
+    recency = 0.0
+    row[out.AGGRESSION] = row[out.AGGRESSION + 1] = row[out.AGGRESSION + 2] = 0
+    for earlier in range(round_ + 1):
+        wagers = int(seat[seen.WAGERS + earlier] * ALL_WAGERS)
+        row[out.AGGRESSION] += count(wagers) / 4
+        if earlier >= round_ - 1:
+            row[out.AGGRESSION + 1 + round_ - earlier] = count(wagers)
+        if wagers:
+            recency = earlier + 1 - (wagers & -wagers) / ALL_WAGERS
+    return recency

@@ -1,0 +1,113 @@
+"""The policy networks: a plain one, and a card-wise one that shares weights across suits."""
+
+import itertools
+from typing import Literal, NamedTuple
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+
+from sevens_agents.neural import cardwise_fields as fields
+from sevens_agents.neural.cardwise_encoder import encode
+from sevens_env import NUM_ACTIONS, Action, ObservationLayout, Rules, SevensError
+from sevens_env.rules.records import engine_rules
+from sevens_env.runtime.kernels import Floats, Ints, Masks
+
+Architecture = Literal["cardwise", "plain"]
+_ILLEGAL_LOGIT = -1e9
+
+
+class Inputs(NamedTuple):
+    """A batch as a network reads it. A network chooses among its own list of choices."""
+
+    context: Tensor
+    cards: Tensor
+    """Features by row and card slot; empty where the network has no card slots."""
+    legal: Tensor
+    """By row and choice."""
+
+    def to(self, dtype: torch.dtype) -> "Inputs":
+        return Inputs(self.context.to(dtype), self.cards.to(dtype), self.legal)
+
+
+def layers(sizes: list[int]) -> nn.Sequential:
+    """Linear layers, each followed by a ReLU."""
+    stack = nn.Sequential()
+    for inputs, outputs in itertools.pairwise(sizes):
+        layer = nn.Linear(inputs, outputs)
+        nn.init.kaiming_normal_(layer.weight, nonlinearity="relu")
+        nn.init.zeros_(layer.bias)
+        stack.extend([layer, nn.ReLU(inplace=True)])
+    return stack
+
+
+class PlainNetwork(nn.Module):
+    """A multi-layer perceptron from the observation to a logit for each action."""
+
+    architecture: Architecture = "plain"
+
+    def __init__(self, num_inputs: int, num_outputs: int, width: int, depth: int) -> None:
+        super().__init__()
+        self.width, self.depth = width, depth
+        self.trunk = layers([num_inputs] + [width] * depth)
+        self.head = nn.Linear(width, num_outputs)
+        nn.init.normal_(self.head.weight, std=0.01 / width**0.5)  # Start near uniform play.
+        nn.init.zeros_(self.head.bias)
+
+    def encode(self, observation: Floats, mask: Masks, rules: Rules) -> tuple[Inputs, Ints]:
+        """The inputs for a batch, and by row and choice the action that it stands for."""
+        no_cards = torch.empty(len(mask), 0, 0)
+        inputs = Inputs(torch.tensor(observation), no_cards, torch.from_numpy(mask != 0))
+        return inputs, np.broadcast_to(np.arange(mask.shape[1]), mask.shape)
+
+    def forward(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
+        """Log-probabilities of the choices, and the last hidden layer."""
+        hidden = self.trunk(inputs.context)
+        logits = self._logits(self.head(hidden), inputs).float()
+        return logits.masked_fill(~inputs.legal, _ILLEGAL_LOGIT).log_softmax(1), hidden
+
+    def _logits(self, outputs: Tensor, inputs: Inputs) -> Tensor:
+        return outputs
+
+
+class CardwiseNetwork(PlainNetwork):
+    """Reads features that name no suit or seat, and scores every card with the same weights.
+
+    The trunk puts out a weight for each card feature; a card's logit is the weighted sum.
+    """
+
+    architecture = "cardwise"
+
+    def __init__(self, has_picks: bool, width: int, depth: int) -> None:
+        super().__init__(fields.CONTEXT_SIZE, fields.CARD_SIZE + len(Action), width, depth)
+        self.slots = fields.CARD_SLOTS if has_picks else 0
+
+    def encode(self, observation: Floats, mask: Masks, rules: Rules) -> tuple[Inputs, Ints]:
+        context = np.zeros((len(mask), fields.CONTEXT_SIZE), np.float32)
+        cards = np.zeros((len(mask), self.slots, fields.CARD_SIZE), np.float32)
+        actions = np.empty((len(mask), self.slots + len(Action)), np.int64)
+        row = encode(observation, mask, engine_rules(rules), context, cards, actions)
+        if row >= 0:
+            raise SevensError(f"observation {row} holds more than {rules.hand_size} cards in hand")
+        return Inputs(*map(torch.from_numpy, (context, cards, actions >= 0))), actions
+
+    def _logits(self, outputs: Tensor, inputs: Inputs) -> Tensor:
+        weights, logits = torch.split(outputs, [fields.CARD_SIZE, len(Action)], dim=1)
+        if not self.slots:
+            return logits
+        return torch.cat([(inputs.cards * weights[:, None]).sum(2), logits], dim=1)
+
+
+def build_network(rules: Rules, architecture: Architecture, width: int, depth: int) -> PlainNetwork:
+    layout = ObservationLayout(rules)
+    if architecture == "cardwise":
+        return CardwiseNetwork(layout.has_picks, width, depth)
+    return PlainNetwork(layout.size, NUM_ACTIONS, width, depth)
+
+
+def sample(log_probabilities: Tensor, rng: np.random.Generator) -> NDArray[np.int64]:
+    """A choice for each row. One whose probability is zero is never drawn."""
+    cumulative = log_probabilities.exp().cumsum(1).numpy()
+    thresholds = rng.random((len(cumulative), 1)) * cumulative[:, -1:]
+    return np.asarray((cumulative > thresholds).argmax(axis=1))

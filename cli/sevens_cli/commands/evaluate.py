@@ -1,0 +1,44 @@
+"""`sevens evaluate`."""
+
+from dataclasses import asdict
+from json import dumps
+
+from sevens_agents.registry import MIXED_FIELD, load_field, load_policy
+from sevens_cli import options
+from sevens_cli.output import console, progress_bar, results_table
+from sevens_training import evaluate_policy, start_workers
+from sevens_training.evaluation.hands import single_hands
+
+
+def run(
+    policy: str,
+    against: tuple[str, ...] = (MIXED_FIELD,),
+    game: options.Game = "passing",
+    num_players: options.NumPlayers = None,
+    rules: options.RuleOptions = (),
+    hands: int = 20_000,
+    seed: int = 0,
+    workers: options.WorkerCount = 0,
+    ray_address: options.RayAddress = None,
+    json: options.AsJson = False,
+) -> None:
+    """Score a policy as the lone seat among a field, playing each deal from every seat.
+
+    Args:
+        policy: A built-in name, a policy file, a run folder or module:attribute.
+        against: Policies from which the other seats are drawn; "archetypes" is all five.
+        hands: Hands to play, rounded up to whole rotations through the seats.
+        seed: Chooses the deals.
+    """
+    table = single_hands(options.parse_rules(game, num_players, rules))
+    player, field = load_policy(policy, table), load_field(against, table)
+    with start_workers(workers, ray_address) as pool, progress_bar("Evaluating") as report:
+        result = evaluate_policy(
+            player, field, game=table, hands=hands, seed=seed, workers=pool, on_progress=report
+        )
+    if json:
+        asked = {"policy": policy, "against": against, "game": game, "rules": table.options}
+        print(dumps(asked | {"seed": seed} | asdict(result)))
+    else:
+        title = f"{policy}: {game}, {table.num_players} seats, {result.hands:,} hands"
+        console().print(results_table(title, {", ".join(against): result}))

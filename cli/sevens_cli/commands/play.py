@@ -1,0 +1,57 @@
+"""`sevens play`."""
+
+import contextlib
+import secrets
+from pathlib import Path
+
+from sevens_agents.interactive.hints import Hints
+from sevens_agents.interactive.session import Session
+from sevens_agents.registry import CHAMPION, MIXED_FIELD, field_members, load_field
+from sevens_cli import options
+from sevens_cli.terminal.dialogue import Dialogue
+from sevens_env.errors import whole_number
+from sevens_env.histories.hand_log import journal
+from sevens_env.views.phrases import seat_name
+
+
+def run(
+    game: options.Game = "passing",
+    against: tuple[str, ...] = (MIXED_FIELD,),
+    num_players: options.NumPlayers = None,
+    rules: options.RuleOptions = (),
+    hands: int | None = None,
+    seed: int | None = None,
+    hints: str = CHAMPION,
+    save: options.UserPath | None = None,
+) -> None:
+    """Sit at a table and play. Stacks start afresh every hand, unless --rules hands=N is a match.
+
+    Args:
+        against: Policies from which the other seats are drawn; "archetypes" is all five.
+        hands: Stop after this many hands. Otherwise play until you quit.
+        seed: Chooses the deals and the opponents. Otherwise one is drawn, and told at the end.
+        hints: The trained policy that answers `hint`.
+        save: A new .jsonl file for `sevens replay`. Each hand is added as it ends.
+    """
+    table = options.parse_rules(game, num_players, rules)
+    if hands is not None:
+        whole_number("--hands", hands, 1)
+    seed = secrets.randbelow(10**9) if seed is None else seed
+    sitting = Session(table, load_field(against, table), seed)
+    dialogue = Dialogue(sitting, Hints(hints, table))
+    with journal(save) if save else contextlib.nullcontext(lambda _: None) as keep:
+        try:
+            with contextlib.suppress(EOFError):
+                dialogue.play(hands, keep)
+        finally:
+            dialogue.screen.plain(_farewell(sitting, against, seed, save))
+
+
+def _farewell(sitting: Session, against: tuple[str, ...], seed: int, save: Path | None) -> str:
+    count, names = len(sitting.hands), field_members(against)
+    hands = f"{count:,} finished hand{'' if count == 1 else 's'}"
+    lines = ["", f"You net {sitting.net_chips:+,} from {hands}, with --seed {seed}, against:"]
+    lines += [f"  {seat_name(seat)} {names[place]}" for seat, place in sitting.opponents.items()]
+    if save:
+        lines.append(f"Saved {hands} to {save}" if count else "Nothing was saved.")
+    return "\n".join(lines)

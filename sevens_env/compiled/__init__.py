@@ -1,0 +1,1 @@
+"""Support for code that Numba compiles: decorators, the cache, bit sets and atomics."""

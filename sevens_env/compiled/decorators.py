@@ -1,0 +1,77 @@
+"""The decorators that all compiled code uses, and the cache behind them."""
+
+import inspect
+import sys
+from collections.abc import Callable
+from typing import Any, TypeAlias, TypeVar, cast
+
+import numba
+from numba import types
+from numba.core import event
+from numba.extending import lower_builtin, register_jitable, type_callable
+
+from sevens_env.compiled.cache import cache_folder
+
+Record: TypeAlias = Any
+"""One row of a NumPy record array, read as `row["field"]` so that it also runs uncompiled."""
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Kernels never allocate, so they can do without reference counts, which cost more than the rules.
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def compiled(function: Function) -> Function:
+    """Mark a function that kernels call. Called from Python, it runs as plain Python."""
+    return cast(Function, register_jitable(**_OPTIONS)(function))
+
+
+def inlined(function: Function) -> Function:
+    """Like `compiled`, for a function that runs at every step, where even a call is too dear."""
+    return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
+
+
+def compile_as(function: Callable[..., Any], generate: Callable[..., Any]) -> None:
+    """Have kernels use other machine code for a function that returns an int or nothing.
+
+    `generate(context, builder, signature, args)` emits it, and gets all integers as int64.
+    """
+    returns_int = function.__annotations__["return"] is int
+
+    def signature(*args: Any) -> Any:
+        widened = (types.int64 if isinstance(arg, types.Integer) else arg for arg in args)
+        return (types.int64 if returns_int else types.void)(*widened)
+
+    signature.__signature__ = inspect.signature(function)  # type: ignore[attr-defined]
+    type_callable(function)(lambda _: signature)
+    lower_builtin(function, types.VarArg(types.Any))(generate)
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls, on first use, and cache it on disk."""
+    cache = cache_folder(function.__module__)
+    # Numba reads this setting when it decorates, so other code keeps its own cache folder.
+    users_cache = numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = cache
+    try:
+        return cast(Function, numba.njit(cache=bool(cache), nogil=True, **_OPTIONS)(function))
+    finally:
+        numba.config.CACHE_DIR = users_cache
+
+
+class _CompileNotice(event.Listener):  # type: ignore[misc]
+    """Says once why the first start is slow."""
+
+    given = False
+
+    def on_start(self, compilation: event.Event) -> None:
+        module = compilation.data["dispatcher"].py_func.__module__ or ""
+        if not self.given and module.startswith("sevens_"):
+            self.given = True
+            print("Compiling Sevens for this machine; later starts reuse it...", file=sys.stderr)
+
+    def on_end(self, compilation: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())

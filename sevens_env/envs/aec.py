@@ -1,0 +1,127 @@
+"""The PettingZoo AEC environment."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from pettingzoo import AECEnv
+
+from sevens_env.actions import WAIT
+from sevens_env.engine.state import NOBODY
+from sevens_env.envs.base import MultiAgentTable
+from sevens_env.errors import IllegalActionError, SevensError
+from sevens_env.rules.options import Rules
+from sevens_env.runtime.illegal_actions import as_action
+from sevens_env.runtime.table import Observation, Table
+
+
+class SevensEnv(MultiAgentTable, AECEnv[str, Observation, Any]):  # type: ignore[misc]
+    """One seat acts at a time. Private decisions go round from the dealer's left.
+
+    It needs no wrapper: it checks call order and actions itself.
+
+    Args:
+        game: A game's name, or rules from `game_rules`.
+        render_mode: None, "ansi", "rgb_array" or "human". It shows the selected agent's view.
+        on_illegal: "raise", or "substitute" to play a passive action and set `info["illegal"]`.
+        reward_scale: Rewards are net chips times this.
+        **options: The game's rule options, such as `num_players`, `ante` or `hands`.
+    """
+
+    def __init__(
+        self,
+        game: str | Rules = "passing",
+        *,
+        render_mode: str | None = None,
+        on_illegal: str = "raise",
+        reward_scale: float = 1.0,
+        **options: object,
+    ) -> None:
+        super().__init__(game, render_mode, on_illegal, reward_scale, options)
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        """Deal. `options` may set `cards`, `shared`, `dealer` and `stacks` for the first hand."""
+        table = self._start_episode(seed, options)
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
+        self.terminations = dict.fromkeys(self.agents, False)
+        self.truncations = dict.fromkeys(self.agents, False)
+        self.infos = {agent: {"illegal": 0} for agent in self.agents}
+        self._has_rewards = False
+        self._select_next(table)
+
+    def agent_iter(self, max_iter: int = 2**63) -> Iterator[str]:
+        self._dealt_table()
+        while self.agents and max_iter > 0:
+            max_iter -= 1
+            yield self.agent_selection
+
+    def observe(self, agent: str) -> Observation:
+        table, seat = self._dealt_table(), self._seat_of(agent)
+        observation, _ = table.observe(seat)
+        if seat != table.actor:  # Even where all decide at once, here it must wait its turn.
+            observation["action_mask"][:] = 0
+            observation["action_mask"][WAIT] = 1
+        return observation
+
+    def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        agent = self._selected_agent()
+        return (
+            self.observe(agent) if observe else None,
+            self._cumulative_rewards[agent],
+            self.terminations[agent],
+            False,
+            self.infos[agent],
+        )
+
+    def step(self, action: Any) -> None:
+        agent, table = self._selected_agent(), self._dealt_table()
+        if self.terminations[agent]:
+            if action is not None:
+                raise IllegalActionError(
+                    f"the episode is over, so {agent} must step None, not {action!r}"
+                )
+            self._dismiss(agent)
+            return
+
+        action = as_action(action, agent)
+        is_illegal = not table.legal >> action & 1
+        if is_illegal:
+            action = self._illegal.replacement(action, table.legal, agent)
+        if is_illegal != self.infos[agent]["illegal"]:
+            self.infos[agent] = {"illegal": int(is_illegal)}
+        self._cumulative_rewards[agent] = 0.0
+        if self._has_rewards:
+            self.rewards = dict.fromkeys(self.agents, 0.0)
+            self._has_rewards = False
+        table.play(table.actor, action)
+        self._select_next(table)
+
+    def render(self) -> Any:
+        self._dealt_table()
+        return self._renderer.render(self.view(self.agent_selection))
+
+    def _selected_agent(self) -> str:
+        if not self.agents:
+            raise SevensError("no episode is in progress: call reset() first")
+        return self.agent_selection
+
+    def _dismiss(self, agent: str) -> None:
+        """Everyone terminates together, so this is all that `_was_dead_step` would have to do."""
+        del self.terminations[agent], self.truncations[agent], self.infos[agent]
+        del self._cumulative_rewards[agent], self.agents[0]
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        self.agent_selection = self.agents[0] if self.agents else agent
+
+    def _select_next(self, table: Table) -> None:
+        if table.actor == NOBODY:
+            payoffs, is_over = table.collect_payoffs()
+            self.rewards = {
+                agent: net * self.reward_scale
+                for agent, net in zip(self.agents, payoffs, strict=True)
+            }
+            self._has_rewards = True
+            self._accumulate_rewards()
+            self.terminations = dict.fromkeys(self.agents, is_over)
+        self.agent_selection = self.possible_agents[0 if table.actor == NOBODY else table.actor]
+        if self.render_mode == "human":
+            self.render()

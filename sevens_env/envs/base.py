@@ -1,0 +1,97 @@
+"""What the AEC and the Parallel environment have in common."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+from numpy.typing import NDArray
+
+from sevens_env.actions import NUM_ACTIONS
+from sevens_env.errors import SevensError, one_of, scale_factor
+from sevens_env.observation.layout import ObservationLayout
+from sevens_env.rendering.modes import RENDER_METADATA, Renderer
+from sevens_env.rules.games import game_rules
+from sevens_env.rules.options import Rules
+from sevens_env.runtime.illegal_actions import IllegalActionRule
+from sevens_env.runtime.table import Table
+from sevens_env.views.table_view import TableView
+
+if TYPE_CHECKING:
+    from sevens_env.histories import HandRecord
+
+
+class MultiAgentTable:
+    """A table whose seats are PettingZoo agents."""
+
+    def __init__(
+        self,
+        game: str | Rules,
+        render_mode: str | None,
+        on_illegal: str,
+        reward_scale: float,
+        options: Mapping[str, object],
+    ) -> None:
+        self.rules = game_rules(game, **options)
+        self.reward_scale = scale_factor("reward_scale", reward_scale)
+        self.render_mode = render_mode
+        self._illegal = IllegalActionRule(on_illegal)
+        self._table: Table | None = None
+
+        layout = ObservationLayout(self.rules)
+        self.metadata: dict[str, Any] = {
+            "name": f"{self.rules.game}_v{layout.version}",
+            "is_parallelizable": False,
+            **RENDER_METADATA,
+        }
+        self._renderer = Renderer(render_mode, self.metadata)
+        self.possible_agents = [f"player_{seat}" for seat in range(self.rules.num_players)]
+        self.agents: list[str] = []
+        self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
+        self.observation_spaces: dict[str, gymnasium.Space[Any]] = {
+            agent: layout.observation_space() for agent in self.possible_agents
+        }
+        self.action_spaces: dict[str, gymnasium.Space[Any]] = {
+            agent: spaces.Discrete(NUM_ACTIONS) for agent in self.possible_agents
+        }
+        self.state_space = layout.vector_space(with_hidden=True)
+
+    def observation_space(self, agent: str) -> gymnasium.Space[Any]:
+        return self.observation_spaces[self.possible_agents[self._seat_of(agent)]]
+
+    def action_space(self, agent: str) -> gymnasium.Space[Any]:
+        return self.action_spaces[self.possible_agents[self._seat_of(agent)]]
+
+    def state(self) -> NDArray[np.float32]:
+        """Seat 0's observation, then every seat's hidden cards. For critics, never for policies."""
+        return self._dealt_table().state()
+
+    def view(self, agent: str | None = None) -> TableView:
+        """The table as plain values: as `agent` sees it, or with all cards open."""
+        return self._dealt_table().view(None if agent is None else self._seat_of(agent))
+
+    def hand_records(self) -> "list[HandRecord]":
+        """The episode's finished hands, with all cards open: see `sevens_env.histories`."""
+        return self._dealt_table().hand_records()
+
+    def close(self) -> None:
+        self._renderer.close()
+
+    def _start_episode(self, seed: int | None, options: Mapping[str, Any] | None) -> Table:
+        if self._table is None:
+            self._table = Table(self.rules, seed, options)
+        else:
+            self._table.reset(seed, options)
+        self.agents = self.possible_agents.copy()
+        return self._table
+
+    def _dealt_table(self) -> Table:
+        if self._table is None:
+            raise SevensError("no hand has been dealt: call reset() first")
+        return self._table
+
+    def _seat_of(self, agent: str) -> int:
+        if agent not in self._seats:
+            one_of("agent", agent, self._seats)
+        return self._seats[agent]

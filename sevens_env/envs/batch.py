@@ -1,0 +1,145 @@
+"""`BatchEnv`: thousands of tables a step, at compiled speed."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from sevens_env.errors import SevensError, scale_factor, whole_number
+from sevens_env.rules.games import game_rules
+from sevens_env.rules.options import Rules
+from sevens_env.runtime.illegal_actions import IllegalActionRule
+from sevens_env.runtime.setup import MAX_SEED, spawn_seeds
+from sevens_env.runtime.table_batch import Step, TableBatch
+from sevens_env.views.table_view import TableView, table_view
+
+
+class BatchEnv:
+    """Many independent tables. At each step, the seat to act at every table takes one action.
+
+    A table whose episode ends deals again at once. A pickle or deep copy plays on exactly as the
+    original does, and results do not depend on `threads`.
+
+    Args:
+        game: A game's name, or rules from `game_rules`.
+        num_tables: How many tables.
+        seed: Seeds all the deals; None takes a seed from the system.
+        threads: How many threads share a step.
+        on_illegal: "raise", or "substitute" to play a passive action and flag it in `illegal`.
+        reward_scale: Rewards are net chips times this.
+        **options: The game's rule options, such as `num_players`, `ante` or `hands`.
+
+    >>> batch = BatchEnv("stud8", num_tables=3, seed=1)
+    >>> step = batch.reset()
+    >>> batch.step(step.action_mask.argmax(axis=1)).rewards.shape
+    (3, 7)
+    """
+
+    def __init__(
+        self,
+        game: str | Rules = "passing",
+        num_tables: int = 4096,
+        *,
+        seed: int | None = None,
+        threads: int = 1,
+        on_illegal: str = "raise",
+        reward_scale: float = 1.0,
+        **options: object,
+    ) -> None:
+        self.rules = game_rules(game, **options)
+        self.reward_scale = scale_factor("reward_scale", reward_scale)
+        self._illegal = IllegalActionRule(on_illegal)
+        self._tables = TableBatch(self.rules, num_tables, threads=threads)
+        self.num_tables = len(self._tables.everywhere)
+        self.layout = self._tables.layout
+        self._first_seeds = spawn_seeds(seed, self.num_tables)
+        self._substituted: list[int] = []
+
+    def reset(
+        self,
+        seed: int | None = None,
+        *,
+        deal_seeds: ArrayLike | None = None,
+        dealers: ArrayLike | None = None,
+    ) -> Step:
+        """Start an episode at every table. Without any seed, the deals go on from the last one.
+
+        Tables with the same deal seed get the same cards in the same seats, episode after episode,
+        and so does `env().reset(seed=deal_seed)`. `dealers` holds for the first hand.
+        """
+        if deal_seeds is not None and seed is not None:
+            raise SevensError("give seed or deal_seeds, not both")
+        if deal_seeds is not None:
+            seeds = self._per_table("deal_seeds", deal_seeds, MAX_SEED, np.uint64)
+        elif seed is not None:
+            seeds = spawn_seeds(seed, self.num_tables)
+        else:
+            records = self._tables.records
+            seeds = records["deal_seeds"] if len(records) else self._first_seeds
+        if dealers is not None:
+            dealers = self._per_table("dealers", dealers, self.rules.num_players - 1, np.int64)
+        self._substituted = []
+        return self._tables.deal(seeds, dealers)
+
+    def step(self, actions: ArrayLike) -> Step:
+        """Play one action at every table. If any is refused, no table changes."""
+        tables = self._dealt_tables()
+        checked, self._substituted = tables.checked(tables.everywhere, actions, self._illegal)
+        tables.step(tables.everywhere, checked)
+        if self.reward_scale != 1:
+            tables.buffers.rewards[...] *= self.reward_scale
+        return tables.buffers
+
+    @property
+    def illegal(self) -> NDArray[np.bool_]:
+        """The tables at which the last step substituted an action."""
+        return np.isin(self._tables.everywhere, self._substituted)
+
+    def hidden_state(self) -> NDArray[np.float32]:
+        """Every seat's cards and strengths, from the seat to act leftward. For critics only."""
+        tables = self._dealt_tables()
+        return tables.hidden(tables.everywhere, tables.records["actor"].copy())
+
+    def view(self, table: int, seat: int | None = None) -> TableView:
+        """One table as plain values: as `seat` sees it, or with all cards open."""
+        record = self._dealt_tables().records[whole_number("table", table, 0, self.num_tables - 1)]
+        if seat is not None:
+            seat = whole_number("seat", seat, 0, self.rules.num_players - 1)
+        return table_view(record, self.rules, seat)
+
+    def save(self) -> "Snapshot":
+        """Every table as it stands, to go back to with `restore`."""
+        return Snapshot(self.rules, self._dealt_tables().records.copy())
+
+    def restore(self, snapshot: "Snapshot") -> Step:
+        """Go back to a snapshot, and observe the seats to act."""
+        if not isinstance(snapshot, Snapshot):
+            raise SevensError(f"restore takes a snapshot from save(), not {snapshot!r:.60}")
+        if (snapshot.rules, len(snapshot.records)) != (self.rules, self.num_tables):
+            raise SevensError(
+                f"the snapshot is of {len(snapshot.records)} tables of {snapshot.rules}, "
+                f"but this batch has {self.num_tables} of {self.rules}"
+            )
+        self._tables.records = snapshot.records.copy()
+        self._substituted = []
+        return self._tables.look(self._tables.everywhere)
+
+    def _dealt_tables(self) -> TableBatch:
+        if not len(self._tables.records):
+            raise SevensError("no hands have been dealt: call reset() first")
+        return self._tables
+
+    def _per_table(self, name: str, values: Any, most: int, dtype: type) -> NDArray[Any]:
+        given = np.asarray(values, dtype=object)
+        if given.shape != (self.num_tables,):
+            raise SevensError(
+                f"{name} needs a number for each of {self.num_tables} tables, not {values!r:.60}"
+            )
+        return np.array([whole_number(f"each of {name}", each, 0, most) for each in given], dtype)
+
+
+class Snapshot(NamedTuple):
+    """For use within one version of Sevens: not a format to store."""
+
+    rules: Rules
+    records: NDArray[np.void]

@@ -1,0 +1,94 @@
+"""The PettingZoo Parallel environment."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from pettingzoo import ParallelEnv
+
+from sevens_env.actions import WAIT
+from sevens_env.envs.base import MultiAgentTable
+from sevens_env.errors import IllegalActionError, SevensError
+from sevens_env.rules.options import Rules
+from sevens_env.runtime.illegal_actions import as_action
+from sevens_env.runtime.table import Observation, Table
+
+Infos = dict[str, dict[str, Any]]
+
+
+class SevensParallelEnv(MultiAgentTable, ParallelEnv[str, Observation, Any]):  # type: ignore[misc]
+    """Every seat acts at every step.
+
+    Passes, ordering and blind declarations are simultaneous. A seat that owes no decision plays
+    `Action.WAIT`, or may be left out of the actions. The arguments are those of `env`, except
+    that illegal actions are substituted by default.
+    """
+
+    def __init__(
+        self,
+        game: str | Rules = "passing",
+        *,
+        render_mode: str | None = None,
+        on_illegal: str = "substitute",
+        reward_scale: float = 1.0,
+        **options: object,
+    ) -> None:
+        super().__init__(game, render_mode, on_illegal, reward_scale, options)
+
+    def reset(
+        self, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[dict[str, Observation], Infos]:
+        """Deal. `options` may set `cards`, `shared`, `dealer` and `stacks` for the first hand."""
+        table = self._start_episode(seed, options)
+        return self._observe_all(table), {agent: {"illegal": 0} for agent in self.agents}
+
+    def step(
+        self, actions: Mapping[str, Any]
+    ) -> tuple[dict[str, Observation], dict[str, float], dict[str, bool], dict[str, bool], Infos]:
+        if not self.agents:
+            raise SevensError("no episode is in progress: call reset() first")
+        table, agents = self._dealt_table(), self.agents
+        chosen = self._checked(actions)
+        played = [
+            action if legal >> action & 1 else self._illegal.replacement(action, legal, agent)
+            for agent, action, legal in zip(agents, chosen, self._legal, strict=True)
+        ]
+        # In the AEC environment's order, so that both leave the same record of the hand.
+        first = max(table.actor, 0)
+        for seat in [*range(first, len(agents)), *range(first)]:
+            if played[seat] != WAIT:
+                table.play(seat, played[seat])
+        payoffs, is_over = table.collect_payoffs()
+        observations = self._observe_all(table)
+        if is_over:
+            self.agents = []
+        return (
+            observations,
+            {agent: net * self.reward_scale for agent, net in zip(agents, payoffs, strict=True)},
+            dict.fromkeys(agents, is_over),
+            dict.fromkeys(agents, False),
+            {
+                agent: {"illegal": int(asked != action)}
+                for agent, asked, action in zip(agents, chosen, played, strict=True)
+            },
+        )
+
+    def render(self) -> Any:
+        """The view of the first seat that owes a decision, or at the end that of seat 0."""
+        table = self._dealt_table()
+        return self._renderer.render(table.view(max(table.actor, 0)))
+
+    def _checked(self, actions: Mapping[str, Any]) -> list[int]:
+        if not isinstance(actions, Mapping):
+            raise IllegalActionError(f"actions must be a dict by agent, not {actions!r}")
+        for agent in actions:
+            self._seat_of(agent)
+        for agent, legal in zip(self.agents, self._legal, strict=True):
+            if agent not in actions and legal != 1 << WAIT:
+                raise IllegalActionError(f"{agent} owes a decision, but actions has none for it")
+        return [as_action(actions.get(agent, WAIT), agent) for agent in self.agents]
+
+    def _observe_all(self, table: Table) -> dict[str, Observation]:
+        observations, self._legal = zip(*map(table.observe, self._seats.values()), strict=True)
+        if self.render_mode == "human":
+            self.render()
+        return dict(zip(self.possible_agents, observations, strict=True))

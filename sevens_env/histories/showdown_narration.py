@@ -1,0 +1,125 @@
+"""The end of a hand in sentences: in brief, or with every hand and chip explained."""
+
+from collections.abc import Iterable, Iterator
+
+from sevens_env.hands.low import LowRule
+from sevens_env.rules.options import Rules
+from sevens_env.rules.structure import Declaration
+from sevens_env.views.best_hands import BestHands, Hand
+from sevens_env.views.phrases import DECLARATIONS, hand_name, seat_name, shown_hands
+from sevens_env.views.pots import Pot, Side, contested_pots
+from sevens_env.views.table_view import TableView
+
+
+def narrate_result(view: TableView, explain: bool) -> Iterator[str]:
+    if view.phase != "over":
+        return
+    live = {
+        index: shown_hands(seat, view) for index, seat in enumerate(view.seats) if not seat.folded
+    }
+    shown = {index: best for index, best in live.items() if best}
+    yield from _explained(view, shown) if explain and shown == live else _brief(view, live)
+
+
+def _brief(view: TableView, live: dict[int, BestHands | None]) -> Iterator[str]:
+    for index, best in live.items():
+        if best:
+            low = f"; low {hand_name(best.low, is_low=True)}" if best.low else ""
+            yield f"{_shows(view, index)}: {hand_name(best.high)}{low}"
+        elif len(live) > 1:
+            yield f"{seat_name(index)} does not show"
+    for index in live:
+        if view.seats[index].busted:
+            yield f"{seat_name(index)} went both ways and busts"
+    for index, best in live.items():
+        seat, name = view.seats[index], seat_name(index)
+        yield from _unopposed_winnings(view, index)
+        if high := seat.won_high - _unopposed(view, index):
+            yield f"{name} wins {high:,}" + (f" with {_played(best.high)}" if best else "")
+        if seat.won_low and best and best.low:
+            yield f"{name} wins {seat.won_low:,} for low with {_played(best.low, is_low=True)}"
+
+
+def _explained(view: TableView, shown: dict[int, BestHands]) -> Iterator[str]:
+    for index, best in shown.items():
+        declared = view.seats[index].declared
+        yield _shows(view, index) + (f", going {DECLARATIONS[declared]}" if declared else "")
+        yield f"  high: {_played(best.high)}"
+        if view.rules.low != LowRule.NONE:
+            yield f"  low: {_played(best.low, is_low=True) if best.low else 'none qualifies'}"
+    pots = list(contested_pots(view, shown))
+    for number, pot in enumerate(pots):
+        title = f"Side pot {number}" if number else "The main pot" if pots[1:] else "The pot"
+        among = f", for {_names(pot.players)}" if pots[1:] else ""
+        yield f"{title} is {pot.chips:,}{among}"
+        for sentence in (*_busts(pot), *_halves(pot, view.rules)):
+            yield f"  {sentence}"
+    for index in shown:
+        yield from _unopposed_winnings(view, index)
+
+
+def _busts(pot: Pot) -> Iterator[str]:
+    for index in pot.busted:
+        failures = [
+            f"ties {name} with {_names(rivals)}"
+            if index in side.best
+            else f"loses {name} to {_names(rivals)}"
+            for name, side in (("high", pot.high), ("low", pot.low))
+            if (rivals := [rival for rival in side.best if rival != index])
+        ]
+        yield f"{seat_name(index)} went both ways and busts: it {', and '.join(failures)}"
+    if pot.busted == pot.players:
+        yield "Everyone busts, so the cards speak"
+
+
+def _halves(pot: Pot, rules: Rules) -> Iterator[str]:
+    high, low = sum(pot.high.shares.values()), sum(pot.low.shares.values())
+    if pot.high.shares and pot.low.shares:
+        odd = f", since the odd {high - low} goes to high" if high > low else ""
+        yield f"High gets {high:,} and low gets {low:,}{odd}"
+    elif rules.low != LowRule.NONE:
+        taker, empty = ("high", "low") if pot.high.shares else ("low", "high")
+        cards_speak = rules.declaration == Declaration.CARDS_SPEAK
+        reason = "Nobody has a low" if cards_speak else f"Nobody is left going {empty}"
+        yield f"{reason}, so {taker} gets it all"
+    yield from _shares("high", pot.high, rules)
+    yield from _shares("low", pot.low, rules)
+
+
+def _shares(name: str, side: Side, rules: Rules) -> Iterator[str]:
+    if len(side.shares) > 1:
+        yield f"{_names(side.shares)} tie for {name}"
+    purpose = "" if rules.low == LowRule.NONE else f" for {name}"
+    order = "by the cards' ranks and suits" if rules.odd_chips_by_card else "from the dealer's left"
+    for index, chips in side.shares.items():
+        odd = f", with an odd chip: they go {order}" if chips > min(side.shares.values()) else ""
+        yield f"{seat_name(index)} wins {chips:,}{purpose}{odd}"
+
+
+def _unopposed(view: TableView, index: int) -> int:
+    """A view counts the chips that needed no hand with those won for high: tell them apart."""
+    rivals = [seat for other, seat in enumerate(view.seats) if other != index and not seat.folded]
+    contested, staked = max((seat.staked for seat in rivals), default=0), view.seats[index].staked
+    return sum(max(min(seat.staked, staked) - contested, 0) for seat in view.seats)
+
+
+def _unopposed_winnings(view: TableView, index: int) -> Iterator[str]:
+    matched = max(seat.staked for other, seat in enumerate(view.seats) if other != index)
+    if uncalled := max(view.seats[index].staked - matched, 0):
+        yield f"{seat_name(index)} takes back {uncalled:,} uncalled"
+    if uncontested := _unopposed(view, index) - uncalled:
+        yield f"{seat_name(index)} wins {uncontested:,} uncontested"
+
+
+def _shows(view: TableView, index: int) -> str:
+    return f"{seat_name(index)} shows {' '.join(map(str, view.seats[index].cards))}"
+
+
+def _names(seats: Iterable[int]) -> str:
+    *others, last = map(seat_name, seats)
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def _played(hand: Hand, is_low: bool = False) -> str:
+    wilds = [f"{'+'.join(play.cards)} as {play.plays_as}" for play in hand.plays if play.wild]
+    return hand_name(hand, is_low) + (f" ({', '.join(wilds)})" if wilds else "")

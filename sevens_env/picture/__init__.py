@@ -1,1 +1,0 @@
-"""The table as a picture, drawn from a `TableView` alone: in an array, a window or a GIF."""

@@ -1,0 +1,77 @@
+"""One seat's panel: its name, chips, cards and what it has done."""
+
+from PIL import Image
+
+from sevens_env.hands.low import LowRule
+from sevens_env.rendering import style
+from sevens_env.rendering.cards import CARD_WIDTH, card_picture
+from sevens_env.rendering.style import place, plate, write
+from sevens_env.views.phrases import DECLARATIONS, hand_name, net_chips, seat_name, shown_hands
+from sevens_env.views.table_view import SeatView, TableView
+from sevens_env.views.wilds import combinations, is_wild
+
+PANEL_WIDTH, PANEL_HEIGHT = SIZE = 308, 140
+_LEFT, _RIGHT = 12, PANEL_WIDTH - 12
+_CARD_STEP = CARD_WIDTH + 3
+_NAME_ROW, _CARD_ROW, _STATUS_ROW, _HAND_ROW = 18, 35, 106, 125
+
+
+def draw_seat(view: TableView, index: int) -> Image.Image:
+    seat = view.seats[index]
+    edge, border = style.EDGE, 1
+    if index == view.actor:
+        edge, border = style.GOLD, 3
+    elif seat.won_high + seat.won_low:
+        edge, border = style.GAIN, 3
+    panel = plate(SIZE, 12, style.PANEL, edge, border).copy()
+    colour = style.MUTED if seat.folded else style.TEXT
+    write(panel, (_LEFT, _NAME_ROW), seat_name(index), 16, colour, bold=True)
+    write(panel, (_RIGHT, _NAME_ROW), f"{seat.stack:,}", 16, colour, anchor="rm")
+    if index == view.dealer:
+        place(panel, plate((20, 20), 10, style.TEXT, style.TEXT, 1), (98, _NAME_ROW - 10))
+        write(panel, (108, _NAME_ROW), "D", 13, style.ROOM, anchor="mm", bold=True)
+    _draw_cards(panel, seat, view)
+    _draw_chips_and_status(panel, seat, view)
+    if best := shown_hands(seat, view):
+        hands = [hand_name(best.high)]
+        if view.rules.low != LowRule.NONE:
+            hands.append(f"low {hand_name(best.low, is_low=True)}" if best.low else "no low")
+        write(panel, (_LEFT, _HAND_ROW), " · ".join(hands), 13, room=_RIGHT - _LEFT)
+    return panel
+
+
+def _draw_cards(panel: Image.Image, seat: SeatView, view: TableView) -> None:
+    combining = {card for unit in combinations(seat.cards, view.rules) for card in unit}
+    for position, (card, is_up) in enumerate(zip(seat.cards, seat.face_up, strict=True)):
+        picture = card_picture(
+            card,
+            wild=card is not None and is_wild(card, view.rules),
+            combines=card in combining,
+            down=not is_up,
+        )
+        left = _LEFT + position * _CARD_STEP
+        if seat.folded:
+            picture = Image.blend(picture, plate(picture.size, 5, style.PANEL, style.PANEL, 1), 0.6)
+        panel.alpha_composite(picture, (left, _CARD_ROW))
+        if card in seat.picked:
+            below = (left + CARD_WIDTH // 2, _STATUS_ROW)
+            write(panel, below, "▲", 15, style.GOLD, anchor="mm")
+            write(panel, (below[0], _HAND_ROW - 3), "picked", 10, style.GOLD, anchor="mm")
+
+
+def _draw_chips_and_status(panel: Image.Image, seat: SeatView, view: TableView) -> None:
+    if seat.picked:  # Their marks take this row.
+        return
+    notes = {
+        "folded": seat.folded,
+        "all-in": seat.all_in,
+        f"declared {DECLARATIONS.get(seat.declared or '')}": seat.declared,
+        "bust": seat.busted,
+    }
+    chips, colour = f"bet {seat.bet:,}" if seat.bet and not seat.folded else "", style.GOLD
+    if view.phase == "over":
+        chips, colour = f"{net_chips(seat):+,}", style.GAIN if net_chips(seat) >= 0 else style.LOSS
+    write(panel, (_RIGHT, _STATUS_ROW), chips, 15, colour, anchor="rm", bold=True)
+    room = _RIGHT - _LEFT - int(style.font(15, bold=True).getlength(chips)) - 8
+    status = ", ".join(note for note, applies in notes.items() if applies)
+    write(panel, (_LEFT, _STATUS_ROW), status, 14, style.MUTED, room=room)

@@ -1,0 +1,1 @@
+"""The games as data: their options, and the record that the engine reads."""

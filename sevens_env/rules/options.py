@@ -1,0 +1,187 @@
+"""`Rules`: one game with its options set, and the checks on each option."""
+
+import re
+from collections.abc import Set
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from sevens_env.cards import RANKS
+from sevens_env.errors import SevensError, one_of, whole_number
+from sevens_env.hands.low import LowRule
+from sevens_env.rules.structure import (
+    CARDS_PER_SEAT,
+    MAX_PASSED,
+    MAX_ROUNDS,
+    BetSize,
+    Declaration,
+    Opening,
+    Street,
+)
+
+MAX_CHIPS = 100_000_000
+"""The largest stack or stake: all the chips at a table must fit in 31 bits."""
+MAX_HANDS = 1_000_000
+MAX_WAGERS = 16
+"""The most bets and raises in a round: an observation says exactly who made each."""
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Rules:
+    """One game with all its options set. Make one with `game_rules`.
+
+    `game`, `title`, `options` and the attributes named in `options` are public; the other fields
+    describe the game to the engine and may change.
+    """
+
+    game: str
+    title: str
+    option_names: tuple[str, ...]
+    min_players: int
+    max_players: int
+    num_players: int
+    stack: int = 500
+    hands: int = 1
+
+    hole_cards: int
+    passes: tuple[tuple[int, int], ...] = ()
+    streets: tuple[tuple[Street, BetSize], ...]
+
+    wild_ranks: str = ""
+    composites: bool = False
+    groups: bool = False
+    low: LowRule = LowRule.NONE
+
+    ante: int
+    opening: Opening
+    bring_in: int = 0
+    bring_in_ties: str = "seat"
+    board_ties: str = "seat"
+    # A game has one `bet` and a cap in chips, or two bet sizes and a cap on raises.
+    bet: int = 0
+    bet_cap: int = 0
+    small_bet: int = 0
+    big_bet: int = 0
+    max_raises: int = 0
+    big_last_round: bool = False
+    check_raise: bool = True
+
+    declaration: Declaration = Declaration.CARDS_SPEAK
+    split_unit: int = 1
+    odd_chips_by_card: bool = False
+    low_odd_chip: str = "high_card"
+
+    def __repr__(self) -> str:
+        options = ", ".join(f"{name}={value!r}" for name, value in self.options.items())
+        return f"game_rules({self.game!r}, {options})"
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """Every option of this game, with its value."""
+        return {name: getattr(self, name) for name in self.option_names}
+
+    @property
+    def largest_bet(self) -> int:
+        """The unit in which observations count chips."""
+        return self.bet or self.big_bet
+
+    @property
+    def hand_size(self) -> int:
+        """How many cards a player chooses five from."""
+        return CARDS_PER_SEAT + sum(street == Street.SHARED for street, _ in self.streets)
+
+    def with_options(self, /, **options: object) -> "Rules":
+        """These rules with some options changed, all checked."""
+        for name in options:
+            if name not in self.option_names:
+                raise SevensError(
+                    f"{self.game} has no option {name!r}: it takes {', '.join(self.option_names)}"
+                )
+        checked: dict[str, Any] = {}
+        # An option's bounds may depend on others, so those are checked first.
+        for name in sorted(self.option_names, key=_DEPENDENT_OPTIONS.__contains__):
+            value = options.get(name, getattr(self, name))
+            try:
+                checked[name] = _checked_option(self, name, value, checked)
+            except SevensError as error:
+                if name in options:
+                    raise
+                raise SevensError(f"{error}, which it is unless you set {name} too") from None
+        return replace(self, **checked)
+
+
+_DEPENDENT_OPTIONS = ("stack", "passes", "bet_cap", "big_bet", "bring_in")
+
+
+def _checked_option(rules: Rules, name: str, value: Any, checked: dict[str, Any]) -> Any:
+    match name:
+        case "num_players":
+            label = f"num_players in {rules.game}"
+            return whole_number(label, value, rules.min_players, rules.max_players)
+        case "hands":
+            return whole_number(name, value, 1, MAX_HANDS)
+        case "ante":
+            return whole_number(name, value, 0, MAX_CHIPS - 1)
+        case "stack":
+            return whole_number("stack (above the ante)", value, checked["ante"] + 1, MAX_CHIPS)
+        case "bet" | "small_bet":
+            least = 2 if rules.opening == Opening.BRING_IN else 1
+            return whole_number(name, value, least, MAX_CHIPS)
+        case "big_bet":
+            label = "big_bet (at least small_bet)"
+            return whole_number(label, value, checked["small_bet"], MAX_CHIPS)
+        case "bring_in":
+            return whole_number("bring_in (under small_bet)", value, 1, checked["small_bet"] - 1)
+        case "bet_cap":
+            label, bet = f"bet_cap (1 to {MAX_WAGERS} bets)", checked["bet"]
+            return whole_number(label, value, bet, MAX_WAGERS * bet)
+        case "max_raises":
+            return whole_number(name, value, 0, MAX_WAGERS - 1)
+        case "composites" | "big_last_round":
+            return one_of(name, value, (True, False))
+        case "board_ties" | "bring_in_ties":
+            return one_of(name, value, ("seat", "suit"))
+        case "low_odd_chip":
+            return one_of(name, value, ("high_card", "low_card"))
+        case "wild_ranks":
+            return _checked_wild_ranks(value, always="7" if rules.groups else "")
+        case _:
+            return _checked_passes(value, checked["num_players"])
+
+
+def _checked_wild_ranks(value: Any, always: str) -> str:
+    listed = value.tolist() if isinstance(value, np.ndarray) else value
+    is_list = isinstance(listed, list | tuple | set | frozenset | range)
+    text = " ".join(map(str, listed)) if is_list else str(listed)
+    ranks = re.sub(r"[\s,]", "", text.upper().replace("10", "T"))
+    if not set(ranks) <= set(RANKS):
+        raise SevensError(f"wild_ranks must be ranks from {RANKS}, such as '789', not {value!r}")
+    return "".join(rank for rank in RANKS if rank in ranks + always)
+
+
+def _checked_passes(value: Any, num_players: int) -> tuple[tuple[int, int], ...]:
+    try:
+        if isinstance(value, Set):  # It has no order.
+            raise TypeError
+        pairs = [(cards, seats) for cards, seats in value]
+    except (TypeError, ValueError):
+        raise SevensError(
+            f"passes must be a list of (cards, seats to the left), such as [(3, 1), (2, -1)], "
+            f"not {value!r}"
+        ) from None
+    farthest = num_players - 1
+    passes = tuple(
+        (
+            whole_number("the cards in each of passes", cards, 1, CARDS_PER_SEAT),
+            whole_number("the seats to the left in each of passes", seats, -farthest, farthest),
+        )
+        for cards, seats in pairs
+    )
+    if any(seats == 0 for _, seats in passes):
+        raise SevensError(f"passes must go to another seat, not 0 seats to the left: {value!r}")
+    if len(passes) > MAX_ROUNDS or sum(cards for cards, _ in passes) > MAX_PASSED:
+        raise SevensError(
+            f"passes may have at most {MAX_ROUNDS} rounds and {MAX_PASSED} cards, not {value!r}"
+        )
+    return passes

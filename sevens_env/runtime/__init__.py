@@ -1,0 +1,1 @@
+"""The Python side of the engine: one table, a batch of tables, and the kernels that step them."""

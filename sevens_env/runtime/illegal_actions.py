@@ -1,0 +1,56 @@
+"""What every view does with an action that it cannot play."""
+
+import inspect
+import operator
+import warnings
+from typing import Any
+
+from sevens_env.actions import WAIT, action_name
+from sevens_env.compiled.bitsets import members_of
+from sevens_env.engine.flow import passive_action
+from sevens_env.errors import IllegalActionError, one_of
+
+
+def as_action(value: Any, who: str) -> int:
+    """`value` as an int, provided that it is in the action space."""
+    try:
+        action = -1 if isinstance(value, bool) else operator.index(value)
+    except TypeError:
+        action = -1
+    if not 0 <= action <= WAIT:
+        raise IllegalActionError(
+            f"{value!r} is not an action for {who}: actions are whole numbers from 0 to {WAIT}"
+        )
+    return action
+
+
+class IllegalActionRule:
+    """Raises for an illegal action, or substitutes a passive one and warns the first time."""
+
+    def __init__(self, on_illegal: str) -> None:
+        self.substitutes = one_of("on_illegal", on_illegal, ("raise", "substitute")) != "raise"
+        self._has_warned = False
+
+    def replacement(self, action: int, legal: int, who: str) -> int:
+        """The action to play in place of one that is not in the set `legal`."""
+        if self.substitutes and self._has_warned:
+            return passive_action(legal)
+        choices = ", ".join(f"{choice} ({action_name(choice)})" for choice in members_of(legal))
+        fault = f"{who} may not play {action} ({action_name(action)}) now; legal: {choices}"
+        if not self.substitutes:
+            raise IllegalActionError(fault)
+        warnings.warn(
+            f"{fault}. A passive action is played in place of this and any later illegal action, "
+            "and flagged as `illegal`. Sample from the action mask to avoid that.",
+            stacklevel=_callers_level(),
+        )
+        self._has_warned = True
+        return passive_action(legal)
+
+
+def _callers_level() -> int:
+    """The `stacklevel` of the first caller outside Sevens. Each view has its own depth."""
+    frame, level = inspect.currentframe(), 0
+    while frame and frame.f_globals.get("__name__", "").startswith("sevens_"):
+        frame, level = frame.f_back, level + 1
+    return level

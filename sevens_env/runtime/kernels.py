@@ -1,0 +1,135 @@
+"""The engine's entry points from Python. Each works on the tables listed in `which`.
+
+Row `i` of every other array belongs to table `which[i]`. Nothing here checks an index: the
+callers do.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sevens_env.actions import WAIT
+from sevens_env.compiled.atomics import fetch_and_add
+from sevens_env.compiled.decorators import kernel
+from sevens_env.engine.flow import act, call_next_hand, is_last_hand, legal_actions, run_on
+from sevens_env.engine.showdown import payoff
+from sevens_env.engine.state import Phase
+from sevens_env.observation.simd import write_actions
+from sevens_env.observation.writer import write_hidden, write_observation
+from sevens_env.runtime.prefetch import prefetch_table
+
+Records = NDArray[np.void]
+Ints = NDArray[np.int64]
+Floats = NDArray[np.float32]
+Masks = NDArray[np.int8]
+
+_CLAIMED, _FINISHED = range(2)
+_ROWS_PER_CLAIM = 128
+_ROWS_AHEAD = 2
+_HELPERS_DELAY = 10_000
+
+
+@kernel
+def step_tables(
+    tables: Records,
+    rules: Records,
+    which: Ints,
+    actions: Ints,
+    finished: Records,
+    observations: Floats,
+    masks: Masks,
+    seats: Ints,
+    rewards: Floats,
+    done: NDArray[np.bool_],
+    legal: Ints,
+    progress: Ints,
+    is_helper: bool,
+) -> None:
+    """Play each actor's action, deal again where a hand ends, and observe the next actor.
+
+    Waiting only deals, if that is due, and observes. `legal` is kept by table, not by row, and
+    so is `finished`, which unless empty gets a copy of each hand that ends. Threads that are given
+    the same `progress`, two zeros, share out the rows; each returns when all the rows are done.
+    """
+    game, num_rows = rules[0], len(which)
+    first = fetch_and_add(progress, _CLAIMED, _ROWS_PER_CLAIM)
+    while first < num_rows:
+        last = min(first + _ROWS_PER_CLAIM, num_rows) - 1
+        for row in range(first, last + 1):
+            prefetch_table(tables[which[min(row + _ROWS_AHEAD, last)]], game)
+            table, paid = tables[which[row]], rewards[row]
+            if actions[row] != WAIT:
+                act(table, game, table["actor"], actions[row])
+            done[row] = False
+            for index in range(game["num_players"]):
+                paid[index] = 0
+            while not table["owing"]:
+                run_on(table, game)
+                if table["phase"] != Phase.OVER:
+                    break
+                for index in range(game["num_players"]):
+                    paid[index] += payoff(table["seats"][index])
+                done[row] |= is_last_hand(table, game)
+                if len(finished):
+                    finished[which[row]] = table
+                call_next_hand(table, game)
+            seats[row] = table["actor"]
+            legal[which[row]] = legal_actions(table, game, table["actor"])
+            write_actions(masks[row], 0, legal[which[row]])
+            write_observation(observations[row], table, game, table["actor"])
+        fetch_and_add(progress, _FINISHED, last + 1 - first)
+        first = fetch_and_add(progress, _CLAIMED, _ROWS_PER_CLAIM)
+    # Spinning through another thread's last rows is quicker than being woken.
+    while fetch_and_add(progress, _FINISHED, 0) < num_rows:
+        pass
+    # If a helper took Python's lock first, the caller would go to sleep waiting for it.
+    for _ in range(_HELPERS_DELAY * is_helper):
+        fetch_and_add(progress, _FINISHED, 0)
+
+
+@kernel
+def first_illegal(legal: Ints, which: Ints, actions: Ints, start: int) -> int:
+    """The first row from `start` on whose action is not legal, or -1."""
+    for row in range(start, len(which)):
+        if not (0 <= actions[row] < WAIT and legal[which[row]] >> actions[row] & 1):
+            return row
+    return -1
+
+
+@kernel
+def step_table(tables: Records, rules: Records, index: int, action: int) -> tuple[int, int]:
+    """Play one seat's action at one table, and stop if the hand ends.
+
+    Waiting starts the next hand if one is over. Returns the next actor and its legal actions.
+    """
+    table, game = tables[0], rules[0]
+    if action != WAIT:
+        act(table, game, index, action)
+    elif table["phase"] == Phase.OVER:
+        call_next_hand(table, game)
+    run_on(table, game)
+    return table["actor"], legal_actions(table, game, max(table["actor"], 0))
+
+
+@kernel
+def hand_result(tables: Records, rules: Records, payoffs: Ints) -> bool:
+    """Add the payoffs of a hand that is over. Returns whether it ends the episode."""
+    for index in range(len(payoffs)):
+        payoffs[index] += payoff(tables[0]["seats"][index])
+    return is_last_hand(tables[0], rules[0])
+
+
+@kernel
+def observe_seat(
+    tables: Records, rules: Records, number: int, index: int, observation: Floats, mask: Masks
+) -> int:
+    """Write what one seat of table `number` knows and may do. Returns its legal actions."""
+    legal = legal_actions(tables[number], rules[0], index)
+    write_actions(mask, 0, legal)
+    write_observation(observation, tables[number], rules[0], index)
+    return legal
+
+
+@kernel
+def observe_hidden(tables: Records, rules: Records, which: Ints, seats: Ints, out: Floats) -> None:
+    for row in range(len(which)):
+        write_hidden(out[row], tables[which[row]], rules[0], seats[row])

@@ -1,0 +1,84 @@
+"""Preparing table records for a new episode: seeds, and the set-up that a user asks for."""
+
+import functools
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sevens_env.cards import NO_CARD, check_distinct, parse_card, parse_cards
+from sevens_env.engine.state import NOBODY, TABLE, Phase
+from sevens_env.errors import SevensError, whole_number
+from sevens_env.hands.card_sets import card_set
+from sevens_env.rules.options import MAX_CHIPS, Rules
+from sevens_env.rules.structure import CARDS_PER_SEAT
+
+MAX_SEED = 2**64 - 1
+
+
+def fresh_tables(rules: Rules, deal_seeds: NDArray[np.uint64] | Sequence[int]) -> NDArray[np.void]:
+    """A record for each seed, ready for the engine to deal."""
+    tables = np.frombuffer(bytearray(_blank_table(rules.stack)) * len(deal_seeds), TABLE)
+    tables["deal_seeds"] = deal_seeds
+    return tables
+
+
+@functools.lru_cache(maxsize=16)
+def _blank_table(stack: int) -> bytes:
+    """Kept, because setting the fields would be half the cost of a `reset`."""
+    table = np.zeros(1, TABLE)
+    table["phase"] = Phase.DEALING
+    table["dealer"] = NOBODY
+    table["seats"]["stack"] = stack
+    return table.tobytes()
+
+
+def spawn_seeds(seed: int | None, how_many: int) -> NDArray[np.uint64]:
+    """Unrelated deal seeds from one seed, or from the system if it is None."""
+    entropy = None if seed is None else whole_number("seed", seed, 0, MAX_SEED)
+    seeds = np.random.SeedSequence(entropy).generate_state(how_many, np.uint64)
+    return np.asarray(seeds, np.uint64)
+
+
+def apply_setup(table: np.void, rules: Rules, options: Mapping[str, Any]) -> None:
+    """Put `cards`, `shared`, `dealer` and `stacks` in a fresh record. Other keys are ignored."""
+    if not isinstance(options, Mapping):
+        raise SevensError(f"options must be a dict such as {{'dealer': 0}}, not {options!r}")
+    if (dealer := options.get("dealer")) is not None:
+        table["dealer"] = whole_number("dealer", dealer, 0, rules.num_players - 1)
+    if (stacks := options.get("stacks")) is not None:
+        if len(_as_list("stacks", stacks)) != rules.num_players:
+            raise SevensError(f"stacks must list {rules.num_players} seats, not {stacks!r}")
+        checked = [whole_number("each of stacks", stack, 1, MAX_CHIPS) for stack in stacks]
+        table["seats"]["stack"][: rules.num_players] = checked
+
+    cards = options.get("cards")
+    hands = [] if cards is None else [_seat_cards(hand) for hand in _as_list("cards", cards)]
+    if len(hands) > rules.num_players:
+        raise SevensError(f"cards lists {len(hands)} seats, but the table has {rules.num_players}")
+    shared = NO_CARD if options.get("shared") is None else parse_card(options["shared"])
+    given = [card for hand in (*hands, [shared]) for card in hand if card != NO_CARD]
+    check_distinct(given)
+    table["given"], table["shared_deal"] = card_set(given), shared
+    table["seats"]["deal"] = NO_CARD
+    for index, hand in enumerate(hands):
+        table["seats"]["deal"][index, : len(hand)] = hand
+
+
+def _as_list(name: str, value: Any) -> list[Any]:
+    value = value.tolist() if isinstance(value, np.ndarray) else value
+    if not isinstance(value, list | tuple):
+        raise SevensError(f"{name} must be a list with an entry for each seat, not {value!r}")
+    return list(value)
+
+
+def _seat_cards(hand: Any) -> list[int]:
+    """One seat's cards. In a list, None leaves that card to the seed."""
+    if isinstance(hand, list | tuple):
+        cards = [NO_CARD if name is None else parse_card(name) for name in hand]
+    else:
+        cards = parse_cards(hand)
+    if len(cards) > CARDS_PER_SEAT:
+        raise SevensError(f"a seat is dealt {CARDS_PER_SEAT} cards, not {len(cards)}: {hand!r}")
+    return cards

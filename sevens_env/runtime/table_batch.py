@@ -1,0 +1,123 @@
+"""Many tables, any of which can be stepped. `BatchEnv` and the vector environments view this."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sevens_env.actions import NUM_ACTIONS, WAIT
+from sevens_env.engine.state import TABLE
+from sevens_env.errors import IllegalActionError, whole_number
+from sevens_env.observation.layout import ObservationLayout
+from sevens_env.rules.options import Rules
+from sevens_env.rules.records import engine_rules
+from sevens_env.runtime import kernels
+from sevens_env.runtime.illegal_actions import IllegalActionRule, as_action
+from sevens_env.runtime.kernels import Floats, Ints, Masks, Records
+from sevens_env.runtime.memory import require_memory
+from sevens_env.runtime.setup import fresh_tables
+from sevens_env.runtime.thread_pool import ThreadPool
+
+MAX_THREADS = 256
+MAX_TABLES = 10**15
+
+
+class Step(NamedTuple):
+    """A row for each table. The arrays are reused: copy what must outlive the next step."""
+
+    observation: Floats
+    """What the seat to act knows."""
+    action_mask: Masks
+    seat: Ints
+    """The seat to act."""
+    rewards: Floats
+    """By table and seat: net chips from a hand that the last action ended, else zeros."""
+    done: NDArray[np.bool_]
+    """Whether the last action ended the episode. If so, the rest of the row is of the next."""
+
+
+def action_array(actions: Any, num_tables: int, who: str) -> NDArray[Any]:
+    """`actions` as an array, provided that it holds one whole number for each table."""
+    try:
+        given = np.asarray(actions)
+    except ValueError:  # Lists of different lengths.
+        given = np.asarray(actions, dtype=object)
+    if given.shape != (num_tables,) or given.dtype.kind not in "iu":
+        raise IllegalActionError(
+            f"{who} needs one whole number for each of {num_tables} tables, "
+            f"not {given.dtype} values of shape {given.shape}: {actions!r:.60}"
+        )
+    return given
+
+
+class TableBatch:
+    """The records of many tables, and buffers for a step of all of them.
+
+    With `keep_finished`, `finished[table]` is the record of the last hand that ended there.
+    """
+
+    def __init__(
+        self, rules: Rules, num_tables: int, *, keep_finished: bool = False, threads: int = 1
+    ) -> None:
+        self.rules = rules
+        self._crew = ThreadPool(whole_number("threads", threads, 1, MAX_THREADS))
+        self.layout = ObservationLayout(rules)
+        num_tables = whole_number("num_tables", num_tables, 1, MAX_TABLES)
+        row_bytes = (2 + keep_finished) * TABLE.itemsize + 4 * self.layout.size + 2 * NUM_ACTIONS
+        require_memory(num_tables * row_bytes, f"a batch of {num_tables:,} tables")
+        self.everywhere = np.arange(num_tables)
+        self.records: Records = np.zeros(0, TABLE)
+        self.finished: Records = np.zeros(num_tables if keep_finished else 0, TABLE)
+        self.legal = np.zeros(num_tables, np.int64)
+        self.buffers = Step(
+            np.zeros((num_tables, self.layout.size), np.float32),
+            np.zeros((num_tables, NUM_ACTIONS), np.int8),
+            np.zeros(num_tables, np.int64),
+            np.zeros((num_tables, rules.num_players), np.float32),
+            np.zeros(num_tables, np.bool_),
+        )
+        self._rules = engine_rules(rules)
+
+    def deal(self, deal_seeds: NDArray[np.uint64], dealers: Ints | None = None) -> Step:
+        """Start an episode at every table."""
+        self.records = fresh_tables(self.rules, deal_seeds)
+        if dealers is not None:
+            self.records["dealer"] = dealers
+        return self.look(self.everywhere)
+
+    def look(self, which: Ints) -> Step:
+        """Observe the seat to act at these tables, dealing first where that is due."""
+        return self.step(which, np.full(len(which), WAIT))
+
+    def step(self, which: Ints, actions: Ints) -> Step:
+        """Play checked actions at these tables. The result fills the buffers' first rows."""
+        step = self.buffers
+        if len(which) < len(self.everywhere):
+            step = Step._make(buffer[: len(which)] for buffer in step)
+        state = self.records, self._rules, which, actions, self.finished
+        self._crew.run(kernels.step_tables, *state, *step, self.legal, np.zeros(2, np.int64))
+        return step
+
+    def checked(
+        self, which: Ints, actions: Any, rule: IllegalActionRule, who: str = "the seat to act"
+    ) -> tuple[Ints, list[int]]:
+        """Legal actions for these tables, and the rows in which one had to be substituted."""
+        given = action_array(actions, len(which), who)
+        checked, substituted, row = given.astype(np.int64), [], 0
+        while (row := kernels.first_illegal(self.legal, which, checked, row)) >= 0:
+            place = f"{who} at table {which[row]}"
+            action = as_action(given[row].item(), place)
+            checked[row] = rule.replacement(action, int(self.legal[which[row]]), place)
+            substituted.append(row)
+        return checked, substituted
+
+    def hidden(self, which: Ints, seats: Ints, out: Floats | None = None) -> Floats:
+        """Every seat's hidden block at these tables, starting from the given seats."""
+        if out is None:
+            out = np.empty((len(which), self.layout.hidden_size), np.float32)
+        kernels.observe_hidden(self.records, self._rules, which, seats, out)
+        return out
+
+    def observe_finished(self, table: int, seat: int, observation: Floats, mask: Masks) -> None:
+        """Write what a seat knew when the table's last hand ended."""
+        kernels.observe_seat(self.finished, self._rules, table, seat, observation, mask)

@@ -1,0 +1,152 @@
+"""`evaluate`: a hand's best high and low, with the part that each card plays."""
+
+import itertools
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sevens_env.cards import SUITS, card_name, parse_cards
+from sevens_env.compiled.decorators import kernel
+from sevens_env.errors import SevensError
+from sevens_env.hands import values as v
+from sevens_env.hands.best import best_values
+from sevens_env.hands.card_sets import ACE, LOW_ACE, card_bit, card_set, cards_in
+from sevens_env.hands.low import LowRule
+from sevens_env.hands.wilds import GROUP_TOTAL, combinable, is_composite
+from sevens_env.rules.games import game_rules
+from sevens_env.rules.options import Rules
+from sevens_env.rules.records import engine_rules
+
+_RANK_NAMES = " A23456789TJQKA"
+Cards = tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Play:
+    """One of a hand's five places: the card, or the two of a composite, and what it plays as."""
+
+    cards: tuple[str, ...]
+    plays_as: str
+    wild: bool
+
+
+@dataclass(frozen=True)
+class Hand:
+    """Five cards. `value` is only for comparing: a greater one is a better high, a worse low."""
+
+    category: str
+    ranks: str
+    plays: tuple[Play, ...]
+    value: int
+
+
+@dataclass(frozen=True)
+class BestHands:
+    high: Hand
+    low: Hand | None
+
+
+def evaluate(
+    cards: str | Iterable[str], game: str | Rules = "passing", **options: object
+) -> BestHands:
+    """The best high and the best low that these cards make in a game.
+
+    >>> best = evaluate("As 2h 3d 7c 8h Qs Kc")
+    >>> best.high.category, best.high.ranks, best.low.ranks
+    ('straight', 'AKQJT', '6432A')
+    """
+    rules = game_rules(game, **options)
+    held = tuple(parse_cards(cards))
+    if not v.HAND_SIZE <= len(held) <= rules.hand_size:
+        raise SevensError(
+            f"a hand in {rules.game} has {v.HAND_SIZE} to {rules.hand_size} cards, not {len(held)}"
+        )
+    record = engine_rules(rules)
+    # Composites must leave five cards to play.
+    record["max_composites"] = min(record["max_composites"][0], len(held) - v.HAND_SIZE)
+    high, low, _ = _best_values(card_set(held), record)
+    flushes_spoil_low = rules.low != LowRule.EIGHT_OR_BETTER
+    return BestHands(
+        _explain(high, v.HIGH_CATEGORIES, held, record, suits_count=True),
+        None
+        if low == v.NO_LOW
+        else _explain(low, v.LOW_CATEGORIES, held, record, suits_count=flushes_spoil_low),
+    )
+
+
+def rank_names(value: int) -> str:
+    """A hand value's ranks, in the order in which they are compared."""
+    return "".join(_RANK_NAMES[v.rank_at(value, place)] for place in range(v.HAND_SIZE)).rstrip()
+
+
+@kernel
+def _best_values(cards: int, rules: NDArray[np.void]) -> tuple[int, int, int]:
+    return best_values(cards, rules[0])
+
+
+def _explain(
+    value: int, categories: tuple[str, ...], held: Cards, rules: NDArray[np.void], suits_count: bool
+) -> Hand:
+    """Find cards for a known value, with as few combinations and wilds as will do."""
+    ranks, category = rank_names(value), v.category_of(value)
+    is_flush = category in (v.FLUSH, v.STRAIGHT_FLUSH)
+    for naturals, wilds in _readings(held, rules):
+        for num_naturals in range(v.HAND_SIZE, max(v.HAND_SIZE - len(wilds), 0) - 1, -1):
+            for chosen in itertools.combinations(map(card_name, naturals), num_naturals):
+                suits = {name[1] for name in chosen}
+                is_forced_flush = suits_count and num_naturals == v.HAND_SIZE and len(suits) == 1
+                spoilt = len(suits) > 1 if is_flush else is_forced_flush
+                if not spoilt and (plays := _plays(ranks, chosen, wilds, is_flush)):
+                    return Hand(categories[category], ranks, plays, value)
+    raise AssertionError(f"no five of {held} make {value:#x}")
+
+
+def _plays(
+    ranks: str, naturals: tuple[str, ...], wilds: list[Cards], is_flush: bool
+) -> tuple[Play, ...]:
+    """Give each rank a natural card or else a wild; empty if a natural card finds no place."""
+    unused, unused_wilds = list(naturals), list(wilds)
+    names = list(naturals)
+    plays = []
+    for rank in ranks:
+        if natural := next((name for name in unused if name[0] == rank), None):
+            unused.remove(natural)
+            plays.append(Play((natural,), natural, wild=False))
+        elif unused_wilds:
+            names.append(rank + _wild_suit(rank, names, is_flush))
+            plays.append(Play(tuple(map(card_name, unused_wilds.pop(0))), names[-1], wild=True))
+    return () if unused else tuple(plays)
+
+
+def _wild_suit(rank: str, names: list[str], is_flush: bool) -> str:
+    suits = [name[1] for name in names]
+    if is_flush:
+        return suits[0] if suits else SUITS[-1]
+    return min(SUITS, key=lambda suit: (rank + suit in names, suits.count(suit)))
+
+
+def _readings(held: Cards, rules: NDArray[np.void]) -> Iterator[tuple[Cards, list[Cards]]]:
+    """Each way to read cards as naturals and wilds, the plainest first."""
+    natives = [card for card in held if card_bit(card) & rules["wild_cards"][0]]
+    candidates = cards_in(combinable(card_set(held), rules[0]))
+    groups = bool(rules["groups"][0])
+    if groups:
+        sizes = range(2, len(candidates) + 1)
+        subsets = (cards for size in sizes for cards in itertools.combinations(candidates, size))
+        units = [cards for cards in subsets if sum(map(_pips, cards)) == GROUP_TOTAL]
+    else:
+        units = [pair for pair in itertools.combinations(candidates, 2) if is_composite(*pair)]
+    for how_many in range((len(held) // 2 if groups else rules["max_composites"][0]) + 1):
+        for chosen in itertools.combinations(units, how_many):
+            combined = [card for unit in chosen for card in unit]
+            if len(set(combined)) == len(combined):
+                singles = dict.fromkeys(natives + combined if groups else natives)
+                wilds = [(card,) for card in singles] + ([] if groups else list(chosen))
+                yield tuple(card for card in held if card not in natives + combined), wilds
+
+
+def _pips(card: int) -> int:
+    rank = card // 4 + 2
+    return LOW_ACE if rank == ACE else rank

@@ -1,0 +1,74 @@
+"""A finished hand as plain values."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from sevens_env.cards import NO_CARD, card_name, parse_card
+from sevens_env.engine.showdown import payoff
+from sevens_env.rules.options import Rules
+
+UNKNOWN = "??"
+
+
+@dataclass(frozen=True, kw_only=True)
+class HandRecord:
+    """All that it takes to play a hand again. It holds no seed, so it outlives any shuffle."""
+
+    rules: Rules
+    hand_number: int = 0
+    """Its place in a match, from 0."""
+    dealer: int
+    stacks: tuple[int, ...]
+    """Before the antes."""
+    cards: tuple[tuple[str, ...], ...]
+    """What each seat was dealt, in dealing order. "??" is a card that nobody wrote down."""
+    shared: str | None = None
+    actions: tuple[tuple[int, int], ...]
+    """Each decision, as (seat, action)."""
+    mucked: tuple[int, ...] = ()
+    """The seats that did not show at the showdown, in order; if none showed, the last wins.
+
+    Only hands from elsewhere have any.
+    """
+    payoffs: tuple[int, ...]
+    """Each seat's net chips."""
+
+    @property
+    def finishing_stacks(self) -> tuple[int, ...]:
+        return tuple(stack + net for stack, net in zip(self.stacks, self.payoffs, strict=True))
+
+
+def record_of(table: np.void, rules: Rules, actions: Iterable[tuple[int, int]]) -> HandRecord:
+    """The record of a hand that the engine has finished."""
+    seats = table["seats"][: rules.num_players]
+    return HandRecord(
+        rules=rules,
+        hand_number=int(table["hand_number"]),
+        dealer=int(table["dealer"]),
+        stacks=tuple(int(seat["stack"]) - payoff(seat) for seat in seats),
+        cards=tuple(
+            tuple(map(card_name, deal[:count]))
+            for deal, count in zip(seats["deal"].tolist(), cards_dealt(table, rules), strict=True)
+        ),
+        shared=None if table["shared"] == NO_CARD else card_name(table["shared"]),
+        actions=tuple((int(seat), int(action)) for seat, action in actions),
+        payoffs=tuple(map(payoff, seats)),
+    )
+
+
+def cards_dealt(table: np.void, rules: Rules) -> list[int]:
+    """How many cards of its own each seat has been dealt so far."""
+    placed = (table["seats"]["cards"][: rules.num_players] != NO_CARD).sum(axis=1)
+    # While cards are passed and ordered they have no places.
+    return [max(count, rules.hole_cards) for count in placed.tolist()]
+
+
+def standard_name(card: str) -> str:
+    """A card as records spell it.
+
+    >>> standard_name("10H"), standard_name("??")
+    ('Th', '??')
+    """
+    return card if card == UNKNOWN else card_name(parse_card(card))

@@ -1,0 +1,131 @@
+import pickle
+
+import numpy as np
+import pytest
+import safetensors.torch
+import torch
+
+import sevens_env
+from sevens_agents import load_policy
+from sevens_agents.neural.networks import build_network
+from sevens_agents.neural.policy import TrainedPolicy
+from sevens_agents.neural.tensor_file import read_tensor_file, write_tensor_file
+from sevens_env import GAMES, SevensError, game_rules
+
+
+def untrained(game, architecture="cardwise"):
+    torch.manual_seed(0)
+    network = build_network(game_rules(game), architecture, width=16, depth=2)
+    torch.nn.init.normal_(network.head.weight)
+    return TrainedPolicy(network, game_rules(game))
+
+
+def situations(game, tables=40):
+    """Observations and masks from every phase."""
+    batch, rng = sevens_env.BatchEnv(game, tables, seed=0), np.random.default_rng(0)
+    step, seen = batch.reset(), []
+    for _ in range(160):
+        seen.append((step.observation.copy(), step.action_mask.copy()))
+        step = batch.step((step.action_mask * (1 + rng.random((tables, 59)))).argmax(axis=1))
+    return [np.concatenate(arrays) for arrays in zip(*seen, strict=True)]
+
+
+@pytest.fixture
+def path(tmp_path):
+    untrained("passing").save(tmp_path / "policy.safetensors")
+    return tmp_path / "policy.safetensors"
+
+
+@pytest.mark.parametrize("architecture", ["cardwise", "plain"])
+@pytest.mark.parametrize("game", GAMES)
+def test_a_saved_policy_plays_the_same_and_only_legally(game, architecture, tmp_path):
+    policy, (observations, masks) = untrained(game, architecture), situations(game)
+    policy.save(tmp_path / "policy.safetensors")
+    loaded = load_policy(tmp_path, game)
+    chances = loaded.probabilities(observations, masks)
+    assert (chances == policy.probabilities(observations, masks)).all()
+    assert (chances * masks).sum(axis=1) == pytest.approx(1, abs=1e-5)
+    actions = loaded.act(observations, masks, np.random.default_rng(0))
+    assert masks[np.arange(len(masks)), actions].all()
+
+
+def test_the_cardwise_network_treats_suits_alike():
+    hand = ["2c", "6c", "Th", "3d", "8s", "Ad", "As"]
+    swapped = [card.translate(str.maketrans("cdhs", "hcsd")) for card in hand]
+    chances = []
+    for cards in (hand, swapped):
+        env = sevens_env.env()
+        env.reset(seed=0, options={"cards": [cards], "dealer": 6})
+        seen = env.last()[0]
+        rows = seen["observation"][None], seen["action_mask"][None]
+        chances.append(untrained("passing").probabilities(*rows)[0, sevens_env.parse_cards(cards)])
+    assert chances[0] == pytest.approx(chances[1], abs=1e-6)
+    assert chances[0].std() > 0.01
+
+
+def test_a_policy_for_another_game_is_refused(path):
+    with pytest.raises(SevensError, match="a policy for passing, not spit"):
+        load_policy(path, "spit")
+
+
+def test_other_rule_options_only_warn(path):
+    with pytest.warns(UserWarning, match=r"trained with ante=5 \(now 7\)$"):
+        load_policy(path, game_rules("passing", ante=7))
+
+
+def test_observations_of_another_game_are_refused():
+    with pytest.raises(SevensError, match=r"shape \(rows, 397\)"):
+        untrained("passing").act(*situations("spit", tables=1), np.random.default_rng(0))
+
+
+def test_an_observation_that_no_table_gives_is_refused():
+    with pytest.raises(SevensError, match="observation 0 holds more than 7 cards"):
+        untrained("passing").act(np.ones((1, 397)), np.ones((1, 59)), np.random.default_rng(0))
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda whole: b"",
+        lambda whole: whole[: len(whole) // 2],
+        lambda whole: whole[:-9] + bytes([whole[-9] ^ 1]) + whole[-8:],
+        lambda whole: whole.replace(b'bet_cap\\": 25', b'bet_cap\\": 20'),
+        lambda whole: safetensors.torch.save({"weight": torch.zeros(3)}),
+    ],
+)
+def test_a_damaged_or_foreign_file_is_refused(path, damage):
+    path.write_bytes(damage(path.read_bytes()))
+    with pytest.raises(SevensError, match=r"policy.safetensors is (damaged|not a Sevens policy)"):
+        load_policy(path)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"format_version": 2}, "format version 2.*upgrade"),
+        ({"observation_version": 9}, "observations of version 9"),
+        ({"width": 17}, "damaged"),
+        ({"width": 10**9}, "damaged"),
+    ],
+)
+def test_a_file_that_this_version_cannot_play_is_refused(path, change, message):
+    weights, facts = read_tensor_file(path, "policy", 1)
+    write_tensor_file(path, "policy", 1, weights, facts | change)
+    with pytest.raises(SevensError, match=message):
+        load_policy(path)
+
+
+def test_loading_runs_no_code_from_the_file(path, tmp_path):
+    class Trap:
+        def __reduce__(self):
+            return (tmp_path / "sprung").touch, ()
+
+    path.write_bytes(pickle.dumps(Trap()))
+    with pytest.raises(SevensError, match="not a Sevens policy"):
+        load_policy(path)
+    assert not (tmp_path / "sprung").exists()
+
+
+def test_a_table_size_that_it_never_trained_at_only_warns(path):
+    with pytest.warns(UserWarning, match=r"num_players=7 \(now 6\)"):
+        load_policy(path, game_rules("passing", num_players=6))

@@ -1,0 +1,43 @@
+"""Checksums of version 0. Trained policies depend on it, so a change needs a new version."""
+
+import hashlib
+
+import numpy as np
+import pytest
+
+import sevens_env
+from tests.env.play import choose
+
+CHECKSUMS = {
+    "passing": "fa6e721d9ebb57cf",
+    "stud8": "71da1752e2662559",
+    "spit": "6f88eba0d8b6a561",
+    "makes_it": "84f96fd8aefae489",
+    "stud": "b7928dea61b04c0d",
+}
+
+
+def checksum(game):
+    rules, digest = sevens_env.game_rules(game), hashlib.sha256()
+    short_match = {"num_players": rules.min_players, "hands": 4, "stack": 6 * rules.largest_bet}
+    for options in ({}, {"num_players": rules.max_players}, short_match):
+        batch = sevens_env.BatchEnv(game, 8, **options)
+        rng = np.random.RandomState(0)  # Unlike a Generator's, its stream never changes.
+        step, episodes = batch.reset(deal_seeds=range(8)), 0
+        while episodes < 24:
+            for values in (*step, batch.hidden_state()):
+                # Rounded, since the last bit of a float is no part of the version.
+                digest.update(np.rint(values * 4096.0).astype("<i8").tobytes())
+            step = batch.step(choose(step.action_mask, rng))
+            episodes += step.done.sum()
+    return digest.hexdigest()[:16]
+
+
+@pytest.mark.parametrize("game", CHECKSUMS)
+def test_version_0_plays_as_it_always_has(game):
+    assert sevens_env.ObservationLayout.version == 0
+    assert checksum(game) == CHECKSUMS[game]
+
+
+def test_every_game_has_a_checksum():
+    assert set(CHECKSUMS) == set(sevens_env.GAMES)

@@ -1,0 +1,151 @@
+import errno
+import os
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from sevens_cli.main import main
+from sevens_env import SevensError, game_rules
+from sevens_env.histories import files, read_hands, replay, write_hands
+from sevens_env.runtime.table import Table
+
+FORMATS = Path(__file__).parents[2] / "formats"
+JSONL, PHH = FORMATS / "hands_v1.jsonl", FORMATS / "hand.phh"
+
+
+@pytest.mark.parametrize("sample", [JSONL, PHH], ids=["jsonl", "phh"])
+def test_a_file_as_windows_saves_it_reads_the_same(sample, tmp_path):
+    text = f"# Friday's game, with Zoë\n\n{sample.read_text()}  \n\n".replace("\n", "\r\n")
+    path = tmp_path / sample.name.upper()
+    path.write_bytes(text.encode("utf-8-sig"))
+    assert read_hands(path) == read_hands(sample)
+    path.write_bytes(text.encode("utf-16"))
+    with pytest.raises(SevensError, match="save the file as UTF-8"):
+        read_hands(path)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ('"version":1', '"version":2,"seed":1', "line 1: .* format version 2"),
+        ('"version":1,', "", "line 1: the field 'version' is missing"),
+        ('"version":1', '"version":1,"seed":1', "no such field as 'seed'"),
+        ('"game":"passing"', '"game":"holdem"', "game must be one of"),
+        ('"options":{', '"options":{"game":1,', "has no option 'game'"),
+        ('"hand_number":0', '"hand_number":true', "'hand_number' is True"),
+        ('"call"', '"\\u001b[2J"', r"line 1: action \d+: '\\x1b\[2J' is neither a card"),
+        ("}\n", "\n", "line 1: each line must be one hand in JSON: EOF .* at column"),
+        ("}\n", "}\n[1]\n", "line 2: Input should be an object"),
+    ],
+)
+def test_a_faulty_line_is_refused(old, new, message, tmp_path):
+    (tmp_path / "bad.jsonl").write_text(JSONL.read_text().replace(old, new, 1))
+    with pytest.raises(SevensError, match=message):
+        read_hands(tmp_path / "bad.jsonl")
+
+
+@pytest.mark.parametrize(
+    ("name", "size", "message"),
+    [
+        ("large.phh", files.MAX_FILE_BYTES + 1, "at most 32 MB"),
+        ("empty.jsonl", 0, "no hands"),
+        ("hands.txt", 1, "ending must be one of '.jsonl', '.phh', '.phhs', not '.txt'"),
+    ],
+)
+def test_a_file_that_is_no_history_is_refused(name, size, message, tmp_path):
+    with (tmp_path / name).open("wb") as file:
+        file.truncate(size)
+    with pytest.raises(SevensError, match=message):
+        read_hands(tmp_path / name)
+
+
+def test_nothing_is_written_that_could_not_be_read(tmp_path, monkeypatch):
+    (hand,), path = read_hands(PHH), tmp_path / "kept.jsonl"
+    path.write_text("kept")
+    monkeypatch.setattr(files, "MAX_FILE_BYTES", 2000)
+    for hands, message in (
+        ([hand] * 10, "at most"),
+        ([], "one or more"),
+        (hand, "a list"),
+        ([hand, replace(hand, payoffs=(0, 0, 0))], "hand 2: the payoffs"),
+        ([replace(hand, rules=replace(hand.rules, check_raise=False))], "these rules differ"),
+    ):
+        with pytest.raises(SevensError, match=message):
+            write_hands(path, hands, overwrite=True)
+    assert path.read_text() == "kept"
+
+
+def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):
+    def no_space(descriptor):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    path = tmp_path / "kept.jsonl"
+    path.write_text("kept")
+    monkeypatch.setattr(os, "fsync", no_space)
+    with pytest.raises(OSError, match=r"No space left.*kept\.jsonl"):
+        write_hands(path, read_hands(PHH), overwrite=True)
+    assert path.read_text() == "kept"
+
+
+@pytest.mark.parametrize("name", ["least.jsonl", "least.phh"])
+def test_the_quick_size_check_refuses_no_file_that_would_fit(name, tmp_path):
+    shortest = Table(game_rules("stud", num_players=2), 1, {"stacks": [1, 1]}).hand_records()
+    for hands in (shortest, read_hands(JSONL)[1:2]):
+        write_hands(tmp_path / name, hands, overwrite=True)
+        assert files._least_bytes(hands[0]) < (tmp_path / name).stat().st_size
+
+
+def test_a_list_of_hands_is_not_a_hand():
+    with pytest.raises(SevensError, match="one HandRecord"):
+        replay(read_hands(PHH))
+
+
+def test_the_command_shows_a_seats_view_or_all_cards(capsys):
+    main(["replay", str(PHH), "--seat", "2", "--tables"])
+    before_showdown, _, showdown = capsys.readouterr().out.partition("Round 5")
+    assert "player_1 completes to 5" in before_showdown
+    assert "Ks" not in before_showdown
+    assert "player_1 wins 23 with full house KKK99" in showdown
+    assert "player_0 wins 22 for low with 7432A" in showdown
+    main(["replay", str(PHH)])
+    assert "player_1 has 200 and is dealt [Ks Kd]" in capsys.readouterr().out
+
+
+def test_the_command_chooses_a_hand(capsys):
+    main(["replay", str(JSONL), "--hand", "2"])
+    out = capsys.readouterr().out
+    assert out.startswith("Hand 2 of 6\nSeven-Card Stud Hi-Lo")
+    assert out.count("Hand ") == 1
+
+
+def test_the_command_converts_and_overwrites_only_when_asked(tmp_path):
+    path = tmp_path / "out.phh"
+    main(["replay", str(JSONL), "--hand", "2", "--export", str(path)])
+    with pytest.raises(SystemExit, match="it exists"):
+        main(["replay", str(PHH), "--export", str(path)])
+    assert read_hands(path) == read_hands(JSONL)[1:2]
+    main(["replay", str(PHH), "--export", str(path), "--overwrite"])
+    assert read_hands(path) == read_hands(PHH)
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--hand", "0"], "--hand must be a whole number from 1 to 1"),
+        (["--seat", "3"], "--seat must be a whole number from 0 to 2"),
+        (["--seat", "0", "--export", "out.phh"], "cannot go with --seat"),
+    ],
+)
+def test_the_command_refuses_bad_flags_before_it_prints(flags, message, capsys):
+    with pytest.raises(SystemExit, match=message):
+        main(["replay", str(PHH), *flags])
+    assert capsys.readouterr().out == ""
+
+
+def test_a_replaced_file_keeps_its_permissions_and_its_links(tmp_path):
+    path, link = tmp_path / "private.jsonl", tmp_path / "link.jsonl"
+    path.touch(0o600)
+    link.symlink_to(path)
+    write_hands(link, read_hands(PHH), overwrite=True)
+    assert (read_hands(path), path.stat().st_mode & 0o777) == (read_hands(PHH), 0o600)

@@ -1,0 +1,209 @@
+"""Change all that a seat may not know: in every phase and environment, it sees the same."""
+
+import functools
+
+import numpy as np
+import pytest
+
+import sevens_env
+from sevens_env import Action, game_rules
+from sevens_env.engine.state import Phase
+from sevens_env.envs.batch import Snapshot
+from sevens_env.runtime.setup import apply_setup, fresh_tables
+from sevens_env.runtime.table import Table
+from sevens_env.views import table_view as views
+from tests.env.observation.twins import environment, record_hand, twin_of
+from tests.env.play import NEVER_FOLDS, OFTEN_FOLDS, STEADY, frozen
+
+
+def takes_view(stage, count):
+    """Views are slow, so take one before a stage's last move, when most is hidden, and few more."""
+    return not stage.moves or (len(stage.moves) - 1 - count) % 10 == 0
+
+
+def aec_sights(hand, observer):
+    """All that the observer is given during the hand's last stage."""
+    env, agent = environment(sevens_env.env, hand.rules), f"player_{observer}"
+    env.reset(seed=hand.seed, options=hand.setup)
+    for stage in hand.stages:
+        for count, (_, action) in enumerate(stage.moves or [(None, None)]):
+            if stage is hand.stages[-1]:
+                yield env.agent_selection, env.observe(agent), env.infos, env.rewards
+                if takes_view(stage, count):
+                    yield env.view(agent), env.agent_selection == agent and env.render()
+            env.step(action)
+
+
+def parallel_sights(hand, observer):
+    env, agent = environment(sevens_env.parallel_env, hand.rules), f"player_{observer}"
+    observations, *rest = env.reset(seed=hand.seed, options=hand.setup)
+    for stage in hand.stages:
+        plans = {name: stage.actions_of(seat) for seat, name in enumerate(env.possible_agents)}
+        while (left := sum(map(len, plans.values()))) or not stage.moves:
+            if stage is hand.stages[-1]:
+                yield observations[agent], rest
+                if left <= 1 or left == len(plans):
+                    view = env.view(agent)
+                    yield view, (view.actor or 0) == observer and env.render()
+            if not stage.moves:
+                return
+            owing = [name for name in plans if not observations[name]["action_mask"][Action.WAIT]]
+            observations, *rest = env.step({name: plans[name].pop(0) for name in owing})
+
+
+def batch_sights(hand, observer):
+    batch, records = sevens_env.BatchEnv(hand.rules, 1), fresh_tables(hand.rules, [hand.seed])
+    apply_setup(records[0], hand.rules, hand.setup)
+    step = batch.restore(Snapshot(hand.rules, records))
+    for stage in hand.stages:
+        for count, (seat, action) in enumerate(stage.moves):
+            if stage is hand.stages[-1]:
+                yield step if seat == observer else step.seat
+                if takes_view(stage, count):
+                    yield batch.view(0, observer)
+            step = batch.step([action])
+    if not hand.stages[-1].moves:
+        yield step.rewards, step.done
+
+
+@functools.cache
+def hands_of(game):
+    most = sevens_env.GAMES[game].max_players
+    rules, full = game_rules(game), game_rules(game, num_players=most)
+    small = game_rules(game, num_players=max(rules.min_players, 3))
+    short_stacks = [rules.ante, *(rules.largest_bet * n for n in range(2, rules.num_players + 1))]
+    return [
+        record_hand(rules, 1, STEADY),
+        record_hand(full, 2, NEVER_FOLDS),
+        record_hand(rules, 3, STEADY, short_stacks),
+        next(h for s in range(99) if is_uncontested(h := record_hand(small, s, OFTEN_FOLDS))),
+    ]
+
+
+def is_uncontested(hand):
+    return sum(not seat.folded for seat in hand.stages[-1].start.seats) == 1
+
+
+@functools.cache
+def twins_of(game):
+    rng, twins = np.random.default_rng(0), []
+    for whole in hands_of(game):
+        for index, stage in enumerate(whole.stages):
+            seats = rng.permutation(whole.rules.num_players).tolist()
+            for observer in seats[: 1 if stage.moves else 3]:
+                hand = whole.until(index)
+                twins.append((hand, twin_of(hand, observer, rng), observer))
+    return twins
+
+
+def first_leak(game, sights):
+    for hand, twin, observer in twins_of(game):
+        seen, seen_in_twin = (list(map(frozen, sights(each, observer))) for each in (hand, twin))
+        assert seen
+        if seen != seen_in_twin:
+            start = hand.stages[-1].start
+            return f"seed {hand.seed}, seat {observer}, {start.phase}, round {start.round}"
+    return None
+
+
+@pytest.mark.parametrize("sights", [aec_sights, parallel_sights, batch_sights])
+def test_a_seat_sees_nothing_that_it_may_not_know(game, sights):
+    assert first_leak(game, sights) is None
+
+
+def test_the_hands_reach_every_phase_and_round(game):
+    rules = game_rules(game)
+    starts = [stage.start for hand in hands_of(game) for stage in hand.stages]
+    phases = {"betting", "over"} | {
+        "passing": {"passing", "ordering", "declaring"},
+        "spit": {"declaring"},
+    }.get(game, set())
+    assert {view.phase for view in starts} == phases
+    assert len({view.round for view in starts if view.phase == "betting"}) == len(rules.streets)
+    assert any(seat.all_in for view in starts for seat in view.seats)
+    assert any(view.shared for view in starts) == (game in ("spit", "stud", "stud8"))
+
+
+def others(table, observer):
+    seats = table.record["seats"][: table.rules.num_players]
+    return [(index, seat) for index, seat in enumerate(seats) if index != observer]
+
+
+def leak_down_cards(table, observer):
+    return [seat["cards"][0] for _, seat in others(table, observer)]
+
+
+def leak_own_last_card(table, observer):
+    return [table.record["seats"][observer]["deal"][6]]
+
+
+def leak_the_spit(table, observer):
+    return [table.record["shared_deal"]]
+
+
+def leak_picks(table, observer):
+    return [seat["picked"] for _, seat in others(table, observer)]
+
+
+def leak_where_a_sent_card_went(table, observer):
+    card = table.record["seats"][observer]["sent"][0]
+    return [card >= 0 and card in seat["sent"] for _, seat in others(table, observer)]
+
+
+def leak_the_order_of_received_picks(table, observer):
+    received = table.record["seats"][observer]["received"][:3]
+    return [action for _, action in table.history if action in received][:3]
+
+
+def leak_reveal_order(table, observer):
+    betting = table.record["phase"] == Phase.BETTING
+    return [betting and seat["cards"][5] for _, seat in others(table, observer)]
+
+
+def leak_blind_declarations(table, observer):
+    return [table.record["going_low"]]
+
+
+def leak_folded_hands(table, observer):
+    folded = [seat for i, seat in others(table, observer) if not table.record["live"] >> i & 1]
+    return [table.hand_is_over and seat["hand"]["cards"] for seat in folded]
+
+
+def leak_an_uncontested_winner(table, observer):
+    winners = [seat for i, seat in others(table, observer) if table.record["live"] == 1 << i]
+    return [seat["hand"]["cards"] for seat in winners]
+
+
+@pytest.mark.parametrize(
+    ("game", "leak"),
+    [
+        ("stud8", leak_down_cards),
+        ("stud", leak_own_last_card),
+        ("spit", leak_the_spit),
+        ("passing", leak_picks),
+        ("passing", leak_where_a_sent_card_went),
+        ("passing", leak_the_order_of_received_picks),
+        ("passing", leak_reveal_order),
+        ("passing", leak_blind_declarations),
+        ("makes_it", leak_folded_hands),
+        ("stud8", leak_an_uncontested_winner),
+    ],
+)
+def test_a_leak_planted_in_the_observation_is_caught(game, leak, monkeypatch):
+
+    honest = Table.observe
+
+    def observe(table, seat):
+        observation, legal = honest(table, seat)
+        observation["observation"][0] += hash(tuple(map(int, leak(table, seat)))) % 9973
+        return observation, legal
+
+    monkeypatch.setattr(Table, "observe", observe)
+    assert first_leak(game, aec_sights)
+
+
+@pytest.mark.parametrize("sights", [aec_sights, parallel_sights, batch_sights])
+def test_a_leak_planted_in_the_view_is_caught(sights, monkeypatch):
+    honest = views._seat_view
+    monkeypatch.setattr(views, "_seat_view", lambda *seat, is_open: honest(*seat, is_open=True))
+    assert first_leak("stud8", sights)

@@ -1,0 +1,108 @@
+"""The one-against-a-field matrix, from Python and from the command line."""
+
+import io
+import itertools
+import json
+import sys
+from dataclasses import replace
+
+import pytest
+from matplotlib.image import imread
+
+from sevens_cli.main import main
+from sevens_env import SevensError
+from sevens_training import evaluate_policy
+from sevens_training.evaluation import scores as evaluation
+from sevens_training.evaluation.tournament import Tournament, heat_map_png, play_tournament
+
+NAMES = ("random", "caller", "reader")
+QUICK = ["--game", "stud", "--hands", "70"]
+
+
+@pytest.fixture
+def sevens(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    monkeypatch.setenv("COLUMNS", "200")
+
+    def run(*words):
+        main(["tournament", *words])
+        return capsys.readouterr().out
+
+    return run
+
+
+def uniform_tournament(names, mean):
+    played = play_tournament(NAMES[:2], game="stud", hands=14)
+    result = replace(played.results[NAMES[:2]], tokens_per_hand=mean, ci95=(mean - 1, mean + 1))
+    return Tournament(played.rules, names, dict.fromkeys(itertools.permutations(names, 2), result))
+
+
+def test_each_cell_is_the_evaluation_of_its_pairing():
+    progress = []
+    played = play_tournament(NAMES, game="stud", hands=70, seed=3, on_progress=progress.append)
+    assert played.results == {
+        (lone, field): evaluate_policy(lone, field, game="stud", hands=70, seed=3)
+        for lone, field in itertools.permutations(NAMES, 2)
+    }
+    assert progress == pytest.approx([done / 6 for done in range(1, 7)])
+
+
+def test_the_table_and_the_json_agree(sevens):
+    flags = [*QUICK, "--num-players", "5", "--rules", "ante=2"]
+    printed = json.loads(sevens(*NAMES, *flags, "--json"))
+    assert (printed["rules"]["ante"], printed["rules"]["num_players"]) == (2, 5)
+    means = {
+        (cell["policy"], cell["against"]): f"{cell['tokens_per_hand']:+.2f}"
+        for cell in printed["results"]
+    }
+    rows = [line.split() for line in sevens(*NAMES, *flags).splitlines()]
+    for number, lone in enumerate(NAMES, 1):
+        assert [str(number), lone, *(means.get((lone, name), "-") for name in NAMES)] in rows
+
+
+@pytest.mark.parametrize("mean", [1.5, -123456.0])
+def test_a_large_table_fits_80_columns_and_keeps_names_as_text(sevens, monkeypatch, mean):
+    names = ("[bold]a[/bold]", *(f"runs/{'long' * 9}/{number}" for number in range(11)))
+    played = uniform_tournament(names, mean)
+    monkeypatch.setattr("sevens_cli.commands.tournament.play_tournament", lambda *_, **__: played)
+    printed = sevens(*names)
+    assert max(map(len, printed.splitlines())) <= 80
+    assert printed.count(f"{mean:+.2f}") == printed.count("±1.00") == 12 * 11
+    assert names[0] in printed
+
+
+def test_the_heat_map_is_written(sevens, tmp_path):
+    sevens(*NAMES[:2], *QUICK, "--heat-map", "map.png")
+    assert imread(tmp_path / "map.png").shape[2] == 4
+
+
+def test_the_heat_map_is_red_for_losses_and_takes_names_that_are_bad_mathtext():
+    png = heat_map_png(uniform_tournament((r"$\nonsense{$", "a_$b^$"), -2.0))
+    red, _, blue, _ = imread(io.BytesIO(png)).mean(axis=(0, 1))
+    assert red > blue + 0.02
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("random", "2 to 20 policies, not 1"),
+        (" ".join(map(str, range(21))), "2 to 20 policies, not 21"),
+        ("random caller random", "'random' is entered twice"),
+        ("random caller nobody", "no policy 'nobody'"),
+        ("random caller --hands 0", "hands must be"),
+        ("random caller --seed -1", "seed must be"),
+        ("random caller --num-players 9", "num_players"),
+        ("random caller --heat-map map.jpg", "a .png file, not 'map.jpg'"),
+        ("random caller --heat-map absent/map.png", "a folder that can be written"),
+    ],
+)
+def test_bad_input_is_refused_before_any_play(sevens, monkeypatch, words, message):
+    monkeypatch.setattr(evaluation, "play_hands", lambda *_: pytest.fail("hands were played"))
+    with pytest.raises(SystemExit, match=message):
+        sevens(*words.split())
+
+
+def test_one_name_is_not_a_list_of_letters():
+    with pytest.raises(SevensError, match="not 1"):
+        play_tournament("reader")

@@ -1,0 +1,97 @@
+"""Kuhn poker as an arena, with its exact exploitability. The learner knows nothing else of it."""
+
+import itertools
+
+import numpy as np
+import torch
+
+from sevens_agents.game_loop import OPEN_SEAT, Lineup
+from sevens_agents.neural.networks import PlainNetwork
+from sevens_env import Step
+from sevens_training.training.matchmaking import DealtTables
+
+TURNS = ("", "p", "b", "pb")
+"""The histories at which someone acts: action 0 is pass or fold, and 1 is bet or call."""
+STATES = list(itertools.product(range(3), TURNS))
+
+
+def first_seat_payoff(cards, history):
+    if history in ("bp", "pbp"):
+        return 1 if history == "bp" else -1
+    return (1 if history == "pp" else 2) * (1 if cards[0] > cards[1] else -1)
+
+
+class KuhnTables:
+    rules = None
+
+    def __init__(self, num_tables, rng):
+        self.everywhere = np.arange(num_tables)
+        self.cards = rng.permuted(np.tile(np.arange(3), (num_tables, 1)), axis=1)
+        self.histories = [""] * num_tables
+
+    def checked(self, which, actions, rule, who):
+        assert set(actions.tolist()) <= {0, 1}
+        return actions, []
+
+    def step(self, which, actions):
+        for table, action in zip(which.tolist(), actions.tolist(), strict=True):
+            self.histories[table] += "pb"[action]
+        return self.look(which)
+
+    def look(self, which):
+        histories = [self.histories[table] for table in which.tolist()]
+        done = np.array([history not in TURNS for history in histories])
+        seats = np.array([len(history) % 2 for history in histories])
+        turns = [TURNS.index(history) if history in TURNS else 0 for history in histories]
+        observations = np.eye(len(STATES), dtype=np.float32)[self.cards[which, seats] * 4 + turns]
+        rewards = np.zeros((len(which), 2), np.float32)
+        for row in np.flatnonzero(done):
+            rewards[row, 0] = first_seat_payoff(self.cards[which[row]], histories[row])
+        rewards[:, 1] = -rewards[:, 0]
+        return Step(observations, np.ones((len(which), 2), np.int8), seats, rewards, done)
+
+    def hidden(self, which, seats):
+        return np.eye(3, dtype=np.float32)[self.cards[which, 1 - seats]]
+
+
+class KuhnArena:
+    hidden_size = 3
+    reward_unit = 1.0
+    decisions_per_episode = 3
+
+    def new_network(self):
+        return PlainNetwork(len(STATES), 2, width=64, depth=2)
+
+    def sit(self, turn, num_tables, past, rng):
+        tables = KuhnTables(num_tables, rng)
+        lineup = Lineup([], np.full((num_tables, 2), OPEN_SEAT))
+        return DealtTables(tables, tables.look(tables.everywhere), lineup)
+
+
+def betting_chances(network):
+    inputs, _ = network.encode(np.eye(len(STATES), dtype=np.float32), np.ones((12, 2)), None)
+    with torch.no_grad():
+        return dict(zip(STATES, network(inputs)[0].exp()[:, 1].tolist(), strict=True))
+
+
+def first_seat_value(strategies, cards, history=""):
+    if history not in TURNS:
+        return first_seat_payoff(cards, history)
+    seat = len(history) % 2
+    bets = strategies[seat][cards[seat], history]
+    passed, bet = (first_seat_value(strategies, cards, history + move) for move in "pb")
+    return (1 - bets) * passed + bets * bet
+
+
+def exploitability(strategy):
+    """What a best response wins a hand, averaged over the two seats: every pure one is tried."""
+    deals, winnings = list(itertools.permutations(range(3), 2)), []
+    for seat, sign in ((0, 1), (1, -1)):
+        own_states = [state for state in STATES if len(state[1]) % 2 == seat]
+        values = []
+        for choices in itertools.product((0, 1), repeat=len(own_states)):
+            strategies = [strategy, strategy]
+            strategies[seat] = dict(zip(own_states, choices, strict=True))
+            values.append(sign * np.mean([first_seat_value(strategies, deal) for deal in deals]))
+        winnings.append(max(values))
+    return np.mean(winnings)

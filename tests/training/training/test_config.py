@@ -1,0 +1,60 @@
+import pytest
+
+from sevens_env import SevensError
+from sevens_training.training.config import MAX_FILE_BYTES, TrainConfig, read_config
+
+TEXT = """# A house game
+game = "passing"
+num_players = 6
+steps = 2e6
+opponents = ['C:\\runs\\"best"']
+
+[rules]
+passes = [[2, 1], [1, -1]]
+"""
+
+
+def saved(tmp_path, contents):
+    path = tmp_path / "run.toml"
+    path.write_bytes(contents.encode() if isinstance(contents, str) else contents)
+    return path
+
+
+@pytest.mark.parametrize("text", [TEXT, "\ufeff" + TEXT, TEXT.replace("\n", "\r\n")])
+def test_a_config_reads_the_same_however_it_was_saved(tmp_path, text):
+    config = read_config(saved(tmp_path, text))
+    (rules,) = config.table_rules()
+    assert (rules.num_players, rules.passes, config.steps) == (6, ((2, 1), (1, -1)), 2_000_000)
+    assert config.opponents == ('C:\\runs\\"best"',)
+    assert read_config(saved(tmp_path, config.to_toml())) == config
+
+
+@pytest.mark.parametrize(
+    ("contents", "message"),
+    [
+        ("stepz = 3", "no setting 'stepz': choose from game, "),
+        ("bet_cap = 20", r"put it under \[rules\]"),
+        ("num_players = 6\n[rules]\nnum-players = 7", "give it once"),
+        ("steps = " + "9" * 5000, "not TOML"),
+        ("steps = -3", "steps should be greater than or equal to 1, not -3"),
+        ("steps = true", "steps .*not True"),
+        ("entropy = nan", "entropy should be a finite number"),
+        ("game = 'holdem'", "game must be one of 'passing'.*not 'holdem'"),
+        ("num_players = [6, 9]", "from 6 to 7, not 9"),
+        ("[rules]\nblind = 2", "no option 'blind'"),
+        ("opponent_share = 0.8\npast_share = 0.3", "add up to more than 1"),
+        ("format_version = 2", "format version 2"),
+        ("steps = ", "not TOML.*line 1|not TOML.*end of document"),
+        ("steps = 3".encode("utf-16"), "not TOML in UTF-8"),
+        ("#" * (MAX_FILE_BYTES + 1), "the limit is 100,000 bytes"),
+    ],
+    ids=range(15),
+)
+def test_a_bad_config_is_refused_with_its_name_and_fault(tmp_path, contents, message):
+    with pytest.raises(SevensError, match=f"run.toml.*({message})"):
+        read_config(saved(tmp_path, contents))
+
+
+def test_a_config_made_in_python_is_checked_too():
+    with pytest.raises(ValueError, match="no option 'passes'"):
+        TrainConfig(game="spit", rules={"passes": []})

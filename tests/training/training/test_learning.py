@@ -1,0 +1,118 @@
+"""The learner learns, and learns from the right rewards."""
+
+import numpy as np
+import pytest
+import torch
+
+from sevens_agents.game_loop import OPEN_SEAT
+from sevens_agents.neural.policy import TrainedPolicy
+from sevens_env import GAMES, Action, SevensError
+from sevens_training import evaluate_policy
+from sevens_training.training.config import TrainConfig
+from sevens_training.training.learner import Learner
+from sevens_training.training.matchmaking import SevensArena
+from sevens_training.training.rollout import Ledger, Players, Shard, collect
+from sevens_training.workers import Workers
+from tests.training.training import kuhn
+
+
+def trained(config, arena):
+    learner = Learner(config, arena)
+    while learner.progress < 1:
+        learner.update(Workers())
+    return learner
+
+
+def test_exploitability_of_known_kuhn_strategies():
+    assert kuhn.exploitability(dict.fromkeys(kuhn.STATES, 0.5)) == pytest.approx(11 / 24)
+    bets = [0, 1 / 3, 0, 0, 0, 0, 1 / 3, 1 / 3, 0, 1, 1, 1]
+    assert kuhn.exploitability(dict(zip(kuhn.STATES, bets, strict=True))) == pytest.approx(0)
+
+
+def test_self_play_comes_close_to_equilibrium_in_kuhn_poker():
+    # Without the magnet, the two seats chase each other round the equilibrium for ever.
+    steadying = {"magnet": 1, "average_span": 0.2, "entropy": 0.1, "final_entropy": 0.05}
+    config = TrainConfig(steps=300_000, tables=256, learning_rate=5e-3, **steadying)
+    learner = trained(config, kuhn.KuhnArena())
+    assert kuhn.exploitability(kuhn.betting_chances(learner.average)) < 0.05
+
+
+@pytest.mark.parametrize("network", ["cardwise", "plain"])
+def test_a_short_run_plays_stud8_clearly_better(network):
+    # Alone among archetypes, as it is scored: a run this short can get stuck raising itself.
+    alone = {"opponent_share": 1, "learner_seat_share": 0, "tables": 512}
+    config = TrainConfig(game="stud8", steps=30_000, minibatch=256, network=network, **alone)
+    arena = SevensArena(config)
+    before, after = (
+        evaluate_policy(TrainedPolicy(learner.average, arena.rules), game="stud8", hands=2000)
+        for learner in (Learner(config, arena), trained(config, arena))
+    )
+    assert after.ci95[0] > before.ci95[1]
+
+
+class WatchedArena(SevensArena):
+    """Notes whose each of the learner's decisions was, and what the engine then paid that seat."""
+
+    def sit(self, *args):
+        sitting = super().sit(*args)
+        tables, step = sitting.tables, sitting.tables.step
+        is_learner = sitting.lineup.seating == OPEN_SEAT
+        self.still_to_come = []
+        by_seat = {}
+
+        def watched_step(which, actions):
+            for table, action in zip(which.tolist(), actions.tolist(), strict=True):
+                seat = int(tables.records["actor"][table])
+                if is_learner[table, seat]:
+                    self.still_to_come.append([action, 0.0])
+                    by_seat.setdefault((table, seat), []).append(self.still_to_come[-1])
+            result = step(which, actions)
+            for row, seat in zip(*np.nonzero(result.rewards), strict=True):
+                for decision in by_seat.get((which[row], seat), []):
+                    decision[1] += result.rewards[row, seat]
+            return result
+
+        tables.step = watched_step
+        return sitting
+
+
+@pytest.mark.parametrize("hands", [1, 3])
+@pytest.mark.parametrize("game", GAMES)
+def test_each_decision_is_credited_with_its_own_seats_payoffs(game, hands):
+    config = TrainConfig(game=game, rules={"hands": hands}, width=8)
+    arena = WatchedArena(config)
+    learner = Learner(config, arena)
+    players = Players(arena, learner.network, learner.critic, [], 0, 1.0, torch.float32)
+    batch = collect(players, Shard(turn=0, num_tables=12)).batch
+    actions, payoffs = np.array(arena.still_to_come).T
+    assert batch.actions.tolist() == actions.tolist()
+    assert batch.returns.numpy() * arena.reward_unit == pytest.approx(payoffs, abs=1e-2)
+    assert (payoffs[actions == Action.FOLD] < 0).any()
+    assert (payoffs > 0).any()
+
+
+def test_advantages_follow_one_seat_past_the_decisions_of_others():
+    ledger, table = Ledger(num_tables=1, num_seats=3), np.array([0])
+    for seat in (0, 1, 0):
+        ledger.note_decisions(table, np.array([seat]))
+    ledger.note_rewards(table, np.array([[20, -16, -4]], np.float32))
+    values = np.array([1, 2, 4], np.float32)
+    assert ledger.advantages(values, 2, 0.5).tolist() == [4 - 1 + 0.5 * 6, -8 - 2, 10 - 4]
+
+
+@pytest.mark.parametrize(("share", "tables_with_others"), [(0, 0), (0.4, 40)])
+def test_archetypes_sit_at_no_more_than_their_share_of_tables(share, tables_with_others):
+    arena = SevensArena(TrainConfig(opponent_share=share, learner_seat_share=0))
+    seatings = [
+        arena.sit(turn, 100, [], np.random.default_rng(0)).lineup.seating for turn in (0, 1)
+    ]
+    assert [seating.shape[1] for seating in seatings] == [6, 7]
+    for seating in seatings:
+        assert (seating != OPEN_SEAT).any(axis=1).sum() == tables_with_others
+        assert (seating == OPEN_SEAT).any(axis=1).all()
+
+
+def test_an_update_that_cannot_fit_in_memory_is_refused():
+    config = TrainConfig(tables=10**9)
+    with pytest.raises(SevensError, match=r"tables=1,000,000,000 and .* would need"):
+        Learner(config, SevensArena(config))

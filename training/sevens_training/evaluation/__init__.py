@@ -1,0 +1,1 @@
+"""Measuring policies: scores against a field, tournaments and the exploiter."""

@@ -1,0 +1,30 @@
+"""The value of a decision's situation. It is used in training only, so it may see everything."""
+
+import torch
+from torch import Tensor, nn
+
+from sevens_agents.neural.networks import layers
+from sevens_env.runtime.kernels import Ints
+from sevens_env.runtime.table_batch import TableBatch
+
+_WIDTH = 64
+
+
+class Critic(nn.Module):
+    """Reads the policy's last hidden layer and, unless `hidden_size` is 0, the hidden cards."""
+
+    def __init__(self, summary_size: int, hidden_size: int) -> None:
+        super().__init__()
+        self.hidden_size = hidden_size
+        self.trunk = layers([summary_size + hidden_size, _WIDTH])
+        self.head = nn.Linear(_WIDTH, 1)
+        nn.init.zeros_(self.head.weight)
+
+    def inputs(self, tables: TableBatch, which: Ints, seats: Ints) -> Tensor:
+        if not self.hidden_size:
+            return torch.empty(len(which), 0)
+        return torch.from_numpy(tables.hidden(which, seats))
+
+    def forward(self, summary: Tensor, hidden: Tensor) -> Tensor:
+        values: Tensor = self.head(self.trunk(torch.cat([summary, hidden], dim=1)))
+        return values.squeeze(1).float()

@@ -1,0 +1,172 @@
+"""The state of a training run, and the step from one update to the next."""
+
+import copy
+import time
+from typing import TypeVar
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from sevens_agents.neural.networks import PlainNetwork
+from sevens_agents.neural.tensor_file import MAX_BYTES
+from sevens_env import SevensError
+from sevens_env.runtime.memory import require_memory
+from sevens_training.seeds import Stream, generator
+from sevens_training.training.config import TrainConfig
+from sevens_training.training.critic import Critic
+from sevens_training.training.hardware import fastest_dtype
+from sevens_training.training.matchmaking import Arena
+from sevens_training.training.ppo import ppo_update
+from sevens_training.training.rollout import Batch, Players, Shard, collect, play_statistics
+from sevens_training.workers import Workers
+
+Module = TypeVar("Module", bound=nn.Module)
+
+CPU = torch.device("cpu")
+PAST_SELVES = 16
+"""How many are kept, at even steps through the run."""
+_BYTES_PER_DECISION = 4000
+_BYTES_PER_ACTIVATION = 8
+
+
+class Learner:
+    """Its networks, optimiser and three counters are all that a run needs in order to go on."""
+
+    def __init__(self, config: TrainConfig, arena: Arena, device: torch.device = CPU) -> None:
+        self.config, self.arena = config, arena
+        decisions = config.tables * arena.decisions_per_episode
+        activations = min(config.minibatch, decisions) * config.width * config.depth
+        require_memory(
+            decisions * _BYTES_PER_DECISION + activations * _BYTES_PER_ACTIVATION,
+            f"an update of tables={config.tables:,} and minibatch={config.minibatch:,}",
+        )
+        with torch.random.fork_rng(devices=[]):
+            torch.manual_seed(int(generator(config.seed, Stream.WEIGHTS).integers(2**63)))
+            self.network = arena.new_network().to(device)
+            hidden_size = arena.hidden_size if config.hidden_critic else 0
+            self.critic = Critic(self.network.width, hidden_size).to(device)
+        self._require_saveable()
+        self.average = copy.deepcopy(self.network)
+        self.past: list[PlainNetwork] = []
+        parameters = [*self.network.parameters(), *self.critic.parameters()]
+        self.optimizer = torch.optim.Adam(parameters, betas=(0.9, 0.99), fused=True)
+        self.updates = self.steps = 0
+        self.seconds = 0.0
+
+    def _require_saveable(self) -> None:
+        network, critic = (
+            sum(weights.nbytes for weights in module.parameters())
+            for module in (self.network, self.critic)
+        )
+        # Adam keeps two moments of each weight.
+        size = 3 * (network + critic) + network * (1 + PAST_SELVES * bool(self.config.past_share))
+        if size > MAX_BYTES:
+            raise SevensError(
+                f"width {self.config.width} and depth {self.config.depth} need a checkpoint of "
+                f"{size:,} bytes, and the limit is {MAX_BYTES:,}"
+            )
+
+    def start_from(self, network: PlainNetwork) -> None:
+        for own in (self.network, self.average):
+            own.load_state_dict(network.state_dict())
+
+    @property
+    def progress(self) -> float:
+        """From 0 to 1."""
+        minutes = self.config.minutes
+        return min(self.seconds / (60 * minutes) if minutes else self.steps / self.config.steps, 1)
+
+    def update(self, workers: Workers) -> dict[str, float]:
+        """Play a batch of episodes and learn from it. Returns figures to log."""
+        config, started = self.config, time.perf_counter()
+        if config.past_share and len(self.past) <= self.progress * PAST_SELVES:
+            self.past.append(for_play(self.average))
+        network, critic = for_play(self.network), for_play(self.critic)
+        dtype = fastest_dtype(self.network.head.weight.device)
+        players = Players(
+            self.arena, network, critic, self.past, config.seed, config.gae_lambda, dtype
+        )
+        sizes = np.diff(np.linspace(0, config.tables, config.shards + 1, dtype=int)).tolist()
+        shards = map(Shard._make, enumerate(sizes, start=self.updates * config.shards))
+        rollouts = list(workers.map(collect, players, shards))
+        batch = Batch.join([rollout.batch for rollout in rollouts])
+        played = time.perf_counter()
+
+        rng = generator(config.seed, Stream.MINIBATCHES, self.updates)
+        figures = ppo_update(
+            self.network,
+            self.critic,
+            self.average,
+            self.optimizer,
+            batch,
+            config,
+            self.progress,
+            rng,
+        )
+        if not all(weights.isfinite().all() for weights in self.network.parameters()):
+            raise SevensError("training diverged: try a smaller learning_rate, entropy or magnet")
+        self._update_average()
+        learned = time.perf_counter()
+
+        self.updates += 1
+        self.steps += len(batch.choices)
+        self.seconds += learned - started
+        return {
+            "update": self.updates,
+            "steps": self.steps,
+            **play_statistics(rollouts, batch),
+            **figures,
+            "time/seconds": self.seconds,
+            "time/rollout_seconds": played - started,
+            "time/learning_seconds": learned - played,
+            "time/batch_bytes": sum(column.nbytes for column in batch),
+        }
+
+    @torch.no_grad()
+    def _update_average(self) -> None:
+        weight = 1 / (1 + self.config.average_span * self.updates)
+        for mean, now in zip(self.average.parameters(), self.network.parameters(), strict=True):
+            mean.lerp_(now, weight)
+
+    def tensors(self) -> dict[str, Tensor]:
+        """Every tensor of the state, by name."""
+        optimizer_state = self.optimizer.state_dict()["state"]
+        return self._modules().state_dict() | {
+            f"optimizer.{index}.{name}": tensor
+            for index, moments in optimizer_state.items()
+            for name, tensor in moments.items()
+        }
+
+    def load_tensors(self, tensors: dict[str, Tensor]) -> None:
+        weights, optimizer_state = {}, self.optimizer.state_dict()
+        for name, tensor in tensors.items():
+            match name.split("."):
+                case ["optimizer", index, moment]:
+                    optimizer_state["state"].setdefault(int(index), {})[moment] = tensor
+                case _:
+                    weights[name] = tensor
+        num_past = len({name.split(".")[1] for name in weights if name.startswith("past.")})
+        self.past = [for_play(self.network) for _ in range(num_past)]
+        self._modules().load_state_dict(weights)
+        self.optimizer.load_state_dict(optimizer_state)
+
+    def _modules(self) -> nn.Module:
+        return nn.ModuleDict(
+            {
+                "network": self.network,
+                "critic": self.critic,
+                "average": self.average,
+                "past": nn.ModuleList(self.past),
+            }
+        )
+
+
+def for_play(module: Module) -> Module:
+    """A frozen copy on the CPU.
+
+    It stays in float32: a rollout's batches are of every size, and in bfloat16 PyTorch generates
+    code anew for each.
+    """
+    module.zero_grad()
+    return copy.deepcopy(module).requires_grad_(False).to(CPU)

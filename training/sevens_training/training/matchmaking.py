@@ -1,0 +1,90 @@
+"""Where the learner plays: the tables for a rollout, and who else sits at them."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from sevens_agents.game_loop import OPEN_SEAT, Lineup
+from sevens_agents.neural.networks import PlainNetwork, build_network
+from sevens_agents.neural.policy import TrainedPolicy
+from sevens_agents.registry import load_field
+from sevens_env import ObservationLayout, Step
+from sevens_env.runtime.kernels import Ints
+from sevens_env.runtime.table_batch import TableBatch
+from sevens_training.seeds import deal_seeds
+from sevens_training.training.config import TrainConfig
+
+_BETS_PER_REWARD = 10
+
+
+class DealtTables(NamedTuple):
+    """Tables that have just been dealt. The learner has the lineup's open seats."""
+
+    tables: TableBatch
+    step: Step
+    lineup: Lineup
+
+
+class Arena(Protocol):
+    """All that the learner knows of a game."""
+
+    hidden_size: int
+    reward_unit: float
+    """About the size of a payoff."""
+    decisions_per_episode: int
+    """About the most that a table gives, to plan memory by."""
+
+    def new_network(self) -> PlainNetwork: ...
+
+    def sit(
+        self, turn: int, num_tables: int, past: Sequence[PlainNetwork], rng: np.random.Generator
+    ) -> DealtTables:
+        """Deal some tables. `turn` counts the calls of a run, and `past` holds earlier selves."""
+
+
+class SevensArena:
+    def __init__(self, config: TrainConfig) -> None:
+        self.config = config
+        self.table_rules = config.table_rules()
+        self.rules = rules = self.table_rules[-1]
+        self.hidden_size = ObservationLayout(rules).hidden_size
+        self.reward_unit = float(_BETS_PER_REWARD * rules.largest_bet)
+        picks = sum(cards for cards, _ in rules.passes) + rules.hole_cards
+        self.decisions_per_episode = (
+            rules.hands * rules.max_players * (picks + 2 * len(rules.streets))
+        )
+        self._fields = [
+            load_field(config.opponents, each) if config.opponent_share else []
+            for each in self.table_rules
+        ]
+
+    def new_network(self) -> PlainNetwork:
+        return build_network(self.rules, self.config.network, self.config.width, self.config.depth)
+
+    def sit(
+        self, turn: int, num_tables: int, past: Sequence[PlainNetwork], rng: np.random.Generator
+    ) -> DealtTables:
+        size = turn % len(self.table_rules)
+        rules, field = self.table_rules[size], self._fields[size]
+        earlier = [TrainedPolicy(past[int(rng.integers(len(past)))], rules)] if past else []
+        seating = self._seating(turn, (num_tables, rules.num_players), len(field), rng)
+        tables = TableBatch(rules, num_tables)
+        step = tables.deal(deal_seeds(rng, num_tables))
+        return DealtTables(tables, step, Lineup(field + earlier, seating))
+
+    def _seating(
+        self, turn: int, shape: tuple[int, int], field_size: int, rng: np.random.Generator
+    ) -> Ints:
+        seating, (tables, seats) = np.full(shape, OPEN_SEAT), shape
+        # What one shard loses by rounding down, the update's next shard makes up.
+        before = turn % self.config.shards * tables
+        with_field, with_past = (
+            int(share * (before + tables)) - int(share * before)
+            for share in (self.config.opponent_share, self.config.past_share)
+        )
+        seating[:with_field] = rng.integers(field_size, size=seating[:with_field].shape)
+        seating[with_field : with_field + with_past] = field_size
+        seating[rng.random(seating.shape) < self.config.learner_seat_share] = OPEN_SEAT
+        seating[np.arange(tables), rng.integers(seats, size=tables)] = OPEN_SEAT
+        return seating

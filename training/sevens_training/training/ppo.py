@@ -1,0 +1,88 @@
+"""One PPO update."""
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from sevens_agents.neural.networks import PlainNetwork
+from sevens_env import Action
+from sevens_training.training.config import TrainConfig
+from sevens_training.training.critic import Critic
+from sevens_training.training.hardware import fastest_dtype
+from sevens_training.training.rollout import Batch
+
+_VALUE_WEIGHT = 0.5
+_MAX_GRADIENT_NORM = 1.0
+
+
+def ppo_update(
+    network: PlainNetwork,
+    critic: Critic,
+    average: PlainNetwork,
+    optimizer: torch.optim.Optimizer,
+    batch: Batch,
+    config: TrainConfig,
+    progress: float,
+    rng: np.random.Generator,
+) -> dict[str, float]:
+    """Learn from a batch, `progress` of the way through the run. Returns figures to log."""
+    (group,) = optimizer.param_groups
+    group["lr"] = config.learning_rate * (1 - progress)
+    entropy_weight = config.entropy + (config.final_entropy - config.entropy) * progress
+    device = network.head.weight.device
+    dtype = fastest_dtype(device)
+    batch = Batch._make(column.to(device) for column in batch)
+    size = len(batch.choices)
+    spread = batch.advantages.std(correction=0) + 1e-8
+    explained_variance = 1 - spread**2 / (batch.returns.var(correction=0) + 1e-8)
+    batch = batch._replace(advantages=(batch.advantages - batch.advantages.mean()) / spread)
+    entropies, log_ratios = torch.zeros(2, size, device=device)
+    # All minibatches have one size, for which code is generated once. The last wraps round.
+    shape = (-(-size // config.minibatch), min(config.minibatch, size))
+
+    for _ in range(config.epochs):
+        for rows in torch.from_numpy(np.resize(rng.permutation(size), shape)).to(device):
+            part = Batch._make(column.index_select(0, rows) for column in batch)
+            with torch.autocast(device.type, dtype, enabled=dtype != torch.float32):
+                log_probabilities, summary = network(part.inputs)
+                values = critic(summary, part.hidden)
+                with torch.no_grad():
+                    averaged = average(part.inputs)[0] if config.magnet else None
+
+            taken = log_probabilities.gather(1, part.choices[:, None]).squeeze(1)
+            log_ratio = taken - part.log_probabilities
+            ratio = log_ratio.exp()
+            clipped = ratio.clamp(1 - config.clip, 1 + config.clip)
+            gain = torch.minimum(ratio * part.advantages, clipped * part.advantages)
+            probabilities = log_probabilities.exp()
+            entropy = -(probabilities * log_probabilities).sum(1)
+            value_error = (values - part.returns).square()
+            loss = _VALUE_WEIGHT * value_error - gain - entropy_weight * entropy
+            if averaged is not None:
+                loss += config.magnet * (probabilities * (log_probabilities - averaged)).sum(1)
+
+            optimizer.zero_grad()
+            loss.mean().backward()
+            torch.nn.utils.clip_grad_norm_(group["params"], _MAX_GRADIENT_NORM, foreach=True)
+            optimizer.step()
+            entropies[rows], log_ratios[rows] = entropy.detach(), log_ratio.detach()
+
+    return {
+        "ppo/kl": float((log_ratios.expm1() - log_ratios).mean()),
+        "ppo/clip_fraction": float((log_ratios.expm1().abs() > config.clip).float().mean()),
+        "ppo/explained_variance": float(explained_variance),
+        **_entropy_by_phase(entropies, batch.actions),
+    }
+
+
+def _entropy_by_phase(entropies: Tensor, actions: Tensor) -> dict[str, float]:
+    phases = {
+        "picking": actions < Action.FOLD,
+        "betting": (actions >= Action.FOLD) & (actions < Action.LOW),
+        "declaring": actions >= Action.LOW,
+    }
+    return {
+        f"entropy/{phase}": float(entropies[rows].mean())
+        for phase, rows in phases.items()
+        if rows.any()
+    }
