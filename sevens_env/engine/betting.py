@@ -26,12 +26,12 @@ def stake(table: Record, index: int, chips: int) -> int:
 def start_betting(table: Record, rules: Record) -> None:
     table["phase"] = Phase.BETTING
     table["level"] = table["full_level"] = table["num_wagers"] = 0
-    table["barred"] = table["checked"] = 0
+    table["acted"] = table["checked"] = 0
     table["last_raiser"] = NOBODY
     table["bet_size"] = _bet_size(table, rules)
     table["must_open"] = False
-    table["owing"] = table["with_chips"] if count(table["with_chips"]) > 1 else 0
-    if not table["owing"]:
+    table["to_act"] = table["with_chips"] if count(table["with_chips"]) > 1 else 0
+    if not table["to_act"]:
         return
     if rules["opening"] == Opening.ROTATING:
         opener = (table["dealer"] + 1 + table["round"]) % rules["num_players"]
@@ -42,7 +42,7 @@ def start_betting(table: Record, rules: Record) -> None:
         opener = lowest_door(table, rules, table["live"] if brings_in else table["with_chips"])
         table["level"] = rules["bring_in"] if brings_in else table["bet_size"]
         table["must_open"] = True
-    table["actor"] = first_from(table["owing"], opener)
+    table["actor"] = first_from(table["to_act"], opener)
 
 
 @compiled
@@ -63,7 +63,7 @@ def owed(table: Record, index: int) -> int:
 
 
 @compiled
-def raise_aim(table: Record, rules: Record) -> int:
+def raise_target(table: Record, rules: Record) -> int:
     """The level that a raise goes to, if the stack allows."""
     return int(min(table["full_level"] + table["bet_size"], rules["bet_cap"]))
 
@@ -83,7 +83,7 @@ def _may_raise(table: Record, rules: Record, index: int) -> bool:
         table["seats"][index]["stack"] <= owed(table, index)
         or table["num_wagers"] >= rules["max_wagers"]
         or table["level"] >= rules["bet_cap"]
-        or has(table["barred"], index)
+        or has(table["acted"], index)
         or (has(table["checked"], index) and not rules["check_raise"])
     ):
         return False
@@ -111,26 +111,26 @@ def bet(table: Record, rules: Record, index: int, action: int) -> None:
         if opens_or_folds:
             table["last_raiser"] = index
             _count_full_wager(table, index)
-    table["barred"] |= 1 << index
-    table["owing"] &= ~(1 << index)
+    table["acted"] |= 1 << index
+    table["to_act"] &= ~(1 << index)
 
     if _is_uncontested(table):
-        table["owing"] = 0
+        table["to_act"] = 0
     elif table["must_open"]:
-        table["actor"] = lowest_door(table, rules, table["owing"])
-    elif table["owing"]:
-        table["actor"] = first_from(table["owing"], index + 1)
+        table["actor"] = lowest_door(table, rules, table["to_act"])
+    elif table["to_act"]:
+        table["actor"] = first_from(table["to_act"], index + 1)
 
 
 @compiled
 def _raise(table: Record, rules: Record, index: int) -> None:
-    bets, aim = table["seats"][index]["bets"], raise_aim(table, rules)
-    bets[table["round"]] += stake(table, index, aim - bets[table["round"]])
+    bets, target = table["seats"][index]["bets"], raise_target(table, rules)
+    bets[table["round"]] += stake(table, index, target - bets[table["round"]])
     table["level"] = bets[table["round"]]
-    table["owing"] = table["with_chips"]
+    table["to_act"] = table["with_chips"]
     table["last_raiser"] = index
     # The half-bet rule: an all-in that falls shorter must be called, but reopens nothing.
-    if 2 * (table["level"] - table["full_level"]) >= aim - table["full_level"]:
+    if 2 * (table["level"] - table["full_level"]) >= target - table["full_level"]:
         _count_full_wager(table, index)
 
 
@@ -139,7 +139,7 @@ def _count_full_wager(table: Record, index: int) -> None:
     table["seats"][index]["wagers"][table["round"]] |= ALL_WAGERS >> table["num_wagers"] + 1
     table["num_wagers"] += 1
     table["full_level"] = table["level"]
-    table["barred"] = 0
+    table["acted"] = 0
 
 
 @compiled

@@ -10,7 +10,7 @@ from sevens_env.cards import NO_CARD
 from sevens_env.compiled.bitsets import count, has, lowest, without_lowest
 from sevens_env.compiled.decorators import Record, compiled
 from sevens_env.hands.card_sets import DECK, card_at, card_bit
-from sevens_env.hands.strength import appraise
+from sevens_env.hands.strength import update_strength
 from sevens_env.rules.structure import CARDS_PER_SEAT, Street
 
 # SplitMix64 (Steele, Lea and Flood, 2014): all of its state is one field of the table.
@@ -28,13 +28,13 @@ def _mix(state: np.uint64) -> np.uint64:
 @compiled
 def seed_hand(table: Record) -> None:
     table["deal_seeds"] += _INCREMENT
-    table["shuffler"] = _mix(table["deal_seeds"])
+    table["rng_state"] = _mix(table["deal_seeds"])
 
 
 @compiled
 def random_below(table: Record, limit: int) -> int:
-    table["shuffler"] += _INCREMENT
-    fraction = int(np.int64(_mix(table["shuffler"]) >> np.uint64(8)))  # in units of 2 ** -56
+    table["rng_state"] += _INCREMENT
+    fraction = int(np.int64(_mix(table["rng_state"]) >> np.uint64(8)))  # in units of 2 ** -56
     return fraction * limit >> 56
 
 
@@ -48,32 +48,32 @@ def _random_card(table: Record, cards: int) -> int:
 
 @compiled
 def assign_cards(table: Record, rules: Record) -> None:
-    """Decide what everyone will be dealt, around the given cards, for as long as the deck lasts."""
-    given = table["given"]
-    stock = table["stock"]
+    """Decide what each seat will be dealt, as far as the deck goes. Preset cards are kept."""
+    preset = table["preset"]
+    deck = table["deck"]
     size = 0
-    for card in range(len(stock)):
-        stock[size] = card
-        size += not given & card_bit(card)
+    for card in range(len(deck)):
+        deck[size] = card
+        size += not preset & card_bit(card)
     for place in range(CARDS_PER_SEAT):
         for index in range(rules["num_players"]):
             deal = table["seats"][index]["deal"]
-            if not given or deal[place] == NO_CARD:
-                deal[place] = _take_from_stock(table, size)
+            if not preset or deal[place] == NO_CARD:
+                deal[place] = _take_from_deck(table, size)
                 size -= 1
-    if not given or table["shared_deal"] == NO_CARD:
-        table["shared_deal"] = _take_from_stock(table, size)
+    if not preset or table["shared_deal"] == NO_CARD:
+        table["shared_deal"] = _take_from_deck(table, size)
     table["undealt"] = DECK
 
 
 @compiled
-def _take_from_stock(table: Record, size: int) -> int:
+def _take_from_deck(table: Record, size: int) -> int:
     if size <= 0:
         return NO_CARD
-    stock = table["stock"]
+    deck = table["deck"]
     place = random_below(table, size)
-    card = int(stock[place])
-    stock[place] = stock[size - 1]
+    card = int(deck[place])
+    deck[place] = deck[size - 1]
     return card
 
 
@@ -82,7 +82,7 @@ def _draw(table: Record, assigned: int) -> int:
     """Take the assigned card from the deck. Eight seats need more than 52, so it may be gone."""
     card, undealt = assigned, table["undealt"]
     if card == NO_CARD or not undealt & card_bit(card):
-        card = _random_card(table, undealt & ~table["given"] or undealt)
+        card = _random_card(table, undealt & ~table["preset"] or undealt)
     table["undealt"] = undealt & ~card_bit(card)
     return card
 
@@ -120,10 +120,10 @@ def deal_street(table: Record, rules: Record) -> None:
         card = table["shared"] if is_shared else int(seat["cards"][place])
         if street != Street.REVEAL:
             seat["hand"]["cards"] |= card_bit(card)
-            appraise(seat["hand"], rules)
+            update_strength(seat["hand"], rules)
         # A community card that stands in for a down card is no part of the boards.
         if street != Street.DOWN:
             seat["board"]["cards"] |= card_bit(card)
-            appraise(seat["board"], rules)
+            update_strength(seat["board"], rules)
             if not is_shared:
                 seat["up_cards"][place] = card

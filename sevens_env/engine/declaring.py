@@ -11,7 +11,7 @@ from sevens_env.rules.structure import Declaration
 @compiled
 def start_declaring(table: Record, rules: Record) -> None:
     table["phase"] = Phase.DECLARING
-    table["owing"] = table["live"]
+    table["to_act"] = table["live"]
     if rules["declaration"] == Declaration.BLIND:
         table["actor"] = first_from(table["live"], table["dealer"] + 1)
     elif table["last_raiser"] != NOBODY:
@@ -31,6 +31,6 @@ def legal_declarations(table: Record, index: int) -> int:
 def declare(table: Record, index: int, action: int) -> None:
     table["going_high"] |= (action != LOW) << index
     table["going_low"] |= (action != HIGH) << index
-    table["owing"] &= ~(1 << index)
-    if table["owing"]:
-        table["actor"] = first_from(table["owing"], table["actor"])
+    table["to_act"] &= ~(1 << index)
+    if table["to_act"]:
+        table["actor"] = first_from(table["to_act"], table["actor"])

@@ -27,7 +27,7 @@ def is_simultaneous(table: Record, rules: Record) -> bool:
 @compiled
 def legal_actions(table: Record, rules: Record, index: int) -> int:
     """The set of actions that are open to a seat."""
-    if not has(table["owing"], index) or not (
+    if not has(table["to_act"], index) or not (
         index == table["actor"] or is_simultaneous(table, rules)
     ):
         return 1 << WAIT
@@ -49,7 +49,7 @@ def passive_action(legal: int) -> int:
 
 @compiled
 def act(table: Record, rules: Record, index: int, action: int) -> None:
-    """Play a legal action other than waiting. `run_on` must follow."""
+    """Play a legal action other than waiting. `advance` must follow."""
     if table["phase"] == Phase.BETTING:
         bet(table, rules, index, action)
     elif table["phase"] == Phase.DECLARING:
@@ -59,9 +59,9 @@ def act(table: Record, rules: Record, index: int, action: int) -> None:
 
 
 @compiled
-def run_on(table: Record, rules: Record) -> None:
+def advance(table: Record, rules: Record) -> None:
     """Do all that needs no decision: on to the next one, or to the end of the hand."""
-    while not table["owing"] and table["phase"] != Phase.OVER:
+    while not table["to_act"] and table["phase"] != Phase.OVER:
         phase = table["phase"]
         if phase == Phase.DEALING:
             _deal_hand(table, rules)
@@ -100,8 +100,8 @@ def is_last_hand(table: Record, rules: Record) -> bool:
 
 
 @compiled
-def call_next_hand(table: Record, rules: Record) -> None:
-    """After a hand, move on in the match or to a new episode. `run_on` must follow."""
+def prepare_next_hand(table: Record, rules: Record) -> None:
+    """After a hand, move on in the match or to a new episode. `advance` must follow."""
     if is_last_hand(table, rules):
         table["hand_number"] = 0
         table["dealer"] = NOBODY
@@ -110,7 +110,7 @@ def call_next_hand(table: Record, rules: Record) -> None:
     else:
         table["hand_number"] += 1
         table["dealer"] = (table["dealer"] + 1) % rules["num_players"]
-    table["given"] = 0
+    table["preset"] = 0
     table["phase"] = Phase.DEALING
 
 

@@ -5,7 +5,7 @@ from sevens_env.compiled.bitsets import count, lowest, without_lowest
 from sevens_env.compiled.decorators import Record, compiled
 from sevens_env.engine.state import Phase, first_from
 from sevens_env.hands.card_sets import by_number, card_at, card_bit
-from sevens_env.hands.strength import appraise
+from sevens_env.hands.strength import update_strength
 from sevens_env.rules.structure import CARDS_PER_SEAT
 
 
@@ -17,11 +17,11 @@ def start_picks(table: Record, rules: Record) -> None:
     else:
         table["phase"] = Phase.ORDERING
         table["round"] = 0
-    table["owing"] = table["live"]
+    table["to_act"] = table["live"]
     table["actor"] = first_from(table["live"], table["dealer"] + 1)
     for index in range(rules["num_players"]):
         seat = table["seats"][index]
-        appraise(seat["hand"], rules)
+        update_strength(seat["hand"], rules)
         for place in range(CARDS_PER_SEAT):  # Until it is ordered, a hand has no order.
             seat["cards"][place] = NO_CARD
 
@@ -40,9 +40,9 @@ def pick(table: Record, rules: Record, index: int, card: int) -> None:
         seat["cards"][count(seat["picked"])] = card
     seat["picked"] |= card_bit(card)
     if picks_left(table, rules, index) == 0:
-        table["owing"] &= ~(1 << index)
-        if table["owing"]:
-            table["actor"] = first_from(table["owing"], table["dealer"] + 1)
+        table["to_act"] &= ~(1 << index)
+        if table["to_act"]:
+            table["actor"] = first_from(table["to_act"], table["dealer"] + 1)
 
 
 @compiled

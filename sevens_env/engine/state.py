@@ -66,8 +66,8 @@ TABLE = np.dtype(
         # Seat sets
         ("live", np.int64),
         ("with_chips", np.int64),  # live and not all-in
-        ("owing", np.int64),  # still to decide in this pass, ordering, round or declaration
-        ("barred", np.int64),  # may not raise until the next full wager
+        ("to_act", np.int64),  # still to decide in this pass, ordering, round or declaration
+        ("acted", np.int64),  # may not raise until the next full wager
         ("checked", np.int64),
         ("going_high", np.int64),
         ("going_low", np.int64),
@@ -82,13 +82,13 @@ TABLE = np.dtype(
         # The deck
         ("num_cards", np.int64),  # dealt to each live seat
         ("undealt", np.int64),
-        ("given", np.int64),  # a card set: the cards that the user placed in this deal
+        ("preset", np.int64),  # a card set: the cards that the user placed in this deal
         ("shared_deal", np.int64),
         ("shared", np.int64),
         ("deal_seeds", np.uint64),  # the generator that seeds each hand
-        ("shuffler", np.uint64),  # this hand's generator
+        ("rng_state", np.uint64),  # this hand's generator
         ("seats", SEAT, MAX_SEATS),
-        ("stock", np.int8, NUM_CARDS),  # room to shuffle in
+        ("deck", np.int8, NUM_CARDS),  # room to shuffle in
     ],
     align=True,
 )

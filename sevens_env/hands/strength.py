@@ -15,7 +15,7 @@ WILDS_SCALE = 8
 
 
 @compiled
-def appraise(strength: Record, rules: Record) -> None:
+def update_strength(strength: Record, rules: Record) -> None:
     """Bring a strength record up to date with its cards."""
     cards, wild_cards, summary = strength["cards"], rules["wild_cards"], strength["summary"]
     high, low, most_wilds = best_values(cards, rules)

@@ -61,7 +61,7 @@ class Replayer:
 
     def give_turn(self, seat: int) -> None:
         """Let a seat open the round, if unknown up cards leave that possible."""
-        is_opening = not self.table.hand_is_over and not self.record["barred"]
+        is_opening = not self.table.hand_is_over and not self.record["acted"]
         if self._has_unknowns and is_opening and seat in self._possible_openers():
             self.record["actor"] = self.table.actor = seat
 
@@ -75,7 +75,7 @@ class Replayer:
             leaders.append(
                 lowest_door(known, rules, known["live"]) if is_first else best_board(known, rules)
             )
-        return {int(first_from(int(known["owing"]), seat)) for seat in leaders}
+        return {int(first_from(int(known["to_act"]), seat)) for seat in leaders}
 
     def _has_unknown_board(self, seat: int) -> bool:
         board = zip(self.hand.cards[seat], self.record["seats"][seat]["up_cards"], strict=False)
@@ -91,7 +91,7 @@ class Replayer:
             return legal
         if seat not in self.live:
             raise SevensError(f"{self.names[seat]} has folded")
-        if self._has_unknowns and not self.record["barred"]:
+        if self._has_unknowns and not self.record["acted"]:
             due = " or ".join(self.names[opener] for opener in sorted(self._possible_openers()))
         else:
             due = self.names[self.table.actor]

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from sevens_env.cards import NUM_CARDS
 from sevens_env.compiled.bitsets import count, has, lowest, without_lowest
 from sevens_env.compiled.decorators import Record, compiled, inlined
-from sevens_env.engine.betting import owed, raise_aim
+from sevens_env.engine.betting import owed, raise_target
 from sevens_env.engine.flow import is_simultaneous
 from sevens_env.engine.picking import picks_left
 from sevens_env.engine.showdown import best_hands
@@ -139,7 +139,7 @@ def _write_situation(row: Row, table: Record, rules: Record, observer: int) -> N
     if table["phase"] == Phase.BETTING and has(table["with_chips"], observer):
         stack, gap = table["seats"][observer]["stack"], owed(table, observer)
         to_call = min(gap, stack)
-        to_raise = min(gap + raise_aim(table, rules) - table["level"], stack)
+        to_raise = min(gap + raise_target(table, rules) - table["level"], stack)
         row[f.TO_CALL] = _in_bets(to_call, rules, 1)
         row[f.TO_RAISE] = _in_bets(to_raise, rules, 1)
         row[f.POT_ODDS] = to_call / max(table["pot"] + to_call, 1)

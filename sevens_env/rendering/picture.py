@@ -8,7 +8,7 @@ from PIL import Image
 from sevens_env.rendering import style
 from sevens_env.rendering.cards import CARD_WIDTH, card_picture
 from sevens_env.rendering.seats import PANEL_HEIGHT, PANEL_WIDTH, draw_seat
-from sevens_env.rendering.style import place, plate, write
+from sevens_env.rendering.style import box, draw_text, paste
 from sevens_env.rules.options import Rules
 from sevens_env.views.phrases import pass_lines, seat_name, stage_name
 from sevens_env.views.table_view import TableView
@@ -33,7 +33,7 @@ _PLACES = {
     7: (_FOOT, _SOUTH_WEST, _WEST, *_TWO_ON_TOP, _EAST, _SOUTH_EAST),
     8: (_FOOT, _SOUTH_WEST, _WEST, *_THREE_ON_TOP, _EAST, _SOUTH_EAST),
 }
-_MIDDLE_ROOM = WIDTH - 2 * (PANEL_WIDTH + _MARGIN) - 16
+_MIDDLE_WIDTH = WIDTH - 2 * (PANEL_WIDTH + _MARGIN) - 16
 _CAPTION_COLUMNS, _CAPTION_LINES = 135, 2
 
 
@@ -43,14 +43,14 @@ def draw_table(view: TableView, caption: str = "") -> Image.Image:
     viewer = "all cards open" if view.viewer is None else f"as {seat_name(view.viewer)} sees it"
     if view.rules.hands > 1:
         viewer = f"hand {view.hand_number + 1:,} of {view.rules.hands:,} · {viewer}"
-    write(image, (WIDTH - _MARGIN, 24), viewer, 15, style.MUTED, anchor="rm")
+    draw_text(image, (WIDTH - _MARGIN, 24), viewer, 15, style.MUTED, anchor="rm")
     for index, (offset, top) in enumerate(_PLACES[len(view.seats)]):
-        place(image, draw_seat(view, index), (_CENTRE + offset - PANEL_WIDTH // 2, top))
+        paste(image, draw_seat(view, index), (_CENTRE + offset - PANEL_WIDTH // 2, top))
     _draw_middle(image, view)
     lines = textwrap.wrap(caption, _CAPTION_COLUMNS, max_lines=_CAPTION_LINES, placeholder=" …")
     for row, line in enumerate(lines):
         at = (_CENTRE, _BOTTOM + PANEL_HEIGHT + 16 + 19 * row)
-        write(image, at, line, 14, anchor="mm", room=WIDTH - 2 * _MARGIN)
+        draw_text(image, at, line, 14, anchor="mm", width=WIDTH - 2 * _MARGIN)
     return image
 
 
@@ -58,22 +58,22 @@ def _draw_middle(image: Image.Image, view: TableView) -> None:
     passes = [line.replace("received", "got") for line in pass_lines(view)]
     height = 56 + 19 * len(passes) + (84 if view.shared else 0)
     top = _MIDDLE + (PANEL_HEIGHT - height) // 2
-    write(image, (_CENTRE, top + 8), stage_name(view), 15, style.ON_FELT, anchor="mm")
-    write(image, (_CENTRE, top + 36), f"Pot {view.pot:,}", 28, anchor="mm", bold=True)
+    draw_text(image, (_CENTRE, top + 8), stage_name(view), 15, style.ON_FELT, anchor="mm")
+    draw_text(image, (_CENTRE, top + 36), f"Pot {view.pot:,}", 28, anchor="mm", bold=True)
     for row, line in enumerate(passes):
         at = (_CENTRE, top + 70 + 19 * row)
-        write(image, at, line, 13, style.ON_FELT, anchor="mm", room=_MIDDLE_ROOM)
+        draw_text(image, at, line, 13, style.ON_FELT, anchor="mm", width=_MIDDLE_WIDTH)
     if view.shared:
         picture = card_picture(view.shared, wild=is_wild(view.shared, view.rules))
-        place(image, picture, (_CENTRE - CARD_WIDTH // 2, top + 62))
-        write(image, (_CENTRE, top + 130), "shared", 13, style.ON_FELT, anchor="mm")
+        paste(image, picture, (_CENTRE - CARD_WIDTH // 2, top + 62))
+        draw_text(image, (_CENTRE, top + 130), "shared", 13, style.ON_FELT, anchor="mm")
 
 
 @functools.lru_cache(maxsize=8)
 def _empty_table(rules: Rules) -> Image.Image:
     image = Image.new("RGB", (WIDTH, HEIGHT), style.ROOM)
-    place(image, plate((WIDTH - 160, 412), 200, style.FELT, style.RAIL, 14), (80, 100))
-    write(image, (_MARGIN, 24), rules.title, 20, bold=True)
+    paste(image, box((WIDTH - 160, 412), 200, style.FELT, style.RAIL, 14), (80, 100))
+    draw_text(image, (_MARGIN, 24), rules.title, 20, bold=True)
     key = [(style.PANEL, style.GOLD, "to act"), (style.BACK, style.BACK, "face down")]
     if rules.wild_ranks:
         key.append((style.WILD_FACE, style.WILD_FACE, "wild"))
@@ -82,7 +82,7 @@ def _empty_table(rules: Rules) -> Image.Image:
         key.append((style.FACE, style.COMBINES, f"can be part of {kind}"))
     left = _MARGIN
     for fill, edge, meaning in key:
-        place(image, plate((13, 18), 3, fill, edge, 2), (left, HEIGHT - 26))
-        write(image, (left + 19, HEIGHT - 17), meaning, 13, style.MUTED)
+        paste(image, box((13, 18), 3, fill, edge, 2), (left, HEIGHT - 26))
+        draw_text(image, (left + 19, HEIGHT - 17), meaning, 13, style.MUTED)
         left += 44 + int(style.font(13).getlength(meaning))
     return image

@@ -5,10 +5,10 @@ from PIL import Image
 from sevens_env.hands.low import LowRule
 from sevens_env.rendering import style
 from sevens_env.rendering.cards import CARD_WIDTH, card_picture
-from sevens_env.rendering.style import place, plate, write
+from sevens_env.rendering.style import box, draw_text, paste
 from sevens_env.views.phrases import DECLARATIONS, hand_name, net_chips, seat_name, shown_hands
 from sevens_env.views.table_view import SeatView, TableView
-from sevens_env.views.wilds import combinations, is_wild
+from sevens_env.views.wilds import is_wild, wild_combinations
 
 PANEL_WIDTH, PANEL_HEIGHT = SIZE = 308, 140
 _LEFT, _RIGHT = 12, PANEL_WIDTH - 12
@@ -23,25 +23,25 @@ def draw_seat(view: TableView, index: int) -> Image.Image:
         edge, border = style.GOLD, 3
     elif seat.won_high + seat.won_low:
         edge, border = style.GAIN, 3
-    panel = plate(SIZE, 12, style.PANEL, edge, border).copy()
+    panel = box(SIZE, 12, style.PANEL, edge, border).copy()
     colour = style.MUTED if seat.folded else style.TEXT
-    write(panel, (_LEFT, _NAME_ROW), seat_name(index), 16, colour, bold=True)
-    write(panel, (_RIGHT, _NAME_ROW), f"{seat.stack:,}", 16, colour, anchor="rm")
+    draw_text(panel, (_LEFT, _NAME_ROW), seat_name(index), 16, colour, bold=True)
+    draw_text(panel, (_RIGHT, _NAME_ROW), f"{seat.stack:,}", 16, colour, anchor="rm")
     if index == view.dealer:
-        place(panel, plate((20, 20), 10, style.TEXT, style.TEXT, 1), (98, _NAME_ROW - 10))
-        write(panel, (108, _NAME_ROW), "D", 13, style.ROOM, anchor="mm", bold=True)
+        paste(panel, box((20, 20), 10, style.TEXT), (98, _NAME_ROW - 10))
+        draw_text(panel, (108, _NAME_ROW), "D", 13, style.ROOM, anchor="mm", bold=True)
     _draw_cards(panel, seat, view)
     _draw_chips_and_status(panel, seat, view)
     if best := shown_hands(seat, view):
         hands = [hand_name(best.high)]
         if view.rules.low != LowRule.NONE:
             hands.append(f"low {hand_name(best.low, is_low=True)}" if best.low else "no low")
-        write(panel, (_LEFT, _HAND_ROW), " · ".join(hands), 13, room=_RIGHT - _LEFT)
+        draw_text(panel, (_LEFT, _HAND_ROW), " · ".join(hands), 13, width=_RIGHT - _LEFT)
     return panel
 
 
 def _draw_cards(panel: Image.Image, seat: SeatView, view: TableView) -> None:
-    combining = {card for unit in combinations(seat.cards, view.rules) for card in unit}
+    combining = {card for unit in wild_combinations(seat.cards, view.rules) for card in unit}
     for position, (card, is_up) in enumerate(zip(seat.cards, seat.face_up, strict=True)):
         picture = card_picture(
             card,
@@ -51,12 +51,12 @@ def _draw_cards(panel: Image.Image, seat: SeatView, view: TableView) -> None:
         )
         left = _LEFT + position * _CARD_STEP
         if seat.folded:
-            picture = Image.blend(picture, plate(picture.size, 5, style.PANEL, style.PANEL, 1), 0.6)
+            picture = Image.blend(picture, box(picture.size, 5, style.PANEL), 0.6)
         panel.alpha_composite(picture, (left, _CARD_ROW))
         if card in seat.picked:
             below = (left + CARD_WIDTH // 2, _STATUS_ROW)
-            write(panel, below, "▲", 15, style.GOLD, anchor="mm")
-            write(panel, (below[0], _HAND_ROW - 3), "picked", 10, style.GOLD, anchor="mm")
+            draw_text(panel, below, "▲", 15, style.GOLD, anchor="mm")
+            draw_text(panel, (below[0], _HAND_ROW - 3), "picked", 10, style.GOLD, anchor="mm")
 
 
 def _draw_chips_and_status(panel: Image.Image, seat: SeatView, view: TableView) -> None:
@@ -71,7 +71,7 @@ def _draw_chips_and_status(panel: Image.Image, seat: SeatView, view: TableView) 
     chips, colour = f"bet {seat.bet:,}" if seat.bet and not seat.folded else "", style.GOLD
     if view.phase == "over":
         chips, colour = f"{net_chips(seat):+,}", style.GAIN if net_chips(seat) >= 0 else style.LOSS
-    write(panel, (_RIGHT, _STATUS_ROW), chips, 15, colour, anchor="rm", bold=True)
-    room = _RIGHT - _LEFT - int(style.font(15, bold=True).getlength(chips)) - 8
+    draw_text(panel, (_RIGHT, _STATUS_ROW), chips, 15, colour, anchor="rm", bold=True)
+    width = _RIGHT - _LEFT - int(style.font(15, bold=True).getlength(chips)) - 8
     status = ", ".join(note for note, applies in notes.items() if applies)
-    write(panel, (_LEFT, _STATUS_ROW), status, 14, style.MUTED, room=room)
+    draw_text(panel, (_LEFT, _STATUS_ROW), status, 14, style.MUTED, width=width)

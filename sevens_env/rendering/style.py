@@ -23,7 +23,7 @@ def font(size: int, bold: bool = False) -> ImageFont.FreeTypeFont:
     return ImageFont.truetype(path, size, layout_engine=ImageFont.Layout.BASIC)
 
 
-def write(
+def draw_text(
     image: Image.Image,
     at: tuple[int, int],
     text: str,
@@ -32,19 +32,19 @@ def write(
     *,
     anchor: str = "lm",
     bold: bool = False,
-    room: int | None = None,
+    width: int | None = None,
 ) -> None:
-    """Write a line, in smaller type if it would be wider than `room`."""
-    stamp, (left, top) = _lettering(text, size, bold, anchor, room)
+    """Write a line, in smaller type if it would be wider than `width`."""
+    stamp, (left, top) = _text_mask(text, size, bold, anchor, width)
     image.paste(colour, (at[0] + left, at[1] + top), stamp)
 
 
 @functools.lru_cache(maxsize=1024)
-def _lettering(
-    text: str, size: int, bold: bool, anchor: str, room: int | None
+def _text_mask(
+    text: str, size: int, bold: bool, anchor: str, width: int | None
 ) -> tuple[Image.Image, tuple[int, int]]:
     """A line as a mask, with its offset. Most lines are the same from one frame to the next."""
-    while room and size > _SMALLEST_TYPE and font(size, bold).getlength(text) > room:
+    while width and size > _SMALLEST_TYPE and font(size, bold).getlength(text) > width:
         size -= 1
     left, top, right, bottom = map(int, font(size, bold).getbbox(text, anchor=anchor))
     stamp = Image.new("L", (right - left, bottom - top))
@@ -53,15 +53,17 @@ def _lettering(
 
 
 @functools.cache
-def plate(size: tuple[int, int], radius: int, fill: str, edge: str, border: int) -> Image.Image:
+def box(
+    size: tuple[int, int], radius: int, fill: str, edge: str = "", border: int = 1
+) -> Image.Image:
     """A rounded rectangle. It is shared, so copy it to draw on it."""
     large = Image.new("RGBA", (size[0] * _OVERSAMPLING, size[1] * _OVERSAMPLING))
-    box = (0, 0, large.width - 1, large.height - 1)
+    bounds = (0, 0, large.width - 1, large.height - 1)
     ImageDraw.Draw(large).rounded_rectangle(
-        box, radius * _OVERSAMPLING, fill, edge, border * _OVERSAMPLING
+        bounds, radius * _OVERSAMPLING, fill, edge or fill, border * _OVERSAMPLING
     )
     return large.reduce(_OVERSAMPLING)
 
 
-def place(image: Image.Image, shape: Image.Image, at: tuple[int, int]) -> None:
+def paste(image: Image.Image, shape: Image.Image, at: tuple[int, int]) -> None:
     image.paste(shape, at, shape)

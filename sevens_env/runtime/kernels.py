@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from sevens_env.actions import WAIT
 from sevens_env.compiled.atomics import fetch_and_add
 from sevens_env.compiled.decorators import kernel
-from sevens_env.engine.flow import act, call_next_hand, is_last_hand, legal_actions, run_on
+from sevens_env.engine.flow import act, advance, is_last_hand, legal_actions, prepare_next_hand
 from sevens_env.engine.showdown import payoff
 from sevens_env.engine.state import Phase
 from sevens_env.observation.simd import write_actions
@@ -62,8 +62,8 @@ def step_tables(
             done[row] = False
             for index in range(game["num_players"]):
                 paid[index] = 0
-            while not table["owing"]:
-                run_on(table, game)
+            while not table["to_act"]:
+                advance(table, game)
                 if table["phase"] != Phase.OVER:
                     break
                 for index in range(game["num_players"]):
@@ -71,7 +71,7 @@ def step_tables(
                 done[row] |= is_last_hand(table, game)
                 if len(finished):
                     finished[which[row]] = table
-                call_next_hand(table, game)
+                prepare_next_hand(table, game)
             seats[row] = table["actor"]
             legal[which[row]] = legal_actions(table, game, table["actor"])
             write_actions(masks[row], 0, legal[which[row]])
@@ -105,8 +105,8 @@ def step_table(tables: Records, rules: Records, index: int, action: int) -> tupl
     if action != WAIT:
         act(table, game, index, action)
     elif table["phase"] == Phase.OVER:
-        call_next_hand(table, game)
-    run_on(table, game)
+        prepare_next_hand(table, game)
+    advance(table, game)
     return table["actor"], legal_actions(table, game, max(table["actor"], 0))
 
 

@@ -60,7 +60,7 @@ def apply_setup(table: np.void, rules: Rules, options: Mapping[str, Any]) -> Non
     shared = NO_CARD if options.get("shared") is None else parse_card(options["shared"])
     given = [card for hand in (*hands, [shared]) for card in hand if card != NO_CARD]
     check_distinct(given)
-    table["given"], table["shared_deal"] = card_set(given), shared
+    table["preset"], table["shared_deal"] = card_set(given), shared
     table["seats"]["deal"] = NO_CARD
     for index, hand in enumerate(hands):
         table["seats"]["deal"][index, : len(hand)] = hand

@@ -16,20 +16,20 @@ def is_wild(card: str, rules: Rules) -> bool:
     return card[0] in rules.wild_ranks
 
 
-def combinations(cards: Iterable[str | None], rules: Rules) -> tuple[Cards, ...]:
+def wild_combinations(cards: Iterable[str | None], rules: Rules) -> tuple[Cards, ...]:
     """Each composite or group among the known cards. They may overlap: not all can be played.
 
     >>> from sevens_env import game_rules
-    >>> combinations(["2c", "6c", "Th", None], game_rules("passing"))
+    >>> wild_combinations(["2c", "6c", "Th", None], game_rules("passing"))
     (('2c', '6c'), ('2c', 'Th'))
-    >>> combinations(["Ad", "2c", "4h", "5s"], game_rules("makes_it"))
+    >>> wild_combinations(["Ad", "2c", "4h", "5s"], game_rules("makes_it"))
     (('2c', '5s'), ('2c', '4h', 'Ad'))
     """
-    return _combinations(card_set(parse_cards([card for card in cards if card])), rules)
+    return _wild_combinations(card_set(parse_cards([card for card in cards if card])), rules)
 
 
 @functools.lru_cache(maxsize=256)
-def _combinations(held: int, rules: Rules) -> tuple[Cards, ...]:
+def _wild_combinations(held: int, rules: Rules) -> tuple[Cards, ...]:
     record = engine_rules(rules)[0]
     candidates = cards_in(combinable(held, record))
     found: list[set[int]] = []

@@ -10,7 +10,7 @@ from sevens_agents.registry import CHAMPION, MIXED_FIELD, field_members, load_fi
 from sevens_cli import options
 from sevens_cli.terminal.dialogue import Dialogue
 from sevens_env.errors import whole_number
-from sevens_env.histories.hand_log import journal
+from sevens_env.histories.hand_log import open_hand_log
 from sevens_env.views.phrases import seat_name
 
 
@@ -39,7 +39,7 @@ def run(
     seed = secrets.randbelow(10**9) if seed is None else seed
     sitting = Session(table, load_field(against, table), seed)
     dialogue = Dialogue(sitting, Hints(hints, table))
-    with journal(save) if save else contextlib.nullcontext(lambda _: None) as keep:
+    with open_hand_log(save) if save else contextlib.nullcontext(lambda _: None) as keep:
         try:
             with contextlib.suppress(EOFError):
                 dialogue.play(hands, keep)

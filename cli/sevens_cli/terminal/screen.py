@@ -12,7 +12,7 @@ from sevens_env import Rules
 from sevens_env.cards import RANKS, SUIT_SYMBOLS, SUITS
 from sevens_env.views.phrases import pass_lines, seat_name, seat_status, stage_name
 from sevens_env.views.table_view import SeatView, TableView
-from sevens_env.views.wilds import combinations, is_wild
+from sevens_env.views.wilds import is_wild, wild_combinations
 
 _SUIT_STYLES = {"c": "green", "d": "bright_blue", "h": "red", "s": "default"}
 _CARD_WIDTH = len("[As*]")
@@ -78,12 +78,12 @@ class Screen:
             self._private_notes(view)
 
     def _private_notes(self, view: TableView) -> None:
-        if units := combinations(view.seats[self._seat].cards, self._rules):
+        if units := wild_combinations(view.seats[self._seat].cards, self._rules):
             self.say(f"  Your possible {self._unit}s: {', '.join(map('+'.join, units))}")
         self.say(*(f"  You {line}" for line in pass_lines(view)))
 
     def _hand(self, seat: SeatView) -> Text:
-        combining = {card for unit in combinations(seat.cards, self._rules) for card in unit}
+        combining = {card for unit in wild_combinations(seat.cards, self._rules) for card in unit}
         return Text().join(self._slots(seat, combining))
 
     def _slots(self, seat: SeatView, combining: Collection[str]) -> Iterable[Text]:

@@ -59,7 +59,7 @@ class Hands:
         for name, action in DECLARATIONS.items():
             records = tables.records = self.records.take(deals)
             records["phase"], records["actor"] = Phase.DECLARING, seats
-            records["owing"] = 1 << seats
+            records["to_act"] = 1 << seats
             for side in ("high", "low"):
                 records[f"going_{side}"] &= ~(1 << seats)
                 records["seats"][f"won_{side}"] = 0
