@@ -6,9 +6,10 @@ PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses=2 --dist=loadfile
 
 EXTRAS_core := test
 EXTRAS_benchmarks := benchmarks
+EXTRAS_docs := docs
 EXTRAS_all := test,lint,benchmarks,ray,rllib,sb3,tianshou,torchrl,video
 
-.PHONY: test train exhaustive integration lint benchmark
+.PHONY: test train exhaustive integration lint docs benchmark
 
 test: $(VENV)/installed-core
 	$(PYTEST) $(ARGS)
@@ -28,6 +29,10 @@ lint: $(VENV)/installed-all
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# The manual as a website, in site/. A broken link or a docstring that does not parse is an error.
+docs: $(VENV)/installed-docs
+	$(BIN)/mkdocs build --strict $(ARGS)
 
 benchmark: $(VENV)/installed-benchmarks
 	$(BIN)/python -m benchmarks $(ARGS)
