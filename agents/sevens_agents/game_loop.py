@@ -1,37 +1,83 @@
-"""Several policies playing at many tables."""
+"""The one loop that plays policies: for training, evaluation, single seats and the terminal."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from sevens_agents.policy import Policy, PolicyWithMemory
+from sevens_env.actions import WAIT
+from sevens_env.engine.state import NOBODY
 from sevens_env.errors import IllegalActionError
+from sevens_env.runtime.illegal_actions import IllegalActionRule
 from sevens_env.runtime.kernels import Ints
-from sevens_env.runtime.table_batch import Step
+from sevens_env.runtime.table_batch import Step, TableBatch
 
 OPEN_SEAT = -1
-"""A seat whose actions come from the caller."""
+"""In a seating: a seat whose actions come from the caller."""
+
+_REFUSE = IllegalActionRule("raise")
 
 
-class Lineup:
-    """`seating[table, seat]` is an index into `policies`, or `OPEN_SEAT`. Callers may change it."""
+class Turn(NamedTuple):
+    """One action at each of some tables, and the step that followed."""
 
-    def __init__(self, policies: Sequence[Policy], seating: Ints) -> None:
-        self.policies = list(policies)
-        self.seating = seating
+    tables: Ints
+    seats: Ints
+    actions: Ints
+    step: Step
+
+
+class GameLoop:
+    """Plays seated policies at a batch of tables.
+
+    `seating[table, seat]` is an index into `policies`, or `OPEN_SEAT`. The loop never changes it,
+    so it stays fixed from hand to hand unless the caller draws it again. Errors call a policy
+    `who`.
+    """
+
+    def __init__(
+        self, tables: TableBatch, policies: Sequence[Policy], seating: Ints, who: str = "a policy"
+    ) -> None:
+        self._who = who
+        self.tables, self.policies, self.seating = tables, list(policies), seating
         self._with_memory = {
             index: policy
             for index, policy in enumerate(policies)
             if isinstance(policy, PolicyWithMemory)
         }
 
-    def act(self, which: Ints, step: Step, rng: np.random.Generator) -> Ints:
-        """An action for each row of a step of the tables `which`; -1 for an open seat.
+    def turns(
+        self, rng: np.random.Generator, which: Ints | None = None, actions: Ints | None = None
+    ) -> Iterator[Turn]:
+        """Play on from wherever the tables stand, yielding each turn for the caller to record.
 
-        Each policy gets a copy of its own rows and nothing else.
+        A table stops when an open seat is to act, or where the batch pauses. The first turn plays
+        the caller's checked `actions`; by default it waits, which deals if a deal is due.
         """
-        players = self.seating[which, step.seat]
-        actions = np.full(len(which), -1)
+        which = self.tables.everywhere if which is None else which
+        actions = np.full(len(which), WAIT) if actions is None else actions
+        seats = self.tables.actors(which)
+        while len(which):
+            step = self.tables.step(which, actions)
+            if self._with_memory:
+                self.end_episodes(which[step.done])
+            yield Turn(which, seats, actions, step)
+            players = self.seating[which, step.seat]
+            players[step.seat == NOBODY] = OPEN_SEAT
+            actions, playing = self._choose(which, players, step, rng), players != OPEN_SEAT
+            which, seats = which[playing], step.seat[playing]
+            actions, _ = self.tables.checked(which, actions[playing], _REFUSE, self._who)
+
+    def end_episodes(self, tables: Ints) -> None:
+        """Tell the policies with memory that the episodes at these tables are over."""
+        if len(tables):
+            for policy in self._with_memory.values():
+                policy.end_episodes(tables.copy())
+
+    def _choose(self, which: Ints, players: Ints, step: Step, rng: np.random.Generator) -> Ints:
+        """Each policy gets a copy of its own rows and nothing else."""
+        actions = np.full(len(which), WAIT)
         for index, policy in enumerate(self.policies):
             rows = np.flatnonzero(players == index)
             if not len(rows):
@@ -48,8 +94,3 @@ class Lineup:
                 )
             actions[rows] = chosen
         return actions
-
-    def end_episodes(self, tables: Ints) -> None:
-        if len(tables):
-            for policy in self._with_memory.values():
-                policy.end_episodes(tables.copy())

@@ -79,7 +79,8 @@ class BatchEnv:
         if dealers is not None:
             dealers = self._per_table("dealers", dealers, self.rules.num_players - 1, np.int64)
         self._substituted = []
-        return self._tables.deal(seeds, dealers)
+        self._tables.reset(seeds, dealers)
+        return self._tables.observe()
 
     def step(self, actions: ArrayLike) -> Step:
         """Play one action at every table. If any is refused, no table changes."""
@@ -98,7 +99,7 @@ class BatchEnv:
     def hidden_state(self) -> NDArray[np.float32]:
         """Every seat's cards and strengths, from the seat to act leftward. For critics only."""
         tables = self._dealt_tables()
-        return tables.hidden(tables.everywhere, tables.records["actor"].copy())
+        return tables.hidden(tables.everywhere, tables.actors(tables.everywhere))
 
     def view(self, table: int, seat: int | None = None) -> TableView:
         """One table as plain values: as `seat` sees it, or with all cards open."""
@@ -122,7 +123,7 @@ class BatchEnv:
             )
         self._tables.records = snapshot.records.copy()
         self._substituted = []
-        return self._tables.look(self._tables.everywhere)
+        return self._tables.observe()
 
     def _dealt_tables(self) -> TableBatch:
         if not len(self._tables.records):

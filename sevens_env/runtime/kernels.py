@@ -4,6 +4,8 @@ Row `i` of every other array belongs to table `which[i]`. Nothing here checks an
 callers do.
 """
 
+from enum import IntEnum
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -15,7 +17,6 @@ from sevens_env.engine.showdown import payoff
 from sevens_env.engine.state import Phase
 from sevens_env.observation.simd import write_actions
 from sevens_env.observation.writer import write_hidden, write_observation
-from sevens_env.runtime.prefetch import prefetch_table
 
 Records = NDArray[np.void]
 Ints = NDArray[np.int64]
@@ -24,8 +25,15 @@ Masks = NDArray[np.int8]
 
 _CLAIMED, _FINISHED = range(2)
 _ROWS_PER_CLAIM = 128
-_ROWS_AHEAD = 2
-_HELPERS_DELAY = 10_000
+_WORKER_DELAY = 10_000
+
+
+class Pause(IntEnum):
+    """When a table stops with its hand over, instead of dealing the next."""
+
+    NEVER = 0
+    AFTER_EPISODE = 1
+    AFTER_HAND = 2
 
 
 @kernel
@@ -34,7 +42,7 @@ def step_tables(
     rules: Records,
     which: Ints,
     actions: Ints,
-    finished: Records,
+    pause: int,
     observations: Floats,
     masks: Masks,
     seats: Ints,
@@ -42,23 +50,24 @@ def step_tables(
     done: NDArray[np.bool_],
     legal: Ints,
     progress: Ints,
-    is_helper: bool,
+    is_worker: bool,
 ) -> None:
     """Play each actor's action, deal again where a hand ends, and observe the next actor.
 
-    Waiting only deals, if that is due, and observes. `legal` is kept by table, not by row, and
-    so is `finished`, which unless empty gets a copy of each hand that ends. Threads that are given
-    the same `progress`, two zeros, share out the rows; each returns when all the rows are done.
+    Waiting only deals, if that is due, and observes. A table that pauses has no actor. `legal` is
+    kept by table, not by row. Threads that are given the same `progress`, two zeros, share out the
+    rows; each returns when all the rows are done.
     """
     game, num_rows = rules[0], len(which)
     first = fetch_and_add(progress, _CLAIMED, _ROWS_PER_CLAIM)
     while first < num_rows:
-        last = min(first + _ROWS_PER_CLAIM, num_rows) - 1
-        for row in range(first, last + 1):
-            prefetch_table(tables[which[min(row + _ROWS_AHEAD, last)]], game)
+        end = min(first + _ROWS_PER_CLAIM, num_rows)
+        for row in range(first, end):
             table, paid = tables[which[row]], rewards[row]
             if actions[row] != WAIT:
                 act(table, game, table["actor"], actions[row])
+            elif table["phase"] == Phase.OVER:
+                prepare_next_hand(table, game)
             done[row] = False
             for index in range(game["num_players"]):
                 paid[index] = 0
@@ -69,20 +78,21 @@ def step_tables(
                 for index in range(game["num_players"]):
                     paid[index] += payoff(table["seats"][index])
                 done[row] |= is_last_hand(table, game)
-                if len(finished):
-                    finished[which[row]] = table
+                if pause == Pause.AFTER_HAND or (pause == Pause.AFTER_EPISODE and done[row]):
+                    break
                 prepare_next_hand(table, game)
             seats[row] = table["actor"]
-            legal[which[row]] = legal_actions(table, game, table["actor"])
+            observer = max(table["actor"], 0)
+            legal[which[row]] = legal_actions(table, game, observer)
             write_actions(masks[row], 0, legal[which[row]])
-            write_observation(observations[row], table, game, table["actor"])
-        fetch_and_add(progress, _FINISHED, last + 1 - first)
+            write_observation(observations[row], table, game, observer)
+        fetch_and_add(progress, _FINISHED, end - first)
         first = fetch_and_add(progress, _CLAIMED, _ROWS_PER_CLAIM)
     # Spinning through another thread's last rows is quicker than being woken.
     while fetch_and_add(progress, _FINISHED, 0) < num_rows:
         pass
-    # If a helper took Python's lock first, the caller would go to sleep waiting for it.
-    for _ in range(_HELPERS_DELAY * is_helper):
+    # If a worker took Python's lock first, the caller would go to sleep waiting for it.
+    for _ in range(_WORKER_DELAY * is_worker):
         fetch_and_add(progress, _FINISHED, 0)
 
 
@@ -90,7 +100,7 @@ def step_tables(
 def first_illegal(legal: Ints, which: Ints, actions: Ints, start: int) -> int:
     """The first row from `start` on whose action is not legal, or -1."""
     for row in range(start, len(which)):
-        if not (0 <= actions[row] < WAIT and legal[which[row]] >> actions[row] & 1):
+        if not (0 <= actions[row] <= WAIT and legal[which[row]] >> actions[row] & 1):
             return row
     return -1
 

@@ -13,7 +13,7 @@ from sevens_env.rules.options import Rules
 from sevens_env.rules.records import engine_rules
 from sevens_env.runtime import kernels
 from sevens_env.runtime.illegal_actions import IllegalActionRule, as_action
-from sevens_env.runtime.kernels import Floats, Ints, Masks, Records
+from sevens_env.runtime.kernels import Floats, Ints, Masks, Pause, Records
 from sevens_env.runtime.memory import require_memory
 from sevens_env.runtime.setup import fresh_tables
 from sevens_env.runtime.thread_pool import ThreadPool
@@ -53,21 +53,20 @@ def action_array(actions: Any, num_tables: int, who: str) -> NDArray[Any]:
 class TableBatch:
     """The records of many tables, and buffers for a step of all of them.
 
-    With `keep_finished`, `finished[table]` is the record of the last hand that ended there.
+    A table that pauses keeps its finished hand, with nobody to act, until it is stepped again.
     """
 
     def __init__(
-        self, rules: Rules, num_tables: int, *, keep_finished: bool = False, threads: int = 1
+        self, rules: Rules, num_tables: int, *, pause: Pause = Pause.NEVER, threads: int = 1
     ) -> None:
-        self.rules = rules
-        self._crew = ThreadPool(whole_number("threads", threads, 1, MAX_THREADS))
+        self.rules, self._pause = rules, int(pause)
+        self._pool = ThreadPool(whole_number("threads", threads, 1, MAX_THREADS))
         self.layout = ObservationLayout(rules)
         num_tables = whole_number("num_tables", num_tables, 1, MAX_TABLES)
-        row_bytes = (2 + keep_finished) * TABLE.itemsize + 4 * self.layout.size + 2 * NUM_ACTIONS
+        row_bytes = 2 * TABLE.itemsize + 4 * self.layout.size + 2 * NUM_ACTIONS
         require_memory(num_tables * row_bytes, f"a batch of {num_tables:,} tables")
         self.everywhere = np.arange(num_tables)
         self.records: Records = np.zeros(0, TABLE)
-        self.finished: Records = np.zeros(num_tables if keep_finished else 0, TABLE)
         self.legal = np.zeros(num_tables, np.int64)
         self.buffers = Step(
             np.zeros((num_tables, self.layout.size), np.float32),
@@ -78,24 +77,26 @@ class TableBatch:
         )
         self._rules = engine_rules(rules)
 
-    def deal(self, deal_seeds: NDArray[np.uint64], dealers: Ints | None = None) -> Step:
-        """Start an episode at every table."""
+    def reset(self, deal_seeds: NDArray[np.uint64], dealers: Ints | None = None) -> None:
+        """Set every table up for a new episode. The next step deals it."""
         self.records = fresh_tables(self.rules, deal_seeds)
         if dealers is not None:
             self.records["dealer"] = dealers
-        return self.look(self.everywhere)
 
-    def look(self, which: Ints) -> Step:
-        """Observe the seat to act at these tables, dealing first where that is due."""
-        return self.step(which, np.full(len(which), WAIT))
+    def observe(self) -> Step:
+        """Observe the seat to act at every table, dealing first where that is due."""
+        return self.step(self.everywhere, np.full(len(self.everywhere), WAIT))
+
+    def actors(self, which: Ints) -> Ints:
+        return self.records["actor"][which].astype(np.int64)
 
     def step(self, which: Ints, actions: Ints) -> Step:
         """Play checked actions at these tables. The result fills the buffers' first rows."""
         step = self.buffers
         if len(which) < len(self.everywhere):
             step = Step._make(buffer[: len(which)] for buffer in step)
-        state = self.records, self._rules, which, actions, self.finished
-        self._crew.run(kernels.step_tables, *state, *step, self.legal, np.zeros(2, np.int64))
+        state = self.records, self._rules, which, actions, self._pause
+        self._pool.run(kernels.step_tables, *state, *step, self.legal, np.zeros(2, np.int64))
         return step
 
     def checked(
@@ -118,6 +119,6 @@ class TableBatch:
         kernels.observe_hidden(self.records, self._rules, which, seats, out)
         return out
 
-    def observe_finished(self, table: int, seat: int, observation: Floats, mask: Masks) -> None:
-        """Write what a seat knew when the table's last hand ended."""
-        kernels.observe_seat(self.finished, self._rules, table, seat, observation, mask)
+    def observe_seat(self, table: int, seat: int, observation: Floats, mask: Masks) -> None:
+        """Write what one seat knows, whether or not it is to act."""
+        kernels.observe_seat(self.records, self._rules, table, seat, observation, mask)

@@ -194,12 +194,12 @@ def test_a_batch_must_be_reset_first():
             call()
 
 
-def test_a_helper_thread_that_falls_behind_is_given_no_more_jobs():
-    crew, go, calls = ThreadPool(2), threading.Event(), []
+def test_a_worker_thread_that_falls_behind_is_given_no_more_jobs():
+    pool, go, calls = ThreadPool(2), threading.Event(), []
     for _ in range(100):
-        crew.run(lambda is_helper: is_helper and calls.append(go.wait()))
+        pool.run(lambda is_worker: is_worker and calls.append(go.wait()))
     go.set()
-    crew._helpers.shutdown()
+    pool._workers.shutdown()
     assert 1 <= len(calls) <= 4
 
 
@@ -219,7 +219,7 @@ def test_threads_that_share_out_many_tables_change_nothing(game):
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
-def test_a_forked_batch_plays_on_with_helpers_of_its_own():
+def test_a_forked_batch_plays_on_with_workers_of_its_own():
     batch = sevens_env.BatchEnv("stud8", 300, seed=1, threads=2)
     step = batch.step(batch.reset().action_mask.argmax(axis=1))
     forking = multiprocessing.get_context("fork")

@@ -12,6 +12,7 @@ from sevens_agents.registry import load_field
 from sevens_cli.main import main
 from sevens_env import Action, ObservationLayout, card_name, evaluate, game_rules
 from sevens_env.engine.state import Phase
+from sevens_env.runtime.kernels import Pause
 from sevens_env.runtime.setup import apply_setup, fresh_tables
 from sevens_env.runtime.table_batch import TableBatch
 from sevens_env.views.table_view import table_view
@@ -32,10 +33,10 @@ SIX_FOUR = "Ah 2d 3h 4d 6h Jd Jh"
 def showdown(*seats):
     """The first seats hold (cards, declaration). Seat 0 bets once, and all the others fold."""
     rules = RULES.with_options(passes=())
-    tables = TableBatch(rules, 1, keep_finished=True)
+    tables = TableBatch(rules, 1, pause=Pause.AFTER_HAND)
     tables.records = fresh_tables(rules, [0])
     apply_setup(tables.records[0], rules, {"cards": [held for held, _ in seats], "dealer": 5})
-    step = tables.look(tables.everywhere)
+    step = tables.observe()
     while not step.done[0]:
         seat, mask, record = step.seat[0], step.action_mask[0], tables.records[0]
         if record["phase"] == Phase.ORDERING:
@@ -47,7 +48,7 @@ def showdown(*seats):
         else:
             action = Action.CALL if seat < len(seats) else Action.FOLD
         step = tables.step(tables.everywhere, np.array([int(action)]))
-    return Hands(rules, PlayedHands(tables.finished, None))
+    return Hands(rules, PlayedHands(tables.records, None))
 
 
 def counted(ratio):

@@ -5,10 +5,10 @@ import itertools
 import numpy as np
 import torch
 
-from sevens_agents.game_loop import OPEN_SEAT, Lineup
+from sevens_agents.game_loop import OPEN_SEAT
 from sevens_agents.neural.networks import PlainNetwork
-from sevens_env import Step
-from sevens_training.training.matchmaking import DealtTables
+from sevens_env import Action, Step
+from sevens_training.training.matchmaking import SeatedTables
 
 TURNS = ("", "p", "b", "pb")
 """The histories at which someone acts: action 0 is pass or fold, and 1 is bet or call."""
@@ -33,12 +33,12 @@ class KuhnTables:
         assert set(actions.tolist()) <= {0, 1}
         return actions, []
 
+    def actors(self, which):
+        return np.zeros(len(which), int)
+
     def step(self, which, actions):
         for table, action in zip(which.tolist(), actions.tolist(), strict=True):
-            self.histories[table] += "pb"[action]
-        return self.look(which)
-
-    def look(self, which):
+            self.histories[table] += "" if action == Action.WAIT else "pb"[action]
         histories = [self.histories[table] for table in which.tolist()]
         done = np.array([history not in TURNS for history in histories])
         seats = np.array([len(history) % 2 for history in histories])
@@ -48,7 +48,8 @@ class KuhnTables:
         for row in np.flatnonzero(done):
             rewards[row, 0] = first_seat_payoff(self.cards[which[row]], histories[row])
         rewards[:, 1] = -rewards[:, 0]
-        return Step(observations, np.ones((len(which), 2), np.int8), seats, rewards, done)
+        actors = np.where(done, -1, seats)
+        return Step(observations, np.ones((len(which), 2), np.int8), actors, rewards, done)
 
     def hidden(self, which, seats):
         return np.eye(3, dtype=np.float32)[self.cards[which, 1 - seats]]
@@ -62,10 +63,8 @@ class KuhnArena:
     def new_network(self):
         return PlainNetwork(len(STATES), 2, width=64, depth=2)
 
-    def sit(self, turn, num_tables, past, rng):
-        tables = KuhnTables(num_tables, rng)
-        lineup = Lineup([], np.full((num_tables, 2), OPEN_SEAT))
-        return DealtTables(tables, tables.look(tables.everywhere), lineup)
+    def seat_tables(self, shard, num_tables, past, rng):
+        return SeatedTables(KuhnTables(num_tables, rng), [], np.full((num_tables, 2), OPEN_SEAT))
 
 
 def betting_chances(network):

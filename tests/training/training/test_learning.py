@@ -11,7 +11,7 @@ from sevens_training import evaluate_policy
 from sevens_training.training.config import TrainConfig
 from sevens_training.training.learner import Learner
 from sevens_training.training.matchmaking import SevensArena
-from sevens_training.training.rollout import Ledger, Players, Shard, collect
+from sevens_training.training.rollout import RolloutSetup, Shard, Trajectories, collect
 from sevens_training.workers import Workers
 from tests.training.training import kuhn
 
@@ -50,20 +50,33 @@ def test_a_short_run_plays_stud8_clearly_better(network):
     assert after.ci95[0] > before.ci95[1]
 
 
+def test_a_short_run_of_passing_beats_a_policy_that_only_folds():
+    class Folder:
+        def act(self, observation, action_mask, rng):
+            return action_mask.argmax(axis=1)
+
+    config = TrainConfig(steps=400_000, num_players=7, width=96, tables=96, minibatch=512)
+    arena = SevensArena(config)
+    learned = TrainedPolicy(trained(config, arena).average, arena.rules)
+    folding, learning = (evaluate_policy(each, hands=3500) for each in (Folder(), learned))
+    assert folding.ci95[1] < -4
+    assert learning.ci95[0] > -3
+
+
 class WatchedArena(SevensArena):
     """Notes whose each of the learner's decisions was, and what the engine then paid that seat."""
 
-    def sit(self, *args):
-        sitting = super().sit(*args)
-        tables, step = sitting.tables, sitting.tables.step
-        is_learner = sitting.lineup.seating == OPEN_SEAT
+    def seat_tables(self, *args):
+        seated = super().seat_tables(*args)
+        tables, step = seated.tables, seated.tables.step
+        is_learner = seated.seating == OPEN_SEAT
         self.still_to_come = []
         by_seat = {}
 
         def watched_step(which, actions):
             for table, action in zip(which.tolist(), actions.tolist(), strict=True):
                 seat = int(tables.records["actor"][table])
-                if is_learner[table, seat]:
+                if action != Action.WAIT and is_learner[table, seat]:
                     self.still_to_come.append([action, 0.0])
                     by_seat.setdefault((table, seat), []).append(self.still_to_come[-1])
             result = step(which, actions)
@@ -73,7 +86,7 @@ class WatchedArena(SevensArena):
             return result
 
         tables.step = watched_step
-        return sitting
+        return seated
 
 
 @pytest.mark.parametrize("hands", [1, 3])
@@ -82,8 +95,8 @@ def test_each_decision_is_credited_with_its_own_seats_payoffs(game, hands):
     config = TrainConfig(game=game, rules={"hands": hands}, width=8)
     arena = WatchedArena(config)
     learner = Learner(config, arena)
-    players = Players(arena, learner.network, learner.critic, [], 0, 1.0, torch.float32)
-    batch = collect(players, Shard(turn=0, num_tables=12)).batch
+    setup = RolloutSetup(arena, learner.network, learner.critic, [], 0, 1.0, torch.float32)
+    batch = collect(setup, Shard(number=0, num_tables=12)).batch
     actions, payoffs = np.array(arena.still_to_come).T
     assert batch.actions.tolist() == actions.tolist()
     assert batch.returns.numpy() * arena.reward_unit == pytest.approx(payoffs, abs=1e-2)
@@ -92,19 +105,19 @@ def test_each_decision_is_credited_with_its_own_seats_payoffs(game, hands):
 
 
 def test_advantages_follow_one_seat_past_the_decisions_of_others():
-    ledger, table = Ledger(num_tables=1, num_seats=3), np.array([0])
+    trajectories, table = Trajectories(num_tables=1, num_seats=3), np.array([0])
     for seat in (0, 1, 0):
-        ledger.note_decisions(table, np.array([seat]))
-    ledger.note_rewards(table, np.array([[20, -16, -4]], np.float32))
+        trajectories.add_decisions(table, np.array([seat]))
+    trajectories.add_rewards(table, np.array([[20, -16, -4]], np.float32))
     values = np.array([1, 2, 4], np.float32)
-    assert ledger.advantages(values, 2, 0.5).tolist() == [4 - 1 + 0.5 * 6, -8 - 2, 10 - 4]
+    assert trajectories.advantages(values, 2, 0.5).tolist() == [4 - 1 + 0.5 * 6, -8 - 2, 10 - 4]
 
 
 @pytest.mark.parametrize(("share", "tables_with_others"), [(0, 0), (0.4, 40)])
 def test_archetypes_sit_at_no_more_than_their_share_of_tables(share, tables_with_others):
     arena = SevensArena(TrainConfig(opponent_share=share, learner_seat_share=0))
     seatings = [
-        arena.sit(turn, 100, [], np.random.default_rng(0)).lineup.seating for turn in (0, 1)
+        arena.seat_tables(turn, 100, [], np.random.default_rng(0)).seating for turn in (0, 1)
     ]
     assert [seating.shape[1] for seating in seatings] == [6, 7]
     for seating in seatings:

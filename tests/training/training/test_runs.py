@@ -141,7 +141,7 @@ def test_a_run_takes_anothers_weights_and_then_needs_it_no_more(whole_run, empty
 def test_shards_keep_the_share_of_tables_with_opponents(shards):
     arena = SevensArena(TrainConfig(game="stud", shards=shards, learner_seat_share=0))
     rng = np.random.default_rng(0)
-    seatings = [arena.sit(turn, 256 // shards, [], rng).lineup.seating for turn in range(shards)]
+    seatings = [arena.seat_tables(turn, 256 // shards, [], rng).seating for turn in range(shards)]
     assert (np.concatenate(seatings) >= 0).any(axis=1).sum() == int(0.4 * 256)
 
 

@@ -7,10 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from sevens_agents import Policy
-from sevens_agents.game_loop import OPEN_SEAT, Lineup
-from sevens_env import NUM_ACTIONS, Rules, game_rules
-from sevens_env.runtime.illegal_actions import IllegalActionRule
-from sevens_env.runtime.kernels import Ints, Records
+from sevens_agents.game_loop import GameLoop
+from sevens_env import NUM_ACTIONS, Action, Rules, game_rules
+from sevens_env.runtime.kernels import Ints, Pause, Records
 from sevens_env.runtime.table_batch import TableBatch
 
 
@@ -43,18 +42,10 @@ def play_hands(
     rng: np.random.Generator,
 ) -> PlayedHands:
     """One hand at each table, where `seating[table, seat]` says which policy sits. No matches."""
-    tables = TableBatch(rules, len(deal_seeds), keep_finished=True)
-    lineup = Lineup(policies, seating.copy())
-    refuse = IllegalActionRule("raise")
-    counts = np.zeros(len(policies) * NUM_ACTIONS, np.int64)
-    which, step = tables.everywhere, tables.deal(deal_seeds)
-    while not step.done.all():
-        playing = ~step.done
-        actions, seats = lineup.act(which, step, rng)[playing], step.seat[playing]
-        which = which[playing]
-        actions, _ = tables.checked(which, actions, refuse, "a policy")
-        counts += np.bincount(seating[which, seats] * NUM_ACTIONS + actions, minlength=len(counts))
-        step = tables.step(which, actions)
-        lineup.seating[which[step.done]] = OPEN_SEAT
-        lineup.end_episodes(which[step.done])
-    return PlayedHands(tables.finished, counts.reshape(len(policies), NUM_ACTIONS))
+    tables = TableBatch(rules, len(deal_seeds), pause=Pause.AFTER_HAND)
+    tables.reset(deal_seeds)
+    counts = np.zeros((len(policies), NUM_ACTIONS), np.int64)
+    for turn in GameLoop(tables, policies, seating).turns(rng):
+        np.add.at(counts, (seating[turn.tables, turn.seats], turn.actions), 1)
+    counts[:, Action.WAIT] = 0  # The turn that deals.
+    return PlayedHands(tables.records, counts)

@@ -10,7 +10,7 @@ from sevens_agents import Policy
 from sevens_env import Action, Rules
 from sevens_env.engine.state import Phase
 from sevens_env.hands.values import CATEGORY_SHIFT, NO_LOW
-from sevens_env.runtime.kernels import Ints, Records
+from sevens_env.runtime.kernels import Ints, Pause, Records
 from sevens_env.runtime.table_batch import TableBatch
 from sevens_training.evaluation.hands import PlayedHands, play_hands
 from sevens_training.seeds import Stream, deal_seeds, generator
@@ -54,7 +54,7 @@ class Hands:
         deals, seats = np.nonzero(which)
         if not len(deals):
             return takings
-        tables = TableBatch(self.rules, len(deals), keep_finished=True)
+        tables = TableBatch(self.rules, len(deals), pause=Pause.AFTER_HAND)
         rows = tables.everywhere
         for name, action in DECLARATIONS.items():
             records = tables.records = self.records.take(deals)
@@ -66,7 +66,7 @@ class Hands:
             if high is not None:
                 records["seats"]["hand"]["high"][rows, seats] = high
             tables.step(rows, np.full(len(rows), action.value))
-            settled = tables.finished["seats"]
+            settled = tables.records["seats"]
             takings[name][which] = (settled["won_high"] + settled["won_low"])[rows, seats]
         return takings
 

@@ -18,13 +18,13 @@ from sevens_training.training.critic import Critic
 from sevens_training.training.hardware import fastest_dtype
 from sevens_training.training.matchmaking import Arena
 from sevens_training.training.ppo import ppo_update
-from sevens_training.training.rollout import Batch, Players, Shard, collect, play_statistics
+from sevens_training.training.rollout import Batch, RolloutSetup, Shard, collect, play_statistics
 from sevens_training.workers import Workers
 
 Module = TypeVar("Module", bound=nn.Module)
 
 CPU = torch.device("cpu")
-PAST_SELVES = 16
+PAST_NETWORKS = 16
 """How many are kept, at even steps through the run."""
 _BYTES_PER_DECISION = 4000
 _BYTES_PER_ACTIVATION = 8
@@ -60,7 +60,7 @@ class Learner:
             for module in (self.network, self.critic)
         )
         # Adam keeps two moments of each weight.
-        size = 3 * (network + critic) + network * (1 + PAST_SELVES * bool(self.config.past_share))
+        size = 3 * (network + critic) + network * (1 + PAST_NETWORKS * bool(self.config.past_share))
         if size > MAX_BYTES:
             raise SevensError(
                 f"width {self.config.width} and depth {self.config.depth} need a checkpoint of "
@@ -80,16 +80,16 @@ class Learner:
     def update(self, workers: Workers) -> dict[str, float]:
         """Play a batch of episodes and learn from it. Returns figures to log."""
         config, started = self.config, time.perf_counter()
-        if config.past_share and len(self.past) <= self.progress * PAST_SELVES:
-            self.past.append(for_play(self.average))
-        network, critic = for_play(self.network), for_play(self.critic)
+        if config.past_share and len(self.past) <= self.progress * PAST_NETWORKS:
+            self.past.append(frozen_copy(self.average))
+        network, critic = frozen_copy(self.network), frozen_copy(self.critic)
         dtype = fastest_dtype(self.network.head.weight.device)
-        players = Players(
+        setup = RolloutSetup(
             self.arena, network, critic, self.past, config.seed, config.gae_lambda, dtype
         )
         sizes = np.diff(np.linspace(0, config.tables, config.shards + 1, dtype=int)).tolist()
         shards = map(Shard._make, enumerate(sizes, start=self.updates * config.shards))
-        rollouts = list(workers.map(collect, players, shards))
+        rollouts = list(workers.map(collect, setup, shards))
         batch = Batch.join([rollout.batch for rollout in rollouts])
         played = time.perf_counter()
 
@@ -147,7 +147,7 @@ class Learner:
                 case _:
                     weights[name] = tensor
         num_past = len({name.split(".")[1] for name in weights if name.startswith("past.")})
-        self.past = [for_play(self.network) for _ in range(num_past)]
+        self.past = [frozen_copy(self.network) for _ in range(num_past)]
         self._modules().load_state_dict(weights)
         self.optimizer.load_state_dict(optimizer_state)
 
@@ -162,7 +162,7 @@ class Learner:
         )
 
 
-def for_play(module: Module) -> Module:
+def frozen_copy(module: Module) -> Module:
     """A frozen copy on the CPU.
 
     It stays in float32: a rollout's batches are of every size, and in bfloat16 PyTorch generates

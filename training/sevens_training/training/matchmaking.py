@@ -1,16 +1,17 @@
-"""Where the learner plays: the tables for a rollout, and who else sits at them."""
+"""The tables for a rollout, and which opponents sit at them."""
 
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from sevens_agents.game_loop import OPEN_SEAT, Lineup
+from sevens_agents.game_loop import OPEN_SEAT
 from sevens_agents.neural.networks import PlainNetwork, build_network
 from sevens_agents.neural.policy import TrainedPolicy
+from sevens_agents.policy import Policy
 from sevens_agents.registry import load_field
-from sevens_env import ObservationLayout, Step
-from sevens_env.runtime.kernels import Ints
+from sevens_env import ObservationLayout
+from sevens_env.runtime.kernels import Ints, Pause
 from sevens_env.runtime.table_batch import TableBatch
 from sevens_training.seeds import deal_seeds
 from sevens_training.training.config import TrainConfig
@@ -18,12 +19,13 @@ from sevens_training.training.config import TrainConfig
 _BETS_PER_REWARD = 10
 
 
-class DealtTables(NamedTuple):
-    """Tables that have just been dealt. The learner has the lineup's open seats."""
+class SeatedTables(NamedTuple):
+    """Tables that are ready to deal."""
 
     tables: TableBatch
-    step: Step
-    lineup: Lineup
+    opponents: list[Policy]
+    seating: Ints
+    """By table and seat: an index into `opponents`, or `OPEN_SEAT` for the learner."""
 
 
 class Arena(Protocol):
@@ -37,10 +39,10 @@ class Arena(Protocol):
 
     def new_network(self) -> PlainNetwork: ...
 
-    def sit(
-        self, turn: int, num_tables: int, past: Sequence[PlainNetwork], rng: np.random.Generator
-    ) -> DealtTables:
-        """Deal some tables. `turn` counts the calls of a run, and `past` holds earlier selves."""
+    def seat_tables(
+        self, shard: int, num_tables: int, past: Sequence[PlainNetwork], rng: np.random.Generator
+    ) -> SeatedTables:
+        """`shard` counts the calls of a run, and `past` holds the learner's earlier networks."""
 
 
 class SevensArena:
@@ -62,23 +64,23 @@ class SevensArena:
     def new_network(self) -> PlainNetwork:
         return build_network(self.rules, self.config.network, self.config.width, self.config.depth)
 
-    def sit(
-        self, turn: int, num_tables: int, past: Sequence[PlainNetwork], rng: np.random.Generator
-    ) -> DealtTables:
-        size = turn % len(self.table_rules)
+    def seat_tables(
+        self, shard: int, num_tables: int, past: Sequence[PlainNetwork], rng: np.random.Generator
+    ) -> SeatedTables:
+        size = shard % len(self.table_rules)
         rules, field = self.table_rules[size], self._fields[size]
         earlier = [TrainedPolicy(past[int(rng.integers(len(past)))], rules)] if past else []
-        seating = self._seating(turn, (num_tables, rules.num_players), len(field), rng)
-        tables = TableBatch(rules, num_tables)
-        step = tables.deal(deal_seeds(rng, num_tables))
-        return DealtTables(tables, step, Lineup(field + earlier, seating))
+        seating = self._seating(shard, (num_tables, rules.num_players), len(field), rng)
+        tables = TableBatch(rules, num_tables, pause=Pause.AFTER_EPISODE)
+        tables.reset(deal_seeds(rng, num_tables))
+        return SeatedTables(tables, [*field, *earlier], seating)
 
     def _seating(
-        self, turn: int, shape: tuple[int, int], field_size: int, rng: np.random.Generator
+        self, shard: int, shape: tuple[int, int], field_size: int, rng: np.random.Generator
     ) -> Ints:
         seating, (tables, seats) = np.full(shape, OPEN_SEAT), shape
         # What one shard loses by rounding down, the update's next shard makes up.
-        before = turn % self.config.shards * tables
+        before = shard % self.config.shards * tables
         with_field, with_past = (
             int(share * (before + tables)) - int(share * before)
             for share in (self.config.opponent_share, self.config.past_share)

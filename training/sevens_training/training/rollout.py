@@ -9,11 +9,11 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from sevens_agents.game_loop import OPEN_SEAT
+from sevens_agents.game_loop import OPEN_SEAT, GameLoop
 from sevens_agents.neural.networks import Inputs, PlainNetwork, sample
 from sevens_env import Action
-from sevens_env.runtime.illegal_actions import IllegalActionRule
-from sevens_env.runtime.kernels import Floats, Ints
+from sevens_env.runtime.kernels import Floats, Ints, Masks
+from sevens_env.runtime.table_batch import TableBatch
 from sevens_training.seeds import Stream, generator
 from sevens_training.training.critic import Critic
 from sevens_training.training.matchmaking import Arena
@@ -21,7 +21,7 @@ from sevens_training.training.matchmaking import Arena
 NO_DECISION = -1
 
 
-class Players(NamedTuple):
+class RolloutSetup(NamedTuple):
     """What all the shards of one update share."""
 
     arena: Arena
@@ -35,7 +35,7 @@ class Players(NamedTuple):
 
 
 class Shard(NamedTuple):
-    turn: int
+    number: int
     """Counts the shards of the whole run."""
     num_tables: int
 
@@ -71,55 +71,61 @@ class Rollout(NamedTuple):
 
 
 @torch.no_grad()
-def collect(players: Players, shard: Shard) -> Rollout:
+def collect(setup: RolloutSetup, shard: Shard) -> Rollout:
     """Play one episode at each table. Nothing but the arguments decides the result."""
-    arena, network, critic = players.arena, players.network, players.critic
-    rng = generator(players.seed, Stream.ROLLOUT, shard.turn)
-    tables, step, lineup = arena.sit(shard.turn, shard.num_tables, players.past, rng)
-    refuse = IllegalActionRule("raise")
-    is_learner = lineup.seating == OPEN_SEAT
-    ledger = Ledger(*is_learner.shape)
-    decisions: list[tuple[Tensor, ...]] = []
+    rng = generator(setup.seed, Stream.ROLLOUT, shard.number)
+    tables, opponents, seating = setup.arena.seat_tables(*shard, setup.past, rng)
+    is_learner = seating == OPEN_SEAT
+    trajectories = Trajectories(*seating.shape)
+    learner = _RecordingPolicy(setup, tables, trajectories)
+    seating = np.where(is_learner, len(opponents), seating)
+    for turn in GameLoop(tables, [*opponents, learner], seating).turns(rng):
+        trajectories.add_rewards(turn.tables, turn.step.rewards)
 
-    which = tables.everywhere
-    while not step.done.all():
-        actions, playing = lineup.act(which, step, rng), ~step.done
-        rows = np.flatnonzero(is_learner[which, step.seat] & playing)
-        if len(rows):
-            own_tables, own_seats = which[rows], step.seat[rows]
-            inputs, meanings = network.encode(
-                step.observation.take(rows, 0), step.action_mask.take(rows, 0), tables.rules
-            )
-            log_probabilities, summary = network(inputs)
-            hidden = critic.inputs(tables, own_tables, own_seats)
-            choices, each = sample(log_probabilities, rng), np.arange(len(rows))
-            actions[rows] = meanings[each, choices]
-            taken = torch.from_numpy(log_probabilities.numpy()[each, choices])
-            values = critic(summary, hidden)
-            chosen = torch.from_numpy(choices), taken, values, torch.from_numpy(actions[rows])
-            decisions.append((*inputs.to(players.dtype), hidden.to(players.dtype), *chosen))
-            ledger.note_decisions(own_tables, own_seats)
-        which = which[playing]
-        step = tables.step(which, tables.checked(which, actions[playing], refuse, "an opponent")[0])
-        ledger.note_rewards(which, step.rewards)
-        lineup.seating[which[step.done]] = OPEN_SEAT
-        lineup.end_episodes(which[step.done])
-
-    if not decisions:  # The others all folded first, which only a tiny shard can see.
-        return collect(players._replace(seed=players.seed + 1), shard)
-    *stored, values, played = map(torch.cat, zip(*decisions, strict=True))
+    if not learner.decisions:  # The others all folded first, which only a tiny shard can see.
+        return collect(setup._replace(seed=setup.seed + 1), shard)
+    *stored, values, played = map(torch.cat, zip(*learner.decisions, strict=True))
     advantages = torch.from_numpy(
-        ledger.advantages(values.numpy(), arena.reward_unit, players.gae_lambda)
+        trajectories.advantages(values.numpy(), setup.arena.reward_unit, setup.gae_lambda)
     )
     has_others = ~is_learner.all(axis=1, keepdims=True) & is_learner
     return Rollout(
         Batch._make([*stored, advantages, advantages + values, played]),
-        ledger.payoffs[is_learner],
+        trajectories.payoffs[is_learner],
         has_others[is_learner],
     )
 
 
-class Ledger:
+class _RecordingPolicy:
+    """The learner's seats. It keeps each decision, with the critic's value of it."""
+
+    def __init__(
+        self, setup: RolloutSetup, tables: TableBatch, trajectories: "Trajectories"
+    ) -> None:
+        self._setup, self._tables, self._trajectories = setup, tables, trajectories
+        self.decisions: list[tuple[Tensor, ...]] = []
+
+    def locate(self, tables: Ints, seats: Ints) -> None:
+        self._hidden = self._setup.critic.inputs(self._tables, tables, seats)
+        self._trajectories.add_decisions(tables, seats)
+
+    def act(self, observation: Floats, action_mask: Masks, rng: np.random.Generator) -> Ints:
+        network, dtype = self._setup.network, self._setup.dtype
+        inputs, meanings = network.encode(observation, action_mask, self._tables.rules)
+        log_probabilities, summary = network(inputs)
+        choices, rows = sample(log_probabilities, rng), np.arange(len(observation))
+        actions = meanings[rows, choices]
+        taken = torch.from_numpy(log_probabilities.numpy()[rows, choices])
+        values = self._setup.critic(summary, self._hidden)
+        chosen = torch.from_numpy(choices), taken, values, torch.from_numpy(actions)
+        self.decisions.append((*inputs.to(dtype), self._hidden.to(dtype), *chosen))
+        return actions
+
+    def end_episodes(self, tables: Ints) -> None:
+        """Each table plays one episode, so there is nothing to forget."""
+
+
+class Trajectories:
     """Links each seat's decisions in order, and gives every reward to the seat's latest one.
 
     A payoff mostly arrives on another seat's step, perhaps long after this seat has folded.
@@ -132,12 +138,12 @@ class Ledger:
         self._earlier: list[Ints] = []
         self._credits: list[tuple[Ints, Floats]] = []
 
-    def note_decisions(self, tables: Ints, seats: Ints) -> None:
+    def add_decisions(self, tables: Ints, seats: Ints) -> None:
         self._earlier.append(self._latest[tables, seats])
         self._bounds.append(self._bounds[-1] + len(tables))
         self._latest[tables, seats] = np.arange(*self._bounds[-2:])
 
-    def note_rewards(self, tables: Ints, rewards: Floats) -> None:
+    def add_rewards(self, tables: Ints, rewards: Floats) -> None:
         paid = np.flatnonzero(rewards.any(axis=1))
         self.payoffs[tables[paid]] += rewards[paid]
         self._credits.append((self._latest[tables[paid]], rewards[paid]))
