@@ -60,7 +60,7 @@ def _run(name: str, args: list[str]) -> None:
                 f"--{flag.replace('_', '-')} is given twice: put all its values after one"
             )
     command = importlib.import_module(f"sevens_cli.commands.{name}")
-    if hasattr(command, "parse_and_run"):  # Its flags depend on a file that one of them names.
+    if hasattr(command, "parse_and_run"):  # It needs to know which flags were typed.
         command.parse_and_run(f"sevens {name}", args)
     else:
         tyro.cli(command.run, prog=f"sevens {name}", args=args)

@@ -1,6 +1,5 @@
 """`sevens train`."""
 
-import argparse
 import dataclasses
 from functools import partial
 from typing import Annotated, Any
@@ -13,7 +12,6 @@ from sevens_cli import options
 from sevens_cli.output import console, progress_bar, results_table, status
 from sevens_env import SevensError
 from sevens_env.errors import whole_number
-from sevens_env.files import user_path
 from sevens_training import evaluate_policy, start_workers
 from sevens_training.evaluation.scores import MAX_HANDS
 from sevens_training.training import Run, resume, train
@@ -42,47 +40,40 @@ class Session:
     ray_address: options.RayAddress = None
 
 
+TrainingFlags: Any = dataclasses.make_dataclass(
+    "TrainingFlags",
+    [
+        (name, Annotated[field.annotation, tyro.conf.arg(help=field.description)], field.default)
+        for name, field in TrainConfig.model_fields.items()
+        if name != "rules"
+    ],
+    namespace={"__doc__": "What to learn, and how."},
+)
+"""`TrainConfig`'s settings, unchecked: they are checked once the config file has been merged in."""
+
+
+def _flags(
+    session: tyro.conf.OmitArgPrefixes[Session],
+    training: tyro.conf.OmitArgPrefixes[TrainingFlags],
+    rules: options.RuleOptions = (),
+) -> tuple[Session, Any, tuple[str, ...]]:
+    """Train a policy by self-play."""
+    return session, training, rules
+
+
 def parse_and_run(prog: str, args: list[str]) -> None:
-    early = argparse.ArgumentParser(prog, add_help=False, allow_abbrev=False)
-    early.add_argument("--config", type=user_path)
-    config_file = early.parse_known_args(args)[0].config
-    base = read_config(config_file) if config_file else TrainConfig()
-    session, settings, rules = tyro.cli(
-        _flags(base), prog=prog, args=args, description="Train a policy by self-play."
-    )
+    session, training, rules = tyro.cli(_flags, prog=prog, args=args)
     given = {flag.removeprefix("no_") for flag in options.flags_in(args)}
     if session.resume and given & {*TrainConfig.model_fields, "config", "run_dir"}:
         raise SevensError("--resume takes the settings and the folder of its run: give no others")
     if {"steps", "minutes"} <= given:
         raise SevensError("give --minutes or --steps, not both")
+    base = read_config(session.config) if session.config else TrainConfig()
+    settings = dict(base) | {name: value for name, value in vars(training).items() if name in given}
+    settings["rules"] = base.rules | options.parse_options(rules)
     if "steps" in given:
-        settings.minutes = None
-    config = make_config(vars(settings) | {"rules": base.rules | options.parse_options(rules)})
-    _train(session, config)
-
-
-def _flags(base: TrainConfig) -> Any:
-    """A function whose arguments are the flags. The values are checked later, all together."""
-    fields = [
-        (
-            name,
-            Annotated[field.annotation, tyro.conf.arg(help=field.description)],
-            dataclasses.field(default=getattr(base, name)),
-        )
-        for name, field in TrainConfig.model_fields.items()
-        if name != "rules"
-    ]
-    settings = dataclasses.make_dataclass("Settings", fields)
-    settings.__doc__ = "What to learn, and how."
-
-    def flags(session: Any, training: Any, rules: options.RuleOptions = ()) -> Any:
-        return session, training, rules
-
-    flags.__annotations__ |= {
-        "session": tyro.conf.OmitArgPrefixes[Session],
-        "training": tyro.conf.OmitArgPrefixes[settings],  # type: ignore[misc, valid-type]
-    }
-    return flags
+        settings["minutes"] = None
+    _train(session, make_config(settings))
 
 
 def _train(session: Session, config: TrainConfig) -> None:

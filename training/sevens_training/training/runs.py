@@ -19,7 +19,7 @@ from sevens_training.training.config import TrainConfig
 from sevens_training.training.hardware import Device, choose_device
 from sevens_training.training.learner import Learner
 from sevens_training.training.matchmaking import SevensArena
-from sevens_training.training.metrics import MetricsLog
+from sevens_training.training.metrics import metrics_log
 from sevens_training.training.run_folder import RunFolder
 from sevens_training.workers import Workers
 
@@ -103,15 +103,15 @@ def _run(learner: Learner, folder: RunFolder, workers: Workers, on_update: OnUpd
     with folder.lock(), _stop_request() as stop:
         folder.restore(learner)
         saved_at = learner.seconds
-        log = MetricsLog(folder.metrics_file, learner.updates, learner.steps)
-        while learner.progress < 1 and not stop.is_set():
-            figures = learner.update(workers)
-            log.add(figures)
-            if learner.seconds - saved_at >= CHECKPOINT_SECONDS:
-                folder.save(learner)
-                saved_at = learner.seconds
-            if on_update:
-                on_update(learner.progress, figures)
+        with metrics_log(folder.metrics_file, learner.updates, learner.steps) as log:
+            while learner.progress < 1 and not stop.is_set():
+                figures = learner.update(workers)
+                log(figures)
+                if learner.seconds - saved_at >= CHECKPOINT_SECONDS:
+                    folder.save(learner)
+                    saved_at = learner.seconds
+                if on_update:
+                    on_update(learner.progress, figures)
         folder.save(learner)
     return Run(
         folder=folder.path,
