@@ -1,4 +1,4 @@
-"""From a name to a policy, and from a list of names to a field of opponents."""
+"""Loads policies and fields of opponents by name, path or `module:attribute`."""
 
 import os
 import pkgutil
@@ -26,10 +26,19 @@ _FOREIGN_SUFFIXES = (".py", ".zip", ".pt", ".pth", ".pkl")
 
 
 def load_policy(policy: PolicySpec, game: str | Rules = "passing") -> Policy:
-    """A policy for a game: a built-in, a policy file, a run folder or `module:attribute`.
+    """Load a policy to play a game.
 
-    The attribute may be a policy, or a class or function that makes one without arguments.
-    A policy object is returned as it is.
+    Args:
+        policy: A built-in name (one of `ARCHETYPES`, "caller", "random", "equity" or "champion"),
+            a policy file, a run folder, or `module:attribute`. The attribute may be a policy, or a
+            class or function that makes one without arguments. A policy object is returned as is.
+        game: A game's name, or the `Rules` that the policy will play under.
+
+    Returns:
+        An object with `act(observation, action_mask, rng)`.
+
+    Raises:
+        SevensError: If there is no such policy, its file is damaged, or it is for another game.
     """
     rules = game_rules(game)
     if isinstance(policy, str) and policy in SCRIPTED:
@@ -66,6 +75,7 @@ def load_field(field: FieldSpec, game: str | Rules = "passing") -> list[Policy]:
 
 
 def field_members(field: FieldSpec) -> list[PolicySpec]:
+    """The field as a flat list, with "archetypes" replaced by its five names."""
     specs = field if isinstance(field, Sequence) and not isinstance(field, str) else [field]
     if not specs:
         raise SevensError(f"the field is empty: name a policy, or {MIXED_FIELD!r}")
@@ -73,7 +83,7 @@ def field_members(field: FieldSpec) -> list[PolicySpec]:
 
 
 def absolute_name(policy: str) -> str:
-    """A name that means the same policy from any folder."""
+    """The name with any relative path made absolute, so that it works from any folder."""
     is_path = policy not in (*BUILT_IN, MIXED_FIELD) and user_path(policy).exists()
     return str(user_path(policy).absolute()) if is_path else policy
 

@@ -1,4 +1,4 @@
-"""Finding the command, and turning bad input into a message."""
+"""The entry point: finds the command, runs it, and turns bad input into a message."""
 
 import importlib
 import os

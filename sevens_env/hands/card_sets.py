@@ -6,7 +6,7 @@ ace, and bit 1 the ace when it plays low.
 
 from collections.abc import Iterable
 
-from sevens_env.compiled.bitsets import lowest, members_of, without_lowest
+from sevens_env.compiled.bitsets import count, lowest, members_of, without_lowest
 from sevens_env.compiled.decorators import compiled
 
 LOW_ACE, DEUCE, ACE = 1, 2, 14
@@ -43,6 +43,15 @@ def by_number(cards: int) -> int:
 @compiled
 def suit_ranks(cards: int, suit: int) -> int:
     return cards >> LANE_BITS * suit & LANE
+
+
+@compiled
+def longest_suit(cards: int) -> int:
+    """How many cards the most common suit has."""
+    longest = 0
+    for suit in range(4):
+        longest = max(longest, count(suit_ranks(cards, suit)))
+    return longest
 
 
 @compiled

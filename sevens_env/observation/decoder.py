@@ -1,15 +1,20 @@
-"""From an observation's scaled values back to cards, counts and hand values."""
+"""Reads cards, counts and hand values back out of one observation, inside compiled code.
+
+A `row` is a whole observation, and a `seat` is its slice from `seat_start` on. Cards are
+returned as the bit sets of `hands.card_sets`. No value leads to an index out of range.
+"""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sevens_env.cards import NUM_CARDS
 from sevens_env.compiled.decorators import Record, compiled
+from sevens_env.engine.state import ALL_WAGERS
 from sevens_env.hands.card_sets import ACE, LOW_ACE, card_bit
 from sevens_env.hands.low import KING_OR_UNDER, LowRule
 from sevens_env.hands.values import HAND_SIZE
 from sevens_env.observation import fields as f
-from sevens_env.rules.structure import MAX_ROUNDS, BetSize
+from sevens_env.rules.structure import CARDS_PER_SEAT, MAX_ROUNDS, BetSize
 
 Row = NDArray[np.float32]
 Mask = NDArray[np.int8]
@@ -20,13 +25,25 @@ _WHEEL = sum(1 << rank for rank in (LOW_ACE, 2, 3, 4, 5))
 
 @compiled
 def unscaled(value: float, scale: int) -> int:
-    """A whole number from 0 to `scale`. It is safe to index with, whatever the value."""
+    """The whole number, from 0 to `scale`, that was divided by `scale` to give `value`."""
     return int(min(value, 1.0) * scale + 0.5) if value > 0 else 0
 
 
 @compiled
-def marked_cards(plane: Row | Mask) -> int:
-    """The card set that the first 52 values mark."""
+def seat_start(seats_left: int) -> int:
+    """Where the block starts for the seat that is so many places to the observer's left."""
+    return f.COMMON_SIZE + seats_left * f.SEAT_SIZE
+
+
+@compiled
+def picks_start(row: Row) -> int:
+    """Where the block about passing and ordering starts, in a game that has those phases."""
+    return len(row) - f.PICKS_SIZE
+
+
+@compiled
+def plane_cards(plane: Row | Mask) -> int:
+    """The cards whose flags are set, among the first 52 values of a card plane or a mask."""
     cards = 0
     for card in range(NUM_CARDS):
         cards |= card_bit(card) * (plane[card] != 0)
@@ -34,7 +51,18 @@ def marked_cards(plane: Row | Mask) -> int:
 
 
 @compiled
+def coded_cards(codes: Row, how_many: int = 1) -> int:
+    """The cards that the first `how_many` card codes stand for. A code of 0 is no card."""
+    cards = 0
+    for place in range(how_many):
+        number = unscaled(codes[place], NUM_CARDS)
+        cards |= card_bit(number - 1) if number else 0
+    return cards
+
+
+@compiled
 def round_of(row: Row) -> int:
+    """Which pass or betting round it is, from 0."""
     for round_ in range(MAX_ROUNDS):
         if row[f.ROUND + round_]:
             return round_
@@ -42,34 +70,43 @@ def round_of(row: Row) -> int:
 
 
 @compiled
-def clean_low(strength: Row, rules: Record) -> int:
-    """The rank set of a hand's or a board's unpaired low, or 0."""
+def picks_left(row: Row) -> int:
+    """How many cards the observer has still to pick in this pass or ordering."""
+    return unscaled(row[picks_start(row) + f.PICKS_LEFT], CARDS_PER_SEAT)
+
+
+@compiled
+def wagers_of(seat: Row, round_: int) -> int:
+    """A bit for each of a seat's bets and raises in a round. A later one has a lower bit."""
+    return unscaled(seat[f.WAGERS + round_], ALL_WAGERS)
+
+
+@compiled
+def unpaired_low_ranks(strength: Row, rules: Record) -> int:
+    """The rank set of the low in a hand's or a board's strength fields; 0 if paired or none."""
     best = _WHEEL if rules["low"] == LowRule.EIGHT_OR_BETTER else _SIX_FOUR
     return int(min(best / strength[f.LOW], KING_OR_UNDER) + 0.5) if strength[f.LOW] > 0 else 0
 
 
 @compiled
-def high_score(row: Row) -> int:
-    """The observer's high hand as the engine values it."""
-    score = unscaled(row[f.HAND_STRENGTH + f.CATEGORY], f.CATEGORY_SCALE)
-    score = score << 4 | unscaled(row[f.HAND_STRENGTH + f.RANK], ACE)
+def high_value(row: Row) -> int:
+    """The observer's best high, as a value of `hands.values`."""
+    value = unscaled(row[f.HAND_STRENGTH + f.CATEGORY], f.CATEGORY_SCALE)
+    value = value << 4 | unscaled(row[f.HAND_STRENGTH + f.RANK], ACE)
     for place in range(HAND_SIZE - 1):
-        score = score << 4 | unscaled(row[f.HIGH_KICKERS + place], ACE)
-    return score
+        value = value << 4 | unscaled(row[f.HIGH_KICKERS + place], ACE)
+    return value
 
 
 @compiled
-def low_score(row: Row, rules: Record) -> int:
-    """The observer's low hand, greater for a better one. No low is 0, and all spoilt lows are 1."""
-    ranks = clean_low(row[f.HAND_STRENGTH :], rules)
-    return KING_OR_UNDER - ranks + 2 if ranks else int(row[f.LOW_CATEGORY] < 1)
+def later_cost(row: Row, bets_a_round: float, rules: Record) -> float:
+    """What so many bets in each later round would cost, up to the stack that a call leaves.
 
-
-@compiled
-def bets_to_come(row: Row, rules: Record) -> float:
-    """One bet in each later round, counted in the game's largest bets."""
+    Like `to_call`, it is counted in the game's largest bets.
+    """
     chips = 0
     for street in range(round_of(row) + 1, rules["num_streets"]):
         is_small = rules["bet_sizes"][street] == BetSize.SMALL
         chips += rules["small_bet"] if is_small else rules["big_bet"]
-    return float(chips / rules["big_bet"])
+    left_after_call = row[f.COMMON_SIZE + f.STACK] * f.STACK_BETS - row[f.TO_CALL]
+    return float(min(bets_a_round * (chips / rules["big_bet"]), left_after_call))

@@ -1,4 +1,7 @@
-"""Which cards to pass, and in which order to show the rest."""
+"""Which cards the scripted players pass, and in which order they show the rest.
+
+A *build* is the hand that a player is collecting: five of a kind for high, or a six-four for low.
+"""
 
 from sevens_env.compiled.bitsets import count, has, highest, lowest, without_lowest
 from sevens_env.compiled.decorators import Record, compiled
@@ -20,9 +23,9 @@ _WILD, _BUILD, _COMPOSITE, _SURPLUS, _PAIRED, _PER_RANK = 100.0, 4.0, 3.0, 0.6, 
 
 
 @compiled
-def card_to_pass(cards: int, rules: Record, style: Record, toward_low: float) -> int:
+def card_to_pass(cards: int, rules: Record, style: Record, low_bias: float) -> int:
     """The card of least use. Later picks of the same pass plan afresh without it."""
-    build, composites, other_side = _plan(cards, rules, style, toward_low)
+    build, composites, other_side = _best_build(cards, rules, style, low_bias)
     wilds = cards & rules["wild_cards"]
     has_surplus = count(build | wilds) + count(composites) // 2 > HAND_SIZE
     for_build, for_composite = (_SURPLUS, _SURPLUS) if has_surplus else (_BUILD, _COMPOSITE)
@@ -43,28 +46,28 @@ def card_to_pass(cards: int, rules: Record, style: Record, toward_low: float) ->
 @compiled
 def card_to_show(hand: int, unshown: int, rules: Record, style: Record) -> int:
     """The next card to turn up. Within a kind the lowest comes first, so aces are kept back."""
-    build, composites, _ = _plan(hand, rules, style, 0.0)
+    build, composites, _ = _best_build(hand, rules, style, 0.0)
     choice, most = 0, -1.0
     while unshown:
         card = lowest(unshown)
-        eagerness = style["shows_build"] if has(build | composites, card) else style["shows_spares"]
-        eagerness = style["shows_wilds"] if has(rules["wild_cards"], card) else eagerness
-        eagerness -= _PER_RANK * (card % LANE_BITS)
-        if eagerness > most:
-            choice, most = card, eagerness
+        priority = style["shows_build"] if has(build | composites, card) else style["shows_spares"]
+        priority = style["shows_wilds"] if has(rules["wild_cards"], card) else priority
+        priority -= _PER_RANK * (card % LANE_BITS)
+        if priority > most:
+            choice, most = card, priority
         unshown = without_lowest(unshown)
     return card_at(choice)
 
 
 @compiled
-def _plan(cards: int, rules: Record, style: Record, toward_low: float) -> tuple[int, int, int]:
+def _best_build(cards: int, rules: Record, style: Record, low_bias: float) -> tuple[int, int, int]:
     """The natural cards and the composites of the better build, and all the cards of the other."""
     naturals = cards & ~rules["wild_cards"]
     wilds = count(cards) - count(naturals)
     pairable = combinable(cards, rules)
     high, high_composites, high_score = _five_of_a_kind(naturals, wilds, pairable, style)
     low, low_composites, low_score = _six_four(naturals, wilds, pairable)
-    if low_score + style["builds_low"] + toward_low > high_score:
+    if low_score + style["builds_low"] + low_bias > high_score:
         return low, low_composites, high | high_composites
     return high, high_composites, low | low_composites
 

@@ -1,4 +1,4 @@
-"""Every archetype runs the same code. A style is the weights and thresholds that it runs with."""
+"""The parameters that tell the scripted players apart. All of them run the same code."""
 
 import math
 from collections.abc import Iterable
@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 
 
 class Style(NamedTuple):
+    """The weights and thresholds of one scripted player."""
+
     # Passing. A build is scored in cards held out of the five that it needs.
     builds_low: float = 0.0
     """Added to the score of the low build."""
@@ -20,9 +22,9 @@ class Style(NamedTuple):
     shows_wilds: float = 1.0
     shows_build: float = 0.0
     shows_spares: float = 2.0
-    # Reading.
+    # Modelling rivals.
     reads_passes: float = 0.0
-    """The trust put in what a sender's discards say of its direction."""
+    """The weight given to received cards as evidence of their sender's side."""
     reads_bets: float = 1.0
     """How much each round in which a rival bet or raised adds to the odds that it is ahead."""
     reads_calls: float = 0.2
@@ -79,10 +81,11 @@ STYLES = {
     "caller": Style(calls_at=-math.inf, raises_at=math.inf, bluffs=0),
 }
 ARCHETYPES = ("low_builder", "five_chaser", "piggy_hunter", "spoiler", "reader")
+"""The names of the five archetypes, which together make the field "archetypes"."""
 
 STYLE = np.dtype([(name, np.float64) for name in Style._fields])
 
 
 def style_records(names: Iterable[str]) -> NDArray[np.void]:
-    """Styles as kernels take them."""
+    """The named styles as a record array, for compiled code."""
     return np.array([tuple(STYLES[name]) for name in names], STYLE)

@@ -1,12 +1,13 @@
-"""What `equity` assumes of its rivals, and how hard it looks."""
+"""The parameters of `equity` for each game: its opponent model, bet thresholds and samples."""
 
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 
 class Beliefs(NamedTuple):
+    """The parameters of the opponent model and of betting."""
+
     # A sampled hand's weight is its percentile to the power k, as if it were the best of k + 1.
     per_card_passed: float = 0.4
     """What each card that a rival passed adds to k, among hands with as many wilds and aces."""
@@ -14,9 +15,9 @@ class Beliefs(NamedTuple):
     """What each round in which it paid adds to k, among all hands."""
     per_wager: float = 2.0
     """What each of its bets and raises adds."""
-    memory: float = 0.8
-    """What is left of those two a round later."""
-    surprises: float = 0.1
+    decay: float = 0.8
+    """The factor by which those two shrink with each round."""
+    off_side_rate: float = 0.1
     """How often a rival that is free to choose declares its weaker side."""
     # Betting.
     folds_under: float = 0.75
@@ -48,8 +49,3 @@ BY_GAME = {
     "makes_it": Beliefs(per_call=0.7, per_wager=1.8, samples=36),
     "stud": Beliefs(),
 }
-
-
-def belief_records(beliefs: Beliefs) -> NDArray[np.void]:
-    """Beliefs as kernels take them: an array of one record."""
-    return np.array([tuple(beliefs)], BELIEFS)

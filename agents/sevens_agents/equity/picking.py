@@ -1,11 +1,11 @@
-"""Passing and ordering, by the prospects of the cards that are kept back."""
+"""How `equity` passes and orders cards, by the hand potential of those that it keeps."""
 
 import math
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sevens_agents.equity.odds_tables import made_high_page, made_low_page
+from sevens_agents.equity.odds_tables import made_high_bucket, made_low_bucket
 from sevens_env.compiled.bitsets import count, lowest, next_subset, without_lowest
 from sevens_env.compiled.decorators import Record, compiled
 from sevens_env.engine.state import Phase
@@ -13,25 +13,25 @@ from sevens_env.hands.card_sets import ACE, DEUCE, EVERY_SUIT, card_at, ranks_in
 from sevens_env.hands.values import FIVE_OF_A_KIND, FOUR_OF_A_KIND, HAND_SIZE
 from sevens_env.hands.wilds import combinable, wilds_made
 from sevens_env.observation import fields as f
-from sevens_env.observation.decoder import Row, round_of, unscaled
+from sevens_env.observation.decoder import Row, picks_left, round_of
 from sevens_env.rules.structure import CARDS_PER_SEAT, MAX_PASSED
 
 _PASSING = f.PHASE + Phase.PASSING.value
 _SIX_FOUR = sum(1 << rank for rank in (ACE, DEUCE, 3, 4, 6))
 _SIX_FIVE = _SIX_FOUR | 1 << 5
 _MOST_OUTS = 24
-_STREAM = 36
-"""About how many cards go round: few pass a wild."""
+_CARDS_IN_CIRCULATION = 36
+"""About how many cards may be passed, given that few pass a wild."""
 _ACE_OUTS = 0.4
-"""Aces are passed this often, beside other ranks."""
+"""How often aces are passed, relative to other ranks."""
 _OTHER_SIDE = 0.35
-"""What the prospects of a hand's weaker side add to those of its stronger."""
+"""The weight of a hand's weaker side, where its stronger side has 1."""
 
 
 def _chance_table() -> NDArray[np.float64]:
     chances = np.zeros((MAX_PASSED + 1, _MOST_OUTS + 1, HAND_SIZE + 1))
     for draws, outs, needed in np.ndindex(chances.shape):
-        hit = outs / _STREAM
+        hit = outs / _CARDS_IN_CIRCULATION
         chances[draws, outs, needed] = sum(
             math.comb(draws, hits) * hit**hits * (1 - hit) ** (draws - hits)
             for hits in range(needed, min(draws, outs) + 1)
@@ -40,16 +40,15 @@ def _chance_table() -> NDArray[np.float64]:
 
 
 _CHANCES = _chance_table()
-"""By the cards to come, the cards that would help, and how many of those are needed."""
+"""The chance of completing a draw: by cards to come, outs, and how many outs are needed."""
 
 
 @compiled
-def card_to_pick(row: Row, cards: int, rules: Record, almanac: Record) -> int:
-    """A card of the pass that leaves the best prospects, or the next to show: the least missed."""
+def card_to_pick(row: Row, cards: int, rules: Record, odds: Record) -> int:
+    """A card of the set whose loss leaves the most potential: to pass, or to show next."""
     picks, draws = 1, CARDS_PER_SEAT
     if row[_PASSING]:
-        picks = unscaled(row[len(row) - f.PICKS_SIZE + f.PICKS_LEFT], CARDS_PER_SEAT)
-        draws = 0
+        picks, draws = picks_left(row), 0
         for pass_ in range(round_of(row), rules["num_passes"]):
             draws += rules["pass_sizes"][pass_]
     naturals = cards & ~rules["wild_cards"]
@@ -57,16 +56,16 @@ def card_to_pick(row: Row, cards: int, rules: Record, almanac: Record) -> int:
     given = next_subset(0, naturals)
     while given:
         if count(given) == picks:
-            prospects = _prospects(cards & ~given, draws, rules, almanac)
-            if prospects > best:
-                choice, best = given, prospects
+            potential = _potential(cards & ~given, draws, rules, odds)
+            if potential > best:
+                choice, best = given, potential
         given = next_subset(given, naturals)
     return card_at(lowest(choice))
 
 
 @compiled
-def _prospects(cards: int, draws: int, rules: Record, almanac: Record) -> float:
-    """About what some cards will be worth, with the best use of composites for each side."""
+def _potential(cards: int, draws: int, rules: Record, odds: Record) -> float:
+    """The rough final equity of some cards, with the best use of composites for each side."""
     candidates = combinable(cards, rules)
     high = low = 0.0
     combined = made = 0
@@ -75,8 +74,8 @@ def _prospects(cards: int, draws: int, rules: Record, almanac: Record) -> float:
             naturals = cards & ~rules["wild_cards"] & ~combined
             wilds = count(cards & rules["wild_cards"]) + made
             room = CARDS_PER_SEAT - wilds - made
-            high = max(high, _high_prospects(naturals, wilds, room, draws, rules, almanac))
-            low = max(low, _low_prospects(naturals, wilds, room, draws, rules, almanac))
+            high = max(high, _high_potential(naturals, wilds, room, draws, rules, odds))
+            low = max(low, _low_potential(naturals, wilds, room, draws, rules, odds))
         combined = next_subset(combined, candidates)
         if not combined:
             return max(high, low) + _OTHER_SIDE * min(high, low)
@@ -84,11 +83,11 @@ def _prospects(cards: int, draws: int, rules: Record, almanac: Record) -> float:
 
 
 @compiled
-def _high_prospects(
-    naturals: int, wilds: int, room: int, draws: int, rules: Record, almanac: Record
+def _high_potential(
+    naturals: int, wilds: int, room: int, draws: int, rules: Record, odds: Record
 ) -> float:
-    """From four or five of a kind, in any rank that is held."""
-    worth, missed = almanac["high_worth"], 1.0
+    """The equity from making four or five of a kind, in any rank that is held."""
+    equities, missed = odds["high_equity"], 1.0
     best = 0.0
     ranks = ranks_in(naturals) or 1 << ACE
     while ranks:
@@ -99,19 +98,19 @@ def _high_prospects(
         outs += _composite_outs(count(naturals) - held, room - HAND_SIZE + wilds, rules)
         five = _chance(draws, outs, HAND_SIZE - wilds - held)
         four = _chance(draws, outs, HAND_SIZE - wilds - held - 1) - five
-        hope = five * worth[made_high_page(FIVE_OF_A_KIND, rank)]
-        hope += four * worth[made_high_page(FOUR_OF_A_KIND, rank)]
-        best, missed = max(best, hope), missed * (1 - hope)
+        equity = five * equities[made_high_bucket(FIVE_OF_A_KIND, rank)]
+        equity += four * equities[made_high_bucket(FOUR_OF_A_KIND, rank)]
+        best, missed = max(best, equity), missed * (1 - equity)
     return best + _OTHER_SIDE * (1 - missed - best)
 
 
 @compiled
-def _low_prospects(
-    naturals: int, wilds: int, room: int, draws: int, rules: Record, almanac: Record
+def _low_potential(
+    naturals: int, wilds: int, room: int, draws: int, rules: Record, odds: Record
 ) -> float:
-    """From a six-four or a six-five."""
-    ranks, worth = ranks_in(naturals), almanac["low_worth"]
-    best = hope = 0.0
+    """The equity from making a six-four or a six-five."""
+    ranks, equities = ranks_in(naturals), odds["low_equity"]
+    best = equity = 0.0
     for wanted, second in ((_SIX_FOUR, 4), (_SIX_FIVE, 5)):
         held = count(ranks & wanted)
         needed = HAND_SIZE - wilds - held
@@ -119,9 +118,9 @@ def _low_prospects(
         outs = 4 * (missing - max(needed - 1, 0) / 2)  # Each rank that comes is no more use.
         outs += _composite_outs(count(naturals) - held, room - HAND_SIZE + wilds, rules)
         chance = _chance(draws, outs, needed)
-        hope += max(chance - best, 0.0) * worth[made_low_page(6, second)]
+        equity += max(chance - best, 0.0) * equities[made_low_bucket(6, second)]
         best = chance
-    return hope
+    return equity
 
 
 @compiled

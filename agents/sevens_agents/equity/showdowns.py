@@ -1,46 +1,52 @@
-"""Playing sampled hands against each other, for a share of one pot."""
+"""Plays sampled hands against each other, to estimate the observer's share of the pot."""
 
-from sevens_agents.equity.sampling import level_of, seat_at, uniform
+from sevens_agents.equity.sampling import bet_to_match, uniform
 from sevens_env.actions import HIGH, LOW
 from sevens_env.compiled.bitsets import count, has, lowest, without_lowest
 from sevens_env.compiled.decorators import Record, compiled
 from sevens_env.engine.showdown import best_hands
 from sevens_env.observation import fields as f
-from sevens_env.observation.decoder import Row
+from sevens_env.observation.decoder import Row, seat_start
 from sevens_env.rules.structure import Declaration
 
 AS_SAMPLED = -1
 """In place of a declaration: the one that suits each of the observer's sampled hands."""
 
-Outlook = tuple[float, float, float, float]
+Expectation = tuple[float, float, float, float]
 """Means over showdowns: the share of the pot; the bets won of the pot once this round is called;
 the chips back for each chip that is bet from now on; and the chance of winning nothing."""
 
 
 @compiled
-def enter_samples(seats_left: int, samples: int, showdowns: int, desk: Record) -> None:
-    """Enter a seat's samples in the showdowns, each about as often as its weight says."""
-    pool, total = desk["samples"][seats_left], 0.0
+def resample(seats_left: int, samples: int, showdowns: int, scratch: Record) -> None:
+    """Assign a seat's samples to showdowns in proportion to weight (systematic resampling)."""
+    pool, total = scratch["samples"][seats_left], 0.0
     for index in range(samples):
         total += pool[index]["weight"]
     # An odd stride visits each of a power of two of showdowns once, in an order of the seat's own.
-    stride, showdown = int(uniform(desk) * showdowns) | 1, int(uniform(desk) * showdowns)
-    index, ahead = 0, pool[0]["weight"] - uniform(desk) * total / showdowns
+    stride, showdown = int(uniform(scratch) * showdowns) | 1, int(uniform(scratch) * showdowns)
+    index, ahead = 0, pool[0]["weight"] - uniform(scratch) * total / showdowns
     for _ in range(showdowns):
         while ahead <= 0 and index + 1 < samples:
             index += 1
             ahead += pool[index]["weight"]
         showdown = (showdown + stride) & (showdowns - 1)
-        desk["entries"][seats_left, showdown] = index
+        scratch["entries"][seats_left, showdown] = index
         ahead -= total / showdowns
 
 
 @compiled
 def play_showdowns(
-    row: Row, live: int, way: int, showdowns: int, rules: Record, beliefs: Record, desk: Record
-) -> Outlook:
-    """What the observer can expect if it stays to the end and declares in this way."""
-    table, level = desk["table"], level_of(row)
+    row: Row,
+    live: int,
+    choice: int,
+    showdowns: int,
+    rules: Record,
+    beliefs: Record,
+    scratch: Record,
+) -> Expectation:
+    """What the observer can expect if it stays to the end and declares `choice`."""
+    table, level = scratch["table"], bet_to_match(row)
     shares = winnings = returns = losses = 0.0
     for showdown in range(showdowns):
         table["live"] = table["going_high"] = table["going_low"] = 0
@@ -48,10 +54,10 @@ def play_showdowns(
         while seats:
             index = lowest(seats)
             seats = without_lowest(seats)
-            sample = desk["samples"][index, desk["entries"][index, showdown]]
+            sample = scratch["samples"][index, scratch["entries"][index, showdown]]
             if not sample["folds"]:
-                _seat(table, index, sample, sample["way"] if index or way == AS_SAMPLED else way)
-                seat = row[seat_at(index) :]
+                _seat(table, index, sample, AS_SAMPLED if index else choice)
+                seat = row[seat_start(index) :]
                 pot += min(max(level - seat[f.BET], 0), seat[f.STACK] * f.STACK_BETS)
         players = count(table["live"])
         share = own_share(table, rules)
@@ -64,12 +70,12 @@ def play_showdowns(
 
 
 @compiled
-def _seat(table: Record, index: int, sample: Record, way: int) -> None:
-    seat = table["seats"][index]
+def _seat(table: Record, index: int, sample: Record, choice: int) -> None:
+    seat, choice = table["seats"][index], sample["declaration"] if choice == AS_SAMPLED else choice
     seat["hand"]["high"], seat["hand"]["low"] = sample["high"], sample["low"]
     table["live"] |= 1 << index
-    table["going_high"] |= (way != LOW) << index
-    table["going_low"] |= (way != HIGH) << index
+    table["going_high"] |= (choice != LOW) << index
+    table["going_low"] |= (choice != HIGH) << index
 
 
 @compiled
@@ -84,7 +90,6 @@ def own_share(table: Record, rules: Record) -> float:
         busted = for_high & for_low & ~scooper
         if busted and busted != table["live"]:
             best_high, best_low = best_hands(table, for_high & ~busted, for_low & ~busted)
-    share = has(best_high, 0) / max(count(best_high), 1) + has(best_low, 0) / max(
-        count(best_low), 1
-    )
+    share = has(best_high, 0) / max(count(best_high), 1)
+    share += has(best_low, 0) / max(count(best_low), 1)
     return share / 2 if best_high and best_low else share

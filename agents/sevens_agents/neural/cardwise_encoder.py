@@ -1,4 +1,7 @@
-"""Computing the card-wise network's inputs from observations alone."""
+"""Computes the card-wise network's input features from observations.
+
+Saved policies depend on every bit of the output, so it must never change.
+"""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,19 +13,19 @@ from sevens_env.compiled.bitsets import count
 from sevens_env.compiled.decorators import Record, compiled, kernel
 from sevens_env.engine.state import ALL_WAGERS, Phase
 from sevens_env.hands.best import best_values_with
-from sevens_env.hands.card_sets import DEUCE, EVERY_SUIT, card_bit, suit_ranks
+from sevens_env.hands.card_sets import DEUCE, EVERY_SUIT, card_bit, longest_suit, suit_ranks
 from sevens_env.hands.low import low_draw, low_strength
 from sevens_env.hands.values import NO_LOW, category_of, rank_at
-from sevens_env.observation import fields as seen
-from sevens_env.rules.structure import CARDS_PER_SEAT, MAX_PASSED, MAX_ROUNDS
-
-Row = NDArray[np.float32]
+from sevens_env.observation import decoder
+from sevens_env.observation import fields as f
+from sevens_env.observation.decoder import Mask, Row
+from sevens_env.rules.structure import CARDS_PER_SEAT, MAX_PASSED
 
 
 @kernel
 def encode(
     observations: Row,
-    masks: NDArray[np.int8],
+    masks: Mask,
     rules: NDArray[np.void],
     contexts: Row,
     cards: Row,
@@ -35,28 +38,29 @@ def encode(
     game = rules[0]
     for row in range(len(observations)):
         observation, context, mask = observations[row], contexts[row], masks[row]
-        hand = _plane(observation[seen.HAND :])
+        hand = decoder.plane_cards(observation[f.HAND :])
         if count(hand) > game["hand_size"]:
             return row
         picked = dead = 0
         if game["num_reveals"]:
-            picks = observation[len(observation) - seen.PICKS_SIZE :]
-            picked, dead = _plane(picks[seen.PICKED :]), _coded(picks[seen.SENT :], MAX_PASSED)
-            left = round(picks[seen.PICKS_LEFT] * CARDS_PER_SEAT)
+            picks = observation[decoder.picks_start(observation) :]
+            picked = decoder.plane_cards(picks[f.PICKED :])
+            dead = decoder.coded_cards(picks[f.SENT :], MAX_PASSED)
+            left = decoder.picks_left(observation)
             if left > 0:
                 context[out.PICKS_LEFT + min(left, 6) - 1] = 1
-        kept = hand & ~picked if observation[seen.PHASE + Phase.PASSING.value] else hand
+        kept = hand & ~picked if observation[f.PHASE + Phase.PASSING.value] else hand
         high, low, wilds = best_values_with(kept, 0, game)
 
         shown = picked
-        if not observation[seen.PHASE + Phase.PASSING.value]:
+        if not observation[f.PHASE + Phase.PASSING.value]:
             own_board, others = _write_seats(context, observation, high, low, game)
             shown, dead = shown | own_board, dead | others
         dead &= ~hand
         _write_ranks(context, kept, shown, dead)
         _write_strength(context, kept, high, low, wilds, game)
         for place in range(out.SITUATION_SIZE):
-            context[out.SITUATION + place] = min(observation[seen.PHASE + place], 10)
+            context[out.SITUATION + place] = min(observation[f.PHASE + place], 10)
         context[out.MAY_RAISE] = mask[RAISE]
 
         slots, slot = cards.shape[1], 0
@@ -74,34 +78,9 @@ def encode(
 
 
 @compiled
-def _plane(plane: Row) -> int:
-    cards = 0
-    for card in range(NUM_CARDS):
-        cards |= card_bit(card) if plane[card] else 0
-    return cards
-
-
-@compiled
-def _coded(codes: Row, how_many: int) -> int:
-    cards = 0
-    for place in range(how_many):
-        if codes[place]:
-            cards |= card_bit(int(codes[place] * NUM_CARDS - 0.5))
-    return cards
-
-
-@compiled
 def _of_rank(cards: int, rank: int) -> int:
     """How many cards have a rank, counted from 0 for the deuce."""
     return count(cards & EVERY_SUIT << rank + DEUCE)
-
-
-@compiled
-def _longest_suit(cards: int) -> int:
-    longest = 0
-    for suit in range(4):
-        longest = max(longest, count(suit_ranks(cards, suit)))
-    return longest
 
 
 @compiled
@@ -126,18 +105,18 @@ def _write_strength(
     for rank in range(out.NUM_RANKS):
         context[out.TOP_RANK + rank] = (rank_at(high, 0) >= rank + DEUCE) / 2
     for place in range(3):
-        context[out.KICKERS + place] = rank_at(high, place + 2) / seen.RANK_SCALE
+        context[out.KICKERS + place] = rank_at(high, place + 2) / f.RANK_SCALE
     context[out.LOW] = low_strength(low, rules["low"])
     context[out.BEST_LOW] = context[out.LOW] == 1
     for spare in range(1, 3):
         drawn_high, drawn_low, _ = best_values_with(kept, spare, rules)
-        context[out.HIGH_DRAW + spare - 1] = category_of(drawn_high) / seen.CATEGORY_SCALE
+        context[out.HIGH_DRAW + spare - 1] = category_of(drawn_high) / f.CATEGORY_SCALE
         context[out.LOW + spare] = low_strength(drawn_low, rules["low"])
     toward_low = _cards_toward_low(kept, rules)
     for level in range(5):
         context[out.LOW_DRAW + level] = toward_low > level
         context[out.WILDS + level] = wilds > level
-    context[out.LONGEST_SUIT] = _longest_suit(kept & ~rules["wild_cards"]) / 4
+    context[out.LONGEST_SUIT] = longest_suit(kept & ~rules["wild_cards"]) / 4
 
 
 @compiled
@@ -165,21 +144,18 @@ def _write_seats(
     context: Row, observation: Row, high: int, low: int, rules: Record
 ) -> tuple[int, int]:
     """Pool the seats. Returns the observer's own board, and the cards that the others show."""
-    round_ = 0
-    for place in range(MAX_ROUNDS):
-        round_ = place if observation[seen.ROUND + place] else round_
-    shared = _coded(observation[seen.SHARED :], 1)
-    own, scratch = observation[seen.COMMON_SIZE :], context[out.OWN_SEAT :]
-    others, face_up, latest_wager, is_behind = 0, 0, 0.0, not own[seen.DEALER]
+    round_, shared = decoder.round_of(observation), decoder.coded_cards(observation[f.SHARED :])
+    own, scratch = observation[decoder.seat_start(0) :], context[out.OWN_SEAT :]
+    others, face_up, latest_wager, is_behind = 0, 0, 0.0, not own[f.DEALER]
 
     # The observer comes last, so its place in the context is free to work in until then.
     for turn in range(1, rules["max_players"] + 1):
         block = turn % rules["max_players"]
-        seat = observation[seen.COMMON_SIZE + block * seen.SEAT_SIZE :]
+        seat = observation[decoder.seat_start(block) :]
         board = 0
         for place in range(CARDS_PER_SEAT):
-            if seat[seen.CARDS + place] and (block or face_up >> place & 1):
-                board |= card_bit(int(seat[seen.CARDS + place] * NUM_CARDS - 0.5))
+            if seat[f.CARDS + place] and (block or face_up >> place & 1):
+                board |= decoder.coded_cards(seat[f.CARDS + place :])
                 face_up |= 1 << place
         if not block:
             _write_seat(scratch, seat, board | shared, round_, high, low, rules)
@@ -187,23 +163,21 @@ def _write_seats(
             context[out.ONE_RIVAL] = context[out.RIVALS_SUM + out.PRESENT] < 0.5
             return board, others
         others |= board
-        if seat[seen.LIVE] and board:
+        if seat[f.LIVE] and board:
             recency = _write_seat(scratch, seat, board | shared, round_, high, low, rules)
-            if observation[seen.TO_CALL]:
-                scratch[out.STILL_TO_ACT] = (
-                    seat[seen.BET] < own[seen.BET] + observation[seen.TO_CALL]
-                )
+            if observation[f.TO_CALL]:
+                scratch[out.STILL_TO_ACT] = seat[f.BET] < own[f.BET] + observation[f.TO_CALL]
             else:
                 scratch[out.STILL_TO_ACT] = is_behind
             for place in range(out.SEAT_SIZE):
                 context[out.RIVALS_SUM + place] += scratch[place] / 3
-                context[out.RIVALS_MOST + place] = max(
-                    context[out.RIVALS_MOST + place], scratch[place]
+                context[out.RIVALS_MAX + place] = max(
+                    context[out.RIVALS_MAX + place], scratch[place]
                 )
                 if recency > latest_wager:
                     context[out.AGGRESSOR + place] = scratch[place]
             latest_wager = max(latest_wager, recency)
-        is_behind &= not seat[seen.DEALER]
+        is_behind &= not seat[f.DEALER]
     return 0, others
 
 
@@ -214,10 +188,10 @@ def _write_seat(
     """Returns a number that is greater the later the seat last wagered, and 0 if it never did."""
     row[out.PRESENT] = 1
     for place in range(5):
-        row[out.BOARD + place] = seat[seen.BOARD_STRENGTH + place]
-    row[out.BOARD + seen.WILDS] *= 3
+        row[out.BOARD + place] = seat[f.BOARD_STRENGTH + place]
+    row[out.BOARD + f.WILDS] *= 3
     row[out.ALL_LOW] = _cards_toward_low(board, rules) >= min(count(board), 5)
-    row[out.SUITED] = _longest_suit(board & ~rules["wild_cards"]) / 4
+    row[out.SUITED] = longest_suit(board & ~rules["wild_cards"]) / 4
     unseen = rules["hand_size"] - count(board)
     for level in range(4):
         spare = min(level, unseen) if level < 3 else unseen
@@ -227,13 +201,13 @@ def _write_seat(
         row[out.TIES_LOW + level] = their_low == low and low != NO_LOW
         if level == 1:
             row[out.TIES_HIGH] = their_high == high
-    row[out.GOING], row[out.GOING + 1] = seat[seen.GOING_HIGH], seat[seen.GOING_LOW]
-    row[out.SHORT] = max(1 - seat[seen.STACK] * (seen.STACK_BETS / 10), 0)
+    row[out.GOING], row[out.GOING + 1] = seat[f.GOING_HIGH], seat[f.GOING_LOW]
+    row[out.SHORT] = max(1 - seat[f.STACK] * (f.STACK_BETS / 10), 0)
 
     recency = 0.0
     row[out.AGGRESSION] = row[out.AGGRESSION + 1] = row[out.AGGRESSION + 2] = 0
     for earlier in range(round_ + 1):
-        wagers = int(seat[seen.WAGERS + earlier] * ALL_WAGERS)
+        wagers = decoder.wagers_of(seat, earlier)
         row[out.AGGRESSION] += count(wagers) / 4
         if earlier >= round_ - 1:
             row[out.AGGRESSION + 1 + round_ - earlier] = count(wagers)

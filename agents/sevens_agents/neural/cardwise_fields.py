@@ -1,6 +1,6 @@
-"""The card-wise network's inputs. Policy files depend on this order and on each meaning."""
+"""The layout of the card-wise network's input features. Saved policies depend on it."""
 
-from sevens_env.observation import fields as seen
+from sevens_env.observation import fields as f
 from sevens_env.observation.fields import Block
 
 NUM_RANKS = 13
@@ -35,13 +35,13 @@ LOW_DRAW = CONTEXT.add("low_draw", 5, "Cards toward a low: 1 for that number and
 WILDS = CONTEXT.add("wilds", 5, "Wilds, likewise")
 HIGH_DRAW = CONTEXT.add("high_draw", 2, "Category of the high with one more wild; with two more")
 LONGEST_SUIT = CONTEXT.add("longest_suit", 1, "Of the kept cards")
-SITUATION_SIZE = seen.COMMON_SIZE - seen.PHASE
+SITUATION_SIZE = f.COMMON_SIZE - f.PHASE
 SITUATION = CONTEXT.add("situation", SITUATION_SIZE, "The observation from `phase` to `pot_odds`")
 PICKS_LEFT = CONTEXT.add("picks_left", 6, "One-hot")
 MAY_RAISE = CONTEXT.add("may_raise", 1, "From the mask")
 OWN_SEAT = CONTEXT.add("own_seat", SEAT_SIZE, "The observer, as the others see it")
 RIVALS_SUM = CONTEXT.add("rivals_sum", SEAT_SIZE, "Summed over the other live seats")
-RIVALS_MOST = CONTEXT.add("rivals_most", SEAT_SIZE, "The greatest among them")
+RIVALS_MAX = CONTEXT.add("rivals_max", SEAT_SIZE, "The greatest among them")
 AGGRESSOR = CONTEXT.add("aggressor", SEAT_SIZE, "The one that wagered last")
 ONE_RIVAL = CONTEXT.add("one_rival", 1, "Only one other seat is live")
 CONTEXT_SIZE = CONTEXT.size

@@ -19,13 +19,13 @@ _ILLEGAL_LOGIT = -1e9
 
 
 class Inputs(NamedTuple):
-    """A batch as a network reads it. A network chooses among its own list of choices."""
+    """A batch of network inputs. Each output is a "choice", which `encode` maps to an action."""
 
     context: Tensor
     cards: Tensor
     """Features by row and card slot; empty where the network has no card slots."""
     legal: Tensor
-    """By row and choice."""
+    """The mask of legal choices, with shape (rows, choices)."""
 
     def to(self, dtype: torch.dtype) -> "Inputs":
         return Inputs(self.context.to(dtype), self.cards.to(dtype), self.legal)
@@ -56,7 +56,7 @@ class PlainNetwork(nn.Module):
         nn.init.zeros_(self.head.bias)
 
     def encode(self, observation: Floats, mask: Masks, rules: Rules) -> tuple[Inputs, Ints]:
-        """The inputs for a batch, and by row and choice the action that it stands for."""
+        """The inputs for a batch, and the action that each choice in each row stands for."""
         no_cards = torch.empty(len(mask), 0, 0)
         inputs = Inputs(torch.tensor(observation), no_cards, torch.from_numpy(mask != 0))
         return inputs, np.broadcast_to(np.arange(mask.shape[1]), mask.shape)
@@ -74,7 +74,7 @@ class PlainNetwork(nn.Module):
 class CardwiseNetwork(PlainNetwork):
     """Reads features that name no suit or seat, and scores every card with the same weights.
 
-    The trunk puts out a weight for each card feature; a card's logit is the weighted sum.
+    The trunk outputs a weight for each card feature; a card's logit is the weighted sum.
     """
 
     architecture = "cardwise"
@@ -107,7 +107,7 @@ def build_network(rules: Rules, architecture: Architecture, width: int, depth: i
 
 
 def sample(log_probabilities: Tensor, rng: np.random.Generator) -> NDArray[np.int64]:
-    """A choice for each row. One whose probability is zero is never drawn."""
+    """Draw a choice for each row, never one whose probability is zero."""
     cumulative = log_probabilities.exp().cumsum(1).numpy()
     thresholds = rng.random((len(cumulative), 1)) * cumulative[:, -1:]
     return np.asarray((cumulative > thresholds).argmax(axis=1))

@@ -1,6 +1,6 @@
-"""Tensors and their description in one safetensors file, which can hold no code.
+"""Policy and checkpoint files: tensors and metadata in safetensors, which cannot hold code.
 
-A checksum over both tells a damaged file from a whole one.
+A checksum over both detects a damaged file.
 """
 
 import hashlib
@@ -21,13 +21,13 @@ MAX_BYTES = 2**30
 
 
 def write_tensor_file(
-    path: Path, kind: str, version: int, tensors: Mapping[str, Tensor], facts: Mapping[str, Any]
+    path: Path, kind: str, version: int, tensors: Mapping[str, Tensor], values: Mapping[str, Any]
 ) -> None:
-    """Facts that are not text are stored as JSON."""
+    """Write atomically. `values` become the metadata, as JSON where they are not strings."""
     stored = {name: tensor.detach().cpu().contiguous().clone() for name, tensor in tensors.items()}
     metadata = {
-        name: fact if isinstance(fact, str) else json.dumps(fact)
-        for name, fact in {"format": f"sevens-{kind}", "format_version": version, **facts}.items()
+        name: value if isinstance(value, str) else json.dumps(value)
+        for name, value in {"format": f"sevens-{kind}", "format_version": version, **values}.items()
     }
     metadata["sha256"] = _checksum(stored, metadata)
     write_atomically(path, safetensors.torch.save(stored, metadata))
@@ -36,7 +36,7 @@ def write_tensor_file(
 def read_tensor_file(
     path: Path, kind: str, version: int
 ) -> tuple[dict[str, Tensor], dict[str, str]]:
-    """The tensors, on the CPU, and the facts as text."""
+    """The tensors, on the CPU, and the metadata as strings."""
     if path.stat().st_size > MAX_BYTES:
         raise SevensError(f"{path} is too large for a {kind}: the limit is {MAX_BYTES:,} bytes")
     try:

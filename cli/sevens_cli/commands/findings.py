@@ -12,7 +12,7 @@ from sevens_cli.output import notice, progress_bar
 from sevens_env import SevensError
 from sevens_env.files import write_atomically
 from sevens_training.findings import page_files, run_study
-from sevens_training.findings.page import IMAGES, MARK, PAGE
+from sevens_training.findings.page import GENERATED_NOTICE, IMAGES, PAGE
 from sevens_training.findings.study import DEFAULT_DEALS
 
 
@@ -47,7 +47,7 @@ def _checked_folder(folder: Path) -> Path:
         if not nearest.is_dir() or not os.access(nearest, os.W_OK):
             raise SevensError(f"--out needs {str(nearest)!r} to be a folder that can be written")
     page = folder / PAGE
-    if page.exists() and not (page.is_file() and MARK.encode() in page.read_bytes()):
+    if page.exists() and not (page.is_file() and GENERATED_NOTICE.encode() in page.read_bytes()):
         raise SevensError(
             f"{str(page)!r} was not written by this command: move it, or choose another --out"
         )

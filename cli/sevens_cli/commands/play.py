@@ -37,21 +37,21 @@ def run(
     if hands is not None:
         whole_number("--hands", hands, 1)
     seed = secrets.randbelow(10**9) if seed is None else seed
-    sitting = Session(table, load_field(against, table), seed)
-    dialogue = Dialogue(sitting, Hints(hints, table))
-    with open_hand_log(save) if save else contextlib.nullcontext(lambda _: None) as keep:
+    session = Session(table, load_field(against, table), seed)
+    dialogue = Dialogue(session, Hints(hints, table))
+    with open_hand_log(save) if save else contextlib.nullcontext(lambda _: None) as save_hand:
         try:
             with contextlib.suppress(EOFError):
-                dialogue.play(hands, keep)
+                dialogue.play(hands, save_hand)
         finally:
-            dialogue.screen.plain(_farewell(sitting, against, seed, save))
+            dialogue.screen.plain(_summary(session, against, seed, save))
 
 
-def _farewell(sitting: Session, against: tuple[str, ...], seed: int, save: Path | None) -> str:
-    count, names = len(sitting.hands), field_members(against)
+def _summary(session: Session, against: tuple[str, ...], seed: int, save: Path | None) -> str:
+    count, names = len(session.hands), field_members(against)
     hands = f"{count:,} finished hand{'' if count == 1 else 's'}"
-    lines = ["", f"You net {sitting.net_chips:+,} from {hands}, with --seed {seed}, against:"]
-    lines += [f"  {seat_name(seat)} {names[place]}" for seat, place in sitting.opponents.items()]
+    lines = ["", f"You net {session.net_chips:+,} from {hands}, with --seed {seed}, against:"]
+    lines += [f"  {seat_name(seat)} {names[place]}" for seat, place in session.opponents.items()]
     if save:
         lines.append(f"Saved {hands} to {save}" if count else "Nothing was saved.")
     return "\n".join(lines)

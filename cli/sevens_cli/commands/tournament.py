@@ -50,12 +50,7 @@ def run(
             policies, game=table, hands=hands, seed=seed, workers=pool, on_progress=report
         )
     if json:
-        asked = {
-            "policies": policies,
-            "game": game,
-            "rules": table.options,
-            "seed": seed,
-        }
+        asked = {"policies": policies, "game": game, "rules": table.options, "seed": seed}
         results = [
             {"policy": lone, "against": field} | asdict(result)
             for (lone, field), result in tournament.results.items()

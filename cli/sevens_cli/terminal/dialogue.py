@@ -1,4 +1,4 @@
-"""The exchange with the person at the table."""
+"""The prompt loop of `sevens play`."""
 
 import io
 import sys
@@ -14,41 +14,41 @@ from sevens_env.views.phrases import seat_name
 
 
 class Dialogue:
-    """`quit` raises `EOFError`, as the end of input does."""
+    """Prints each hand and asks for decisions. `quit` raises `EOFError`, like the end of input."""
 
-    def __init__(self, sitting: Session, hints: Hints) -> None:
-        self._sitting, self._hints = sitting, hints
-        self.screen = Screen(sitting.rules, sitting.seat)
+    def __init__(self, session: Session, hints: Hints) -> None:
+        self._session, self._hints = session, hints
+        self.screen = Screen(session.rules, session.seat)
         if isinstance(sys.stdin, io.TextIOWrapper):
             sys.stdin.reconfigure(errors="replace")  # A stray byte is only a typo.
 
-    def play(self, hands: int | None, keep: Callable[[HandRecord], None]) -> None:
-        """Play so many hands, or without end. Each goes to `keep` as soon as it is over."""
-        sitting, screen = self._sitting, self.screen
-        screen.say(f"You are {seat_name(sitting.seat)}.")
+    def play(self, hands: int | None, save_hand: Callable[[HandRecord], None]) -> None:
+        """Play `hands` hands, or until quit. Each goes to `save_hand` as soon as it is over."""
+        session, screen = self._session, self.screen
+        screen.say(f"You are {seat_name(session.seat)}.")
         self._help()
         while True:
-            screen.heading(f"Hand {len(sitting.hands) + 1:,}" + (f" of {hands:,}" if hands else ""))
-            news = self._deal()
-            while not sitting.hand_is_over:
-                screen.say(*news)
-                screen.table(sitting.view())
-                news = ["", *sitting.play(self._decide(question_for(sitting)))]
-            keep(sitting.hands[-1])
-            screen.say(*news)
-            screen.table(sitting.view())
-            net = sitting.hands[-1].payoffs[sitting.seat]
-            screen.plain(f"You net {net:+,} on this hand, {sitting.net_chips:+,} in all.", "bold")
-            if len(sitting.hands) == hands:
+            screen.heading(f"Hand {len(session.hands) + 1:,}" + (f" of {hands:,}" if hands else ""))
+            narration = self._deal()
+            while not session.hand_is_over:
+                screen.say(*narration)
+                screen.table(session.view())
+                narration = ["", *session.play(self._decide(question_for(session)))]
+            save_hand(session.hands[-1])
+            screen.say(*narration)
+            screen.table(session.view())
+            net = session.hands[-1].payoffs[session.seat]
+            screen.plain(f"You net {net:+,} on this hand, {session.net_chips:+,} in all.", "bold")
+            if len(session.hands) == hands:
                 return
-            if sitting.episode_is_over and sitting.rules.hands > 1:
-                screen.say(f"The match is over. The next starts with {sitting.rules.stack:,} each.")
+            if session.episode_is_over and session.rules.hands > 1:
+                screen.say(f"The match is over. The next starts with {session.rules.stack:,} each.")
             self._pause()
 
     def _deal(self) -> list[str]:
         """The table shows the stacks and cards, so the sentence for each seat is left out."""
-        news = self._sitting.deal()
-        return [news[0], *news[1 + self._sitting.rules.num_players :]]
+        narration = self._session.deal()
+        return [narration[0], *narration[1 + self._session.rules.num_players :]]
 
     def _decide(self, question: PickQuestion | WordQuestion) -> list[int]:
         while True:
@@ -78,7 +78,7 @@ class Dialogue:
 
     def _hint(self, question: PickQuestion | WordQuestion) -> None:
         try:
-            chances = self._hints.chances(*self._sitting.observe())
+            chances = self._hints.chances(*self._session.observe())
         except (SevensError, OSError) as error:
             self.screen.plain(f"No hint: {error}. --hints names the policy to ask.", "yellow")
             return
@@ -88,9 +88,10 @@ class Dialogue:
 
     def _help(self) -> None:
         cards = "Type cards like As 10h kd, all at once or a few at a time. "
-        is_picked = self._sitting.rules.hole_cards == self._sitting.rules.hand_size
+        is_picked = self._session.rules.hole_cards == self._session.rules.hand_size
+        legend = self.screen.legend()
         self.screen.plain(
-            f"Marks: {self.screen.key()}.\n{cards if is_picked else ''}The start of a choice will "
+            f"Marks: {legend}.\n{cards if is_picked else ''}The start of a choice will "
             "do: f for fold. You may also type hint, help or quit.",
             "dim",
         )

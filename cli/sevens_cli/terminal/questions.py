@@ -1,4 +1,4 @@
-"""A decision as a question in words, and a typed answer as actions."""
+"""Words each decision as a prompt, and parses the typed answer into actions."""
 
 import re
 
@@ -7,23 +7,23 @@ from sevens_env import Action, SevensError, card_name, parse_cards
 from sevens_env.views.phrases import seat_name
 
 _DECLARATIONS = {Action.LOW: "low", Action.HIGH: "high", Action.BOTH: "both ways (Piggy)"}
-# Cards may be run together, or pasted with the table's brackets and marks.
+# Cards may be run together, or pasted with the table's brackets and symbols.
 _TYPED_CARD = re.compile(r"(?:10|\w)[cdhs♣♦♥♠♧♢♡♤][\ufe0e\ufe0f]?|[^\s,;*+\[\]-]+", re.IGNORECASE)
 
 
 class PickQuestion:
     """Cards to pass or to put in order. They may be given all at once, or a few at a time."""
 
-    def __init__(self, sitting: Session) -> None:
-        view, self._due = sitting.view(), sitting.picks_left()
+    def __init__(self, session: Session) -> None:
+        view, self._due = session.view(), session.picks_left()
         self._is_ordering = view.phase == "ordering"
-        self.choices = {card: card_name(card) for card in sitting.legal_actions()}
-        more = " more" if view.seats[sitting.seat].picked else ""
+        self.choices = {card: card_name(card) for card in session.legal_actions()}
+        more = " more" if view.seats[session.seat].picked else ""
         self._cards = f"{self._due}{more} card{'s' if self._due > 1 else ''}"
         if self._is_ordering:
             self.text = f"Type {self._cards} in the order to turn them up. The last stays hidden."
         else:
-            target = (sitting.seat + view.rules.passes[view.round][1]) % len(view.seats)
+            target = (session.seat + view.rules.passes[view.round][1]) % len(view.seats)
             self.text = f"Type {self._cards} to pass to {seat_name(target)}."
 
     def actions(self, answer: str) -> list[int]:
@@ -42,11 +42,11 @@ class PickQuestion:
 class WordQuestion:
     """A bet or a declaration. The start of a choice will do, if no other starts so."""
 
-    def __init__(self, sitting: Session) -> None:
-        is_bet = sitting.view().phase == "betting"
+    def __init__(self, session: Session) -> None:
+        is_bet = session.view().phase == "betting"
         self.choices = {
-            action: sitting.describe_bet(action) if is_bet else _DECLARATIONS[Action(action)]
-            for action in sitting.legal_actions()
+            action: session.describe_bet(action) if is_bet else _DECLARATIONS[Action(action)]
+            for action in session.legal_actions()
         }
         *others, last = self.choices.values()
         self._listed = f"{', '.join(others)} or {last}" if others else last
@@ -60,14 +60,14 @@ class WordQuestion:
             if typed and any(_simplified(name).startswith(typed) for name in _names(action, words))
         ]
         if len(matches) != 1:
-            fault = "could mean several things" if matches else "is not a choice"
-            raise SevensError(f"{answer!r:.40} {fault}: type {self._listed}")
+            problem = "could mean several things" if matches else "is not a choice"
+            raise SevensError(f"{answer!r:.40} {problem}: type {self._listed}")
         return matches
 
 
-def question_for(sitting: Session) -> PickQuestion | WordQuestion:
-    is_pick = sitting.view().phase in ("passing", "ordering")
-    return PickQuestion(sitting) if is_pick else WordQuestion(sitting)
+def question_for(session: Session) -> PickQuestion | WordQuestion:
+    is_pick = session.view().phase in ("passing", "ordering")
+    return PickQuestion(session) if is_pick else WordQuestion(session)
 
 
 def _names(action: int, words: str) -> list[str]:

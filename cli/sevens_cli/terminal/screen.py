@@ -1,4 +1,4 @@
-"""Printing what a seat knows, in colour. Every mark also reads without colour."""
+"""Prints the table as one seat sees it. Everything in colour also reads without it."""
 
 import re
 from collections.abc import Collection, Iterable
@@ -43,14 +43,15 @@ class Screen:
         shown = "".join(c if c.isprintable() or c == "\n" else "?" for c in text)
         self._console.print(Text(shown, style))
 
-    def key(self) -> str:
-        marks = {
+    def legend(self) -> str:
+        """What the symbols beside cards and seats mean in this game."""
+        symbols = {
             "[ ] face down": True,
             "* wild": self._rules.wild_ranks,
             f"+ can be part of a {self._unit}": self._rules.composites or self._rules.groups,
             "D dealer": True,
         }
-        return ", ".join(mark for mark, applies in marks.items() if applies)
+        return ", ".join(symbol for symbol, applies in symbols.items() if applies)
 
     def table(self, view: TableView) -> None:
         heading = Text(f"{stage_name(view).capitalize()}, pot {view.pot:,}", "bold")

@@ -7,7 +7,7 @@ import pytest
 
 import sevens_env
 from sevens_agents import load_policy
-from sevens_agents.equity.sampling import DESK, _trace_sent_cards
+from sevens_agents.equity.sampling import SCRATCH, _trace_sent_cards
 from sevens_agents.equity.showdowns import own_share
 from sevens_env import (
     GAMES,
@@ -83,12 +83,12 @@ def test_its_share_of_a_pot_is_what_the_engine_pays(game):
         table["live"], table["pot"] = (1 << players) - 1, players * stake
         for index, seat in enumerate(table["seats"][:players]):
             has_low = game == "passing" or (game != "stud" and rng.random() < 0.6)
-            way = rng.choice([Action.LOW, Action.HIGH, Action.BOTH]) if has_low else Action.HIGH
+            side = rng.choice([Action.LOW, Action.HIGH, Action.BOTH]) if has_low else Action.HIGH
             seat["hand"]["high"] = rng.integers(1, 4)
             seat["hand"]["low"] = rng.integers(1, 4) if has_low else NO_LOW
             seat["staked"] = stake
-            table["going_high"] |= int(way != Action.LOW) << index
-            table["going_low"] |= int(way != Action.HIGH) << index
+            table["going_high"] |= int(side != Action.LOW) << index
+            table["going_low"] |= int(side != Action.HIGH) << index
         share = own_share(table, rules)
         settle(table, rules)
         assert share * table["pot"] == pytest.approx(table["seats"][0]["stack"])
@@ -96,21 +96,20 @@ def test_its_share_of_a_pot_is_what_the_engine_pays(game):
 
 def test_a_sent_card_is_likelier_with_its_receiver_the_later_it_was_sent():
     layout, rules = ObservationLayout("passing"), engine_rules(game_rules("passing"))[0]
-    row, desk = np.zeros(layout.size, np.float32), np.zeros(1, DESK)[0]
+    row, scratch = np.zeros(layout.size, np.float32), np.zeros(1, SCRATCH)[0]
     sent = np.array([parse_card(name) for name in ("2c", "3c", "4c", "5c", "6c", "Tc", "Jc")])
     layout.split(row)["sent"][:7] = (sent + 1) / 52
     chances = []
     for seats_left, cards in ((1, sent[:3]), (2, sent[3:5]), (3, sent[5:6]), (4, sent[6:])):
-        traced, others = _trace_sent_cards(row, seats_left, 0, DECK, rules, desk)
-        assert desk["sent"][:traced].sum() == card_set(cards)
+        traced, others = _trace_sent_cards(row, seats_left, 0, DECK, rules, scratch)
+        assert scratch["sent"][:traced].sum() == card_set(cards)
         assert others == DECK & ~card_set({*cards, sent[-1]})
-        chances.append(desk["kept"][0])
+        chances.append(scratch["kept"][0])
     assert chances[0] < chances[1] < chances[2] < chances[3] == 1
 
 
 @pytest.mark.parametrize(
-    ("hand", "spares"),
-    [("Ac Ad 7c 8d Kh Qs Jh", "Kh Qs Jh"), ("Ac 2h 4d 9s Kh Qd Jh", "Kh Qd Jh")],
+    ("hand", "spares"), [("Ac Ad 7c 8d Kh Qs Jh", "Kh Qs Jh"), ("Ac 2h 4d 9s Kh Qd Jh", "Kh Qd Jh")]
 )
 def test_passes_the_cards_that_its_build_does_not_need(hand, spares):
     env, passed = dealt("passing", ["", "", hand]), set()
@@ -122,14 +121,14 @@ def test_passes_the_cards_that_its_build_does_not_need(hand, spares):
 
 
 @pytest.mark.parametrize(
-    ("hand", "way"),
+    ("hand", "side"),
     [
         ("Kc Kd Kh Ks Th Ts Jh", Action.HIGH),
         ("Ac 2h 3d 4h 6s Kh Qd", Action.LOW),
         ("Ac Ad 7c 7d 7h 2c 3c", Action.BOTH),
     ],
 )
-def test_declares_the_way_that_wins_most(hand, way):
+def test_declares_the_way_that_wins_most(hand, side):
     # Its one rival shows three pairs: at best a full house, and at best a pair for low.
     env = dealt("passing", [hand, "Tc Td Js Jc Qs Qh 5h"], passes=[], composites=False)
     rival_order = [parse_card(name) for name in ("Tc", "Td", "Js", "Jc", "Qs", "Qh")]
@@ -139,7 +138,7 @@ def test_declares_the_way_that_wins_most(hand, way):
             break
         wishes = {0: [Action.RAISE], 1: rival_order}.get(seat, [Action.FOLD])
         env.step(next(each for each in (*wishes, Action.CALL, *range(59)) if mask[each]))
-    assert choice(env) == way
+    assert choice(env) == side
 
 
 @pytest.mark.parametrize(
@@ -172,8 +171,8 @@ def test_refuses_rows_that_no_table_gives(midgame):
         (observation[0], mask[0], "must be numbers of shape"),
         (observation[:, 1:], mask, "must be numbers of shape"),
         (observation, mask[1:], "a mask for each"),
-        (observation, 0 * mask, "comes from no table"),
-        (np.nan * observation, mask, "comes from no table"),
+        (observation, 0 * mask, "cannot come from a table"),
+        (np.nan * observation, mask, "cannot come from a table"),
     ):
         with pytest.raises(SevensError, match=message):
             act(rows, masks)

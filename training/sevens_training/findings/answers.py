@@ -1,4 +1,7 @@
-"""The main answers in words, at the largest table."""
+"""The summary at the top of the page: the main answers, at the largest table size."""
+
+from collections.abc import Callable
+from functools import partial
 
 from sevens_training.findings import claims, phases, piggy, positions
 from sevens_training.findings.ratios import Tally
@@ -9,37 +12,30 @@ _SEATS = SEAT_COUNTS[-1]
 
 
 def section(results: Results) -> Section:
-    tallies, edge = results.at(_SEATS), results.edges[OUR_RULES][_SEATS]
-    shares = {
-        "Five of a kind wins this share of highs": "fives",
-        "With four of a kind, the share is": "fives and fours",
-        "A six-four that goes low is tied this often": "six-four ties",
+    answers: dict[str, Callable[[Tally], str]] = {
+        "Five of a kind wins this share of highs": partial(_share, "fives"),
+        "With four of a kind, the share is": partial(_share, "fives and fours"),
+        "A six-four that goes low is tied this often": partial(_share, "six-four ties"),
+        "Low takes the most with the example hand": lambda tally: claims.example_verdict(
+            tally, claims.TAKES_MORE
+        ),
+        "Piggy pays": _where_piggy_pays,
+        "Seat position matters": lambda tally: positions.summary(tally, _SEATS)[-1].strip("*"),
     }
-    answers = {
-        words: {
-            players: percent(tally[claim, "played"].share) for players, tally in tallies.items()
-        }
-        for words, claim in shares.items()
-    } | {
-        "Low takes the most with the example hand": {
-            players: claims.example_verdict(tally, claims.TAKES_MORE)
-            for players, tally in tallies.items()
-        },
-        "Piggy pays": {players: _where_piggy_pays(tally) for players, tally in tallies.items()},
-        "Seat position matters": {
-            players: positions.summary(tally, _SEATS)[-1].strip("*")
-            for players, tally in tallies.items()
-        },
-    }
+    tallies, edge = results.at(_SEATS).items(), results.edges[OUR_RULES][_SEATS]
     lines = [
-        f"- **{words}:** {'; '.join(f'{players}, {text}' for players, text in by_table.items())}."
-        for words, by_table in answers.items()
+        f"- **{words}:** {'; '.join(f'{who}, {answer(tally)}' for who, tally in tallies)}."
+        for words, answer in answers.items()
     ]
     lines.append(
         f"- **The {results.name}'s edge** among archetypes is {tokens(edge['edge',].mean)} tokens "
         f"a hand. The phase that it owes the most to: {phases.costliest(edge).strip('*')}."
     )
     return Section(f"In short, at {_SEATS} seats", ["\n".join(lines)])
+
+
+def _share(claim: str, tally: Tally) -> str:
+    return percent(tally[claim, "played"].share)
 
 
 def _where_piggy_pays(tally: Tally) -> str:

@@ -1,4 +1,4 @@
-"""Four claims that the game's description makes, each with a test."""
+"""Tests four claims that the game's published description makes."""
 
 from typing import NamedTuple
 
@@ -50,7 +50,7 @@ def count(hands: Hands) -> Tally:
 
 
 def _count_example(hands: Hands) -> Tally:
-    """Its very cards almost never come up, so hands like it are given its values."""
+    """The example's exact cards are too rare, so similar hands are given its values."""
     example = evaluate(EXAMPLE, hands.rules)
     alike = hands.declared & (hands.low == SIX_FOUR) & (hands.high_category == STRAIGHT)
     takings = hands.takings(alike, high=example.high.value)
@@ -85,7 +85,7 @@ def example_verdict(tally: Tally, measure: str) -> str:
 
 
 def verdicts(tally: Tally) -> dict[str, str]:
-    """On all four claims, as the hands were played."""
+    """The verdicts on all four claims, as the hands were played."""
     return {
         claim.words: share_verdict(claim, tally[name, "played"].share)
         for name, claim in CLAIMS.items()
@@ -102,7 +102,7 @@ def section(results: Results) -> Section:
         }
         for basis, label in labels.items():
             shares = [tally[name, basis].share for tally in results.tables.values()]
-            rows.append([label, *(_judged(claim, share) for share in shares)])
+            rows.append([label, *(_with_verdict(claim, share) for share in shares)])
     return Section(
         "The description's claims",
         [
@@ -122,7 +122,7 @@ def section(results: Results) -> Section:
     )
 
 
-def _judged(claim: Claim, share: Estimate | None) -> str:
+def _with_verdict(claim: Claim, share: Estimate | None) -> str:
     return f"{percent(share)}<br>**{share_verdict(claim, share)}**" if share else TOO_FEW
 
 

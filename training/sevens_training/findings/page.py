@@ -1,4 +1,4 @@
-"""The page: how it was made, then each question's section."""
+"""Assembles the page: the method, then each question's section."""
 
 import shlex
 import textwrap
@@ -20,7 +20,7 @@ from sevens_training.findings.writing import TOO_FEW, table
 
 PAGE = "findings.md"
 IMAGES = "images"
-MARK = "<!-- Written by `sevens findings`, which overwrites any edits. -->"
+GENERATED_NOTICE = "<!-- Written by `sevens findings`, which overwrites any edits. -->"
 
 _QUESTIONS = (answers, winners, claims, piggy, positions, phases, cards, rulings)
 _WIDTH = 100
@@ -28,7 +28,7 @@ _WIDTH = 100
 
 def page_files(results: Results) -> dict[str, bytes]:
     """The plots and then the page, by their paths within a docs folder."""
-    files, blocks = {}, [MARK, "# Findings", *_method(results)]
+    files, blocks = {}, [GENERATED_NOTICE, "# Findings", *_method(results)]
     for question in _QUESTIONS:
         title, parts = question.section(results)
         blocks.append(f"## {title}")
@@ -49,7 +49,7 @@ def _wrapped(text: str) -> str:
 def _method(results: Results) -> list[str]:
     flags = ["--policy", results.policy, "--deals", str(results.deals), "--seed", str(results.seed)]
     other = next(tallies for ruling, tallies in results.tallies.items() if ruling != OUR_RULES)
-    sitters = {
+    descriptions = {
         "random": "Any legal action, at random",
         "archetypes": "Drawn evenly from the five archetypes",
         results.name: f"The {results.name} in every seat",
@@ -57,7 +57,7 @@ def _method(results: Results) -> list[str]:
     rows = [
         [
             each.players,
-            sitters[each.players],
+            descriptions[each.players],
             *(f"{tallies[each]['fives', 'held'].deals:,}" for tallies in (results.tables, other)),
         ]
         for each in results.tables

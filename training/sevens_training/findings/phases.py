@@ -14,7 +14,7 @@ from sevens_training.findings.ratios import Ratio, Tally
 from sevens_training.findings.results import OUR_RULES, Results
 from sevens_training.findings.writing import TOO_FEW, Section, table, tokens
 
-STAND_IN = "reader"
+SUBSTITUTE = "reader"
 _PHASES = {
     phase.name.lower(): phase
     for phase in (Phase.PASSING, Phase.ORDERING, Phase.BETTING, Phase.DECLARING)
@@ -23,10 +23,10 @@ _ALL = "all four"
 
 
 class PhaseSwap:
-    """Plays as `policy`, except in one phase. The stand-in must have no memory."""
+    """Plays as `policy`, except in one phase. The substitute must have no memory."""
 
-    def __init__(self, policy: Policy, stand_in: Policy, phase: Phase, rules: Rules) -> None:
-        self._policy, self._stand_in, self._phase = policy, stand_in, phase
+    def __init__(self, policy: Policy, substitute: Policy, phase: Phase, rules: Rules) -> None:
+        self._policy, self._stand_in, self._phase = policy, substitute, phase
         self._layout = ObservationLayout(rules)
 
     def locate(self, tables: Ints, seats: Ints) -> None:
@@ -48,11 +48,11 @@ class PhaseSwap:
 
 
 def swaps(policy: Policy, rules: Rules) -> dict[str, Policy]:
-    stand_in = load_policy(STAND_IN, rules)
+    substitute = load_policy(SUBSTITUTE, rules)
     players: dict[str, Policy] = {
-        name: PhaseSwap(policy, stand_in, phase, rules) for name, phase in _PHASES.items()
+        name: PhaseSwap(policy, substitute, phase, rules) for name, phase in _PHASES.items()
     }
-    return players | {_ALL: stand_in}
+    return players | {_ALL: substitute}
 
 
 def count(
@@ -94,7 +94,7 @@ def section(results: Results) -> Section:
         f"The {results.name}'s edge, by phase",
         [
             f"The edge is the {results.name}'s tokens a hand as the lone seat among archetypes. "
-            f"The same deals are then played with `{STAND_IN}` taking over one phase, and each "
+            f"The same deals are then played with `{SUBSTITUTE}` taking over one phase, and each "
             "column is what that costs. The costs need not add up: a phase is worth most beside "
             "the play that it was learned with.",
             table("Seats", ["Edge", *map(str.capitalize, names), "Costliest"], rows),

@@ -8,7 +8,7 @@ from sevens_training.findings.hands import SIX_FOUR, Flags, Hands
 from sevens_training.findings.plots import Chart, Panel
 from sevens_training.findings.ratios import Estimate, Ratio, Tally
 from sevens_training.findings.results import SEAT_COUNTS, Results
-from sevens_training.findings.writing import Section, percent, table, tokens
+from sevens_training.findings.writing import Section, share_table, table, tokens
 
 HINDSIGHT = "In hindsight, wherever it would not bust"
 """It cannot lose there, so this gets a figure and no verdict."""
@@ -27,6 +27,12 @@ _BUSTS = ("high only", "low only", "both sides")
 _PIGGIES = {
     "declared": "Piggies by choice",
     "forced": "Forced on a six-four with four of a kind or better",
+}
+_RATES = {
+    "Declarations that are Piggy": ("Piggies",),
+    "Those where, in hindsight, it beats both single sides": ("Piggy is best",),
+    "Busts, where chosen": ("busts", "declared"),
+    "Busts, forced on a six-four with four of a kind or better": ("busts", "forced"),
 }
 _THREATENING_CARDS = 4
 
@@ -69,7 +75,7 @@ def faces_low_threat(hands: Hands) -> Flags:
 
 
 def gain(tally: Tally, situation: str) -> Estimate | None:
-    """Over whichever one side does better in this situation."""
+    """What Piggy gains over the better of always Low and always High in this situation."""
     gains = (tally["Piggy gain", situation, side] for side in _ONE_WAY)
     return min(gains, key=lambda ratio: ratio.total).mean
 
@@ -82,24 +88,12 @@ def verdict(mean: Estimate | None) -> str | None:
 
 def section(results: Results) -> Section:
     tallies = results.tables.values()
-    gains = [[name, *(_judged(tally, name) for tally in tallies)] for name in SITUATIONS]
-    rates = [
-        [label, *(percent(tally[key].share) for tally in tallies)]
-        for label, key in {
-            "Declarations that are Piggy": ("Piggies",),
-            "Those where, in hindsight, it beats both single sides": ("Piggy is best",),
-            "Busts, where chosen": ("busts", "declared"),
-            "Busts, forced on a six-four with four of a kind or better": ("busts", "forced"),
-        }.items()
-    ]
+    gains = [[name, *(_with_verdict(tally, name) for tally in tallies)] for name in SITUATIONS]
     panels = [
         Panel(
             f"{title}, {seats} seats",
             [f"busts on {side}" for side in _BUSTS],
-            {
-                players: [tally["busts", how, side].share for side in _BUSTS]
-                for players, tally in results.at(seats).items()
-            },
+            results.shares(seats, [("busts", how, side) for side in _BUSTS]),
         )
         for how, title in _PIGGIES.items()
         for seats in SEAT_COUNTS
@@ -113,13 +107,13 @@ def section(results: Results) -> Section:
             "counting native wilds but not composites.",
             table("Situation", results.tables, gains),
             "### How often it busts",
-            table("", results.tables, rates),
+            share_table(results, _RATES),
             Chart("piggy", "Shares of Piggies that bust on each side", panels),
         ],
     )
 
 
-def _judged(tally: Tally, situation: str) -> str:
+def _with_verdict(tally: Tally, situation: str) -> str:
     mean = gain(tally, situation)
     pays = situation != HINDSIGHT and verdict(mean) == "pays"
     return f"{tokens(mean)}<br>**pays**" if pays else tokens(mean)

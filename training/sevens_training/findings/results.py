@@ -1,10 +1,10 @@
-"""What a study varies, and what it counted."""
+"""The table sizes and rule variants that are simulated, and the container of their results."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from sevens_agents.registry import CHAMPION
-from sevens_training.findings.ratios import Tally
+from sevens_training.findings.ratios import Estimate, Tally
 
 SEAT_COUNTS = (6, 7)
 OUR_RULES = "our rules"
@@ -44,5 +44,9 @@ class Results:
         return self.tallies[OUR_RULES]
 
     def at(self, seats: int) -> dict[str, Tally]:
-        """By players."""
+        """The tallies at one table size, keyed by who played."""
         return {table.players: each for table, each in self.tables.items() if table.seats == seats}
+
+    def shares(self, seats: int, keys: list[tuple[str, ...]]) -> dict[str, list[Estimate | None]]:
+        """These measures at one table size, as a chart's series."""
+        return {who: [tally[key].share for key in keys] for who, tally in self.at(seats).items()}

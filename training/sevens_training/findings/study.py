@@ -1,4 +1,4 @@
-"""Which tables are played, for how long, and what is counted at each."""
+"""Runs the simulations: which tables are played, for how many deals, and what is measured."""
 
 import os
 import warnings
@@ -24,7 +24,7 @@ RANDOM_TIMES, ARCHETYPE_TIMES = 6, 3
 OTHER_RULINGS_DIVISOR = 4
 
 
-class _Survey(NamedTuple):
+class _Job(NamedTuple):
     play: Callable[[Deals], Tally]
     deals: int
     total: Tally
@@ -44,20 +44,20 @@ def run_study(
         whole_number("deals", deals, 1, MAX_DEALS),
         whole_number("seed", seed, 0, MAX_SEED),
     )
-    surveys = [each for ruling in RULINGS for each in _surveys(results, ruling)]
-    done, planned = 0, sum(survey.deals for survey in surveys)
-    for survey in surveys:
-        for first in range(0, survey.deals, DEALS_PER_BATCH):
-            batch = Deals(results.seed, first, min(DEALS_PER_BATCH, survey.deals - first))
-            for key, ratio in survey.play(batch).items():
-                survey.total[key] = survey.total.get(key, Ratio()) + ratio
+    jobs = [each for ruling in RULINGS for each in _jobs(results, ruling)]
+    done, planned = 0, sum(job.deals for job in jobs)
+    for job in jobs:
+        for first in range(0, job.deals, DEALS_PER_BATCH):
+            batch = Deals(results.seed, first, min(DEALS_PER_BATCH, job.deals - first))
+            for key, ratio in job.play(batch).items():
+                job.total[key] = job.total.get(key, Ratio()) + ratio
             done += batch.size
             if on_progress:
                 on_progress(done / planned)
     return results
 
 
-def _surveys(results: Results, ruling: str) -> Iterator[_Survey]:
+def _jobs(results: Results, ruling: str) -> Iterator[_Job]:
     is_ours = ruling == OUR_RULES
     deals = results.deals if is_ours else -(-results.deals // OTHER_RULINGS_DIVISOR)
     questions = [claims.count, piggy.count]
@@ -78,10 +78,10 @@ def _surveys(results: Results, ruling: str) -> Iterator[_Survey]:
             (results.name, [policy], 1, [*questions, cards.count] if is_ours else questions),
         ):
             total = tallies[Table(players, seats)] = {}
-            yield _Survey(partial(_count_all, rules, field, asked), deals * times, total)
+            yield _Job(partial(_count_all, rules, field, asked), deals * times, total)
         swaps = phases.swaps(policy, rules) if is_ours else {}
         edges[seats] = {}
-        yield _Survey(partial(phases.count, rules, archetypes, policy, swaps), deals, edges[seats])
+        yield _Job(partial(phases.count, rules, archetypes, policy, swaps), deals, edges[seats])
 
 
 def _count_all(

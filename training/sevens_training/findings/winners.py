@@ -8,7 +8,7 @@ from sevens_training.findings.hands import SIX_FOUR, Flags, Hands
 from sevens_training.findings.plots import Chart, Panel
 from sevens_training.findings.ratios import Ratio, Tally
 from sevens_training.findings.results import SEAT_COUNTS, Results
-from sevens_training.findings.writing import Section, percent, table
+from sevens_training.findings.writing import Section, share_table
 
 # Each kind of hand, best first, with the worst value that it takes in.
 _KINDS = {
@@ -62,23 +62,16 @@ def section(results: Results) -> Section:
         Panel(
             f"Winning {side}s, {seats} seats",
             list(kinds),
-            {
-                players: [tally["winner", side, kind].share for kind in kinds]
-                for players, tally in results.at(seats).items()
-            },
+            results.shares(seats, [("winner", side, kind) for kind in kinds]),
         )
         for side, kinds in _KINDS.items()
         for seats in SEAT_COUNTS
-    ]
-    rows = [
-        [label, *(percent(tally[key].share) for tally in results.tables.values())]
-        for label, key in _ROWS.items()
     ]
     return Section(
         "What wins",
         [
             "The hands that win each side at a showdown. A shared win counts once.",
             Chart("winners", "Shares of winning highs and lows, by kind of hand", panels),
-            table("", results.tables, rows),
+            share_table(results, _ROWS),
         ],
     )

@@ -1,11 +1,12 @@
-"""Figures and tables as Markdown."""
+"""Formats estimates and tables as Markdown."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from sevens_training.findings.plots import Chart
 from sevens_training.findings.ratios import Estimate
+from sevens_training.findings.results import Results
 
 TOO_FEW = "too few"
 
@@ -36,3 +37,9 @@ def table(corner: str, headings: Iterable[object], rows: Iterable[Sequence[str]]
     top = [corner, *map(str, headings)]
     lines = [top, ["---"] + [":-:"] * (len(top) - 1), *rows]
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def share_table(results: Results, keys: Mapping[str, tuple[str, ...]]) -> str:
+    """A labelled row for each measure, and a column for each kind of table."""
+    columns = [[percent(t[key].share) for key in keys.values()] for t in results.tables.values()]
+    return table("", results.tables, zip(keys, *columns, strict=True))
