@@ -52,7 +52,7 @@ def showdown(*seats):
 
 
 def counted(ratio):
-    return ratio.total, ratio.chances
+    return ratio.total, ratio.trials
 
 
 def constant(value):
