@@ -3,6 +3,7 @@
 from sevens_env.actions import CALL, FOLD, RAISE
 from sevens_env.compiled.bitsets import count, has, lowest, without_lowest
 from sevens_env.compiled.decorators import Record, compiled
+from sevens_env.engine.action_log import log_action
 from sevens_env.engine.openers import best_board, lowest_door
 from sevens_env.engine.state import ALL_WAGERS, NOBODY, Phase, first_from
 from sevens_env.hands.values import PAIR, category_of
@@ -24,6 +25,7 @@ def stake(table: Record, index: int, chips: int) -> int:
 
 @compiled
 def start_betting(table: Record, rules: Record) -> None:
+    """Start a round and choose its opener. Nobody acts unless two seats have chips."""
     table["phase"] = Phase.BETTING
     table["level"] = table["full_level"] = table["num_wagers"] = 0
     table["acted"] = table["checked"] = 0
@@ -98,6 +100,7 @@ def _may_raise(table: Record, rules: Record, index: int) -> bool:
 @compiled
 def bet(table: Record, rules: Record, index: int, action: int) -> None:
     """Play a legal fold, call or raise, and pass the turn."""
+    log_action(table, index, action)
     opens_or_folds = table["must_open"] and rules["opening"] == Opening.FOLD_OR_WAGER
     table["must_open"] = opens_or_folds and action == FOLD
     if action == FOLD:

@@ -1,4 +1,4 @@
-"""The course of a hand and of a match: what is legal, and what follows what."""
+"""The order of phases in a hand and of hands in a match, and the legal actions in each phase."""
 
 from sevens_env.actions import CALL, HIGH, WAIT
 from sevens_env.cards import NO_CARD
@@ -53,14 +53,14 @@ def act(table: Record, rules: Record, index: int, action: int) -> None:
     if table["phase"] == Phase.BETTING:
         bet(table, rules, index, action)
     elif table["phase"] == Phase.DECLARING:
-        declare(table, index, action)
+        declare(table, rules, index, action)
     else:
         pick(table, rules, index, action)
 
 
 @compiled
 def advance(table: Record, rules: Record) -> None:
-    """Do all that needs no decision: on to the next one, or to the end of the hand."""
+    """Deal, pass cards and pay out, until a seat has a decision to make or the hand is over."""
     while not table["to_act"] and table["phase"] != Phase.OVER:
         phase = table["phase"]
         if phase == Phase.DEALING:
@@ -123,6 +123,7 @@ def _deal_hand(table: Record, rules: Record) -> None:
     table["live"] = table["with_chips"] = (1 << rules["num_players"]) - 1
     table["going_high"] = table["going_low"] = table["busted"] = 0
     table["round"] = table["pot"] = table["num_cards"] = 0
+    table["num_pots"] = table["num_actions"] = 0
     table["shared"] = NO_CARD
     for index in range(rules["num_players"]):
         _clear_seat(table["seats"][index])

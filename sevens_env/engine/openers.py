@@ -1,6 +1,5 @@
-"""Which seat the cards put first."""
+"""Who opens the betting in stud: the lowest door card, then the best board."""
 
-from sevens_env.compiled.bitsets import has
 from sevens_env.compiled.decorators import Record, compiled
 from sevens_env.engine.state import NOBODY, first_from
 from sevens_env.hands.card_sets import by_number
@@ -24,12 +23,10 @@ def lowest_door(table: Record, rules: Record, seats: int) -> int:
 @compiled
 def best_board(table: Record, rules: Record) -> int:
     """The live seat that shows the best high hand. Ties go to the dealer's left, or by suit."""
-    best = first_from(table["live"], table["dealer"] + 1)
-    index = best
-    for _ in range(rules["num_players"] - 1):
-        index = index + 1 if index + 1 < rules["num_players"] else 0
-        if not has(table["live"], index):
-            continue
+    best, seats = first_from(table["live"], table["dealer"] + 1), table["live"]
+    while seats:
+        index = first_from(seats, table["dealer"] + 1)
+        seats &= ~(1 << index)
         board, leader = table["seats"][index]["board"], table["seats"][best]["board"]
         if board["high"] > leader["high"] or (
             board["high"] == leader["high"]

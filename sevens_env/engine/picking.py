@@ -1,4 +1,4 @@
-"""Passing and ordering: runs of private card picks that take effect when all are made."""
+"""Passing and ordering: seats pick cards in private, and nothing moves until all have."""
 
 from sevens_env.cards import NO_CARD
 from sevens_env.compiled.bitsets import count, lowest, without_lowest

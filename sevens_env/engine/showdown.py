@@ -1,4 +1,4 @@
-"""Paying the pot: one layer for each live seat's total, each settled among its own players."""
+"""The showdown: the main pot and side pots, high-low splits, busts, ties and odd chips."""
 
 from sevens_env.compiled.bitsets import count, has, lowest, next_subset, without_lowest
 from sevens_env.compiled.decorators import Record, compiled
@@ -15,19 +15,27 @@ _NO_ACES = (1 << _FIRST_ACE) - 1
 
 @compiled
 def settle(table: Record, rules: Record) -> None:
-    """Show the hands that must be shown, and pay every layer of the pot."""
+    """Show the hands that must be shown, pay each pot, and note the results in `pots`.
+
+    Each different total that a live seat has put in makes one pot.
+    """
     players, floor = table["live"], 0
+    table["num_pots"] = 0
     while players:
         top = _smallest_stake(table, players)
-        chips, deeper = 0, 0
+        chips = deeper = matched = 0
         for index in range(rules["num_players"]):
             staked = int(table["seats"][index]["staked"])
             chips += max(min(staked, top) - floor, 0)
             deeper |= (staked > top) << index
-        busted = _settle_layer(table, rules, players, chips)
-        if floor == 0:
-            table["busted"] = busted
+            if index != lowest(players):
+                matched = max(matched, staked)
+        pot = table["pots"][table["num_pots"]]
+        table["num_pots"] += 1
+        pot["players"], pot["uncalled"] = players, max(top - matched, 0)
+        _settle_pot(table, rules, pot, players, chips)
         players, floor = players & deeper, top
+    table["busted"] = table["pots"][0]["busted"]
 
     for index in range(rules["num_players"]):
         seat = table["seats"][index]
@@ -54,31 +62,23 @@ def _smallest_stake(table: Record, players: int) -> int:
 
 
 @compiled
-def _settle_layer(table: Record, rules: Record, players: int, chips: int) -> int:
-    """Pay one layer. Returns the seats that went both ways and bust in it."""
-    if count(players) == 1:
-        table["seats"][lowest(players)]["won_high"] += chips
-        return 0
+def _settle_pot(table: Record, rules: Record, pot: Record, players: int, chips: int) -> None:
+    """Find one pot's winners among its players, and pay them."""
     for_high = for_low = players
-    busted = 0
-    if rules["declaration"] != Declaration.CARDS_SPEAK:
+    has_declarations = rules["declaration"] != Declaration.CARDS_SPEAK and count(players) > 1
+    if has_declarations:
         for_high, for_low = players & table["going_high"], players & table["going_low"]
-        best_high, best_low = best_hands(table, for_high, for_low)
-        scooper = best_high if best_high == best_low and count(best_high) == 1 else 0
-        busted = for_high & for_low & ~scooper
-        if busted != players:  # If every player busts, cards speak among them.
-            for_high, for_low = for_high & ~busted, for_low & ~busted
-
-    best_high, best_low = best_hands(table, for_high, for_low)
-    low_chips = _low_half(chips, rules["split_unit"]) if best_high else chips
-    if not best_low:
-        low_chips = 0
-    for side, winners, share in (
-        (HIGH_SIDE, best_high, chips - low_chips),
-        (LOW_SIDE, best_low, low_chips),
-    ):
-        _share(table, rules, winners, share, side)
-    return busted
+    # A lone player shows no cards, so they must make no difference.
+    high, low = best_hands(table, for_high, for_low) if count(players) > 1 else (players, 0)
+    scooper = high if high == low and count(high) == 1 else 0
+    busted = for_high & for_low & ~scooper if has_declarations else 0
+    sides = pot["sides"]
+    pot["busted"], sides[HIGH_SIDE]["best"], sides[LOW_SIDE]["best"] = busted, high, low
+    if busted and busted != players:  # If every player busts, cards speak among them.
+        high, low = best_hands(table, for_high & ~busted, for_low & ~busted)
+    low_chips = 0 if not low else _low_half(chips, rules["split_unit"]) if high else chips
+    _pay_side(table, rules, sides[HIGH_SIDE], HIGH_SIDE, high, chips - low_chips)
+    _pay_side(table, rules, sides[LOW_SIDE], LOW_SIDE, low, low_chips)
 
 
 @compiled
@@ -106,12 +106,16 @@ def best_hands(table: Record, for_high: int, for_low: int) -> tuple[int, int]:
 
 
 @compiled
-def _share(table: Record, rules: Record, winners: int, chips: int, side: int) -> None:
-    """Divide chips among tied winners; those left over go one each."""
+def _pay_side(
+    table: Record, rules: Record, result: Record, side: int, winners: int, chips: int
+) -> None:
+    """Divide chips among tied winners, and note the result. Chips left over go one each."""
+    result["chips"], result["winners"], result["odd_chips"] = chips, winners, 0
     while winners:
-        is_even = chips % count(winners) == 0
-        index = lowest(winners) if is_even else _first_for_odd_chip(table, rules, winners, side)
-        share = -(-chips // count(winners))
+        is_odd = chips % count(winners) > 0
+        index = _first_for_odd_chip(table, rules, winners, side) if is_odd else lowest(winners)
+        share = chips // count(winners) + is_odd
+        result["odd_chips"] |= is_odd << index
         if side == HIGH_SIDE:
             table["seats"][index]["won_high"] += share
         else:

@@ -1,4 +1,7 @@
-"""The record that the engine works on: the whole state of one table."""
+"""The whole state of one table, as a flat NumPy record that compiled code reads and writes.
+
+A seat set is an integer with one bit for each seat. Card sets are in `hands/card_sets.py`.
+"""
 
 from enum import IntEnum
 
@@ -8,16 +11,23 @@ from sevens_env.cards import NUM_CARDS
 from sevens_env.compiled.bitsets import lowest
 from sevens_env.compiled.decorators import compiled
 from sevens_env.hands.strength import SUMMARY_SIZE
+from sevens_env.rules.options import MAX_WAGERS
 from sevens_env.rules.structure import CARDS_PER_SEAT, MAX_PASSED, MAX_ROUNDS, MAX_SEATS
 
 ALL_WAGERS = 1 << 24
-"""A seat's `wagers` gain a half of this for the bet, a quarter for the first raise, and so on."""
+"""A seat's `wagers` are bits: half this value marks the bet, a quarter the first raise, etc."""
 NOBODY = -1
+MAX_ACTIONS = MAX_ROUNDS * (MAX_SEATS + MAX_WAGERS * (MAX_SEATS - 1)) + MAX_SEATS**2
+"""The most public actions in a hand.
+
+In a round each seat acts once, and each wager gives every other seat one more turn. So does a short
+all-in, which a seat makes once at most. Then each seat declares.
+"""
 
 
 class Phase(IntEnum):
     DEALING = -1
-    """Never seen from outside the engine."""
+    """The hand is about to be dealt. Never seen from outside the engine."""
     PASSING = 0
     ORDERING = 1
     BETTING = 2
@@ -55,6 +65,13 @@ SEAT = np.dtype(
     align=True,
 )
 
+# `best`, `winners`, `odd_chips`, `players` and `busted` are seat sets: see `views/pots.py`.
+POT_SIDE = np.dtype([("chips", "i4"), ("best", "u1"), ("winners", "u1"), ("odd_chips", "u1")], True)
+POT = np.dtype(
+    [("sides", POT_SIDE, 2), ("uncalled", np.int32), ("players", np.uint8), ("busted", np.uint8)],
+    align=True,
+)
+
 TABLE = np.dtype(
     [
         ("phase", np.int64),
@@ -63,11 +80,13 @@ TABLE = np.dtype(
         ("actor", np.int64),
         ("hand_number", np.int64),
         ("pot", np.int64),
+        ("num_pots", np.uint16),  # 0 until the hand is over
+        ("num_actions", np.uint16),
         # Seat sets
         ("live", np.int64),
         ("with_chips", np.int64),  # live and not all-in
         ("to_act", np.int64),  # still to decide in this pass, ordering, round or declaration
-        ("acted", np.int64),  # may not raise until the next full wager
+        ("acted", np.int64),  # since the last full wager, so they may not raise
         ("checked", np.int64),
         ("going_high", np.int64),
         ("going_low", np.int64),
@@ -88,7 +107,10 @@ TABLE = np.dtype(
         ("deal_seeds", np.uint64),  # the generator that seeds each hand
         ("rng_state", np.uint64),  # this hand's generator
         ("seats", SEAT, MAX_SEATS),
-        ("deck", np.int8, NUM_CARDS),  # room to shuffle in
+        ("deck", np.int8, NUM_CARDS),  # scratch space for shuffling
+        # Last, so that the parts which a hand does not reach stay out of the processor's cache.
+        ("actions", np.uint8, MAX_ACTIONS),  # see `action_log.py`
+        ("pots", POT, MAX_SEATS),  # the main pot first
     ],
     align=True,
 )
@@ -96,5 +118,5 @@ TABLE = np.dtype(
 
 @compiled
 def first_from(seats: int, start: int) -> int:
-    """The first member of a seat set at `start` or to its left."""
+    """The first member of a seat set, going clockwise from `start` and counting it."""
     return lowest(seats >> start << start or seats)

@@ -1,7 +1,7 @@
 """What the AEC and the Parallel environment have in common."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import gymnasium
 import numpy as np
@@ -16,10 +16,8 @@ from sevens_env.rules.games import game_rules
 from sevens_env.rules.options import Rules
 from sevens_env.runtime.illegal_actions import IllegalActionRule
 from sevens_env.runtime.table import Table
+from sevens_env.views.hand_record import HandRecord
 from sevens_env.views.table_view import TableView
-
-if TYPE_CHECKING:
-    from sevens_env.histories import HandRecord
 
 
 class MultiAgentTable:
@@ -71,7 +69,7 @@ class MultiAgentTable:
         """The table as plain values: as `agent` sees it, or with all cards open."""
         return self._dealt_table().view(None if agent is None else self._seat_of(agent))
 
-    def hand_records(self) -> "list[HandRecord]":
+    def hand_records(self) -> list[HandRecord]:
         """The episode's finished hands, with all cards open: see `sevens_env.histories`."""
         return self._dealt_table().hand_records()
 

@@ -16,7 +16,7 @@ def best_values(cards: int, rules: Record) -> tuple[int, int, int]:
 
 @compiled
 def best_values_with(cards: int, spare_wilds: int, rules: Record) -> tuple[int, int, int]:
-    """The same, with some more wilds: the best that as many unseen cards could do."""
+    """Like `best_values` with extra wilds, which bounds what as many unseen cards could add."""
     naturals = cards & ~rules["wild_cards"]
     natives = count(cards & rules["wild_cards"]) + spare_wilds
     candidates = combinable(cards, rules)

@@ -43,10 +43,10 @@ def low_value(naturals: int, wilds: int, rule: int) -> int:
     if count(filled) >= v.HAND_SIZE:
         five = _lowest_ranks(filled, 5)
         if rule != LowRule.EIGHT_OR_BETTER:
-            five = _first_clean(five, cards, wilds, allowed)
+            five = _next_without_straight_or_flush(five, cards, wilds, allowed)
         if five:
             return hand_value(v.NO_PAIR, top_digits(five, 5))
-    return _spoilt_low(cards, filled) if rule == LowRule.ACE_TO_SIX else NO_LOW
+    return _best_bad_low(cards, filled) if rule == LowRule.ACE_TO_SIX else NO_LOW
 
 
 @compiled
@@ -60,7 +60,7 @@ def low_draw(naturals: int, wilds: int, rule: int) -> int:
 
 @compiled
 def low_strength(value: int, rule: int) -> float:
-    """1 for the best low, falling with each worse one, and 0 for a spoilt low or none."""
+    """1 for the best low, falling with each worse one, and 0 for a pair or worse, or no low."""
     if category_of(value) != v.NO_PAIR:
         return 0.0
     ranks = 0
@@ -92,7 +92,7 @@ def _is_forced_flush(five: int, cards: int) -> bool:
 
 
 @compiled
-def _first_clean(five: int, cards: int, wilds: int, allowed: int) -> int:
+def _next_without_straight_or_flush(five: int, cards: int, wilds: int, allowed: int) -> int:
     """The best five ranks from `five` on that make neither straight nor flush, or 0."""
     held = ranks_in(cards)
     choices = allowed if wilds else allowed & held
@@ -109,8 +109,8 @@ def _first_clean(five: int, cards: int, wilds: int, allowed: int) -> int:
 
 
 @compiled
-def _spoilt_low(cards: int, ranks: int) -> int:
-    """The least bad hand where there is no clean low. `ranks` counts in those of the wilds."""
+def _best_bad_low(cards: int, ranks: int) -> int:
+    """The best low when every five make a pair, straight or flush. `ranks` includes wilds."""
     _, pairs, trips, quads = rank_multiples(cards)
     if not pairs:
         return _least_straight_or_flush(cards, ranks)

@@ -1,4 +1,4 @@
-"""A hand's or a board's values, and five numbers between 0 and 1 that sum them up."""
+"""The high and low values of a hand or a board, and five features of them from 0 to 1."""
 
 from sevens_env.compiled.bitsets import count
 from sevens_env.compiled.decorators import Record, compiled

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from sevens_env.cards import NUM_CARDS
 from sevens_env.compiled.bitsets import count, lowest, without_lowest
 from sevens_env.compiled.decorators import Record, compiled
-from sevens_env.hands.card_sets import ACE, EVERY_SUIT, aces_low, card_bit
+from sevens_env.hands.card_sets import ACE, EVERY_SUIT, aces_low, card_bit, card_set, cards_in
 
 GROUP_TOTAL = 7
 _GROUP_RANKS = range(1, GROUP_TOTAL)
@@ -88,6 +88,17 @@ def wilds_made(combined: int, rules: Record) -> int:
             return composites
         partners = without_lowest(partners)
     return 0
+
+
+def wild_units(cards: int, rules: Record) -> list[tuple[int, ...]]:
+    """Each composite or group in a card set, as card numbers, smallest first. They may overlap."""
+    candidates = cards_in(combinable(cards, rules))
+    found: list[tuple[int, ...]] = []
+    for size in range(2, len(candidates) + 1):
+        for unit in itertools.combinations(candidates, size):
+            if not any(map(set(unit).issuperset, found)) and wilds_made(card_set(unit), rules):
+                found.append(unit)
+    return found
 
 
 @compiled

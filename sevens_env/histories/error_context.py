@@ -1,4 +1,4 @@
-"""Saying where in a history a fault lies."""
+"""Error messages that say where in a file the problem is."""
 
 import reprlib
 from collections.abc import Iterator
@@ -19,25 +19,25 @@ def quoted(value: object) -> str:
 
 @contextmanager
 def located(place: str) -> Iterator[None]:
-    """Begin the message of any fault inside with its place. Places nest."""
+    """Prefix the message of any error raised inside with `place`. These blocks can be nested."""
     try:
         yield
     except SevensError as error:
         raise SevensError(f"{place}: {error}") from None
     except ValidationError as error:
-        raise SevensError(f"{place}: {_first_fault(error)}") from None
+        raise SevensError(f"{place}: {_describe(error)}") from None
 
 
-def _first_fault(error: ValidationError) -> str:
-    fault = error.errors()[0]
-    field = quoted(".".join(map(str, fault["loc"])))
-    if fault["type"] == "missing":
+def _describe(error: ValidationError) -> str:
+    first = error.errors()[0]
+    field = quoted(".".join(map(str, first["loc"])))
+    if first["type"] == "missing":
         return f"the field {field} is missing"
-    if fault["type"] == "extra_forbidden":
+    if first["type"] == "extra_forbidden":
         return f"there is no such field as {field}"
-    if fault["type"] == "json_invalid":
-        reason = fault["ctx"]["error"].replace("line 1 ", "")
-        return f"each line must be one hand in JSON: {reason} of {quoted(fault['input'])}"
-    if not fault["loc"]:
-        return f"{fault['msg']}: {quoted(fault['input'])}"
-    return f"the field {field} is {quoted(fault['input'])}: {fault['msg']}"
+    if first["type"] == "json_invalid":
+        reason = first["ctx"]["error"].replace("line 1 ", "")
+        return f"each line must be one hand in JSON: {reason} of {quoted(first['input'])}"
+    if not first["loc"]:
+        return f"{first['msg']}: {quoted(first['input'])}"
+    return f"the field {field} is {quoted(first['input'])}: {first['msg']}"

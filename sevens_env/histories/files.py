@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 from sevens_env.errors import SevensError, one_of
 from sevens_env.files import write_atomically
@@ -19,23 +18,30 @@ MAX_FILE_BYTES = 32_000_000
 _TOO_LARGE = f"a history may have at most {MAX_FILE_BYTES // 10**6} MB: use several files"
 
 
-class _Format(NamedTuple):
-    parse: Callable[[str], list[HandRecord]]
-    format: Callable[[Sequence[HandRecord]], str]
-
-
-_FORMATS = {
-    ".jsonl": _Format(parse_jsonl, format_jsonl),
-    ".phh": _Format(parse_phh, format_phh),
-    ".phhs": _Format(parse_phhs, format_phhs),
+Parser = Callable[[str], list[HandRecord]]
+Formatter = Callable[[Sequence[HandRecord]], str]
+_FORMATS: dict[str, tuple[Parser, Formatter]] = {
+    ".jsonl": (parse_jsonl, format_jsonl),
+    ".phh": (parse_phh, format_phh),
+    ".phhs": (parse_phhs, format_phhs),
 }
 
 
 def read_hands(path: str | os.PathLike[str]) -> list[HandRecord]:
-    """The hands of a .jsonl, .phh or .phhs file. Each has been replayed to its recorded result."""
+    """Read a hand history, and check each hand by playing it through the engine.
+
+    Args:
+        path: A `.jsonl`, `.phh` or `.phhs` file, in UTF-8 and of at most 32 MB.
+
+    Returns:
+        Its hands, in order.
+
+    Raises:
+        SevensError: If the file is malformed, or a hand breaks the rules or misstates its result.
+    """
     path = Path(path)
     with path.open("rb") as file, located(str(path)):
-        parse = _format_of(path).parse
+        parse, _ = _format_of(path)
         data = file.read(MAX_FILE_BYTES + 1)
         if len(data) > MAX_FILE_BYTES:
             raise SevensError(_TOO_LARGE)
@@ -51,10 +57,20 @@ def read_hands(path: str | os.PathLike[str]) -> list[HandRecord]:
 def write_hands(
     path: str | os.PathLike[str], hands: Iterable[HandRecord], *, overwrite: bool = False
 ) -> None:
-    """Write a .jsonl, .phh or .phhs file, provided that `read_hands` could read it."""
+    """Write a hand history. A write that fails leaves any old file whole.
+
+    Args:
+        path: Its ending chooses the format: `.jsonl` for any game, or for `stud` and `stud8`
+            also `.phh` (one hand) and `.phhs` (many).
+        hands: One or more records, such as those of `env.hand_records()`.
+        overwrite: Whether to replace a file that exists.
+
+    Raises:
+        SevensError: If the file exists, or `read_hands` would refuse what is written.
+    """
     path = Path(path)
     with located(str(path)):
-        format_hands = _format_of(path).format
+        _, format_hands = _format_of(path)
         listed = list(hands) if isinstance(hands, Iterable) else None
         if not listed or not all(isinstance(hand, HandRecord) for hand in listed):
             raise SevensError(f"hands must be a list of one or more records, not {quoted(hands)}")
@@ -77,12 +93,12 @@ def _require_free(path: Path, overwrite: bool) -> None:
         raise SevensError("it exists: choose another name, or overwrite it (--overwrite)")
 
 
-def _format_of(path: Path) -> _Format:
+def _format_of(path: Path) -> tuple[Parser, Formatter]:
     return _FORMATS[one_of("the file's ending", path.suffix.lower(), _FORMATS)]
 
 
 def _least_bytes(hand: HandRecord) -> int:
-    """Under what any format takes for its options, its seats and its actions."""
+    """A lower bound on the size of a hand in any format."""
     return 250 + 20 * len(hand.stacks) + 9 * len(hand.actions)
 
 

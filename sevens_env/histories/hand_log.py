@@ -1,4 +1,4 @@
-"""A history that grows as hands are played."""
+"""A .jsonl file that is appended to as hands are played."""
 
 import contextlib
 from collections.abc import Callable, Iterator

@@ -42,19 +42,10 @@ def format_jsonl(hands: Sequence[HandRecord]) -> str:
 
 
 def _fields(hand: HandRecord) -> dict[str, Any]:
-    return {
-        "version": VERSION,
-        "game": hand.rules.game,
-        "options": hand.rules.options,  # All of them, so that a new default changes no old hand.
-        "hand_number": hand.hand_number,
-        "dealer": hand.dealer,
-        "stacks": hand.stacks,
-        "cards": hand.cards,
-        "shared": hand.shared,
-        "actions": [(seat, action_name(action)) for seat, action in hand.actions],
-        "mucked": hand.mucked,
-        "payoffs": hand.payoffs,
-    }
+    fields = vars(hand) | {"actions": [(seat, action_name(move)) for seat, move in hand.actions]}
+    rules = fields.pop("rules")
+    # All the options, so that a new default changes no old hand.
+    return {"version": VERSION, "game": rules.game, "options": rules.options, **fields}
 
 
 def parse_jsonl(text: str) -> list[HandRecord]:
@@ -78,16 +69,12 @@ def _parse_line(text: str) -> HandRecord:
     line = _Line.model_validate_json(text)
     hand = HandRecord(
         rules=game_rules(line.game).with_options(**line.options),
-        hand_number=line.hand_number,
-        dealer=line.dealer,
-        stacks=line.stacks,
         cards=tuple(tuple(map(standard_name, cards)) for cards in line.cards),
         shared=None if line.shared is None else standard_name(line.shared),
         actions=tuple(
             (seat, _action(name, number)) for number, (seat, name) in enumerate(line.actions, 1)
         ),
-        mucked=line.mucked,
-        payoffs=line.payoffs,
+        **line.model_dump(include={"hand_number", "dealer", "stacks", "mucked", "payoffs"}),
     )
     check_record(hand)
     return hand

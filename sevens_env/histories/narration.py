@@ -1,4 +1,4 @@
-"""A hand in sentences.
+"""Describing the play of a hand in English sentences.
 
 Cards and declarations are taken from the views alone, and the action is read only for a bet, which
 is public. So the sentences can tell a viewer nothing that its views do not.
@@ -17,7 +17,15 @@ _BEFORE_BETTING = ("passing", "ordering")
 
 
 def narrate_deal(view: TableView, *, explain: bool = False) -> tuple[str, ...]:
-    """What happened before a hand's first decision, given the view at that decision."""
+    """Describe what happened before a hand's first decision: the antes and the first cards.
+
+    Args:
+        view: The table at that decision. The sentences tell no more than it holds.
+        explain: If antes put everyone all-in, go through the showdown in full.
+
+    Returns:
+        The sentences, in order.
+    """
     rules = view.rules
     ante = f"the ante is {rules.ante:,}" if rules.ante else "there is no ante"
     sentences = [f"{rules.title}: {seat_name(view.dealer)} deals, and {ante}"]
@@ -32,10 +40,17 @@ def narrate_deal(view: TableView, *, explain: bool = False) -> tuple[str, ...]:
 def narrate_action(
     before: TableView, seat: int, action: int, after: TableView, *, explain: bool = False
 ) -> tuple[str, ...]:
-    """A decision and all that followed from it, given one viewer's views of the same hand.
+    """Describe one decision and all that followed from it, such as new cards or the showdown.
 
-    Picks and blind declarations give no sentences until the last one is made. With `explain`, a
-    showdown says how every hand plays, and accounts for each pot.
+    Args:
+        before: The table before the decision.
+        seat: Who decided.
+        action: What it played.
+        after: The table afterwards, in the same hand and for the same viewer.
+        explain: At a showdown, say how every hand plays and account for each pot.
+
+    Returns:
+        The sentences, in order. Picks and blind declarations give none until the last is made.
     """
     if before.phase == "betting":
         sentences = [_bet(before, seat, action, after)]

@@ -1,4 +1,4 @@
-"""A recorded hand, moment by moment."""
+"""Replaying a recorded hand as a list of views with their narration."""
 
 from typing import NamedTuple
 
@@ -9,16 +9,29 @@ from sevens_env.views.table_view import TableView
 
 
 class Frame(NamedTuple):
+    """One step of a replay.
+
+    Attributes:
+        sentences: What has happened since the last frame.
+        view: The table after that.
+    """
+
     sentences: tuple[str, ...]
-    """What has happened since the last frame."""
     view: TableView
-    """The table after that."""
 
 
 def replay(hand: HandRecord, seat: int | None = None) -> list[Frame]:
-    """The deal, then each thing that `seat` saw happen. With no seat, all cards are open.
+    """Play a recorded hand again, step by step.
 
-    A record that breaks the rules, or whose result is not theirs, raises `SevensError`.
+    Args:
+        hand: The record.
+        seat: Show only what this seat knew. With None, all cards are open.
+
+    Returns:
+        A frame for the deal, then one for each action that the viewer saw happen.
+
+    Raises:
+        SevensError: If the record breaks the rules or misstates its result.
     """
     check_record(hand)
     replayer = Replayer(hand)

@@ -1,7 +1,7 @@
-"""Playing a written hand through the engine, which judges every action.
+"""Checking a recorded hand by playing it through the engine.
 
-The engine needs real cards, so it deals stand-ins for unknown ones. They must decide nothing, and
-cards decide two things in stud: who opens a round, and who wins. See `give_turn` and `finish`.
+The engine needs real cards, so it deals random ones in place of unknown ones. In stud, cards decide
+who opens a round and who wins: `give_turn` and `finish` keep the random ones from deciding either.
 """
 
 from collections.abc import Sequence
@@ -29,7 +29,7 @@ _GAMES_WITH_UNKNOWNS = ("stud8", "stud")
 
 
 class Replayer:
-    """A record's deal, ready for its actions. Messages call the seats by `names`."""
+    """A table dealt from a record, which checks each action played. Errors use `names`."""
 
     def __init__(self, hand: HandRecord, names: Sequence[str] | None = None) -> None:
         self.hand, self.rules = hand, hand.rules
@@ -45,7 +45,7 @@ class Replayer:
 
     @property
     def live(self) -> list[int]:
-        return list(members_of(int(self.record["live"])))
+        return members_of(self.record["live"])
 
     def require_cards(self, counts: Sequence[int], has_shared: bool) -> None:
         """Refuse to go on unless the history has given every card that the engine has dealt."""
@@ -106,13 +106,6 @@ class Replayer:
             raise SevensError(f"{self.names[seat]} may not {verb} now; legal: {choices}")
         self.table.play(seat, action)
 
-    def play_recorded(self, index: int) -> None:
-        """Play one of the record's own actions."""
-        seat, action = self.hand.actions[index]
-        with located(f"action {index + 1}"):
-            self.require_cards(list(map(len, self.hand.cards)), self.hand.shared is not None)
-            self.play(seat, action)
-
     def require_over(self) -> None:
         if not self.table.hand_is_over:
             raise SevensError("the actions stop before the hand is over")
@@ -168,7 +161,7 @@ class Replayer:
             )
 
     def view(self, viewer: int | None) -> TableView:
-        """The table with no stand-in showing: an unknown card lies face down for everyone."""
+        """The table, with each unknown card face down for everyone."""
         view = self.table.view(viewer)
         if not self._has_unknowns:
             return view
@@ -187,8 +180,10 @@ def check_record(hand: HandRecord) -> None:
     if not isinstance(hand, HandRecord):
         raise SevensError(f"a hand must be one HandRecord, not {quoted(hand)}")
     replayer = Replayer(hand)
-    for index in range(len(hand.actions)):
-        replayer.play_recorded(index)
+    for number, (seat, action) in enumerate(hand.actions, 1):
+        with located(f"action {number}"):
+            replayer.require_cards(list(map(len, hand.cards)), hand.shared is not None)
+            replayer.play(seat, action)
     replayer.finish_recorded()
 
 

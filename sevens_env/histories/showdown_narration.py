@@ -1,4 +1,4 @@
-"""The end of a hand in sentences: in brief, or with every hand and chip explained."""
+"""Describing the end of a hand: briefly, or with every hand and pot explained."""
 
 from collections.abc import Iterable, Iterator
 
@@ -7,11 +7,12 @@ from sevens_env.rules.options import Rules
 from sevens_env.rules.structure import Declaration
 from sevens_env.views.best_hands import BestHands, Hand
 from sevens_env.views.phrases import DECLARATIONS, hand_name, seat_name, shown_hands
-from sevens_env.views.pots import Pot, Side, contested_pots
+from sevens_env.views.pots import PotSide, PotView
 from sevens_env.views.table_view import TableView
 
 
 def narrate_result(view: TableView, explain: bool) -> Iterator[str]:
+    """Who shows what and who wins what. Nothing, unless the hand is over."""
     if view.phase != "over":
         return
     live = {
@@ -33,8 +34,8 @@ def _brief(view: TableView, live: dict[int, BestHands | None]) -> Iterator[str]:
             yield f"{seat_name(index)} went both ways and busts"
     for index, best in live.items():
         seat, name = view.seats[index], seat_name(index)
-        yield from _unopposed_winnings(view, index)
-        if high := seat.won_high - _unopposed(view, index):
+        yield from _uncontested(view, index)
+        if high := sum(dict(pot.high.shares).get(index, 0) for pot in _contested(view)):
             yield f"{name} wins {high:,}" + (f" with {_played(best.high)}" if best else "")
         if seat.won_low and best and best.low:
             yield f"{name} wins {seat.won_low:,} for low with {_played(best.low, is_low=True)}"
@@ -47,7 +48,7 @@ def _explained(view: TableView, shown: dict[int, BestHands]) -> Iterator[str]:
         yield f"  high: {_played(best.high)}"
         if view.rules.low != LowRule.NONE:
             yield f"  low: {_played(best.low, is_low=True) if best.low else 'none qualifies'}"
-    pots = list(contested_pots(view, shown))
+    pots = _contested(view)
     for number, pot in enumerate(pots):
         title = f"Side pot {number}" if number else "The main pot" if pots[1:] else "The pot"
         among = f", for {_names(pot.players)}" if pots[1:] else ""
@@ -55,10 +56,10 @@ def _explained(view: TableView, shown: dict[int, BestHands]) -> Iterator[str]:
         for sentence in (*_busts(pot), *_halves(pot, view.rules)):
             yield f"  {sentence}"
     for index in shown:
-        yield from _unopposed_winnings(view, index)
+        yield from _uncontested(view, index)
 
 
-def _busts(pot: Pot) -> Iterator[str]:
+def _busts(pot: PotView) -> Iterator[str]:
     for index in pot.busted:
         failures = [
             f"ties {name} with {_names(rivals)}"
@@ -72,8 +73,8 @@ def _busts(pot: Pot) -> Iterator[str]:
         yield "Everyone busts, so the cards speak"
 
 
-def _halves(pot: Pot, rules: Rules) -> Iterator[str]:
-    high, low = sum(pot.high.shares.values()), sum(pot.low.shares.values())
+def _halves(pot: PotView, rules: Rules) -> Iterator[str]:
+    high, low = pot.high.chips, pot.low.chips
     if pot.high.shares and pot.low.shares:
         odd = f", since the odd {high - low} goes to high" if high > low else ""
         yield f"High gets {high:,} and low gets {low:,}{odd}"
@@ -86,29 +87,27 @@ def _halves(pot: Pot, rules: Rules) -> Iterator[str]:
     yield from _shares("low", pot.low, rules)
 
 
-def _shares(name: str, side: Side, rules: Rules) -> Iterator[str]:
+def _shares(name: str, side: PotSide, rules: Rules) -> Iterator[str]:
     if len(side.shares) > 1:
-        yield f"{_names(side.shares)} tie for {name}"
+        yield f"{_names(dict(side.shares))} tie for {name}"
     purpose = "" if rules.low == LowRule.NONE else f" for {name}"
     order = "by the cards' ranks and suits" if rules.odd_chips_by_card else "from the dealer's left"
-    for index, chips in side.shares.items():
-        odd = f", with an odd chip: they go {order}" if chips > min(side.shares.values()) else ""
+    for index, chips in side.shares:
+        even_share = side.chips // len(side.shares)
+        odd = f", with an odd chip: they go {order}" if chips > even_share else ""
         yield f"{seat_name(index)} wins {chips:,}{purpose}{odd}"
 
 
-def _unopposed(view: TableView, index: int) -> int:
-    """A view counts the chips that needed no hand with those won for high: tell them apart."""
-    rivals = [seat for other, seat in enumerate(view.seats) if other != index and not seat.folded]
-    contested, staked = max((seat.staked for seat in rivals), default=0), view.seats[index].staked
-    return sum(max(min(seat.staked, staked) - contested, 0) for seat in view.seats)
+def _contested(view: TableView) -> list[PotView]:
+    return [pot for pot in view.pots if len(pot.players) > 1]
 
 
-def _unopposed_winnings(view: TableView, index: int) -> Iterator[str]:
-    matched = max(seat.staked for other, seat in enumerate(view.seats) if other != index)
-    if uncalled := max(view.seats[index].staked - matched, 0):
-        yield f"{seat_name(index)} takes back {uncalled:,} uncalled"
-    if uncontested := _unopposed(view, index) - uncalled:
-        yield f"{seat_name(index)} wins {uncontested:,} uncontested"
+def _uncontested(view: TableView, index: int) -> Iterator[str]:
+    for pot in view.pots:
+        if pot.players == (index,) and pot.uncalled:
+            yield f"{seat_name(index)} takes back {pot.uncalled:,} uncalled"
+        if pot.players == (index,) and pot.chips > pot.uncalled:
+            yield f"{seat_name(index)} wins {pot.chips - pot.uncalled:,} uncontested"
 
 
 def _shows(view: TableView, index: int) -> str:

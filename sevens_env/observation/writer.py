@@ -11,6 +11,7 @@ from sevens_env.engine.flow import is_simultaneous
 from sevens_env.engine.picking import picks_left
 from sevens_env.engine.showdown import best_hands
 from sevens_env.engine.state import ALL_WAGERS, NOBODY, Phase
+from sevens_env.engine.visibility import visible_declarations, visible_hands
 from sevens_env.hands.card_sets import by_number
 from sevens_env.hands.values import HAND_SIZE, category_of, rank_at
 from sevens_env.observation import fields as f
@@ -23,22 +24,18 @@ _RANK_VALUES = (np.arange(f.RANK_SCALE + 1) / f.RANK_SCALE).astype(np.float32)
 
 @inlined
 def write_observation(row: Row, table: Record, rules: Record, observer: int) -> None:
+    """Fill a row with what the observer may know, laid out as in `fields.py`."""
     own = table["seats"][observer]
     _clear(row[f.HAND_STRENGTH :], f.COMMON_SIZE - f.HAND_STRENGTH)
     _write_own_hand(row, own["hand"])
     _write_situation(row, table, rules, observer)
 
+    declared = visible_declarations(table, rules, observer)
     for index in range(rules["num_players"]):
-        _write_seat(row[_start_of(_block_of(index, observer, rules)) :], table, rules, index)
-    for block in range(rules["num_players"], rules["max_players"]):
-        _clear(row[_start_of(block) :], f.SEAT_SIZE)
-    if table["phase"] >= Phase.DECLARING:
-        known = 1 << observer if is_simultaneous(table, rules) else table["live"]
-        for index in range(rules["num_players"]):
-            start = _start_of(_block_of(index, observer, rules))
-            row[start + f.GOING_HIGH] = has(table["going_high"] & known, index)
-            row[start + f.GOING_LOW] = has(table["going_low"] & known, index)
-    _write_codes(row, f.COMMON_SIZE + f.CARDS, own["cards"])
+        block = row[_start_of(_block_of(index, observer, rules)) :]
+        _write_seat(block, table, rules, index, has(visible_hands(observer), index), declared)
+    for empty in range(rules["num_players"], rules["max_players"]):
+        _clear(row[_start_of(empty) :], f.SEAT_SIZE)
 
     if rules["num_reveals"]:
         start = len(row) - f.PICKS_SIZE
@@ -51,6 +48,7 @@ def write_observation(row: Row, table: Record, rules: Record, observer: int) -> 
 
 @compiled
 def write_hidden(row: Row, table: Record, rules: Record, observer: int) -> None:
+    """Fill a row with every seat's hidden cards, from the observer on. For critics only."""
     _clear(row, len(row))
     best_high, best_low = best_hands(table, table["live"], table["live"])
     for block in range(rules["num_players"]):
@@ -97,8 +95,10 @@ def _in_bets(chips: int, rules: Record, bets: int) -> np.float32:
 
 
 @inlined
-def _write_seat(block: Row, table: Record, rules: Record, index: int) -> None:
-    """What everyone can see of a seat, short of its declaration."""
+def _write_seat(
+    block: Row, table: Record, rules: Record, index: int, is_open: bool, declared: int
+) -> None:
+    """One seat's block: with its down cards if `is_open`, and its declaration if in `declared`."""
     seat = table["seats"][index]
     block[f.SEATED] = 1
     block[f.LIVE] = table["live"] >> index & 1
@@ -106,9 +106,10 @@ def _write_seat(block: Row, table: Record, rules: Record, index: int) -> None:
     block[f.STACK] = _in_bets(seat["stack"], rules, f.STACK_BETS)
     block[f.STAKED] = _in_bets(seat["staked"], rules, f.POT_BETS)
     block[f.BET] = _in_bets(seat["bets"][table["round"]], rules, 1)
-    block[f.GOING_HIGH] = block[f.GOING_LOW] = 0
+    block[f.GOING_HIGH] = (table["going_high"] & declared) >> index & 1
+    block[f.GOING_LOW] = (table["going_low"] & declared) >> index & 1
     copy_values(block, f.BOARD_STRENGTH, seat["board"]["summary"])
-    _write_codes(block, f.CARDS, seat["up_cards"])
+    _write_codes(block, f.CARDS, seat["cards"] if is_open else seat["up_cards"])
     write_scaled(block, f.BETS, seat["bets"], 0, rules["big_bet"])
     write_scaled(block, f.WAGERS, seat["wagers"], 0, ALL_WAGERS)
 

@@ -1,9 +1,10 @@
 """Recorded hands as an animated GIF."""
 
-from collections.abc import Iterable, Iterator
+import io
+from collections.abc import Iterable
 from pathlib import Path
 
-from PIL import GifImagePlugin, Image, ImageChops
+from PIL import Image
 
 from sevens_env.errors import SevensError
 from sevens_env.files import write_atomically
@@ -11,14 +12,14 @@ from sevens_env.histories import Frame, HandRecord, replay
 from sevens_env.rendering.picture import draw_table
 
 MAX_FRAMES = 1_000
+"""Pillow holds every frame until it has written the last, at 0.7 MB each."""
 _ACTION_MS, _RESULT_MS = 900, 5_000
-_END_OF_FILE = b";"
 
 
 def write_gif(
     path: Path, hands: Iterable[HandRecord], seat: int | None = None, *, overwrite: bool = False
 ) -> int:
-    """Film hands as `seat` saw them, or with all cards open. Returns the number of frames."""
+    """Animate hands as `seat` saw them, or with all cards open. Returns the number of frames."""
     if path.suffix.lower() != ".gif":
         raise SevensError(f"{path}: the name of a GIF must end in .gif")
     if not path.parent.is_dir():
@@ -33,28 +34,15 @@ def write_gif(
                 f"a GIF may have at most {MAX_FRAMES:,} frames, and the first {number:,} hands "
                 f"have {len(frames):,}: choose one hand"
             )
-    write_atomically(path, b"".join(_encoded(frames)))
+    durations = [_RESULT_MS if frame.view.phase == "over" else _ACTION_MS for frame in frames]
+    pictures, film = map(_picture, frames), io.BytesIO()
+    first = next(pictures)
+    first.save(film, "GIF", save_all=True, append_images=pictures, duration=durations, loop=0)
+    write_atomically(path, film.getvalue())
     return len(frames)
 
 
-def _encoded(frames: Iterable[Frame]) -> Iterator[bytes]:
-    """A frame at a time, each only the part that changed: `Image.save` would hold them all."""
-    previous = None
-    for frame in frames:
-        picture = draw_table(frame.view, _caption(frame))
-        changed = ImageChops.difference(picture, previous).getbbox() if previous else None
-        box = changed or (0, 0, *picture.size)
-        patch = picture.crop(box).quantize(method=Image.Quantize.FASTOCTREE)
-        if previous is None:
-            yield from GifImagePlugin.getheader(patch.copy(), info={"loop": 0})[0]
-        duration = _RESULT_MS if frame.view.phase == "over" else _ACTION_MS
-        yield from GifImagePlugin.getdata(
-            patch, box[:2], duration=duration, include_color_table=True
-        )
-        previous = picture
-    yield _END_OF_FILE
-
-
-def _caption(frame: Frame) -> str:
-    """The first thing that happened, or at the end the last payout. The picture shows the rest."""
-    return frame.sentences[-1 if frame.view.phase == "over" else 0]
+def _picture(frame: Frame) -> Image.Image:
+    """The table, captioned with the first thing that happened, or at the end the last payout."""
+    caption = frame.sentences[-1 if frame.view.phase == "over" else 0]
+    return draw_table(frame.view, caption).quantize(method=Image.Quantize.FASTOCTREE)

@@ -14,7 +14,7 @@ RENDER_METADATA: dict[str, Any] = {"render_modes": ["ansi", "human", "rgb_array"
 
 
 class Renderer:
-    """`metadata` is the environment's own, so that a user's change to `render_fps` counts."""
+    """Renders views in one mode. It reads `render_fps` from the environment's own `metadata`."""
 
     def __init__(self, mode: str | None, metadata: Mapping[str, Any] = RENDER_METADATA) -> None:
         self.mode = one_of("render_mode", mode, [None, *RENDER_METADATA["render_modes"]])

@@ -19,7 +19,7 @@ _MARGIN, _CENTRE = 16, WIDTH // 2
 _TOP, _MIDDLE, _BOTTOM = 48, 236, 424
 _SIDE, _CORNER, _HALF_WAY = _CENTRE - _MARGIN - PANEL_WIDTH // 2, 330, 180
 # For each size of table, each panel's distance right of the centre and its top. Clockwise, and
-# the same whoever is looking, so that nothing jumps about in a film.
+# the same whoever is looking, so that nothing jumps about in an animation.
 _FOOT, _HEAD, _WEST, _EAST = (0, _BOTTOM), (0, _TOP), (-_SIDE, _MIDDLE), (_SIDE, _MIDDLE)
 _SOUTH_WEST, _SOUTH_EAST = (-_CORNER, _BOTTOM), (_CORNER, _BOTTOM)
 _TWO_ON_TOP = (-_HALF_WAY, _TOP), (_HALF_WAY, _TOP)

@@ -1,4 +1,4 @@
-"""The picture's colours and lettering, and the shapes that it is made of."""
+"""The picture's colours and fonts, and helpers that draw text and rounded boxes."""
 
 import functools
 from pathlib import Path

@@ -10,7 +10,7 @@ from sevens_env.views.table_view import TableView
 
 
 class Window:
-    """pygame has one window for each process and keeps it, so this can be copied and pickled."""
+    """Shows views in pygame's window. It holds no handle, so it can be copied and pickled."""
 
     def __init__(self) -> None:
         if importlib.util.find_spec("pygame") is None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from itertools import chain
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,10 +16,8 @@ from sevens_env.rules.options import Rules
 from sevens_env.rules.records import engine_rules
 from sevens_env.runtime import kernels
 from sevens_env.runtime.setup import MAX_SEED, apply_setup, fresh_tables, spawn_seeds
+from sevens_env.views.hand_record import HandRecord, record_of
 from sevens_env.views.table_view import TableView, table_view
-
-if TYPE_CHECKING:
-    from sevens_env.histories import HandRecord
 
 Observation = dict[str, NDArray[Any]]
 
@@ -55,6 +53,7 @@ class Table:
         self._deal()
 
     def next_hand(self) -> None:
+        """Deal the next hand of the match."""
         self._earlier_hands.append(bytes(chain.from_iterable(self.history)))
         self._deal()
 
@@ -93,10 +92,8 @@ class Table:
             self.next_hand()
         return totals.tolist(), False
 
-    def hand_records(self) -> "list[HandRecord]":
+    def hand_records(self) -> list[HandRecord]:
         """The episode's finished hands, with all cards open. They are played again to get them."""
-        from sevens_env.views.hand_record import record_of
-
         hands = [list(zip(hand[::2], hand[1::2], strict=True)) for hand in self._earlier_hands]
         if self.hand_is_over:
             hands.append(self.history)

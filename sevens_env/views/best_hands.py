@@ -12,9 +12,9 @@ from sevens_env.compiled.decorators import kernel
 from sevens_env.errors import SevensError
 from sevens_env.hands import values as v
 from sevens_env.hands.best import best_values
-from sevens_env.hands.card_sets import ACE, LOW_ACE, card_bit, card_set, cards_in
+from sevens_env.hands.card_sets import card_bit, card_set
 from sevens_env.hands.low import LowRule
-from sevens_env.hands.wilds import GROUP_TOTAL, combinable, is_composite
+from sevens_env.hands.wilds import wild_units
 from sevens_env.rules.games import game_rules
 from sevens_env.rules.options import Rules
 from sevens_env.rules.records import engine_rules
@@ -34,7 +34,14 @@ class Play:
 
 @dataclass(frozen=True)
 class Hand:
-    """Five cards. `value` is only for comparing: a greater one is a better high, a worse low."""
+    """The five cards that play for high or for low.
+
+    Attributes:
+        category: Such as "full_house", or "no_pair" for a clean low.
+        ranks: The five ranks in the order in which they are compared, such as "KKK44".
+        plays: For each rank, the `cards` that fill it, the card made (`plays_as`), and `wild`.
+        value: Only for comparing hands: a greater one is a better high, and a worse low.
+    """
 
     category: str
     ranks: str
@@ -44,6 +51,13 @@ class Hand:
 
 @dataclass(frozen=True)
 class BestHands:
+    """What `evaluate` returns.
+
+    Attributes:
+        high: The best high hand.
+        low: The best low hand, or None if the game has no low or none qualifies.
+    """
+
     high: Hand
     low: Hand | None
 
@@ -52,6 +66,14 @@ def evaluate(
     cards: str | Iterable[str], game: str | Rules = "passing", **options: object
 ) -> BestHands:
     """The best high and the best low that these cards make in a game.
+
+    Args:
+        cards: Five to seven cards, or eight in `spit`: a list of names, or text such as "As 2h".
+        game: A game's name or its rules.
+        **options: Rule options to change, such as `wild_ranks`.
+
+    Returns:
+        Both hands, with what each wild card plays as.
 
     >>> best = evaluate("As 2h 3d 7c 8h Qs Kc")
     >>> best.high.category, best.high.ranks, best.low.ranks
@@ -92,13 +114,13 @@ def _explain(
     """Find cards for a known value, with as few combinations and wilds as will do."""
     ranks, category = rank_names(value), v.category_of(value)
     is_flush = category in (v.FLUSH, v.STRAIGHT_FLUSH)
-    for naturals, wilds in _readings(held, rules):
+    for naturals, wilds in _wild_choices(held, rules):
         for num_naturals in range(v.HAND_SIZE, max(v.HAND_SIZE - len(wilds), 0) - 1, -1):
             for chosen in itertools.combinations(map(card_name, naturals), num_naturals):
                 suits = {name[1] for name in chosen}
                 is_forced_flush = suits_count and num_naturals == v.HAND_SIZE and len(suits) == 1
-                spoilt = len(suits) > 1 if is_flush else is_forced_flush
-                if not spoilt and (plays := _plays(ranks, chosen, wilds, is_flush)):
+                wrong_suits = len(suits) > 1 if is_flush else is_forced_flush
+                if not wrong_suits and (plays := _plays(ranks, chosen, wilds, is_flush)):
                     return Hand(categories[category], ranks, plays, value)
     raise AssertionError(f"no five of {held} make {value:#x}")
 
@@ -127,17 +149,11 @@ def _wild_suit(rank: str, names: list[str], is_flush: bool) -> str:
     return min(SUITS, key=lambda suit: (rank + suit in names, suits.count(suit)))
 
 
-def _readings(held: Cards, rules: NDArray[np.void]) -> Iterator[tuple[Cards, list[Cards]]]:
-    """Each way to read cards as naturals and wilds, the plainest first."""
+def _wild_choices(held: Cards, rules: NDArray[np.void]) -> Iterator[tuple[Cards, list[Cards]]]:
+    """Each way to split cards into naturals and wilds, with the fewest combined first."""
     natives = [card for card in held if card_bit(card) & rules["wild_cards"][0]]
-    candidates = cards_in(combinable(card_set(held), rules[0]))
     groups = bool(rules["groups"][0])
-    if groups:
-        sizes = range(2, len(candidates) + 1)
-        subsets = (cards for size in sizes for cards in itertools.combinations(candidates, size))
-        units = [cards for cards in subsets if sum(map(_pips, cards)) == GROUP_TOTAL]
-    else:
-        units = [pair for pair in itertools.combinations(candidates, 2) if is_composite(*pair)]
+    units = wild_units(card_set(held), rules[0])
     for how_many in range((len(held) // 2 if groups else rules["max_composites"][0]) + 1):
         for chosen in itertools.combinations(units, how_many):
             combined = [card for unit in chosen for card in unit]
@@ -145,8 +161,3 @@ def _readings(held: Cards, rules: NDArray[np.void]) -> Iterator[tuple[Cards, lis
                 singles = dict.fromkeys(natives + combined if groups else natives)
                 wilds = [(card,) for card in singles] + ([] if groups else list(chosen))
                 yield tuple(card for card in held if card not in natives + combined), wilds
-
-
-def _pips(card: int) -> int:
-    rank = card // 4 + 2
-    return LOW_ACE if rank == ACE else rank

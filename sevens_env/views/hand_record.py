@@ -14,29 +14,36 @@ UNKNOWN = "??"
 
 @dataclass(frozen=True, kw_only=True)
 class HandRecord:
-    """All that it takes to play a hand again. It holds no seed, so it outlives any shuffle."""
+    """A finished hand, with all that it takes to play it again.
+
+    It lists the cards and holds no seed, so it does not depend on how the engine shuffles.
+
+    Attributes:
+        rules: The game and its options.
+        hand_number: Its place in a match, from 0.
+        dealer: The dealer's seat.
+        stacks: Each seat's chips before the antes.
+        cards: What each seat was dealt, in order. "??" is a card that nobody wrote down.
+        shared: The spit or the community card, if there was one.
+        actions: Each decision, as (seat, action).
+        mucked: The seats that did not show at the showdown, in order. If none showed, the last
+            wins. The environments never muck.
+        payoffs: Each seat's net chips.
+    """
 
     rules: Rules
     hand_number: int = 0
-    """Its place in a match, from 0."""
     dealer: int
     stacks: tuple[int, ...]
-    """Before the antes."""
     cards: tuple[tuple[str, ...], ...]
-    """What each seat was dealt, in dealing order. "??" is a card that nobody wrote down."""
     shared: str | None = None
     actions: tuple[tuple[int, int], ...]
-    """Each decision, as (seat, action)."""
     mucked: tuple[int, ...] = ()
-    """The seats that did not show at the showdown, in order; if none showed, the last wins.
-
-    Only hands from elsewhere have any.
-    """
     payoffs: tuple[int, ...]
-    """Each seat's net chips."""
 
     @property
     def finishing_stacks(self) -> tuple[int, ...]:
+        """Each seat's chips after the hand."""
         return tuple(stack + net for stack, net in zip(self.stacks, self.payoffs, strict=True))
 
 

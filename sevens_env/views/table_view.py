@@ -6,10 +6,13 @@ import numpy as np
 
 from sevens_env.cards import NO_CARD, card_name
 from sevens_env.compiled.bitsets import has
+from sevens_env.engine.action_log import DECODED, PublicAction
 from sevens_env.engine.state import NOBODY, Phase
+from sevens_env.engine.visibility import ALL_OPEN, visible_declarations, visible_hands
 from sevens_env.hands.card_sets import card_bit, cards_in
 from sevens_env.rules.options import Rules
-from sevens_env.rules.structure import Declaration
+from sevens_env.rules.records import engine_rules
+from sevens_env.views.pots import PotView, pot_view
 
 Cards = tuple[str, ...]
 _DECLARATIONS = {(True, False): "high", (False, True): "low", (True, True): "both"}
@@ -17,48 +20,82 @@ _DECLARATIONS = {(True, False): "high", (False, True): "low", (True, True): "bot
 
 @dataclass(frozen=True)
 class SeatView:
+    """One seat, as far as the viewer may know it. Cards are names such as "As".
+
+    Attributes:
+        stack: The chips that it has left.
+        staked: All that it has put in during this hand, the ante included.
+        bet: What it has put in during this betting round.
+        folded: Whether it has folded.
+        all_in: Whether it is still in the hand and has put in all its chips.
+        cards: In dealing or reveal order, once there is one. None is a card hidden from the viewer.
+        face_up: For each of `cards`, whether everyone can see it.
+        picked: Its picks so far in this pass or ordering. Empty unless the viewer may know.
+        sent: The cards that it sent in each pass so far. Empty unless the viewer may know.
+        received: Likewise, the cards that it received.
+        declared: "high", "low" or "both", once the viewer knows it.
+        busted: Whether it declared both ways, and lost or tied a side of the main pot.
+        won_high: Its chips from high halves, from pots that were not split, and uncalled.
+        won_low: Its chips from low halves.
+    """
+
     stack: int
     staked: int
-    """All that it has put in this hand."""
     bet: int
-    """What it has put in this round."""
     folded: bool
     all_in: bool
     cards: tuple[str | None, ...]
-    """In dealing or reveal order, once there is one. None is a card that the viewer cannot see."""
     face_up: tuple[bool, ...]
     picked: Cards
     sent: tuple[Cards, ...]
-    """For each pass that has been made. Empty unless the viewer may know."""
     received: tuple[Cards, ...]
     declared: str | None
-    """"high", "low" or "both", once the viewer knows it."""
     busted: bool
     won_high: int
-    """Chips from high halves, from pots that were not split, and uncalled."""
     won_low: int
 
 
 @dataclass(frozen=True)
 class TableView:
+    """A table at one moment, in plain values. An environment's `view` method returns one.
+
+    Attributes:
+        rules: The game and its options.
+        viewer: The seat whose view this is, or None if all cards are open.
+        hand_number: The hand's place in a match, from 0.
+        phase: "passing", "ordering", "betting", "declaring" or "over".
+        round: The pass or the betting round, from 0.
+        dealer: The dealer's seat.
+        actor: The seat to act, or None when the hand is over.
+        pot: All the chips that have been put in during this hand.
+        level: What each seat must have put in during this betting round to stay.
+        shared: The spit or the community card, once there is one.
+        seats: Each seat, from seat 0 clockwise.
+        actions: The hand's public actions so far, each as (round, seat, action). Card picks are
+            never among them, and blind declarations are added together at the showdown.
+        pots: When the hand is over, the main pot and then the side pots, with their winners.
+    """
+
     rules: Rules
     viewer: int | None
-    """The seat whose view this is, or None if all cards are open."""
     hand_number: int
     phase: str
-    """"passing", "ordering", "betting", "declaring" or "over"."""
     round: int
     dealer: int
     actor: int | None
     pot: int
     level: int
-    """What each seat must have put in this round to stay."""
     shared: str | None
     seats: tuple[SeatView, ...]
+    actions: tuple[PublicAction, ...] = ()
+    pots: tuple[PotView, ...] = ()
 
 
 def table_view(table: np.void, rules: Rules, viewer: int | None) -> TableView:
-    phase = Phase(int(table["phase"]))
+    """The engine's record as `viewer` may know it, or with None as all cards open."""
+    phase, seen_by = Phase(int(table["phase"])), ALL_OPEN if viewer is None else viewer
+    hands = visible_hands(seen_by)
+    declarations = visible_declarations(table, engine_rules(rules)[0], seen_by)
     return TableView(
         rules=rules,
         viewer=viewer,
@@ -71,19 +108,20 @@ def table_view(table: np.void, rules: Rules, viewer: int | None) -> TableView:
         level=int(table["level"]) if phase == Phase.BETTING else 0,
         shared=None if table["shared"] == NO_CARD else card_name(table["shared"]),
         seats=tuple(
-            _seat_view(table, rules, index, is_open=viewer in (None, index))
+            _seat_view(table, rules, index, has(hands, index), has(declarations, index))
             for index in range(rules.num_players)
         ),
+        actions=tuple(DECODED[code] for code in table["actions"][: table["num_actions"]].tolist()),
+        pots=tuple(map(pot_view, table["pots"][: table["num_pots"]])),
     )
 
 
-def _seat_view(table: np.void, rules: Rules, index: int, is_open: bool) -> SeatView:
+def _seat_view(table: np.void, rules: Rules, index: int, is_open: bool, is_heard: bool) -> SeatView:
     seat, phase = table["seats"][index], table["phase"]
     shared = 0 if table["shared"] == NO_CARD else card_bit(table["shared"])
     placed = [int(card) for card in seat["cards"] if card != NO_CARD]
     cards = placed + [c for c in cards_in(seat["hand"]["cards"] & ~shared) if c not in placed]
     face_up = tuple(bool(card != NO_CARD) for card in seat["up_cards"][: len(cards)])
-    is_blind = phase == Phase.DECLARING and rules.declaration == Declaration.BLIND
     declared = _DECLARATIONS.get((has(table["going_high"], index), has(table["going_low"], index)))
     is_live = has(table["live"], index)
     return SeatView(
@@ -100,7 +138,7 @@ def _seat_view(table: np.void, rules: Rules, index: int, is_open: bool) -> SeatV
         picked=tuple(map(card_name, _picks(seat, phase))) if is_open else (),
         sent=_by_pass(seat["sent"].tolist(), rules) if is_open else (),
         received=_by_pass(seat["received"].tolist(), rules) if is_open else (),
-        declared=declared if is_open or not is_blind else None,
+        declared=declared if is_heard else None,
         busted=has(table["busted"], index),
         won_high=int(seat["won_high"]),
         won_low=int(seat["won_low"]),

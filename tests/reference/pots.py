@@ -30,6 +30,7 @@ class Showdown:
 
     def winnings(self, paid):
         won = [0] * len(paid)
+        self.pots = []  # (players, chips by high winner, chips by low winner)
         pots = list(layers(paid, list(self.hands)))
         self.events["showdown"] += 1
         self.events["side pot"] += sum(len(seats) > 1 for _, seats in pots[1:])
@@ -37,8 +38,11 @@ class Showdown:
             highs, lows = self.claimants(seats)
             for_low = low_share(chips, self.rules) if highs and lows else chips if lows else 0
             self.events["split pot"] += bool(highs and lows and len(seats) > 1)
-            self.award(won, chips - for_low, "high", highs)
-            self.award(won, for_low, "low", lows)
+            high = self.award(chips - for_low, "high", highs)
+            low = self.award(for_low, "low", lows)
+            self.pots.append((sorted(seats), high, low))
+            for seat, share in (*high.items(), *low.items()):
+                won[seat] += share
         return won
 
     def claimants(self, seats):
@@ -64,14 +68,14 @@ class Showdown:
             or any(self.low[other] <= self.low[seat] for other in self.declaring(LOW, others))
         )
 
-    def award(self, won, chips, side, claimants):
+    def award(self, chips, side, claimants):
         if not claimants:
-            return
+            return {}
         values, best = (self.high, max) if side == "high" else (self.low, min)
         value = best(values[seat] for seat in claimants)
         tied = [seat for seat in claimants if values[seat] == value]
         share, spare = divmod(chips, len(tied))
         self.events[f"{side} tie"] += len(tied) > 1
         self.events[f"{side} odd chip"] += spare > 0
-        for place, seat in enumerate(in_line(tied, side, value, self.hands, self.rules)):
-            won[seat] += share + (place < spare)
+        order = in_line(tied, side, value, self.hands, self.rules)
+        return {seat: share + (place < spare) for place, seat in enumerate(order)}

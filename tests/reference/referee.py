@@ -11,10 +11,12 @@ def play_hand(table):
         table.pay(seat, table.rules.ante)
     hands = yield from PLAY[table.rules.game](table)
     if table.is_contested():
-        won = Showdown(table.rules, hands, table.declared, table.events).winnings(table.paid)
+        showdown = Showdown(table.rules, hands, table.declared, table.events)
+        won, table.pots = showdown.winnings(table.paid), showdown.pots
     else:
         table.events["walkover"] += 1
         won = [sum(table.paid) if seat in hands else 0 for seat in range(table.size)]
+        table.pots = [(list(hands), dict.fromkeys(hands, sum(won)), {})]
     return [chips - paid for chips, paid in zip(won, table.paid, strict=True)]
 
 

@@ -73,11 +73,11 @@ def _parse_hand(fields: dict[str, Any]) -> HandRecord:
         actions=(),
         payoffs=(),
     )
-    follower = _Follower(Replayer(deal, labels))
+    player = _EventPlayer(Replayer(deal, labels))
     for event in events:
         with located(event.place):
-            follower.follow(event)
-    hand = follower.finished()
+            player.play(event)
+    hand = player.finished()
     stacks = [hand.finishing_stacks[seat] for seat in order]
     if phh.finishing_stacks not in (None, stacks):
         raise SevensError(
@@ -119,8 +119,8 @@ def _our_settings(field: Any, rules: Rules) -> tuple[Rules, int, int]:
     return rules.with_options(**ours.options), dealer, ours.hand_number
 
 
-class _Follower:
-    """Keeps the file's deals, amounts and shows in step with the engine."""
+class _EventPlayer:
+    """Plays a file's events through the engine, checking its deals, amounts and shows."""
 
     def __init__(self, replayer: Replayer) -> None:
         self._replayer, self._record = replayer, replayer.record
@@ -131,7 +131,7 @@ class _Follower:
         self._shows: dict[int, bool] = {}
         """By seat: whether its latest show was of every card."""
 
-    def follow(self, event: Event) -> None:
+    def play(self, event: Event) -> None:
         if event.verb == "dh":
             self._deal(event)
         elif event.verb == "db":

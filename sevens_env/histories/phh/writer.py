@@ -44,7 +44,7 @@ def _fields(hand: HandRecord) -> dict[str, Any]:
         "small_bet": rules.small_bet,
         "big_bet": rules.big_bet,
         "starting_stacks": [hand.stacks[seat] for seat in order],
-        "actions": list(_Transcriber(hand).actions()),
+        "actions": list(_ActionWriter(hand).actions()),
         "finishing_stacks": [hand.finishing_stacks[seat] for seat in order],
         OUR_FIELD: {
             "version": VERSION,
@@ -55,7 +55,7 @@ def _fields(hand: HandRecord) -> dict[str, Any]:
     }
 
 
-class _Transcriber:
+class _ActionWriter:
     """Plays a hand again, for what PHH says and a record does not: amounts, deals and shows."""
 
     def __init__(self, hand: HandRecord) -> None:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import sevens_env
 from tests.env.engine.drivers import EngineDriver
+from tests.reference.actions import CALL, FOLD, RAISE
 from tests.reference.cards import parse
 from tests.reference.referee import Referee
 from tests.reference.rules import rules_for
@@ -61,6 +62,29 @@ class Episode:
                 assert set(given) <= set(hand) if self.game == "passing" else is_prefix
         return [parse(" ".join(hand)) for hand in cards], view.shared and parse(view.shared)[0]
 
+    def check_pots(self, table):
+        """The last hand's pots against the referee's, which has no side for a lone player."""
+        pots = self.engine.env.view().pots
+        assert len(pots) == len(table.pots)
+        for pot, (players, high, low) in zip(pots, table.pots, strict=True):
+            if len(players) == 1:
+                high, low = {players[0]: sum(high.values()) + sum(low.values())}, {}
+            assert list(pot.players) == players
+            assert (dict(pot.high.shares), dict(pot.low.shares)) == (high, low)
+            assert pot.chips == sum(high.values()) + sum(low.values())
+        second, most = sorted(table.paid)[-2:]
+        assert [pot.uncalled for pot in pots] == [0] * (len(pots) - 1) + [most - second]
+
+    def check_public_actions(self, first_action):
+        """The last hand's are those that were played, less picks. Blind ones come in seat order."""
+        played = [(step.seat, a) for step, a in zip(self.steps, self.actions, strict=False)]
+        bets = [move for move in played[first_action:] if move[1] in (FOLD, CALL, RAISE)]
+        declarations = [move for move in played[first_action:] if move[1] > RAISE]
+        if self.game == "passing":
+            declarations.sort()
+        reported = self.engine.env.view().actions
+        assert [(seat, action) for _, seat, action in reported] == bets + declarations
+
     def audit(self):
         """Assert that the referee agrees throughout; return the events that it counted."""
         rules = rules_for(self.game, **self.options)
@@ -72,6 +96,7 @@ class Episode:
             assert self.steps[taken] == Step(seat, legal, net), f"after {self.actions[:taken]}"
 
         while not referee.is_over:
+            first_action = taken
             referee.deal(*self.dealt(referee.hands_played + 1, taken))
             while referee.turn:
                 check(*referee.turn)
@@ -79,6 +104,8 @@ class Episode:
                 taken += 1
             events += referee.table.events
         check(None, None)
+        self.check_pots(referee.table)
+        self.check_public_actions(first_action)
         events["later hand"] += referee.hands_played - 1
         events["match cut short"] += referee.hands_played < rules.hands
         return events

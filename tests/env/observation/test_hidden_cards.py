@@ -1,6 +1,7 @@
 """Change all that a seat may not know: in every phase and environment, it sees the same."""
 
 import functools
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -204,6 +205,30 @@ def test_a_leak_planted_in_the_observation_is_caught(game, leak, monkeypatch):
 
 @pytest.mark.parametrize("sights", [aec_sights, parallel_sights, batch_sights])
 def test_a_leak_planted_in_the_view_is_caught(sights, monkeypatch):
-    honest = views._seat_view
-    monkeypatch.setattr(views, "_seat_view", lambda *seat, is_open: honest(*seat, is_open=True))
+    monkeypatch.setattr(views, "visible_hands", lambda viewer: ~0)
     assert first_leak("stud8", sights)
+
+
+def test_blind_declarations_planted_in_the_public_actions_are_caught(monkeypatch):
+    honest = Table.view
+
+    def view(table, seat=None):
+        played = tuple(move for move in table.history if move[1] >= Action.FOLD)
+        return replace(honest(table, seat), actions=played)
+
+    twins_of("passing")
+    monkeypatch.setattr(Table, "view", view)
+    assert "declaring" in first_leak("passing", aec_sights)
+
+
+def test_a_lone_winners_hand_planted_in_the_pots_is_caught(monkeypatch):
+    honest = Table.view
+
+    def view(table, seat=None):
+        seen, hands = honest(table, seat), table.record["seats"]["hand"]
+        pots = [replace(pot, busted=hands["high"][pot.players[0]]) for pot in seen.pots]
+        return replace(seen, pots=tuple(pots))
+
+    twins_of("stud8")
+    monkeypatch.setattr(Table, "view", view)
+    assert "over" in first_leak("stud8", aec_sights)
