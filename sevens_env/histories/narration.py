@@ -11,7 +11,7 @@ from sevens_env.histories.showdown_narration import narrate_result
 from sevens_env.rules.structure import Opening, Street
 from sevens_env.views.hand_record import UNKNOWN
 from sevens_env.views.phrases import DECLARATIONS, seat_name
-from sevens_env.views.table_view import SeatView, TableView
+from sevens_env.views.table_view import TableView
 
 _BEFORE_BETTING = ("passing", "ordering")
 
@@ -64,10 +64,6 @@ def narrate_action(
     return (*sentences, *_streets(after, first_new_round), *narrate_result(after, explain))
 
 
-def _live(view: TableView) -> dict[int, SeatView]:
-    return {index: seat for index, seat in enumerate(view.seats) if not seat.folded}
-
-
 def _passes(before: TableView, after: TableView) -> Iterator[str]:
     size, distance = after.rules.passes[before.round]
     cards = "1 card" if size == 1 else f"{size} cards"
@@ -92,7 +88,8 @@ def _streets(view: TableView, first_round: int) -> Iterator[str]:
     """The cards of each new round. When players are all-in there may be several."""
     if view.phase in _BEFORE_BETTING:
         return
-    streets, live = [street for street, _ in view.rules.streets], _live(view)
+    streets = [street for street, _ in view.rules.streets]
+    live = {index: seat for index, seat in enumerate(view.seats) if not seat.folded}
     for round_ in range(first_round, view.round + 1):
         street, place = streets[round_], round_
         if street != Street.REVEAL:

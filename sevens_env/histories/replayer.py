@@ -7,6 +7,8 @@ who opens a round and who wins: `give_turn` and `finish` keep the random ones fr
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from sevens_env.actions import CALL, FOLD, RAISE, WAIT, action_name
 from sevens_env.cards import NO_CARD
 from sevens_env.compiled.bitsets import has, members_of
@@ -18,7 +20,6 @@ from sevens_env.hands.values import NO_LOW
 from sevens_env.histories.error_context import located, quoted
 from sevens_env.rules.options import MAX_CHIPS
 from sevens_env.rules.records import engine_rules
-from sevens_env.rules.structure import Street
 from sevens_env.runtime.illegal_actions import as_action
 from sevens_env.runtime.setup import apply_setup, fresh_tables
 from sevens_env.runtime.table import Table
@@ -26,6 +27,7 @@ from sevens_env.views.hand_record import UNKNOWN, HandRecord, cards_dealt
 from sevens_env.views.table_view import TableView
 
 _GAMES_WITH_UNKNOWNS = ("stud8", "stud")
+_DOWN_CARDS = (0, 1, 6)
 
 
 class Replayer:
@@ -41,7 +43,6 @@ class Replayer:
             )
         self.table = _dealt_table(hand)
         self.record = self.table.record
-        self._unshown: list[int] = []
 
     @property
     def live(self) -> list[int]:
@@ -125,23 +126,19 @@ class Replayer:
                 f"{self.names[unknown[0]]} has unknown cards at the showdown, so nobody can tell "
                 "who wins: give the cards, or muck the hand"
             )
-        self._unshown = [*mucked, *unknown]
-        if self._unshown:
-            self._settle_again()
+        if unshown := [*mucked, *unknown]:
+            self._settle_without(unshown)
         return tuple(self.table.payoffs())
 
-    def _settle_again(self) -> None:
+    def _settle_without(self, unshown: list[int]) -> None:
         """An unshown hand loses to any that is shown, and to any that is given up later."""
         seats = self.record["seats"]
         seats["stack"] -= seats["won_high"] + seats["won_low"]
         seats["won_high"] = seats["won_low"] = 0
-        for value, seat in enumerate(self._unshown, 1):
+        for value, seat in enumerate(unshown, 1):
             seats[seat]["hand"]["high"], seats[seat]["hand"]["low"] = value, NO_LOW
         settle(self.record, engine_rules(self.rules)[0])
-        dealt_up = [street == Street.UP for street, _ in self.rules.streets]
-        for place, is_up in enumerate([False] * self.rules.hole_cards + dealt_up):
-            if not is_up:
-                seats["up_cards"][self._unshown, place] = NO_CARD
+        seats["up_cards"][np.ix_(unshown, _DOWN_CARDS)] = NO_CARD
 
     def finish_recorded(self) -> None:
         """Refuse the record unless its cards and its result are the engine's."""

@@ -36,10 +36,9 @@ class Table:
 
     def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> None:
         """Start an episode. Without a seed, the deals go on from the last seed given."""
-        if seed is None:
-            records = fresh_tables(self.rules, self._records["deal_seeds"])
-        else:
-            records = fresh_tables(self.rules, [whole_number("seed", seed, 0, MAX_SEED)])
+        if seed is not None:
+            seed = whole_number("seed", seed, 0, MAX_SEED)
+        records = fresh_tables(self.rules, self._records["deal_seeds"] if seed is None else [seed])
         if options is not None:
             apply_setup(records[0], self.rules, options)
         self.start(records)

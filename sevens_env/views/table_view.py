@@ -1,6 +1,7 @@
 """A table as plain Python values, from one seat's view or with all cards open."""
 
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
@@ -146,12 +147,9 @@ def _seat_view(table: np.void, rules: Rules, index: int, is_open: bool, is_heard
 
 
 def _by_pass(cards: list[int], rules: Rules) -> tuple[Cards, ...]:
-    passes = []
-    for size, _ in rules.passes:
-        if cards[0] != NO_CARD:
-            passes.append(tuple(map(card_name, cards[:size])))
-        cards = cards[size:]
-    return tuple(passes)
+    """Split a seat's `sent` or `received` into the passes that have been made."""
+    names = (card_name(card) for card in cards if card != NO_CARD)
+    return tuple(filter(None, (tuple(islice(names, size)) for size, _ in rules.passes)))
 
 
 def _picks(seat: np.void, phase: int) -> list[int]:

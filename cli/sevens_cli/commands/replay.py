@@ -6,7 +6,7 @@ import tyro
 
 from sevens_cli.options import UserPath
 from sevens_env.errors import SevensError, whole_number
-from sevens_env.histories import HandRecord, read_hands, replay, write_hands
+from sevens_env.histories import read_hands, replay, write_hands
 from sevens_env.rendering.text import render_text
 
 
@@ -53,11 +53,7 @@ def run(
         return
     for number, record in hands.items():
         print(f"Hand {number:,} of {total:,}")
-        _show(record, seat, tables)
-
-
-def _show(record: HandRecord, seat: int | None, tables: bool) -> None:
-    for sentences, view in replay(record, seat):
-        print(*sentences, sep="\n")
-        if tables or view.phase == "over":
-            print(f"\n{render_text(view)}\n")
+        for sentences, view in replay(record, seat):
+            print(*sentences, sep="\n")
+            if tables or view.phase == "over":
+                print(f"\n{render_text(view)}\n")

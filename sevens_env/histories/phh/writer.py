@@ -44,7 +44,7 @@ def _fields(hand: HandRecord) -> dict[str, Any]:
         "small_bet": rules.small_bet,
         "big_bet": rules.big_bet,
         "starting_stacks": [hand.stacks[seat] for seat in order],
-        "actions": list(_ActionWriter(hand).actions()),
+        "actions": list(_actions(hand)),
         "finishing_stacks": [hand.finishing_stacks[seat] for seat in order],
         OUR_FIELD: {
             "version": VERSION,
@@ -55,58 +55,40 @@ def _fields(hand: HandRecord) -> dict[str, Any]:
     }
 
 
-class _ActionWriter:
-    """Plays a hand again, for what PHH says and a record does not: amounts, deals and shows."""
+def _actions(hand: HandRecord) -> Iterator[str]:
+    """The deals, bets and shows of a hand. It is played again for the amounts, which PHH states."""
+    labels, replayer = seat_labels(hand.dealer, len(hand.stacks)), Replayer(hand)
+    order, record = seats_in_order(hand.dealer, len(labels)), replayer.record
+    bets = [f"{labels[seat]} {_play(replayer, seat, action)}" for seat, action in hand.actions]
+    rounds = [action.round or 0 for action in replayer.table.view().actions]
+    live, last_betting = sorted(replayer.live, key=order.index), max(rounds, default=0)
 
-    def __init__(self, hand: HandRecord) -> None:
-        self._hand, self._replayer = hand, Replayer(hand)
-        self._record = self._replayer.record
-        self._order = seats_in_order(hand.dealer, hand.rules.num_players)
-        self._labels = seat_labels(hand.dealer, hand.rules.num_players)
-        self._rounds = self._cards_written = self._cards_shown = 0
+    def shows(count: int | None) -> Iterator[str]:
+        for seat in live:
+            if seat not in hand.mucked and UNKNOWN not in (cards := hand.cards[seat][:count]):
+                yield f"{labels[seat]} sm {''.join(cards)}"
 
-    def actions(self) -> Iterator[str]:
-        yield from self._deals()
-        for seat, action in self._hand.actions:
-            yield f"{self._labels[seat]} {self._play(seat, action)}"
-            yield from self._deals()
-        has_down_cards = not self._cards_shown or self._hand.shared is None
-        if len(self._replayer.live) > 1 and has_down_cards:
-            yield from self._shows()
-        mucked = self._hand.mucked
-        if len(mucked) == len(self._replayer.live) and UNKNOWN not in self._hand.cards[mucked[-1]]:
-            mucked = mucked[:-1]  # The last hand left wins unseen.
-        yield from (f"{self._labels[seat]} sm" for seat in mucked)
+    for round_ in range(record["round"] + 1):
+        place = hand.rules.hole_cards + round_
+        if round_ == last_betting + 1:  # All-in hands are turned over before the rest is dealt.
+            yield from shows(place)
+        if place == record["num_cards"]:
+            yield f"d db {hand.shared}"
+        for seat in order:
+            if cards := hand.cards[seat][place if round_ else 0 : place + 1]:
+                yield f"d dh {labels[seat]} {''.join(cards)}"
+        yield from (bet for bet, when in zip(bets, rounds, strict=True) if when == round_)
+    if len(live) > 1 and (last_betting == record["round"] or hand.shared is None):
+        yield from shows(None)
+    mucked = hand.mucked
+    if len(mucked) == len(live) and UNKNOWN not in hand.cards[mucked[-1]]:
+        mucked = mucked[:-1]  # The last hand left wins unseen.
+    yield from (f"{labels[seat]} sm" for seat in mucked)
 
-    def _play(self, seat: int, action: int) -> str:
-        round_, owes_bring_in = int(self._record["round"]), bool(self._record["must_open"])
-        self._replayer.play(seat, action)
-        if action == RAISE:
-            return f"cbr {self._record['seats'][seat]['bets'][round_]}"
-        if action == FOLD:
-            return "f"
-        return "pb" if owes_bring_in else "cc"
 
-    def _live(self) -> list[int]:
-        return sorted(self._replayer.live, key=self._order.index)
-
-    def _deals(self) -> Iterator[str]:
-        while self._rounds <= self._record["round"]:
-            # When all-ins end the betting early, hands are turned over before the rest is dealt.
-            if self._rounds and self._replayer.table.hand_is_over and not self._cards_shown:
-                yield from self._shows()
-            self._rounds += 1
-            start, stop = self._cards_written, self._hand.rules.hole_cards + self._rounds
-            if stop > self._record["num_cards"]:
-                yield f"d db {self._hand.shared}"
-                continue
-            for seat in self._live():
-                yield f"d dh {self._labels[seat]} {''.join(self._hand.cards[seat][start:stop])}"
-            self._cards_written = stop
-
-    def _shows(self) -> Iterator[str]:
-        self._cards_shown = self._cards_written
-        for seat in self._live():
-            cards = self._hand.cards[seat][: self._cards_shown]
-            if seat not in self._hand.mucked and UNKNOWN not in cards:
-                yield f"{self._labels[seat]} sm {''.join(cards)}"
+def _play(replayer: Replayer, seat: int, action: int) -> str:
+    """Play a bet, and return it in PHH's notation."""
+    record = replayer.record
+    round_, call = int(record["round"]), "pb" if record["must_open"] else "cc"
+    replayer.play(seat, action)
+    return {FOLD: "f", RAISE: f"cbr {record['seats'][seat]['bets'][round_]}"}.get(action, call)

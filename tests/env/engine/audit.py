@@ -38,6 +38,7 @@ class Episode:
             self.actions.append(choose(engine.legal))
             engine.step(self.actions[-1])
         self.steps.append(Step(None, None, engine.net))
+        self.last_view = engine.env.view()
 
     def dealt(self, hand_number, first_action):
         """Each seat's cards and the shared card in one hand, counting from 1.
@@ -46,7 +47,7 @@ class Episode:
         they are read at its end, which a match shows only when it is cut short at that hand.
         """
         if self.options.get("hands", 1) == 1:
-            view = self.first_view if self.game == "passing" else self.engine.env.view()
+            view = self.first_view if self.game == "passing" else self.last_view
         else:
             replay = self.start(hands=hand_number)
             for action in self.actions[: first_action if self.game == "passing" else None]:
@@ -64,7 +65,7 @@ class Episode:
 
     def check_pots(self, table):
         """The last hand's pots against the referee's, which has no side for a lone player."""
-        pots = self.engine.env.view().pots
+        pots = self.last_view.pots
         assert len(pots) == len(table.pots)
         for pot, (players, high, low) in zip(pots, table.pots, strict=True):
             if len(players) == 1:
@@ -82,7 +83,7 @@ class Episode:
         declarations = [move for move in played[first_action:] if move[1] > RAISE]
         if self.game == "passing":
             declarations.sort()
-        reported = self.engine.env.view().actions
+        reported = self.last_view.actions
         assert [(seat, action) for _, seat, action in reported] == bets + declarations
 
     def audit(self):
