@@ -1,4 +1,4 @@
-"""What a policy is."""
+"""The `Policy` protocol, and its extension for policies with memory."""
 
 from typing import Protocol, runtime_checkable
 

@@ -1,4 +1,4 @@
-"""What every view does with an action that it cannot play."""
+"""Illegal actions: raising an error, or substituting a passive action."""
 
 import inspect
 import operator
@@ -49,7 +49,7 @@ class IllegalActionRule:
 
 
 def _callers_level() -> int:
-    """The `stacklevel` of the first caller outside Sevens. Each view has its own depth."""
+    """The `stacklevel` of the first caller outside Sevens. Each environment has its own depth."""
     frame, level = inspect.currentframe(), 0
     while frame and frame.f_globals.get("__name__", "").startswith("sevens_"):
         frame, level = frame.f_back, level + 1

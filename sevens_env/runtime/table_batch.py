@@ -1,4 +1,4 @@
-"""Many tables, any of which can be stepped. `BatchEnv` and the vector environments view this."""
+"""A batch of tables, any of which can be stepped: under `BatchEnv` and the game loop."""
 
 from typing import Any, NamedTuple
 
