@@ -9,6 +9,7 @@ nav:
   - Tutorial: docs/tutorial.md
   - Manual:
       - docs/environments.md
+      - docs/features.md
       - docs/rl-libraries.md
       - docs/archetypes.md
       - docs/training.md

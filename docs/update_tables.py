@@ -1,13 +1,13 @@
-"""Rewrite the generated tables in environments.md from the code: python docs/update_tables.py"""
+"""Rewrite the generated tables in the manual from the code: python docs/update_tables.py"""
 
 import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from sevens_env import GAMES, Action, ObservationLayout
-from sevens_env.observation import fields
+from sevens_env.observation import feature_fields, fields
 
-PAGE = Path(__file__).with_name("environments.md")
+PAGES = [Path(__file__).with_name(name) for name in ("environments.md", "features.md")]
 GENERATED = re.compile(r"<!-- generated: (\w+) -->\n.*?<!-- end -->", re.DOTALL)
 MEANINGS = {
     Action.FOLD: "Fold",
@@ -50,6 +50,11 @@ def sizes() -> str:
     return table(["`game`", "Name", "Players", "Observation", "Hidden state"], rows)
 
 
+def feature_sizes() -> str:
+    sizes = [ObservationLayout(game, "features").size for game in GAMES]
+    return table(["`game`", *(f"`{game}`" for game in GAMES)], [["Values", *sizes]])
+
+
 def block(block: fields.Block, prefix: str = "") -> str:
     rows = [(f"`{prefix}{f.name}`", f.offset, f.size, f.description) for f in block.fields]
     return f"The block has {block.size} values.\n\n" + table(
@@ -65,6 +70,10 @@ TABLES: dict[str, Callable[[], str]] = {
     "seat": lambda: block(fields.SEAT, "seat_"),
     "picks": lambda: block(fields.PICKS),
     "hidden": lambda: block(fields.HIDDEN),
+    "feature_sizes": feature_sizes,
+    "feature_common": lambda: block(feature_fields.COMMON),
+    "feature_seat": lambda: block(feature_fields.SEAT, "seat_"),
+    "feature_card": lambda: block(feature_fields.CARD, "card_"),
 }
 
 
@@ -75,4 +84,5 @@ def with_current_tables(text: str) -> str:
 
 
 if __name__ == "__main__":
-    PAGE.write_text(with_current_tables(PAGE.read_text("utf-8")), "utf-8")
+    for page in PAGES:
+        page.write_text(with_current_tables(page.read_text("utf-8")), "utf-8")

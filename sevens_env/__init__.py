@@ -7,6 +7,7 @@ from sevens_env.envs.batch import BatchEnv
 from sevens_env.envs.parallel import SevensParallelEnv
 from sevens_env.envs.registration import register_games as _register_games
 from sevens_env.errors import IllegalActionError, SevensError
+from sevens_env.observation.features import features
 from sevens_env.observation.layout import ObservationLayout
 from sevens_env.rules.games import GAMES, game_rules
 from sevens_env.rules.options import Rules
@@ -36,6 +37,7 @@ __all__ = [
     "card_name",
     "env",
     "evaluate",
+    "features",
     "game_rules",
     "parallel_env",
     "parse_card",

@@ -54,7 +54,7 @@ def test_blocks_share_names_and_marked_ones_wait_for_the_integration_tests(tmp_p
 
 def test_the_generated_tables_are_current():
     script = runpy.run_path(str(ROOT / "docs/update_tables.py"))
-    text = script["PAGE"].read_text("utf-8")
+    text = "".join(page.read_text("utf-8") for page in script["PAGES"])
     assert set(script["GENERATED"].findall(text)) == set(script["TABLES"])
     assert script["with_current_tables"](text) == text, "run: python docs/update_tables.py"
 

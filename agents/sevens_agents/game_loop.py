@@ -1,5 +1,6 @@
 """The one loop that plays policies: for training, evaluation, single seats and the terminal."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -8,7 +9,8 @@ import numpy as np
 from sevens_agents.policy import Policy, PolicyWithMemory
 from sevens_env.actions import WAIT
 from sevens_env.engine.state import NOBODY
-from sevens_env.errors import IllegalActionError
+from sevens_env.errors import IllegalActionError, SevensError
+from sevens_env.observation.layout import ObservationLayout
 from sevens_env.runtime.illegal_actions import IllegalActionRule
 from sevens_env.runtime.kernels import Ints
 from sevens_env.runtime.table_batch import Step, TableBatch
@@ -84,9 +86,12 @@ class GameLoop:
                 continue
             if index in self._with_memory:
                 self._with_memory[index].locate(which[rows], step.seat[rows])
-            chosen = np.asarray(
-                policy.act(step.observation.take(rows, 0), step.action_mask.take(rows, 0), rng)
-            )
+            seen = step.observation.take(rows, 0), step.action_mask.take(rows, 0)
+            try:
+                chosen = np.asarray(policy.act(*seen, rng))
+            except (ValueError, RuntimeError) as error:
+                self._explain_other_encoding(policy, error)
+                raise
             if chosen.shape != rows.shape or chosen.dtype.kind not in "iu":
                 raise IllegalActionError(
                     f"{type(policy).__name__}.act must return a whole number for each of "
@@ -94,3 +99,12 @@ class GameLoop:
                 )
             actions[rows] = chosen
         return actions
+
+    def _explain_other_encoding(self, policy: Policy, error: Exception) -> None:
+        """A library's error about shapes names the size that the model wanted, but not why."""
+        size = ObservationLayout(self.tables.rules, "features").size
+        if not isinstance(error, SevensError) and re.search(rf"(?<!\d){size}(?!\d)", str(error)):
+            raise SevensError(
+                f"{type(policy).__name__} seems to need observation='features', but policies are "
+                f"given raw observations: call sevens_env.features in its act. It raised: {error}"
+            ) from error

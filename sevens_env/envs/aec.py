@@ -24,6 +24,7 @@ class SevensEnv(MultiAgentTable, AECEnv[str, Observation, Any]):  # type: ignore
         render_mode: None, "ansi", "rgb_array" or "human". It shows the selected agent's view.
         on_illegal: "raise", or "substitute" to play a passive action and set `info["illegal"]`.
         reward_scale: Rewards are net chips times this.
+        observation: "raw", or "features" for the encoding that a plain network learns from.
         **options: The game's rule options, such as `num_players`, `ante` or `hands`.
     """
 
@@ -34,9 +35,10 @@ class SevensEnv(MultiAgentTable, AECEnv[str, Observation, Any]):  # type: ignore
         render_mode: str | None = None,
         on_illegal: str = "raise",
         reward_scale: float = 1.0,
+        observation: str = "raw",
         **options: object,
     ) -> None:
-        super().__init__(game, render_mode, on_illegal, reward_scale, options)
+        super().__init__(game, render_mode, on_illegal, reward_scale, observation, options)
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """Deal. `options` may set `cards`, `shared`, `dealer` and `stacks` for the first hand."""
@@ -61,7 +63,7 @@ class SevensEnv(MultiAgentTable, AECEnv[str, Observation, Any]):  # type: ignore
         if seat != table.actor:  # Even where all decide at once, here it must wait its turn.
             observation["action_mask"][:] = 0
             observation["action_mask"][WAIT] = 1
-        return observation
+        return self._encoded(observation)
 
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         agent = self._selected_agent()

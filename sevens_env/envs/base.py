@@ -10,12 +10,13 @@ from numpy.typing import NDArray
 
 from sevens_env.actions import NUM_ACTIONS
 from sevens_env.errors import SevensError, one_of, scale_factor
+from sevens_env.observation.features import Encoder
 from sevens_env.observation.layout import ObservationLayout
 from sevens_env.rendering.modes import RENDER_METADATA, Renderer
 from sevens_env.rules.games import game_rules
 from sevens_env.rules.options import Rules
 from sevens_env.runtime.illegal_actions import IllegalActionRule
-from sevens_env.runtime.table import Table
+from sevens_env.runtime.table import Observation, Table
 from sevens_env.views.hand_record import HandRecord
 from sevens_env.views.table_view import TableView
 
@@ -29,6 +30,7 @@ class MultiAgentTable:
         render_mode: str | None,
         on_illegal: str,
         reward_scale: float,
+        observation: str,
         options: Mapping[str, object],
     ) -> None:
         self.rules = game_rules(game, **options)
@@ -37,7 +39,8 @@ class MultiAgentTable:
         self._illegal = IllegalActionRule(on_illegal)
         self._table: Table | None = None
 
-        layout = ObservationLayout(self.rules)
+        self._encoder = Encoder(self.rules, observation)
+        layout = self._encoder.layout
         self.metadata: dict[str, Any] = {
             "name": f"{self.rules.game}_v{layout.version}",
             "is_parallelizable": False,
@@ -53,7 +56,7 @@ class MultiAgentTable:
         self.action_spaces: dict[str, gymnasium.Space[Any]] = {
             agent: spaces.Discrete(NUM_ACTIONS) for agent in self.possible_agents
         }
-        self.state_space = layout.vector_space(with_hidden=True)
+        self.state_space = ObservationLayout(self.rules).vector_space(with_hidden=True)
 
     def observation_space(self, agent: str) -> gymnasium.Space[Any]:
         return self.observation_spaces[self.possible_agents[self._seat_of(agent)]]
@@ -62,7 +65,7 @@ class MultiAgentTable:
         return self.action_spaces[self.possible_agents[self._seat_of(agent)]]
 
     def state(self) -> NDArray[np.float32]:
-        """Seat 0's observation, then every seat's hidden cards. For critics, never for policies."""
+        """Seat 0's raw observation, then every seat's hidden cards. For critics only."""
         return self._dealt_table().state()
 
     def view(self, agent: str | None = None) -> TableView:
@@ -83,6 +86,12 @@ class MultiAgentTable:
             self._table.reset(seed, options)
         self.agents = self.possible_agents.copy()
         return self._table
+
+    def _encoded(self, seen: Observation) -> Observation:
+        if not self._encoder.is_raw:
+            rows, masks = seen["observation"][None], seen["action_mask"][None]
+            seen["observation"] = self._encoder.encode(rows, masks)[0]
+        return seen
 
     def _dealt_table(self) -> Table:
         if self._table is None:

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from sevens_env.errors import SevensError, scale_factor, whole_number
+from sevens_env.observation.features import Encoder
 from sevens_env.rules.games import game_rules
 from sevens_env.rules.options import Rules
 from sevens_env.runtime.illegal_actions import IllegalActionRule
@@ -27,6 +28,7 @@ class BatchEnv:
         threads: How many threads share a step.
         on_illegal: "raise", or "substitute" to play a passive action and flag it in `illegal`.
         reward_scale: Rewards are net chips times this.
+        observation: "raw", or "features" for the encoding that a plain network learns from.
         **options: The game's rule options, such as `num_players`, `ante` or `hands`.
 
     >>> batch = BatchEnv("stud8", num_tables=3, seed=1)
@@ -44,14 +46,18 @@ class BatchEnv:
         threads: int = 1,
         on_illegal: str = "raise",
         reward_scale: float = 1.0,
+        observation: str = "raw",
         **options: object,
     ) -> None:
         self.rules = game_rules(game, **options)
         self.reward_scale = scale_factor("reward_scale", reward_scale)
         self._illegal = IllegalActionRule(on_illegal)
+        self._encoder = Encoder(self.rules, observation)
         self._tables = TableBatch(self.rules, num_tables, threads=threads)
         self.num_tables = len(self._tables.everywhere)
-        self.layout = self._tables.layout
+        self.layout = self._encoder.layout
+        rows = 0 if self._encoder.is_raw else self.num_tables
+        self._features = np.zeros((rows, self.layout.size), np.float32)
         self._first_seeds = spawn_seeds(seed, self.num_tables)
         self._substituted: list[int] = []
 
@@ -80,7 +86,7 @@ class BatchEnv:
             dealers = self._per_table("dealers", dealers, self.rules.num_players - 1, np.int64)
         self._substituted = []
         self._tables.reset(seeds, dealers)
-        return self._tables.observe()
+        return self._encoded(self._tables.observe())
 
     def step(self, actions: ArrayLike) -> Step:
         """Play one action at every table. If any is refused, no table changes."""
@@ -89,7 +95,7 @@ class BatchEnv:
         tables.step(tables.everywhere, checked)
         if self.reward_scale != 1:
             tables.buffers.rewards[...] *= self.reward_scale
-        return tables.buffers
+        return self._encoded(tables.buffers)
 
     @property
     def illegal(self) -> NDArray[np.bool_]:
@@ -123,7 +129,13 @@ class BatchEnv:
             )
         self._tables.records = snapshot.records.copy()
         self._substituted = []
-        return self._tables.observe()
+        return self._encoded(self._tables.observe())
+
+    def _encoded(self, step: Step) -> Step:
+        if self._encoder.is_raw:
+            return step
+        self._encoder.encode(step.observation, step.action_mask, self._features)
+        return step._replace(observation=self._features)
 
     def _dealt_tables(self) -> TableBatch:
         if not len(self._tables.records):

@@ -5,10 +5,11 @@ from typing import Any
 
 from pettingzoo import ParallelEnv
 
-from sevens_env.actions import WAIT
+from sevens_env.actions import FOLD, WAIT
 from sevens_env.envs.base import MultiAgentTable
 from sevens_env.errors import IllegalActionError, SevensError
 from sevens_env.rules.options import Rules
+from sevens_env.runtime.curriculum import NoFoldCurriculum
 from sevens_env.runtime.illegal_actions import as_action
 from sevens_env.runtime.table import Observation, Table
 
@@ -20,7 +21,8 @@ class SevensParallelEnv(MultiAgentTable, ParallelEnv[str, Observation, Any]):  #
 
     Passes, ordering and blind declarations are simultaneous. A seat that owes no decision plays
     `Action.WAIT`, or may be left out of the actions. The arguments are those of `env`, except
-    that illegal actions are substituted by default.
+    that illegal actions are substituted by default, and that `no_fold_steps` masks folding for
+    every seat during so many calls of `step`.
     """
 
     def __init__(
@@ -30,9 +32,12 @@ class SevensParallelEnv(MultiAgentTable, ParallelEnv[str, Observation, Any]):  #
         render_mode: str | None = None,
         on_illegal: str = "substitute",
         reward_scale: float = 1.0,
+        observation: str = "raw",
+        no_fold_steps: int = 0,
         **options: object,
     ) -> None:
-        super().__init__(game, render_mode, on_illegal, reward_scale, options)
+        super().__init__(game, render_mode, on_illegal, reward_scale, observation, options)
+        self._curriculum = NoFoldCurriculum(no_fold_steps)
 
     def reset(
         self, seed: int | None = None, options: dict[str, Any] | None = None
@@ -57,6 +62,7 @@ class SevensParallelEnv(MultiAgentTable, ParallelEnv[str, Observation, Any]):  #
         for seat in [*range(first, len(agents)), *range(first)]:
             if played[seat] != WAIT:
                 table.play(seat, played[seat])
+        self._curriculum.count(1)
         payoffs, is_over = table.collect_payoffs()
         observations = self._observe_all(table)
         if is_over:
@@ -89,6 +95,10 @@ class SevensParallelEnv(MultiAgentTable, ParallelEnv[str, Observation, Any]):  #
 
     def _observe_all(self, table: Table) -> dict[str, Observation]:
         observations, self._legal = zip(*map(table.observe, self._seats.values()), strict=True)
+        if self._curriculum.masks_folds:
+            self._legal = tuple(legal & ~(1 << FOLD) for legal in self._legal)
+            for observation in observations:
+                observation["action_mask"][FOLD] = 0
         if self.render_mode == "human":
             self.render()
-        return dict(zip(self.possible_agents, observations, strict=True))
+        return dict(zip(self.possible_agents, map(self._encoded, observations), strict=True))

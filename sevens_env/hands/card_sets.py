@@ -55,6 +55,12 @@ def longest_suit(cards: int) -> int:
 
 
 @compiled
+def cards_of_rank(cards: int, rank: int) -> int:
+    """How many cards have a rank, counted from 0 for the deuce."""
+    return count(cards & EVERY_SUIT << rank + DEUCE)
+
+
+@compiled
 def ranks_in(cards: int) -> int:
     """The ranks that are held in any suit."""
     cards |= cards >> 2 * LANE_BITS

@@ -6,7 +6,7 @@ Aces are low throughout. Of two sets of five ranks, the numerically smaller is t
 from enum import IntEnum
 
 from sevens_env.compiled.bitsets import count, lowest, next_subset, without_lowest
-from sevens_env.compiled.decorators import compiled
+from sevens_env.compiled.decorators import Record, compiled
 from sevens_env.hands import values as v
 from sevens_env.hands.card_sets import aces_low, rank_multiples, ranks_in, suit_ranks
 from sevens_env.hands.values import NO_LOW, category_of, hand_value, rank_at, top_digits
@@ -56,6 +56,12 @@ def low_draw(naturals: int, wilds: int, rule: int) -> int:
         return 0
     good = SIX_OR_UNDER if rule == LowRule.ACE_TO_SIX else EIGHT_OR_UNDER
     return min(count(ranks_in(aces_low(naturals)) & good) + wilds, v.HAND_SIZE)
+
+
+@compiled
+def cards_toward_low(cards: int, rules: Record) -> int:
+    """`low_draw` for a card set, counting its native wilds."""
+    return low_draw(cards & ~rules["wild_cards"], count(cards & rules["wild_cards"]), rules["low"])
 
 
 @compiled

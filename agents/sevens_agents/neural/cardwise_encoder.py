@@ -13,8 +13,14 @@ from sevens_env.compiled.bitsets import count
 from sevens_env.compiled.decorators import Record, compiled, kernel
 from sevens_env.engine.state import ALL_WAGERS, Phase
 from sevens_env.hands.best import best_values_with
-from sevens_env.hands.card_sets import DEUCE, EVERY_SUIT, card_bit, longest_suit, suit_ranks
-from sevens_env.hands.low import low_draw, low_strength
+from sevens_env.hands.card_sets import (
+    DEUCE,
+    card_bit,
+    cards_of_rank,
+    longest_suit,
+    suit_ranks,
+)
+from sevens_env.hands.low import cards_toward_low, low_strength
 from sevens_env.hands.values import NO_LOW, category_of, rank_at
 from sevens_env.observation import decoder
 from sevens_env.observation import fields as f
@@ -78,23 +84,12 @@ def encode(
 
 
 @compiled
-def _of_rank(cards: int, rank: int) -> int:
-    """How many cards have a rank, counted from 0 for the deuce."""
-    return count(cards & EVERY_SUIT << rank + DEUCE)
-
-
-@compiled
-def _cards_toward_low(cards: int, rules: Record) -> int:
-    return low_draw(cards & ~rules["wild_cards"], count(cards & rules["wild_cards"]), rules["low"])
-
-
-@compiled
 def _write_ranks(context: Row, kept: int, shown: int, dead: int) -> None:
     for rank in range(out.NUM_RANKS):
-        context[out.KEPT_RANKS + rank] = _of_rank(kept, rank) / 2
-        context[out.HAS_RANK + rank] = _of_rank(kept, rank) > 0
-        context[out.SHOWN_RANKS + rank] = _of_rank(shown, rank) / 2
-        context[out.DEAD_RANKS + rank] = _of_rank(dead, rank) / 4
+        context[out.KEPT_RANKS + rank] = cards_of_rank(kept, rank) / 2
+        context[out.HAS_RANK + rank] = cards_of_rank(kept, rank) > 0
+        context[out.SHOWN_RANKS + rank] = cards_of_rank(shown, rank) / 2
+        context[out.DEAD_RANKS + rank] = cards_of_rank(dead, rank) / 4
 
 
 @compiled
@@ -112,7 +107,7 @@ def _write_strength(
         drawn_high, drawn_low, _ = best_values_with(kept, spare, rules)
         context[out.HIGH_DRAW + spare - 1] = category_of(drawn_high) / f.CATEGORY_SCALE
         context[out.LOW + spare] = low_strength(drawn_low, rules["low"])
-    toward_low = _cards_toward_low(kept, rules)
+    toward_low = cards_toward_low(kept, rules)
     for level in range(5):
         context[out.LOW_DRAW + level] = toward_low > level
         context[out.WILDS + level] = wilds > level
@@ -127,16 +122,16 @@ def _write_card(
     rest_high, _, rest_wilds = best_values_with(rest, 0, rules)
     row[out.CARD_RANK + rank] = 1
     row[out.IS_WILD] = not naturals & card_bit(card)
-    row[out.OF_A_KIND] = _of_rank(naturals, rank) >= 2
-    row[out.OF_A_KIND + 1] = _of_rank(naturals, rank) >= 3
+    row[out.OF_A_KIND] = cards_of_rank(naturals, rank) >= 2
+    row[out.OF_A_KIND + 1] = cards_of_rank(naturals, rank) >= 3
     row[out.OF_A_SUIT] = count(suit_ranks(naturals, card % 4)) / 4
     row[out.MAKES_HIGH] = rank_at(high, 0) == rank + DEUCE
     row[out.LOSES_CATEGORY] = (category_of(high) - category_of(rest_high)) / 3
     row[out.LOSES_WILD] = rest_wilds < wilds
-    row[out.LOSES_LOW_DRAW] = _cards_toward_low(rest, rules) < _cards_toward_low(kept, rules)
+    row[out.LOSES_LOW_DRAW] = cards_toward_low(rest, rules) < cards_toward_low(kept, rules)
     row[out.LOSES_LOW] = -low_strength(best_values_with(rest, 1, rules)[1], rules["low"])
-    row[out.PAIRS_PICKED] = _of_rank(picked, rank) > 0
-    row[out.DEAD] = _of_rank(dead, rank) / 2
+    row[out.PAIRS_PICKED] = cards_of_rank(picked, rank) > 0
+    row[out.DEAD] = cards_of_rank(dead, rank) / 2
 
 
 @compiled
@@ -190,7 +185,7 @@ def _write_seat(
     for place in range(5):
         row[out.BOARD + place] = seat[f.BOARD_STRENGTH + place]
     row[out.BOARD + f.WILDS] *= 3
-    row[out.ALL_LOW] = _cards_toward_low(board, rules) >= min(count(board), 5)
+    row[out.ALL_LOW] = cards_toward_low(board, rules) >= min(count(board), 5)
     row[out.SUITED] = longest_suit(board & ~rules["wild_cards"]) / 4
     unseen = rules["hand_size"] - count(board)
     for level in range(4):

@@ -29,6 +29,8 @@ class SingleSeatEnv(gymnasium.Env[Floats, Any]):
         render_mode: One of `metadata["render_modes"]`. Rendering shows this seat's view.
         on_illegal: "substitute" to play a passive action and set `info["illegal"]`, or "raise".
         reward_scale: Rewards are net chips times this.
+        observation: "raw", or "features" for the encoding that a plain network learns from.
+        no_fold_steps: Folding is masked for this many steps, summed over tables and episodes.
         **options: The game's rule options, such as `num_players`, `ante` or `hands`.
 
     >>> env = gymnasium.make("sevens_agents:sevens/Stud8-v0", opponents="archetypes")
@@ -47,13 +49,17 @@ class SingleSeatEnv(gymnasium.Env[Floats, Any]):
         render_mode: str | None = None,
         on_illegal: str = "substitute",
         reward_scale: float = 1.0,
+        observation: str = "raw",
+        no_fold_steps: int = 0,
         **options: object,
     ) -> None:
         self.rules = game_rules(game, **options)
         self.metadata = dict(self.metadata)  # Gymnasium's vector environments write to it.
         self.render_mode = render_mode
         self._renderer = Renderer(render_mode, self.metadata)
-        self._seats = OpenSeats(self.rules, 1, opponents, seat, on_illegal, reward_scale)
+        self._seats = OpenSeats(
+            self.rules, 1, opponents, seat, on_illegal, reward_scale, observation, no_fold_steps
+        )
         self.observation_space = self._seats.layout.vector_space()
         self.action_space = gymnasium.spaces.Discrete(NUM_ACTIONS)
 
@@ -91,5 +97,5 @@ class SingleSeatEnv(gymnasium.Env[Floats, Any]):
     def _observe(self) -> Floats:
         if self.render_mode == "human":
             self.render()
-        observation: Floats = self._seats.observation[0].copy()
+        observation: Floats = self._seats.observe()[0]
         return observation

@@ -11,11 +11,13 @@ from numpy.typing import NDArray
 
 from sevens_agents.game_loop import OPEN_SEAT, GameLoop
 from sevens_agents.registry import FieldSpec, load_field
-from sevens_env.actions import NUM_ACTIONS, WAIT
+from sevens_env.actions import FOLD, NUM_ACTIONS, WAIT
 from sevens_env.errors import SevensError, scale_factor, whole_number
+from sevens_env.observation.features import Encoder
 from sevens_env.rules.options import Rules
+from sevens_env.runtime.curriculum import NoFoldCurriculum
 from sevens_env.runtime.illegal_actions import IllegalActionRule
-from sevens_env.runtime.kernels import Ints, Pause, Records
+from sevens_env.runtime.kernels import Floats, Ints, Pause, Records
 from sevens_env.runtime.setup import MAX_SEED, apply_setup, fresh_tables, spawn_seeds
 from sevens_env.runtime.table_batch import TableBatch, action_array
 from sevens_env.views.table_view import TableView, table_view
@@ -37,6 +39,8 @@ class OpenSeats:
         seat: int | None,
         on_illegal: str,
         reward_scale: float,
+        observation: str,
+        no_fold_steps: int,
     ) -> None:
         self.rules = rules
         self._fixed_seat = (
@@ -44,12 +48,16 @@ class OpenSeats:
         )
         self._illegal_rule = IllegalActionRule(on_illegal)
         self._reward_scale = scale_factor("reward_scale", reward_scale)
+        self._encoder, self._curriculum = (
+            Encoder(rules, observation),
+            NoFoldCurriculum(no_fold_steps),
+        )
         self._tables = TableBatch(rules, num_tables, pause=Pause.AFTER_EPISODE)
-        self.layout = self._tables.layout
+        self.layout = self._encoder.layout
         seating = np.full((num_tables, rules.num_players), OPEN_SEAT)
         self._loop = GameLoop(self._tables, load_field(opponents, rules), seating, "an opponent")
 
-        self.observation = np.zeros((num_tables, self.layout.size), np.float32)
+        self._raw = np.zeros((num_tables, self._tables.layout.size), np.float32)
         self.action_mask = np.zeros((num_tables, NUM_ACTIONS), np.int8)
         self.seat = np.zeros(num_tables, np.int64)
         self.illegal = np.zeros(num_tables, np.int64)
@@ -107,6 +115,7 @@ class OpenSeats:
         checked, replaced = self._tables.checked(everywhere, given, self._illegal_rule, "the agent")
         self.illegal[:] = 0
         self.illegal[replaced] = 1
+        self._curriculum.count(len(everywhere))
         self._take_seats(np.flatnonzero(restarts), rng)
         playing = np.flatnonzero(~self._has_ended)
         self._play(playing, checked[playing], rng)
@@ -115,6 +124,10 @@ class OpenSeats:
         self._unpaid -= paid
         self.terminated[:] = self._has_ended & ~restarts
         return paid * self._reward_scale
+
+    def observe(self, which: Ints | slice = slice(None)) -> Floats:
+        """What the open seats know, as a new array."""
+        return self._encoder.encode(self._raw[which], self.action_mask[which])
 
     def info(self, table: int) -> dict[str, Any]:
         return {
@@ -163,10 +176,13 @@ class OpenSeats:
                 self._unpaid[tables] += step.rewards[np.arange(len(tables)), seats]
             self._has_ended[tables] = step.done
             asks = np.flatnonzero(step.seat == seats)
-            self.observation[tables[asks]] = step.observation[asks]
+            self._raw[tables[asks]] = step.observation[asks]
             self.action_mask[tables[asks]] = step.action_mask[asks]
         for table in which[self._has_ended[which]].tolist():
             self._tables.observe_seat(
-                table, int(self.seat[table]), self.observation[table], self.action_mask[table]
+                table, int(self.seat[table]), self._raw[table], self.action_mask[table]
             )
+        if self._curriculum.masks_folds:
+            self.action_mask[which, FOLD] = 0
+            self._tables.legal[which] &= ~(1 << FOLD)
         self._is_playable = True

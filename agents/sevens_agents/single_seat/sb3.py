@@ -34,13 +34,24 @@ class SingleSeatVecEnv(VecEnv):  # type: ignore[misc]
         render_mode: str | None = None,
         on_illegal: str = "substitute",
         reward_scale: float = 1.0,
+        observation: str = "raw",
+        no_fold_steps: int = 0,
         **options: object,
     ) -> None:
         self.rules = game_rules(game, **options)
         num_envs = whole_number("num_envs", num_envs, 1)
         self.render_mode = render_mode
         self._renderer = Renderer(render_mode)
-        self._seats = OpenSeats(self.rules, num_envs, opponents, seat, on_illegal, reward_scale)
+        self._seats = OpenSeats(
+            self.rules,
+            num_envs,
+            opponents,
+            seat,
+            on_illegal,
+            reward_scale,
+            observation,
+            no_fold_steps,
+        )
         self._rng = np.random.default_rng()
         self._actions: Any = None
         super().__init__(num_envs, self._seats.layout.vector_space(), Discrete(NUM_ACTIONS))
@@ -64,9 +75,9 @@ class SingleSeatVecEnv(VecEnv):  # type: ignore[misc]
         rewards = seats.step(self._actions, self._rng).astype(np.float32)
         dones = seats.terminated.copy()
         infos = [seats.info(table) | {"TimeLimit.truncated": False} for table in range(len(dones))]
-        ended = np.flatnonzero(dones).tolist()
-        for table in ended:
-            infos[table]["terminal_observation"] = seats.observation[table].copy()
+        ended = np.flatnonzero(dones)
+        for table, observation in zip(ended, seats.observe(ended), strict=True):
+            infos[table]["terminal_observation"] = observation
         seats.restart(self._rng)
         for table in ended:
             self.reset_infos[table] = seats.info(table)
@@ -107,4 +118,4 @@ class SingleSeatVecEnv(VecEnv):  # type: ignore[misc]
     def _observe(self) -> Floats:
         if self.render_mode == "human":
             self.env_method("render", indices=0)
-        return self._seats.observation.copy()
+        return self._seats.observe()

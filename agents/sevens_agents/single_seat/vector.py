@@ -46,6 +46,8 @@ class SingleSeatVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
         render_mode: str | None = None,
         on_illegal: str = "substitute",
         reward_scale: float = 1.0,
+        observation: str = "raw",
+        no_fold_steps: int = 0,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         **options: object,
     ) -> None:
@@ -57,7 +59,14 @@ class SingleSeatVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
         self.render_mode = render_mode
         self._renderer = Renderer(render_mode, self.metadata)
         self._seats = OpenSeats(
-            self.rules, self.num_envs, opponents, seat, on_illegal, reward_scale
+            self.rules,
+            self.num_envs,
+            opponents,
+            seat,
+            on_illegal,
+            reward_scale,
+            observation,
+            no_fold_steps,
         )
         self.single_observation_space = self._seats.layout.vector_space()
         self.single_action_space = Discrete(NUM_ACTIONS)
@@ -114,7 +123,7 @@ class SingleSeatVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
     def _observe(self) -> Floats:
         if self.render_mode == "human":
             self.render()
-        return self._seats.observation.copy()
+        return self._seats.observe()
 
     def _infos(self, present: Flags) -> dict[str, Any]:
         """In Gymnasium's form, where `_name` says which tables have a value for `name`."""
@@ -125,8 +134,9 @@ class SingleSeatVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
 
     def _final_infos(self, terminated: Flags) -> dict[str, Any]:
         observations = np.full(self.num_envs, None)
-        for table in np.flatnonzero(terminated):
-            observations[table] = self._seats.observation[table].copy()
+        ended = np.flatnonzero(terminated)
+        for table, observation in zip(ended, self._seats.observe(ended), strict=True):
+            observations[table] = observation
         return {
             "final_obs": observations,
             "_final_obs": terminated.copy(),

@@ -39,5 +39,12 @@ def test_version_0_plays_as_it_always_has(game):
     assert checksum(game) == CHECKSUMS[game]
 
 
+def test_the_spaces_of_version_0_are_as_they_always_were():
+    """A library refuses to load a saved model into a space whose bounds have changed."""
+    spaces = [sevens_env.ObservationLayout(game).vector_space() for game in CHECKSUMS]
+    bounds = np.concatenate([bound for space in spaces for bound in (space.low, space.high)])
+    assert hashlib.sha256(bounds.astype("<f4").tobytes()).hexdigest()[:16] == "e9b16f841eec8f76"
+
+
 def test_every_game_has_a_checksum():
     assert set(CHECKSUMS) == set(sevens_env.GAMES)

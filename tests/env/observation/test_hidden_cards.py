@@ -10,6 +10,7 @@ import sevens_env
 from sevens_env import Action, game_rules
 from sevens_env.engine.state import Phase
 from sevens_env.envs.batch import Snapshot
+from sevens_env.observation import fields
 from sevens_env.runtime.setup import apply_setup, fresh_tables
 from sevens_env.runtime.table import Table
 from sevens_env.views import table_view as views
@@ -22,9 +23,9 @@ def takes_view(stage, count):
     return not stage.moves or (len(stage.moves) - 1 - count) % 10 == 0
 
 
-def aec_sights(hand, observer):
+def aec_sights(hand, observer, encoding="raw"):
     """All that the observer is given during the hand's last stage."""
-    env, agent = environment(sevens_env.env, hand.rules), f"player_{observer}"
+    env, agent = environment(sevens_env.env, hand.rules, encoding), f"player_{observer}"
     env.reset(seed=hand.seed, options=hand.setup)
     for stage in hand.stages:
         for count, (_, action) in enumerate(stage.moves or [(None, None)]):
@@ -35,8 +36,8 @@ def aec_sights(hand, observer):
             env.step(action)
 
 
-def parallel_sights(hand, observer):
-    env, agent = environment(sevens_env.parallel_env, hand.rules), f"player_{observer}"
+def parallel_sights(hand, observer, encoding="raw"):
+    env, agent = environment(sevens_env.parallel_env, hand.rules, encoding), f"player_{observer}"
     observations, *rest = env.reset(seed=hand.seed, options=hand.setup)
     for stage in hand.stages:
         plans = {name: stage.actions_of(seat) for seat, name in enumerate(env.possible_agents)}
@@ -52,8 +53,9 @@ def parallel_sights(hand, observer):
             observations, *rest = env.step({name: plans[name].pop(0) for name in owing})
 
 
-def batch_sights(hand, observer):
-    batch, records = sevens_env.BatchEnv(hand.rules, 1), fresh_tables(hand.rules, [hand.seed])
+def batch_sights(hand, observer, encoding="raw"):
+    batch = sevens_env.BatchEnv(hand.rules, 1, observation=encoding)
+    records = fresh_tables(hand.rules, [hand.seed])
     apply_setup(records[0], hand.rules, hand.setup)
     step = batch.restore(Snapshot(hand.rules, records))
     for stage in hand.stages:
@@ -97,9 +99,11 @@ def twins_of(game):
     return twins
 
 
-def first_leak(game, sights):
+def first_leak(game, sights, encoding="raw"):
     for hand, twin, observer in twins_of(game):
-        seen, seen_in_twin = (list(map(frozen, sights(each, observer))) for each in (hand, twin))
+        seen, seen_in_twin = (
+            list(map(frozen, sights(each, observer, encoding))) for each in (hand, twin)
+        )
         assert seen
         if seen != seen_in_twin:
             start = hand.stages[-1].start
@@ -108,8 +112,9 @@ def first_leak(game, sights):
 
 
 @pytest.mark.parametrize("sights", [aec_sights, parallel_sights, batch_sights])
-def test_a_seat_sees_nothing_that_it_may_not_know(game, sights):
-    assert first_leak(game, sights) is None
+@pytest.mark.parametrize("encoding", ["raw", "features"])
+def test_a_seat_sees_nothing_that_it_may_not_know(game, sights, encoding):
+    assert first_leak(game, sights, encoding) is None
 
 
 def test_the_hands_reach_every_phase_and_round(game):
@@ -190,17 +195,17 @@ def leak_an_uncontested_winner(table, observer):
         ("stud8", leak_an_uncontested_winner),
     ],
 )
-def test_a_leak_planted_in_the_observation_is_caught(game, leak, monkeypatch):
-
+@pytest.mark.parametrize("encoding", ["raw", "features"])
+def test_a_leak_planted_in_the_observation_is_caught(game, leak, encoding, monkeypatch):
     honest = Table.observe
 
     def observe(table, seat):
         observation, legal = honest(table, seat)
-        observation["observation"][0] += hash(tuple(map(int, leak(table, seat)))) % 9973
+        observation["observation"][fields.POT] += hash(tuple(map(int, leak(table, seat)))) % 9973
         return observation, legal
 
     monkeypatch.setattr(Table, "observe", observe)
-    assert first_leak(game, aec_sights)
+    assert first_leak(game, aec_sights, encoding)
 
 
 @pytest.mark.parametrize("sights", [aec_sights, parallel_sights, batch_sights])

@@ -39,9 +39,9 @@ class Hand:
 
 
 @functools.cache
-def environment(make, rules):
+def environment(make, rules, encoding="raw"):
     """Making an environment costs more than playing a hand in it."""
-    return make(rules, render_mode="ansi")
+    return make(rules, render_mode="ansi", observation=encoding)
 
 
 def record_hand(rules, seed, liking, stacks=None):
