@@ -1,8 +1,57 @@
-"""Writing a file so that a kill or a full disk leaves the old one whole."""
+"""Users' files: expanding their paths, reading TOML within limits, and writing atomically."""
 
+import itertools
 import os
+import re
 import shutil
+import tomllib
 from pathlib import Path
+from typing import Any
+
+from sevens_env.errors import SevensError
+
+MAX_KEY_PARTS, MAX_KEY_DOTS, MAX_WORD = 16, 100_000, 255
+
+# Closing quotes are optional, so that an unclosed string is scanned only once.
+_STRING_OR_COMMENT = re.compile(
+    r'"""(?:[^"\\]++|\\.|""?(?!"))*+"{0,5}'
+    r"|'''(?:[^']++|''?(?!'))*+'{0,5}"
+    r'|"(?:[^"\\\n]++|\\.)*+"?'
+    r"|'[^'\n]*+'?|#[^\n]*+",
+    re.DOTALL,
+)
+_KEY_PART = r"\.[ \t]*+[\w-]++[ \t]*+"
+_LONG_KEY = re.compile(_KEY_PART * MAX_KEY_PARTS, re.ASCII)
+_KEY_DOT = re.compile(_KEY_PART + "(?=[.=])", re.ASCII)
+_LONG_WORD = re.compile(rf"\W\w{{{MAX_WORD + 1}}}", re.ASCII)
+
+
+def parse_toml(contents: bytes, source: object) -> dict[str, Any]:
+    """Parse UTF-8 TOML, with or without a byte-order mark. Errors start with `source`.
+
+    What `tomllib` would spend gigabytes on is refused first. The caller limits the length.
+    """
+    try:
+        text = contents.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        text = "\0"
+    if "\0" in text:  # UTF-16 without a byte-order mark decodes, to text with NULs.
+        raise SevensError(
+            f"{source} is not UTF-8 text: if it is in UTF-16 or another encoding, save it as UTF-8"
+        )
+    bare = _STRING_OR_COMMENT.sub("_", text)
+    if any(itertools.islice(_KEY_DOT.finditer(bare), MAX_KEY_DOTS, None)):
+        raise SevensError(f"{source} has more than {MAX_KEY_DOTS:,} dots in its keys")
+    if _LONG_KEY.search(bare):
+        raise SevensError(f"{source} has a dotted key of more than {MAX_KEY_PARTS} parts")
+    if _LONG_WORD.search(bare):
+        raise SevensError(f"{source} has a number or a key of more than {MAX_WORD} characters")
+    try:
+        return tomllib.loads(text)
+    except RecursionError:
+        raise SevensError(f"{source} has lists or tables that are nested too deeply") from None
+    except ValueError as error:
+        raise SevensError(f"{source} is not TOML: {error}") from None
 
 
 def write_atomically(path: Path, contents: bytes) -> None:
