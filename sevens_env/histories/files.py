@@ -2,15 +2,16 @@
 
 import os
 from collections.abc import Callable, Iterable, Sequence
+from operator import length_hint
 from pathlib import Path
 
 from sevens_env.errors import SevensError, one_of
-from sevens_env.files import write_atomically
+from sevens_env.files import user_path, write_atomically
 from sevens_env.histories.error_context import located, quoted
 from sevens_env.histories.jsonl import format_jsonl, parse_jsonl
 from sevens_env.histories.phh.reader import parse_phh, parse_phhs
 from sevens_env.histories.phh.writer import format_phh, format_phhs
-from sevens_env.histories.replayer import check_record
+from sevens_env.histories.validation import checked_record
 from sevens_env.rules.games import game_rules
 from sevens_env.views.hand_record import HandRecord
 
@@ -18,7 +19,7 @@ MAX_FILE_BYTES = 32_000_000
 _TOO_LARGE = f"a history may have at most {MAX_FILE_BYTES // 10**6} MB: use several files"
 
 
-Parser = Callable[[str], list[HandRecord]]
+Parser = Callable[[bytes], list[HandRecord]]
 Formatter = Callable[[Sequence[HandRecord]], str]
 _FORMATS: dict[str, tuple[Parser, Formatter]] = {
     ".jsonl": (parse_jsonl, format_jsonl),
@@ -34,22 +35,18 @@ def read_hands(path: str | os.PathLike[str]) -> list[HandRecord]:
         path: A `.jsonl`, `.phh` or `.phhs` file, in UTF-8 and of at most 32 MB.
 
     Returns:
-        Its hands, in order.
+        Its hands, in order. Those of other games in a `.phhs` file are skipped, with a warning.
 
     Raises:
         SevensError: If the file is malformed, or a hand breaks the rules or misstates its result.
     """
-    path = Path(path)
+    path = user_path(path)
     with path.open("rb") as file, located(str(path)):
         parse, _ = _format_of(path)
         data = file.read(MAX_FILE_BYTES + 1)
         if len(data) > MAX_FILE_BYTES:
             raise SevensError(_TOO_LARGE)
-        try:
-            text = data.decode("utf-8-sig")
-        except UnicodeDecodeError as error:
-            raise SevensError(f"byte {error.start} is not UTF-8: save the file as UTF-8") from None
-        if not (hands := parse(text)):
+        if not (hands := parse(data)):
             raise SevensError("there are no hands in it")
         return hands
 
@@ -68,7 +65,7 @@ def write_hands(
     Raises:
         SevensError: If the file exists, or `read_hands` would refuse what is written.
     """
-    path = Path(path)
+    path = user_path(path)
     with located(str(path)):
         _, format_hands = _format_of(path)
         listed = list(hands) if isinstance(hands, Iterable) else None
@@ -80,7 +77,7 @@ def write_hands(
             raise SevensError(_TOO_LARGE)
         for number, hand in enumerate(listed, 1):
             with located(f"hand {number}"):
-                _check_writable(hand)
+                listed[number - 1] = _writable(hand)
         data = format_hands(listed).encode()
         if len(data) > MAX_FILE_BYTES:
             raise SevensError(_TOO_LARGE)
@@ -99,10 +96,11 @@ def _format_of(path: Path) -> tuple[Parser, Formatter]:
 
 def _least_bytes(hand: HandRecord) -> int:
     """A lower bound on the size of a hand in any format."""
-    return 250 + 20 * len(hand.stacks) + 9 * len(hand.actions)
+    return 250 + 20 * length_hint(hand.stacks) + 9 * length_hint(hand.actions)
 
 
-def _check_writable(hand: HandRecord) -> None:
+def _writable(hand: HandRecord) -> HandRecord:
+    hand = checked_record(hand)
     if hand.rules != game_rules(hand.rules.game, **hand.rules.options):
         raise SevensError("a file holds a game's name and options, and these rules differ in more")
-    check_record(hand)
+    return hand

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from sevens_env.errors import SevensError
+from sevens_env.files import user_path
 from sevens_env.histories.jsonl import format_jsonl
 from sevens_env.views.hand_record import HandRecord
 
@@ -15,6 +16,7 @@ def open_hand_log(path: Path) -> Iterator[Callable[[HandRecord], None]]:
 
     So a bad path is known before any play, and a kill loses no hand. An empty file is removed.
     """
+    path = user_path(path)
     if path.suffix.lower() != ".jsonl":
         raise SevensError(f"{path}: the name must end in .jsonl; `sevens replay --export` converts")
     try:

@@ -1,7 +1,7 @@
 """Our own format: JSON Lines, a hand to a line."""
 
+import io
 import json
-import operator
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,11 +11,14 @@ from sevens_env.actions import Action, action_name
 from sevens_env.cards import parse_card
 from sevens_env.errors import SevensError
 from sevens_env.histories.error_context import located, quoted
-from sevens_env.histories.replayer import check_record
+from sevens_env.histories.validation import RecordFields, checked_record
 from sevens_env.rules.games import game_rules
-from sevens_env.views.hand_record import HandRecord, standard_name
+from sevens_env.views.hand_record import HandRecord
 
-VERSION = 1
+VERSION = 2
+MAX_HAND_BYTES = 200_000
+"""In any format. The longest hand that the rules allow takes less than a tenth of this."""
+_NEW_IN_VERSION_2 = ("decimals", "room_rules", "raises")
 _WORDS = {action_name(action): int(action) for action in Action if action != Action.WAIT}
 
 
@@ -23,61 +26,60 @@ class _Versioned(BaseModel, strict=True):
     version: int
 
 
-class _Line(_Versioned, extra="forbid"):
+class _Line(_Versioned, RecordFields, strict=True, extra="forbid"):
     game: str
     options: dict[str, Any]
-    hand_number: int = 0
-    dealer: int
-    stacks: tuple[int, ...]
-    cards: tuple[tuple[str, ...], ...]
-    shared: str | None = None
     actions: tuple[tuple[int, str], ...]
-    mucked: tuple[int, ...] = ()
-    payoffs: tuple[int, ...]
 
 
 def format_jsonl(hands: Sequence[HandRecord]) -> str:
-    encoder = json.JSONEncoder(separators=(",", ":"), default=operator.index)  # NumPy's integers
-    return "".join(encoder.encode(_fields(hand)) + "\n" for hand in hands)
+    return "".join(json.dumps(_fields(hand), separators=(",", ":")) + "\n" for hand in hands)
 
 
 def _fields(hand: HandRecord) -> dict[str, Any]:
+    """In version 1 where that holds the hand, so that older releases can read it."""
     fields = vars(hand) | {"actions": [(seat, action_name(move)) for seat, move in hand.actions]}
     rules = fields.pop("rules")
+    version = VERSION if any(fields[name] for name in _NEW_IN_VERSION_2) else 1
+    if version == 1:
+        fields = {name: value for name, value in fields.items() if name not in _NEW_IN_VERSION_2}
     # All the options, so that a new default changes no old hand.
-    return {"version": VERSION, "game": rules.game, "options": rules.options, **fields}
+    return {"version": version, "game": rules.game, "options": rules.options, **fields}
 
 
-def parse_jsonl(text: str) -> list[HandRecord]:
+def parse_jsonl(data: bytes) -> list[HandRecord]:
+    try:
+        lines = io.StringIO(data.decode("utf-8-sig"), newline=None)
+    except UnicodeDecodeError as error:
+        raise SevensError(f"byte {error.start} is not UTF-8: save the file as UTF-8") from None
     hands = []
-    for number, line in enumerate(map(str.strip, text.splitlines()), 1):
+    for number, line in enumerate(map(str.strip, lines), 1):
         if line and not line.startswith(("#", "//")):
             with located(f"line {number}"):
                 hands.append(_parse_line(line))
     return hands
 
 
-def check_version(version: int) -> None:
-    if version != VERSION:
+def check_version(version: int, newest: int) -> None:
+    if not 1 <= version <= newest:
         raise SevensError(
-            f"the hand is in format version {version}, and this Sevens reads version {VERSION}"
+            f"the hand is in format version {version}, and this Sevens reads up to version {newest}"
         )
 
 
 def _parse_line(text: str) -> HandRecord:
-    check_version(_Versioned.model_validate_json(text).version)
+    if len(text) > MAX_HAND_BYTES:
+        raise SevensError(f"a line holds one hand, of at most {MAX_HAND_BYTES // 1000} KB")
+    check_version(_Versioned.model_validate_json(text).version, VERSION)
     line = _Line.model_validate_json(text)
     hand = HandRecord(
-        rules=game_rules(line.game).with_options(**line.options),
-        cards=tuple(tuple(map(standard_name, cards)) for cards in line.cards),
-        shared=None if line.shared is None else standard_name(line.shared),
+        rules=game_rules(line.game.strip().lower()).with_options(**line.options),
         actions=tuple(
             (seat, _action(name, number)) for number, (seat, name) in enumerate(line.actions, 1)
         ),
-        **line.model_dump(include={"hand_number", "dealer", "stacks", "mucked", "payoffs"}),
+        **{name: getattr(line, name) for name in RecordFields.model_fields},
     )
-    check_record(hand)
-    return hand
+    return checked_record(hand)
 
 
 def _action(name: str, number: int) -> int:

@@ -10,7 +10,7 @@ from sevens_env.actions import FOLD, RAISE
 from sevens_env.histories.showdown_narration import narrate_result
 from sevens_env.rules.structure import Opening, Street
 from sevens_env.views.hand_record import UNKNOWN
-from sevens_env.views.phrases import DECLARATIONS, seat_name
+from sevens_env.views.phrases import DECLARATIONS, net_chips, seat_name
 from sevens_env.views.table_view import TableView
 
 _BEFORE_BETTING = ("passing", "ordering")
@@ -27,10 +27,10 @@ def narrate_deal(view: TableView, *, explain: bool = False) -> tuple[str, ...]:
         The sentences, in order.
     """
     rules = view.rules
-    ante = f"the ante is {rules.ante:,}" if rules.ante else "there is no ante"
+    ante = f"the ante is {view.money(rules.ante):,}" if rules.ante else "there is no ante"
     sentences = [f"{rules.title}: {seat_name(view.dealer)} deals, and {ante}"]
     for index, seat in enumerate(view.seats):
-        stack = seat.stack + seat.staked - seat.won_high - seat.won_low
+        stack = view.money(seat.stack - net_chips(seat))
         cards = " ".join(card or UNKNOWN for card in seat.cards[: rules.hole_cards])
         all_in = ", is all-in for the ante," if seat.all_in else ""
         sentences.append(f"{seat_name(index)} has {stack:,}{all_in} and is dealt [{cards}]")
@@ -107,8 +107,8 @@ def _streets(view: TableView, first_round: int) -> Iterator[str]:
 
 def bet_words(before: TableView, index: int, action: int, after: TableView) -> tuple[str, str]:
     """A fold, call or raise as a verb and what follows it, such as ("raise", " to 20")."""
-    chips = after.seats[index].staked - before.seats[index].staked
-    total = before.seats[index].bet + chips
+    added = after.seats[index].staked - before.seats[index].staked
+    chips, total = after.money(added), after.money(before.seats[index].bet + added)
     has_bring_in = before.round == 0 and before.rules.opening == Opening.BRING_IN
     if action == FOLD:
         return "fold", ""

@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from sevens_env.histories.narration import narrate_action, narrate_deal
-from sevens_env.histories.replayer import Replayer, check_record
+from sevens_env.histories.replayer import Replayer
+from sevens_env.histories.validation import checked_record
 from sevens_env.views.hand_record import HandRecord
 from sevens_env.views.table_view import TableView
 
@@ -33,7 +34,7 @@ def replay(hand: HandRecord, seat: int | None = None) -> list[Frame]:
     Raises:
         SevensError: If the record breaks the rules or misstates its result.
     """
-    check_record(hand)
+    hand = checked_record(hand)
     replayer = Replayer(hand)
 
     def view_after(num_actions: int) -> TableView:

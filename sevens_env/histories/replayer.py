@@ -6,27 +6,34 @@ who opens a round and who wins: `give_turn` and `finish` keep the random ones fr
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
 from sevens_env.actions import CALL, FOLD, RAISE, WAIT, action_name
 from sevens_env.cards import NO_CARD
 from sevens_env.compiled.bitsets import has, members_of
-from sevens_env.engine.openers import best_board, lowest_door
 from sevens_env.engine.showdown import settle
-from sevens_env.engine.state import first_from
+from sevens_env.engine.state import MAX_ACTIONS
 from sevens_env.errors import SevensError, whole_number
 from sevens_env.hands.values import NO_LOW
-from sevens_env.histories.error_context import located, quoted
+from sevens_env.histories.error_context import quoted
+from sevens_env.histories.room_rules import (
+    allows_bet,
+    allows_payoffs,
+    other_raises,
+    possible_openers,
+)
 from sevens_env.rules.options import MAX_CHIPS
 from sevens_env.rules.records import engine_rules
 from sevens_env.runtime.illegal_actions import as_action
 from sevens_env.runtime.setup import apply_setup, fresh_tables
 from sevens_env.runtime.table import Table
-from sevens_env.views.hand_record import UNKNOWN, HandRecord, cards_dealt
-from sevens_env.views.table_view import TableView
+from sevens_env.views.hand_record import UNKNOWN, HandRecord
+from sevens_env.views.phrases import net_chips
+from sevens_env.views.table_view import TableView, in_money
 
-_GAMES_WITH_UNKNOWNS = ("stud8", "stud")
+_ROOM_GAMES = ("stud8", "stud")
 _DOWN_CARDS = (0, 1, 6)
 
 
@@ -37,12 +44,18 @@ class Replayer:
         self.hand, self.rules = hand, hand.rules
         self.names = names or [f"player_{seat}" for seat in range(hand.rules.num_players)]
         self._has_unknowns = any(UNKNOWN in cards for cards in (*hand.cards, [hand.shared]))
-        if (self._has_unknowns or hand.mucked) and hand.rules.game not in _GAMES_WITH_UNKNOWNS:
+        is_imported = self._has_unknowns or hand.mucked or hand.room_rules or hand.raises
+        if is_imported and hand.rules.game not in _ROOM_GAMES:
             raise SevensError(
-                f"only stud8 and stud may have unknown cards or mucked hands, not {hand.rules.game}"
+                "only stud8 and stud may have unknown cards, mucked hands or a room's rules, "
+                f"not {hand.rules.game}"
             )
         self.table = _dealt_table(hand)
         self.record = self.table.record
+        self.used_room_rules = False
+        self.raises: list[tuple[int, int]] = []
+        """Those so far that our rules would size otherwise, as in `HandRecord.raises`."""
+        self._recorded_raises = dict(hand.raises)
 
     @property
     def live(self) -> list[int]:
@@ -61,26 +74,21 @@ class Replayer:
             raise SevensError("the shared card should have been dealt by now")
 
     def give_turn(self, seat: int) -> None:
-        """Let a seat open the round, if unknown up cards leave that possible."""
-        is_opening = not self.table.hand_is_over and not self.record["acted"]
-        if self._has_unknowns and is_opening and seat in self._possible_openers():
+        """Let a seat open the round, if unknown up cards or a room's rules allow it."""
+        if seat != self.table.actor and seat in self._openers(self.hand.room_rules):
+            self.used_room_rules |= seat not in self._openers(in_room=False)
             self.record["actor"] = self.table.actor = seat
 
-    def _possible_openers(self) -> set[int]:
-        unknown = [seat for seat in self.live if self._has_unknown_board(seat)]
-        known = self.record.copy()
-        known["live"] &= ~sum(1 << seat for seat in unknown)
-        leaders, rules = unknown, engine_rules(self.rules)[0]
-        if known["live"]:
-            is_first = known["round"] == 0
-            leaders.append(
-                lowest_door(known, rules, known["live"]) if is_first else best_board(known, rules)
-            )
-        return {int(first_from(int(known["to_act"]), seat)) for seat in leaders}
+    def _openers(self, in_room: bool) -> set[int]:
+        """Those who could act now, if there can be more than the engine's choice."""
+        if self.table.hand_is_over or self.record["acted"] or not (in_room or self._has_unknowns):
+            return set()
+        return possible_openers(self.record, self.rules, self._unknown_boards(), in_room)
 
-    def _has_unknown_board(self, seat: int) -> bool:
-        board = zip(self.hand.cards[seat], self.record["seats"][seat]["up_cards"], strict=False)
-        return any(card == UNKNOWN and up != NO_CARD for card, up in board)
+    def _unknown_boards(self) -> int:
+        """The set of seats with an up card that nobody wrote down."""
+        boards = zip(self.hand.cards, self.record["seats"]["up_cards"] != NO_CARD, strict=False)
+        return sum((UNKNOWN in compress(*board)) << seat for seat, board in enumerate(boards))
 
     def check_turn(self, seat: int) -> int:
         """The legal actions of a seat that claims the turn."""
@@ -92,20 +100,45 @@ class Replayer:
             return legal
         if seat not in self.live:
             raise SevensError(f"{self.names[seat]} has folded")
-        if self._has_unknowns and not self.record["acted"]:
-            due = " or ".join(self.names[opener] for opener in sorted(self._possible_openers()))
-        else:
-            due = self.names[self.table.actor]
+        openers = sorted(self._openers(self.hand.room_rules)) or [self.table.actor]
+        due = " or ".join(self.names[opener] for opener in openers)
         raise SevensError(f"it is the turn of {due}, not of {self.names[seat]}")
 
-    def play(self, seat: int, action: int) -> None:
+    def play(self, seat: int, action: int, amount: int | None = None) -> None:
+        """Play an action. `amount` is what a raise makes it, if the history says."""
         seat = whole_number("the seat", seat, 0, self.rules.num_players - 1)
         action, legal = as_action(action, self.names[seat]), self.check_turn(seat)
+        if self.record["num_actions"] == MAX_ACTIONS:
+            raise SevensError(f"a hand may have at most {MAX_ACTIONS} bets, calls and folds")
         if not has(legal, action):
-            choices = ", ".join(map(action_name, members_of(legal)))
-            verb = action_name(action) if action in (FOLD, CALL, RAISE) else "choose that"
-            raise SevensError(f"{self.names[seat]} may not {verb} now; legal: {choices}")
+            if not (self.hand.room_rules and allows_bet(self.record, self.rules, seat, action)):
+                choices = ", ".join(map(action_name, members_of(legal)))
+                verb = action_name(action) if action in (FOLD, CALL, RAISE) else "choose that"
+                raise SevensError(f"{self.names[seat]} may not {verb} now; legal: {choices}")
+            self.used_room_rules = True
+            self.record["num_wagers"] -= action == RAISE  # The engine must not count past its cap.
+        amount = self._recorded_raises.get(len(self.table.history), amount)
+        if action == RAISE and amount is not None:
+            self._size_raise(seat, amount)
         self.table.play(seat, action)
+
+    def _size_raise(self, seat: int, amount: int) -> None:
+        """Set the table so that the engine's next raise is to `amount`, if any rule allows that."""
+        record, own = self.record, self.record["seats"][seat]
+        all_in = int(own["stack"] + own["bets"][record["round"]])
+        ours = int(record["full_level"]), int(record["bet_size"])
+        choices = {min(sum(ours), all_in): ours}
+        if amount not in choices and self.hand.room_rules:
+            for other in other_raises(record, self.rules, self._unknown_boards()):
+                choices.setdefault(min(sum(other), all_in), other)
+        if amount not in choices:
+            *legal, stated = (f"{in_money(n, self.hand.decimals):,}" for n in (*choices, amount))
+            name = self.names[seat]
+            raise SevensError(f"{name} can only make it {' or '.join(legal)}, not {stated}")
+        if choices[amount] != ours:
+            record["full_level"], record["bet_size"] = choices[amount]
+            self.raises.append((len(self.table.history), amount))
+            self.used_room_rules = True
 
     def require_over(self) -> None:
         if not self.table.hand_is_over:
@@ -117,7 +150,7 @@ class Replayer:
         if len(set(mucked)) < len(mucked) or not set(mucked) <= set(at_showdown):
             raise SevensError(
                 f"mucked must list different seats of the showdown, {at_showdown}, "
-                f"not {list(mucked)}"
+                f"not {quoted(list(mucked))}"
             )
         shown = [seat for seat in at_showdown if seat not in mucked]
         unknown = [seat for seat in shown if UNKNOWN in (*self.hand.cards[seat], self.hand.shared)]
@@ -140,48 +173,26 @@ class Replayer:
         settle(self.record, engine_rules(self.rules)[0])
         seats["up_cards"][np.ix_(unshown, _DOWN_CARDS)] = NO_CARD
 
-    def finish_recorded(self) -> None:
-        """Refuse the record unless its cards and its result are the engine's."""
-        self.require_over()
-        listed = list(map(len, self.hand.cards))
-        for seat, dealt in enumerate(cards_dealt(self.record, self.rules)):
-            if listed[seat] != dealt:
-                raise SevensError(f"{self.names[seat]} is dealt {dealt} cards, not {listed[seat]}")
-        if (self.record["shared"] == NO_CARD) != (self.hand.shared is None):
-            which = "a" if self.hand.shared is None else "no"
-            raise SevensError(f"shared is {self.hand.shared!r}, but {which} shared card is dealt")
-        payoffs = self.finish(self.hand.mucked)
-        if payoffs != tuple(self.hand.payoffs):
-            raise SevensError(
-                f"the payoffs are recorded as {list(self.hand.payoffs)}, "
-                f"but the rules give {list(payoffs)}"
-            )
+    def accepts(self, payoffs: Sequence[int]) -> bool:
+        """Whether these can be the payoffs of the hand, after `finish`."""
+        if list(payoffs) == self.table.payoffs():
+            return True
+        self.used_room_rules = True
+        fits = self.hand.room_rules and len(payoffs) == self.rules.num_players
+        return fits and allows_payoffs(self.table.view(), payoffs)
 
     def view(self, viewer: int | None) -> TableView:
-        """The table, with each unknown card face down for everyone."""
-        view = self.table.view(viewer)
-        if not self._has_unknowns:
-            return view
-        seats = []
-        for seat, written in zip(view.seats, self.hand.cards, strict=True):
+        """The table, with unknown cards face down for everyone and the recorded payoffs."""
+        view, hand, seats = self.table.view(viewer), self.hand, []
+        for seat, written, payoff in zip(view.seats, hand.cards, hand.payoffs, strict=True):
             known = [card != UNKNOWN for card in written]
             cards = tuple(card if ok else None for card, ok in zip(seat.cards, known, strict=False))
             face_up = tuple(up and ok for up, ok in zip(seat.face_up, known, strict=False))
-            seats.append(replace(seat, cards=cards, face_up=face_up))
-        shared = None if self.hand.shared == UNKNOWN else view.shared
-        return replace(view, seats=tuple(seats), shared=shared)
-
-
-def check_record(hand: HandRecord) -> None:
-    """Refuse a record that breaks the rules, or whose result is not theirs."""
-    if not isinstance(hand, HandRecord):
-        raise SevensError(f"a hand must be one HandRecord, not {quoted(hand)}")
-    replayer = Replayer(hand)
-    for number, (seat, action) in enumerate(hand.actions, 1):
-        with located(f"action {number}"):
-            replayer.require_cards(list(map(len, hand.cards)), hand.shared is not None)
-            replayer.play(seat, action)
-    replayer.finish_recorded()
+            extra = payoff - net_chips(seat) if self.table.hand_is_over else 0
+            stack = seat.stack + extra
+            seats.append(replace(seat, cards=cards, face_up=face_up, stack=stack, adjustment=extra))
+        shared = None if hand.shared == UNKNOWN else view.shared
+        return replace(view, seats=tuple(seats), shared=shared, decimals=hand.decimals)
 
 
 def _dealt_table(hand: HandRecord) -> Table:

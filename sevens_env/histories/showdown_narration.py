@@ -3,10 +3,9 @@
 from collections.abc import Iterable, Iterator
 
 from sevens_env.hands.low import LowRule
-from sevens_env.rules.options import Rules
 from sevens_env.rules.structure import Declaration
 from sevens_env.views.best_hands import BestHands, Hand
-from sevens_env.views.phrases import DECLARATIONS, hand_name, seat_name, shown_hands
+from sevens_env.views.phrases import DECLARATIONS, hand_name, net_chips, seat_name, shown_hands
 from sevens_env.views.pots import PotSide, PotView
 from sevens_env.views.table_view import TableView
 
@@ -20,6 +19,12 @@ def narrate_result(view: TableView, explain: bool) -> Iterator[str]:
     }
     shown = {index: best for index, best in live.items() if best}
     yield from _explained(view, shown) if explain and shown == live else _brief(view, live)
+    if rake := -sum(seat.adjustment for seat in view.seats):
+        yield f"{view.money(rake):,} was raked"
+    for index, seat in enumerate(view.seats):
+        if seat.adjustment:
+            paid = view.money(seat.staked + net_chips(seat))
+            yield f"The room pays {seat_name(index)} {paid:,} in all"
 
 
 def _brief(view: TableView, live: dict[int, BestHands | None]) -> Iterator[str]:
@@ -36,9 +41,12 @@ def _brief(view: TableView, live: dict[int, BestHands | None]) -> Iterator[str]:
         seat, name = view.seats[index], seat_name(index)
         yield from _uncontested(view, index)
         if high := sum(dict(pot.high.shares).get(index, 0) for pot in _contested(view)):
-            yield f"{name} wins {high:,}" + (f" with {_played(best.high)}" if best else "")
+            yield f"{name} wins {view.money(high):,}" + (
+                f" with {_played(best.high)}" if best else ""
+            )
         if seat.won_low and best and best.low:
-            yield f"{name} wins {seat.won_low:,} for low with {_played(best.low, is_low=True)}"
+            low = view.money(seat.won_low)
+            yield f"{name} wins {low:,} for low with {_played(best.low, is_low=True)}"
 
 
 def _explained(view: TableView, shown: dict[int, BestHands]) -> Iterator[str]:
@@ -52,8 +60,8 @@ def _explained(view: TableView, shown: dict[int, BestHands]) -> Iterator[str]:
     for number, pot in enumerate(pots):
         title = f"Side pot {number}" if number else "The main pot" if pots[1:] else "The pot"
         among = f", for {_names(pot.players)}" if pots[1:] else ""
-        yield f"{title} is {pot.chips:,}{among}"
-        for sentence in (*_busts(pot), *_halves(pot, view.rules)):
+        yield f"{title} is {view.money(pot.chips):,}{among}"
+        for sentence in (*_busts(pot), *_halves(pot, view)):
             yield f"  {sentence}"
     for index in shown:
         yield from _uncontested(view, index)
@@ -73,8 +81,8 @@ def _busts(pot: PotView) -> Iterator[str]:
         yield "Everyone busts, so the cards speak"
 
 
-def _halves(pot: PotView, rules: Rules) -> Iterator[str]:
-    high, low = pot.high.chips, pot.low.chips
+def _halves(pot: PotView, view: TableView) -> Iterator[str]:
+    rules, high, low = view.rules, view.money(pot.high.chips), view.money(pot.low.chips)
     if pot.high.shares and pot.low.shares:
         odd = f", since the odd {high - low} goes to high" if high > low else ""
         yield f"High gets {high:,} and low gets {low:,}{odd}"
@@ -83,11 +91,12 @@ def _halves(pot: PotView, rules: Rules) -> Iterator[str]:
         cards_speak = rules.declaration == Declaration.CARDS_SPEAK
         reason = "Nobody has a low" if cards_speak else f"Nobody is left going {empty}"
         yield f"{reason}, so {taker} gets it all"
-    yield from _shares("high", pot.high, rules)
-    yield from _shares("low", pot.low, rules)
+    yield from _shares("high", pot.high, view)
+    yield from _shares("low", pot.low, view)
 
 
-def _shares(name: str, side: PotSide, rules: Rules) -> Iterator[str]:
+def _shares(name: str, side: PotSide, view: TableView) -> Iterator[str]:
+    rules = view.rules
     if len(side.shares) > 1:
         yield f"{_names(dict(side.shares))} tie for {name}"
     purpose = "" if rules.low == LowRule.NONE else f" for {name}"
@@ -95,7 +104,7 @@ def _shares(name: str, side: PotSide, rules: Rules) -> Iterator[str]:
     for index, chips in side.shares:
         even_share = side.chips // len(side.shares)
         odd = f", with an odd chip: they go {order}" if chips > even_share else ""
-        yield f"{seat_name(index)} wins {chips:,}{purpose}{odd}"
+        yield f"{seat_name(index)} wins {view.money(chips):,}{purpose}{odd}"
 
 
 def _contested(view: TableView) -> list[PotView]:
@@ -105,9 +114,9 @@ def _contested(view: TableView) -> list[PotView]:
 def _uncontested(view: TableView, index: int) -> Iterator[str]:
     for pot in view.pots:
         if pot.players == (index,) and pot.uncalled:
-            yield f"{seat_name(index)} takes back {pot.uncalled:,} uncalled"
+            yield f"{seat_name(index)} takes back {view.money(pot.uncalled):,} uncalled"
         if pot.players == (index,) and pot.chips > pot.uncalled:
-            yield f"{seat_name(index)} wins {pot.chips - pot.uncalled:,} uncontested"
+            yield f"{seat_name(index)} wins {view.money(pot.chips - pot.uncalled):,} uncontested"
 
 
 def _shows(view: TableView, index: int) -> str:

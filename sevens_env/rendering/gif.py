@@ -7,7 +7,7 @@ from pathlib import Path
 from PIL import Image
 
 from sevens_env.errors import SevensError
-from sevens_env.files import write_atomically
+from sevens_env.files import user_path, write_atomically
 from sevens_env.histories import Frame, HandRecord, replay
 from sevens_env.rendering.picture import draw_table
 
@@ -20,6 +20,7 @@ def write_gif(
     path: Path, hands: Iterable[HandRecord], seat: int | None = None, *, overwrite: bool = False
 ) -> int:
     """Animate hands as `seat` saw them, or with all cards open. Returns the number of frames."""
+    path = user_path(path)
     if path.suffix.lower() != ".gif":
         raise SevensError(f"{path}: the name of a GIF must end in .gif")
     if not path.parent.is_dir():

@@ -59,7 +59,9 @@ def _draw_middle(image: Image.Image, view: TableView) -> None:
     height = 56 + 19 * len(passes) + (84 if view.shared else 0)
     top = _MIDDLE + (PANEL_HEIGHT - height) // 2
     draw_text(image, (_CENTRE, top + 8), stage_name(view), 15, style.ON_FELT, anchor="mm")
-    draw_text(image, (_CENTRE, top + 36), f"Pot {view.pot:,}", 28, anchor="mm", bold=True)
+    draw_text(
+        image, (_CENTRE, top + 36), f"Pot {view.money(view.pot):,}", 28, anchor="mm", bold=True
+    )
     for row, line in enumerate(passes):
         at = (_CENTRE, top + 70 + 19 * row)
         draw_text(image, at, line, 13, style.ON_FELT, anchor="mm", width=_MIDDLE_WIDTH)

@@ -26,7 +26,7 @@ def draw_seat(view: TableView, index: int) -> Image.Image:
     panel = box(SIZE, 12, style.PANEL, edge, border).copy()
     colour = style.MUTED if seat.folded else style.TEXT
     draw_text(panel, (_LEFT, _NAME_ROW), seat_name(index), 16, colour, bold=True)
-    draw_text(panel, (_RIGHT, _NAME_ROW), f"{seat.stack:,}", 16, colour, anchor="rm")
+    draw_text(panel, (_RIGHT, _NAME_ROW), f"{view.money(seat.stack):,}", 16, colour, anchor="rm")
     if index == view.dealer:
         paste(panel, box((20, 20), 10, style.TEXT), (98, _NAME_ROW - 10))
         draw_text(panel, (108, _NAME_ROW), "D", 13, style.ROOM, anchor="mm", bold=True)
@@ -68,9 +68,13 @@ def _draw_chips_and_status(panel: Image.Image, seat: SeatView, view: TableView) 
         f"declared {DECLARATIONS.get(seat.declared or '')}": seat.declared,
         "bust": seat.busted,
     }
-    chips, colour = f"bet {seat.bet:,}" if seat.bet and not seat.folded else "", style.GOLD
+    chips, colour = (
+        f"bet {view.money(seat.bet):,}" if seat.bet and not seat.folded else "",
+        style.GOLD,
+    )
     if view.phase == "over":
-        chips, colour = f"{net_chips(seat):+,}", style.GAIN if net_chips(seat) >= 0 else style.LOSS
+        net = view.money(net_chips(seat))
+        chips, colour = f"{net:+,}", style.GAIN if net >= 0 else style.LOSS
     draw_text(panel, (_RIGHT, _STATUS_ROW), chips, 15, colour, anchor="rm", bold=True)
     width = _RIGHT - _LEFT - int(style.font(15, bold=True).getlength(chips)) - 8
     status = ", ".join(note for note, applies in notes.items() if applies)

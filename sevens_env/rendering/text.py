@@ -6,13 +6,13 @@ from sevens_env.views.table_view import TableView
 
 def render_text(view: TableView) -> str:
     """One line a seat. `>` marks the seat to act, `D` the dealer, and brackets a down card."""
-    heading = [view.rules.title, stage_name(view), f"pot {view.pot}"]
+    heading = [view.rules.title, stage_name(view), f"pot {view.money(view.pot)}"]
     if view.rules.hands > 1:
         heading.insert(1, f"hand {view.hand_number + 1} of {view.rules.hands}")
     if view.shared:
         heading.append(f"shared {view.shared}")
     lines = [" | ".join(heading)]
-    digits = max(5, *(len(str(seat.stack)) for seat in view.seats))
+    digits = max(5, *(len(str(view.money(seat.stack))) for seat in view.seats))
     for index, seat in enumerate(view.seats):
         marks = (">" if index == view.actor else " ") + ("D" if index == view.dealer else " ")
         cards = "".join(
@@ -20,6 +20,6 @@ def render_text(view: TableView) -> str:
             for card, up in zip(seat.cards, seat.face_up, strict=True)
         )
         status = ", ".join(seat_status(seat, view))
-        line = f"{marks} {seat_name(index)} {seat.stack:>{digits}}  {cards:<28}  {status}"
-        lines.append(line.rstrip())
+        stack = f"{view.money(seat.stack):>{digits}}"
+        lines.append(f"{marks} {seat_name(index)} {stack}  {cards:<28}  {status}".rstrip())
     return "\n".join(lines + [f"   {line}" for line in pass_lines(view)])

@@ -10,6 +10,7 @@ from sevens_env.engine.showdown import payoff
 from sevens_env.rules.options import Rules
 
 UNKNOWN = "??"
+MAX_DECIMALS = 4
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,7 +29,10 @@ class HandRecord:
         actions: Each decision, as (seat, action).
         mucked: The seats that did not show at the showdown, in order. If none showed, the last
             wins. The environments never muck.
-        payoffs: Each seat's net chips.
+        payoffs: Each seat's net chips. They sum to zero, unless a room took a rake.
+        decimals: For a hand played for money, its decimal places: with 2, every chip is a cent.
+        room_rules: Whether the hand needs a card room's rules, such as rake, to be legal.
+        raises: Each raise that a room sized otherwise than we do, as (index in `actions`, amount).
     """
 
     rules: Rules
@@ -40,6 +44,14 @@ class HandRecord:
     actions: tuple[tuple[int, int], ...]
     mucked: tuple[int, ...] = ()
     payoffs: tuple[int, ...]
+    decimals: int = 0
+    room_rules: bool = False
+    raises: tuple[tuple[int, int], ...] = ()
+
+    @property
+    def rake(self) -> int:
+        """The chips that a card room kept."""
+        return -sum(self.payoffs)
 
     @property
     def finishing_stacks(self) -> tuple[int, ...]:

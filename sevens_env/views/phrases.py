@@ -19,7 +19,7 @@ def stage_name(view: TableView) -> str:
 
 
 def net_chips(seat: SeatView) -> int:
-    return seat.won_high + seat.won_low - seat.staked
+    return seat.won_high + seat.won_low + seat.adjustment - seat.staked
 
 
 def seat_status(seat: SeatView, view: TableView) -> list[str]:
@@ -27,11 +27,11 @@ def seat_status(seat: SeatView, view: TableView) -> list[str]:
     notes = {
         "folded": seat.folded,
         "all-in": seat.all_in,
-        f"bet {seat.bet}": seat.bet and not seat.folded,
+        f"bet {view.money(seat.bet)}": seat.bet and not seat.folded,
         f"picked {' '.join(seat.picked)}": seat.picked,
         f"declared {seat.declared}": seat.declared,
         "bust": seat.busted,
-        f"net {net_chips(seat):+}": view.phase == "over",
+        f"net {view.money(net_chips(seat)):+}": view.phase == "over",
     }
     return [note for note, applies in notes.items() if applies]
 

@@ -1,6 +1,7 @@
 """A table as plain Python values, from one seat's view or with all cards open."""
 
 from dataclasses import dataclass
+from decimal import Decimal
 from itertools import islice
 
 import numpy as np
@@ -38,6 +39,7 @@ class SeatView:
         busted: Whether it declared both ways, and lost or tied a side of the main pot.
         won_high: Its chips from high halves, from pots that were not split, and uncalled.
         won_low: Its chips from low halves.
+        adjustment: In a hand from a card room, what rake and odd chips changed of its winnings.
     """
 
     stack: int
@@ -54,6 +56,7 @@ class SeatView:
     busted: bool
     won_high: int
     won_low: int
+    adjustment: int = 0
 
 
 @dataclass(frozen=True)
@@ -75,6 +78,7 @@ class TableView:
         actions: The hand's public actions so far, each as (round, seat, action). Card picks are
             never among them, and blind declarations are added together at the showdown.
         pots: When the hand is over, the main pot and then the side pots, with their winners.
+        decimals: In a hand played for money, its decimal places: with 2, every chip is a cent.
     """
 
     rules: Rules
@@ -90,6 +94,20 @@ class TableView:
     seats: tuple[SeatView, ...]
     actions: tuple[PublicAction, ...] = ()
     pots: tuple[PotView, ...] = ()
+    decimals: int = 0
+
+    def money(self, chips: int) -> Decimal:
+        """Chips in the unit that the hand was played for, to show to people."""
+        return in_money(chips, self.decimals)
+
+
+def in_money(chips: int, decimals: int) -> Decimal:
+    """Chips as an exact amount with this many decimal places.
+
+    >>> f"{in_money(123450, 2):,} {in_money(15, 0):+}"
+    '1,234.50 +15'
+    """
+    return Decimal(f"{chips}e-{decimals}")
 
 
 def table_view(table: np.void, rules: Rules, viewer: int | None) -> TableView:

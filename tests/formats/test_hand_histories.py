@@ -1,4 +1,4 @@
-"""Histories that were written in format version 1 must always open whole."""
+"""Histories that were written in any version of a format must always open whole."""
 
 from pathlib import Path
 
@@ -25,6 +25,12 @@ def test_json_lines_of_version_1():
     assert (hands[5].mucked, hands[5].cards[2]) == ((0,), ("??", "??", "??"))
 
 
+def test_json_lines_of_version_2():
+    money, room = read_hands(HERE / "hands_v2.jsonl")
+    assert (money.decimals, money.room_rules, money.finishing_stacks) == (2, False, (985, 1015))
+    assert (room.decimals, room.room_rules, room.raises, room.rake) == (0, True, ((2, 50),), 1)
+
+
 def test_phh_with_our_field_of_version_1():
     (hand,) = read_hands(HERE / "hand_v1.phh")
     assert (hand.hand_number, hand.rules.hands, hand.rules.bring_in_ties) == (1, 4, "seat")
@@ -32,7 +38,7 @@ def test_phh_with_our_field_of_version_1():
     assert hand.finishing_stacks == (485, 486, 529)
 
 
-@pytest.mark.parametrize("name", ["hands_v1.jsonl", "hand_v1.phh"])
+@pytest.mark.parametrize("name", ["hands_v1.jsonl", "hands_v2.jsonl", "hand_v1.phh"])
 def test_nothing_is_lost_in_reading_them(name, tmp_path):
     write_hands(tmp_path / name, read_hands(HERE / name))
     assert (tmp_path / name).read_text() == (HERE / name).read_text()

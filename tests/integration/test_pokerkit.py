@@ -113,6 +113,20 @@ def test_pokerkit_reaches_our_stacks_from_our_files(game, tmp_path):
         assert [action for _, action in steps[1:]] == history.actions
 
 
+def test_the_note_at_export_counts_the_hands_that_pokerkit_refuses(tmp_path):
+    rules, rng = game_rules("stud8", num_players=4, stack=DEEP, **STAKES), random.Random(0)
+    hands = [hand for seed in range(20) for hand in play_episode(Table(rules, seed), rng, 0.1)]
+    with pytest.warns(UserWarning, match="max_raises=3") as notes:
+        write_hands(tmp_path / "hands.phhs", hands)
+    refused = 0
+    for history in pokerkit.HandHistory.loads_all((tmp_path / "hands.phhs").read_text()):
+        try:
+            list(history)
+        except ValueError:
+            refused += 1
+    assert str(notes[0].message).startswith(f"{refused} of 20 hands")
+
+
 def test_pokerkit_reads_our_unknown_cards(tmp_path):
     for hand in written_hands("stud8")[:20]:
         unknown = with_folded_cards_unknown(hand).cards

@@ -24,7 +24,7 @@ def run(
     Args:
         file: A .jsonl, .phh or .phhs file.
         seat: Show only what this seat knew; seats count from 0. Otherwise all cards are open.
-        hand: Take only this hand of the file; hands count from 1.
+        hand: Take only this hand of the file; the hands that open count from 1.
         tables: Draw the table after every action, not only at the end of a hand.
         export: Write the hands to this .jsonl, .phh or .phhs file instead of showing them.
         gif: Draw the hands in this animated GIF instead of showing them; 1,000 frames at most.

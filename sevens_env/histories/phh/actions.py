@@ -20,7 +20,8 @@ class Event(NamedTuple):
     """"dh", "db", "pb", "f", "cc", "cbr", "sm", or "muck" for an "sm" with nothing after it."""
     seat: int = NOBODY
     cards: tuple[str, ...] = ()
-    amount: int = 0
+    amount: float = 0
+    """In the file's own unit."""
 
 
 def parse_events(actions: Sequence[str], labels: Sequence[str]) -> list[Event]:
@@ -34,7 +35,7 @@ def parse_events(actions: Sequence[str], labels: Sequence[str]) -> list[Event]:
 
 
 def _event(place: str, words: list[str], labels: Sequence[str]) -> Event:
-    match words:
+    match [word.lower() for word in words]:
         case ["d", "dh", player, cards]:
             return Event(place, "dh", _seat(player, labels), _cards(cards))
         case ["d", "db", cards]:
@@ -61,17 +62,17 @@ def _seat(player: str, labels: Sequence[str]) -> int:
 
 def _cards(text: str) -> tuple[str, ...]:
     # A card of which only the rank or the suit is known, such as A?, is an unknown card.
-    names = re.findall("..?", text.replace("10", "T"))
+    names = re.findall("..?", text.replace("10", "t"))
     return tuple(
-        UNKNOWN if re.fullmatch(r"[2-9TJQKA?]\?|\?[cdhs]", name) else standard_name(name)
+        UNKNOWN if re.fullmatch(r"[2-9tjqka?]\?|\?[cdhs]", name) else standard_name(name)
         for name in names
     )
 
 
-def _amount(text: str) -> int:
-    if not (whole := re.fullmatch(r"([0-9]{1,18})(\.0*)?", text.replace(",", ""))):
-        raise SevensError(f"chips are whole numbers, not {quoted(text)}")
-    return int(whole[1])
+def _amount(text: str) -> float:
+    if not re.fullmatch(r"([0-9]{1,12}|[0-9]{1,3}(,[0-9]{3}){1,3})?(\.[0-9]+|(?<=[0-9])\.)?", text):
+        raise SevensError(f"an amount is a number such as 1500 or 0.25, not {quoted(text)}")
+    return float(text.replace(",", ""))
 
 
 def gather_cards(events: Sequence[Event], num_players: int) -> tuple[list[list[str]], list[str]]:

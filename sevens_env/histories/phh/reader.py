@@ -1,6 +1,9 @@
 """Reading PHH. The cards are gathered first, as the engine deals ahead; then the play is judged."""
 
-import tomllib
+import contextlib
+import textwrap
+import warnings
+from collections import defaultdict
 from dataclasses import replace
 from typing import Any
 
@@ -8,16 +11,21 @@ from sevens_env.actions import CALL, FOLD, RAISE
 from sevens_env.cards import NO_CARD
 from sevens_env.compiled.bitsets import has
 from sevens_env.errors import SevensError, one_of, whole_number
+from sevens_env.files import parse_toml
 from sevens_env.histories.error_context import located, quoted
-from sevens_env.histories.jsonl import check_version
+from sevens_env.histories.jsonl import MAX_HAND_BYTES, check_version
 from sevens_env.histories.phh.actions import UP_CARDS, Event, gather_cards, parse_events
 from sevens_env.histories.phh.fields import (
+    OTHER_VARIANTS,
     OUR_FIELD,
+    OUR_VERSION,
     STANDARD_OPTIONS,
     VARIANTS,
     OurField,
     StudHand,
     Variant,
+    decimal_places,
+    in_chips,
     seat_labels,
     seats_in_order,
 )
@@ -25,98 +33,154 @@ from sevens_env.histories.replayer import Replayer
 from sevens_env.rules.games import game_rules
 from sevens_env.rules.options import MAX_CHIPS, Rules
 from sevens_env.views.hand_record import UNKNOWN, HandRecord, cards_dealt
+from sevens_env.views.table_view import in_money
 
 _GAMES = {variant: game for game, variant in VARIANTS.items()}
 _BETS = {"f": FOLD, "pb": CALL, "cc": CALL, "cbr": RAISE}
 
 
-def parse_phh(text: str) -> list[HandRecord]:
-    return [_parse_hand(_toml(text))]
+def parse_phh(data: bytes) -> list[HandRecord]:
+    return [_parse_hand(_lower_keys(_toml(data)))]
 
 
-def parse_phhs(text: str) -> list[HandRecord]:
-    hands = []
-    for heading, fields in _toml(text).items():
+def parse_phhs(data: bytes) -> list[HandRecord]:
+    """The stud hands of a file. Rooms mix games, so any others are skipped, with a warning."""
+    hands, skipped = [], defaultdict[str, list[str]](list)
+    for heading, table in _toml(data).items():
         with located(f"hand {quoted(heading)}"):
-            if not isinstance(fields, dict):
+            if not isinstance(table, dict):
                 raise SevensError("each hand of a .phhs file needs a heading such as [1]")
-            hands.append(_parse_hand(fields))
+            if (variant := _variant(fields := _lower_keys(table))) in _GAMES:
+                hands.append(_parse_hand(fields))
+            else:
+                skipped[variant].append(heading)
+    if skipped:
+        which = "; ".join(
+            f"{OTHER_VARIANTS.get(variant, 'unknown variant')} ({quoted(variant)}) in "
+            + ", ".join(map(quoted, headings))
+            for variant, headings in skipped.items()
+        )
+        reason = f"Sevens plays only {' and '.join(_GAMES)}: {textwrap.shorten(which, 1000)}"
+        if not hands:
+            raise SevensError(f"it has no stud hands, and {reason}")
+        count = sum(map(len, skipped.values()))
+        warnings.warn(
+            f"skipped {count:,} of {count + len(hands):,} hands, as {reason}", stacklevel=3
+        )
     return hands
 
 
-def _toml(text: str) -> dict[str, Any]:
-    try:
-        return tomllib.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise SevensError(f"PHH is TOML, and this is not: {error}") from None
+def _toml(data: bytes) -> dict[str, Any]:
+    # Every hand names its variant. Parsing is slow, so this is judged first.
+    if len(data) > MAX_HAND_BYTES * max(data.lower().count(b"variant"), 1):
+        raise SevensError(f"a hand may take at most {MAX_HAND_BYTES // 1000} KB")
+    return parse_toml(data, "the file")
+
+
+def _lower_keys(table: dict[str, Any]) -> dict[str, Any]:
+    fields = {key.lower(): value for key, value in table.items()}
+    if len(fields) < len(table):
+        raise SevensError("two fields have the same name, but for letter case")
+    return fields
+
+
+def _variant(fields: dict[str, Any]) -> str:
+    return Variant.model_validate(fields).variant.strip().upper()
 
 
 def _parse_hand(fields: dict[str, Any]) -> HandRecord:
-    game = _GAMES[one_of("variant", Variant.model_validate(fields).variant, _GAMES)]
+    game = _GAMES[one_of("variant", _variant(fields), _GAMES)]
     phh = StudHand.model_validate(fields)
-    rules = _standard_rules(game, phh)
-    players = rules.num_players
-    dealer, hand_number = players - 1, 0
-    if OUR_FIELD in fields:
-        with located(OUR_FIELD):
-            rules, dealer, hand_number = _our_settings(fields[OUR_FIELD], rules)
-    order, labels = seats_in_order(dealer, players), seat_labels(dealer, players)
+    players = game_rules(game, num_players=len(phh.starting_stacks)).num_players
+    ours = _our_field(fields.get(OUR_FIELD), players)
+    order, labels = seats_in_order(ours.dealer, players), seat_labels(ours.dealer, players)
     events = parse_events(phh.actions, labels)
     cards, board = gather_cards(events, players)
+    decimals = decimal_places([*phh.amounts(), *(event.amount for event in events)])
+    unit = f"counted in units of {in_money(1, decimals)}"
+    with located(unit) if decimals else contextlib.nullcontext():
+        rules = _standard_rules(game, phh, decimals)
+    with located(OUR_FIELD):
+        rules = rules.with_options(**ours.options)
+    places = [order.index(seat) for seat in range(players)]
     deal = HandRecord(
         rules=rules,
-        hand_number=hand_number,
-        dealer=dealer,
-        stacks=tuple(phh.starting_stacks[order.index(seat)] for seat in range(players)),
+        hand_number=ours.hand_number,
+        dealer=ours.dealer,
+        stacks=tuple(in_chips(phh.starting_stacks[place], decimals) for place in places),
         cards=tuple(map(tuple, cards)),
         shared=board[0] if board else None,
         actions=(),
         payoffs=(),
+        decimals=decimals,
+        room_rules=True,
     )
-    player = _EventPlayer(Replayer(deal, labels))
+    replayer = Replayer(deal, labels)
+    player = _EventPlayer(replayer)
     for event in events:
         with located(event.place):
             player.play(event)
     hand = player.finished()
-    stacks = [hand.finishing_stacks[seat] for seat in order]
-    if phh.finishing_stacks not in (None, stacks):
-        raise SevensError(
-            f"finishing_stacks is {phh.finishing_stacks}, but the rules give {stacks}"
-        )
-    return hand
+    if phh.finishing_stacks is not None:
+        hand = replace(hand, payoffs=_stated_payoffs(hand, phh.finishing_stacks, replayer))
+    return replace(hand, room_rules=replayer.used_room_rules)
 
 
-def _standard_rules(game: str, phh: StudHand) -> Rules:
-    stacks = phh.starting_stacks
-    rules = game_rules(game, num_players=len(stacks))
-    if len(phh.antes) != len(stacks) or len(set(phh.antes)) != 1:
-        raise SevensError(
-            f"antes must be the same for each of the {len(stacks)} players, not {quoted(phh.antes)}"
+def _stated_payoffs(hand: HandRecord, stated: list[float], replayer: Replayer) -> tuple[int, ...]:
+    """The payoffs that the file's finishing stacks imply, provided that they can be right."""
+    order, ends = seats_in_order(hand.dealer, len(hand.stacks)), hand.finishing_stacks
+    chips = [in_chips(stack, hand.decimals) for stack in stated]
+    if len(chips) != len(order):
+        raise SevensError(f"finishing_stacks must list {len(order)} players, not {len(chips):,}")
+    payoffs = tuple(chips[order.index(seat)] - start for seat, start in enumerate(hand.stacks))
+    if not replayer.accepts(payoffs):
+        theirs, ours = (
+            ", ".join(str(in_money(stack, hand.decimals)) for stack in stacks)
+            for stacks in (chips, [ends[seat] for seat in order])
         )
-    ante = phh.antes[0]
-    if min(stacks) < ante and not phh.ante_trimming_status:
+        raise SevensError(
+            f"finishing_stacks is [{theirs}], but the rules give [{ours}], "
+            "and neither rake nor odd chips explain the difference"
+        )
+    return payoffs
+
+
+def _standard_rules(game: str, phh: StudHand, decimals: int) -> Rules:
+    stacks = [in_chips(stack, decimals) for stack in phh.starting_stacks]
+    antes = [in_chips(ante, decimals) for ante in phh.antes]
+    if len(antes) != len(stacks) or len(set(antes)) != 1:
+        raise SevensError(
+            f"antes must be the same for each of the {len(stacks)} players, not {quoted(antes)}"
+        )
+    if min(stacks) < antes[0] and not phh.ante_trimming_status:
         raise SevensError(
             f"a stack of {min(stacks):,} is short of the ante, so ante_trimming_status must be "
             "true: here a player wins from each other no more than it put in"
         )
-    return rules.with_options(
-        stack=max(min(max(stacks), MAX_CHIPS), ante + 1),  # Only a new episode would use it.
-        ante=ante,
-        bring_in=phh.bring_in,
-        small_bet=phh.small_bet,
-        big_bet=phh.big_bet,
+    return game_rules(
+        game,
+        num_players=len(stacks),
+        stack=max(min(max(stacks), MAX_CHIPS), antes[0] + 1),  # Only a new episode would use it.
+        ante=antes[0],
+        bring_in=in_chips(phh.bring_in, decimals),
+        small_bet=in_chips(phh.small_bet, decimals),
+        big_bet=in_chips(phh.big_bet, decimals),
     )
 
 
-def _our_settings(field: Any, rules: Rules) -> tuple[Rules, int, int]:
-    if isinstance(field, dict) and isinstance(field.get("version"), int):
-        check_version(field["version"])
-    ours = OurField.model_validate(field)
-    for name in STANDARD_OPTIONS:
-        if name in ours.options:
-            raise SevensError(f"options may not set {name}: PHH's own fields settle it")
-    dealer = whole_number("dealer", ours.dealer, 0, rules.num_players - 1)
-    return rules.with_options(**ours.options), dealer, ours.hand_number
+def _our_field(field: Any, players: int) -> OurField:
+    """Our own settings, or for a file from elsewhere those that make p1 seat 0."""
+    if field is None:
+        return OurField(version=OUR_VERSION, dealer=players - 1, hand_number=0, options={})
+    with located(OUR_FIELD):
+        if isinstance(field, dict) and isinstance(field.get("version"), int):
+            check_version(field["version"], OUR_VERSION)
+        ours = OurField.model_validate(field)
+        for name in STANDARD_OPTIONS:
+            if name in ours.options:
+                raise SevensError(f"options may not set {name}: PHH's own fields settle it")
+        whole_number("dealer", ours.dealer, 0, players - 1)
+    return ours
 
 
 class _EventPlayer:
@@ -162,13 +226,11 @@ class _EventPlayer:
             raise SevensError(f"{name} must post the bring-in (pb) or complete (cbr)")
         if event.verb == "pb" and not owes_bring_in:
             raise SevensError("no bring-in is due")
-        bets, round_ = self._record["seats"][event.seat]["bets"], int(self._record["round"])
+        amount = in_chips(event.amount, replayer.hand.decimals)
         # PokerKit writes a bring-in that takes the whole stack as a completion.
         only_posts = owes_bring_in and not has(legal, RAISE)
-        is_post = only_posts and event.amount == self._record["seats"][event.seat]["stack"]
-        replayer.play(event.seat, CALL if is_post else _BETS[event.verb])
-        if event.verb == "cbr" and event.amount != bets[round_]:
-            raise SevensError(f"{name} can only make it {bets[round_]:,}, not {event.amount:,}")
+        is_post = only_posts and amount == self._record["seats"][event.seat]["stack"]
+        replayer.play(event.seat, CALL if is_post else _BETS[event.verb], amount)
 
     def _show_or_muck(self, event: Event) -> None:
         replayer, seat = self._replayer, event.seat
@@ -202,6 +264,7 @@ class _EventPlayer:
             replayer.hand,
             cards=tuple(cards),
             actions=tuple(replayer.table.history),
+            raises=tuple(replayer.raises),
             mucked=mucked,
             payoffs=replayer.finish(mucked),
         )

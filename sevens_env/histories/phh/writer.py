@@ -1,5 +1,7 @@
 """Writing PHH."""
 
+import itertools
+import warnings
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -7,9 +9,9 @@ import tomli_w
 
 from sevens_env.actions import FOLD, RAISE
 from sevens_env.errors import SevensError
-from sevens_env.histories.jsonl import VERSION
 from sevens_env.histories.phh.fields import (
     OUR_FIELD,
+    OUR_VERSION,
     STANDARD_OPTIONS,
     VARIANTS,
     seat_labels,
@@ -17,16 +19,36 @@ from sevens_env.histories.phh.fields import (
 )
 from sevens_env.histories.replayer import Replayer
 from sevens_env.views.hand_record import UNKNOWN, HandRecord
+from sevens_env.views.table_view import in_money
+
+_POKERKIT_WAGERS = 4
 
 
 def format_phh(hands: Sequence[HandRecord]) -> str:
     if len(hands) != 1:
         raise SevensError(f"a .phh file holds one hand, not {len(hands)}: use .phhs or choose one")
-    return tomli_w.dumps(_fields(hands[0]))
+    return tomli_w.dumps(_tables(hands)["1"])
 
 
 def format_phhs(hands: Sequence[HandRecord]) -> str:
-    return tomli_w.dumps({str(number): _fields(hand) for number, hand in enumerate(hands, 1)})
+    return tomli_w.dumps(_tables(hands))
+
+
+def _tables(hands: Sequence[HandRecord]) -> dict[str, dict[str, Any]]:
+    tables = {str(number): _fields(hand) for number, hand in enumerate(hands, 1)}
+    if count := sum(_most_wagers(table["actions"]) > _POKERKIT_WAGERS for table in tables.values()):
+        warnings.warn(
+            f"{count:,} of {len(hands):,} hands have a fifth bet or raise in a round, which "
+            "PokerKit refuses: play with max_raises=3 for files that it reads",
+            stacklevel=4,
+        )
+    return tables
+
+
+def _most_wagers(actions: list[str]) -> int:
+    """In any one round. Each round starts with a deal."""
+    runs = itertools.groupby(actions, lambda action: action.startswith("d "))
+    return max(sum(" cbr " in action for action in run) for _, run in runs)
 
 
 def _fields(hand: HandRecord) -> dict[str, Any]:
@@ -36,18 +58,22 @@ def _fields(hand: HandRecord) -> dict[str, Any]:
         raise SevensError(f"PHH has no variant for {rules.game}{wilds}: use .jsonl")
     order = seats_in_order(hand.dealer, rules.num_players)
     options = {name: value for name, value in rules.options.items() if name not in STANDARD_OPTIONS}
+
+    def amount(chips: int) -> float:
+        return float(in_money(chips, hand.decimals)) if hand.decimals else chips
+
     return {
         "variant": VARIANTS[rules.game],
         "ante_trimming_status": True,
-        "antes": [rules.ante] * rules.num_players,
-        "bring_in": rules.bring_in,
-        "small_bet": rules.small_bet,
-        "big_bet": rules.big_bet,
-        "starting_stacks": [hand.stacks[seat] for seat in order],
+        "antes": [amount(rules.ante)] * rules.num_players,
+        "bring_in": amount(rules.bring_in),
+        "small_bet": amount(rules.small_bet),
+        "big_bet": amount(rules.big_bet),
+        "starting_stacks": [amount(hand.stacks[seat]) for seat in order],
         "actions": list(_actions(hand)),
-        "finishing_stacks": [hand.finishing_stacks[seat] for seat in order],
+        "finishing_stacks": [amount(hand.finishing_stacks[seat]) for seat in order],
         OUR_FIELD: {
-            "version": VERSION,
+            "version": OUR_VERSION,
             "dealer": hand.dealer,
             "hand_number": hand.hand_number,
             "options": options,
@@ -91,4 +117,5 @@ def _play(replayer: Replayer, seat: int, action: int) -> str:
     record = replayer.record
     round_, call = int(record["round"]), "pb" if record["must_open"] else "cc"
     replayer.play(seat, action)
-    return {FOLD: "f", RAISE: f"cbr {record['seats'][seat]['bets'][round_]}"}.get(action, call)
+    total = in_money(record["seats"][seat]["bets"][round_], replayer.hand.decimals)
+    return {FOLD: "f", RAISE: f"cbr {total}"}.get(action, call)

@@ -8,6 +8,7 @@ import pytest
 from sevens_cli.main import main
 from sevens_env import SevensError, game_rules
 from sevens_env.histories import files, read_hands, replay, write_hands
+from sevens_env.histories.hand_log import open_hand_log
 from sevens_env.runtime.table import Table
 
 FORMATS = Path(__file__).parents[2] / "formats"
@@ -21,14 +22,14 @@ def test_a_file_as_windows_saves_it_reads_the_same(sample, tmp_path):
     path.write_bytes(text.encode("utf-8-sig"))
     assert read_hands(path) == read_hands(sample)
     path.write_bytes(text.encode("utf-16"))
-    with pytest.raises(SevensError, match="save the file as UTF-8"):
+    with pytest.raises(SevensError, match=r"save .* as UTF-8"):
         read_hands(path)
 
 
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"version":1', '"version":2,"seed":1', "line 1: .* format version 2"),
+        ('"version":1', '"version":3,"seed":1', "line 1: .* format version 3"),
         ('"version":1,', "", "line 1: the field 'version' is missing"),
         ('"version":1', '"version":1,"seed":1', "no such field as 'seed'"),
         ('"game":"passing"', '"game":"holdem"', "game must be one of"),
@@ -58,6 +59,41 @@ def test_a_file_that_is_no_history_is_refused(name, size, message, tmp_path):
         file.truncate(size)
     with pytest.raises(SevensError, match=message):
         read_hands(tmp_path / name)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("key.phh", "a." * 50_000 + "a=1", "dotted key"),
+        ("table.phhs", "[" + "a." * 50_000 + "a]", "dotted key"),
+        ("nested.phh", "a=" + "{a=" * 30_000, "nested too deeply"),
+        ("number.phh", "a=" + "9" * 100_000, "a number or a key of more"),
+        ("list.phh", "a=[" + "1," * 1_000_000 + "]", "at most 200 KB"),
+        ("tables.phhs", "[[a]]\n" * 1_000_000, "at most 200 KB"),
+        ("stack.phh", PHH.read_text().replace("[100,", "[1e308,"), "'starting_stacks.0' is"),
+        ("bet.phh", PHH.read_text().replace("cbr 5", "cbr " + "9" * 9999), "an amount is"),
+        ("seats.phh", PHH.read_text().replace("[100,", "[" + "9," * 9999), "num_players"),
+        ("line.jsonl", '{"version":1,"stacks":[' + '"",' * 1_000_000 + '""]}', "at most 200 KB"),
+        ("nested.jsonl", "[" * 100_000, "one hand in JSON"),
+        ("number.jsonl", '{"version":' + "9" * 100_000 + "}", "one hand in JSON"),
+    ],
+    ids=lambda value: value[:12],
+)
+def test_a_file_that_would_be_costly_to_parse_is_refused_briefly(name, text, message, tmp_path):
+    (tmp_path / name).write_text(text)
+    with pytest.raises(SevensError, match=message) as refusal:
+        read_hands(tmp_path / name)
+    assert len(str(refusal.value)) < 500
+
+
+def test_a_tilde_is_the_home_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    hands = read_hands(PHH)
+    write_hands("~/a.jsonl", hands)
+    with open_hand_log(Path("~/b.jsonl")) as add:
+        add(hands[0])
+    main(["replay", "~/b.jsonl", "--export=~/c.phh"])
+    assert read_hands("~/a.jsonl") == read_hands(tmp_path / "c.phh") == hands
 
 
 def test_nothing_is_written_that_could_not_be_read(tmp_path, monkeypatch):

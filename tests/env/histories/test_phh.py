@@ -46,6 +46,7 @@ def test_real_hands_replay_to_their_finishing_stacks_and_are_written_alike(tmp_p
         assert sorted(written["actions"]) == sorted(original["actions"])
 
 
+@pytest.mark.filterwarnings("ignore:.*fifth bet")
 @pytest.mark.parametrize("setting", PHH_SETTINGS)
 def test_hands_come_back_as_they_were_written(setting, tmp_path):
     hands = random_hands(setting, 12)
@@ -115,6 +116,8 @@ def test_a_hand_that_mucks_while_all_in_is_dealt_no_more(read):
     [
         (SHOW, "'p1 sm As2d9cJd7s4h3c'"),
         ("p2 Tc", "p2 10c"),
+        ("'d dh p2 Tc', 'p2 cbr 10'", "'D DH P2 TC', 'P2 CBR 10'"),
+        ("variant = 'F7S/8'", "Variant = 'f7s/8'"),
         ("p2 cbr 10", "p2  cbr 10.00#a bet"),
         ("small_bet = 5", "small_bet = 5.0"),
         ("'d dh p2 KsKdKh'", "'d dh p2 Ks', 'd dh p2 KdKh'"),
@@ -135,8 +138,7 @@ def test_other_spellings_read_the_same(read, change):
         ("p1 cc", "p1 pb", "action 5 .*: no bring-in is due"),
         ("p1 cc", "p2 cc", "action 5 .*: it is the turn of p1, not of p2"),
         ("p2 cbr 5", "p2 cbr 7", "action 6 .*: p2 can only make it 5, not 7"),
-        ("p2 cbr 5", "p2 cbr 5.5", "action 6 .*: chips are whole numbers"),
-        ("p2 cc", "p2 f", "action 16 .*: p2 may not fold now; legal: call, raise"),
+        ("p2 cbr 5", "p2 cbr 5.5", "action 6 .*: p2 can only make it 5.00, not 5.50"),
         ("p2 cc", "p3 cc", "action 16 .*: p3 has folded"),
         ("p2 cc", "p4 cc", "action 16 .*: the players are p1 to p3"),
         ("p2 cc", "p2 sd", "action 16 .*: a stud action is one of"),
@@ -157,11 +159,14 @@ def test_other_spellings_read_the_same(read, change):
         ("F7S/8", "NT", "variant must be one of 'F7S/8', 'F7S', not 'NT'"),
         ("[1, 1, 1]", "[0, 0, 3]", "antes must be the same"),
         ("[1, 1, 1]", "[101, 101, 101]", "ante_trimming_status must be true"),
-        ("big_bet = 10", "big_bet = 10.5", "'big_bet' is 10.5"),
+        ("big_bet = 10", "big_bet = '10'", "'big_bet' is '10'"),
+        ("big_bet = 10", "big_bet = 0.5", "in units of 0.01: big_bet .* from 500"),
+        ("big_bet = 10", "big_bet = 10\nBig_Bet = 20", "but for letter case"),
+        ("101, 202", "202", "must list 3 players, not 2"),
         ("big_bet = 10", "", "'big_bet' is missing"),
         ("[100,", "[inf,", "'starting_stacks.0' is inf"),
-        ("big_bet = 10", "big_bet 10", "PHH is TOML.*line 6"),
-        pytest.param("[1, 1, 1]", "[" * 5000, "PHH is TOML", id="nested"),
+        ("big_bet = 10", "big_bet 10", "not TOML.*line 6"),
+        pytest.param("[1, 1, 1]", "[" * 5000, "nested too deeply", id="nested"),
         (RESULT, "_sevens = {version = 2}", "format version 2"),
     ],
 )

@@ -2,14 +2,14 @@ import copy
 import random
 import subprocess
 import sys
-from dataclasses import replace
+from dataclasses import fields, replace
 
 import numpy as np
 import pytest
 
 import sevens_env
 from sevens_env import Action, SevensError, game_rules
-from sevens_env.histories import read_hands, replay, write_hands
+from sevens_env.histories import HandRecord, read_hands, replay, write_hands
 from sevens_env.rules.options import MAX_CHIPS
 from sevens_env.runtime.table import Table
 from tests.env.histories.playing import SETTINGS, choose, play_episode, random_hands
@@ -102,6 +102,11 @@ def test_there_are_no_records_before_a_reset():
         ({"mucked": (0,)}, "mucked must list"),
         ({"stacks": (500,)}, "stacks must list 2 seats"),
         ({"stacks": (500, 2**40)}, "the sum of the stacks"),
+        ({"raises": ((0, 10),)}, "action 1: player_0 can only make it 5, not 10"),
+        ({"raises": ((1, 5),), "room_rules": True}, "raises must list only"),
+        ({"payoffs": (0, -1)}, "the rules give"),
+        ({"payoffs": (1,), "room_rules": True}, "the rules give"),
+        ({"decimals": 99}, "'decimals' is 99"),
         ({"dealer": 2}, "dealer must be"),
         ({"hand_number": 1}, "hand_number must be"),
     ],
@@ -112,6 +117,36 @@ def test_a_false_record_is_refused(change, message):
     table.play(1, Action.FOLD)
     with pytest.raises(SevensError, match=message):
         replay(replace(table.hand_records()[0], **change))
+
+
+NESTED = ("cards", "actions")
+ODD_VALUES = [None, -1, 9999, 2**70, 0.5, float("nan"), "x", "", (), [None], [[-1]], {}, object()]
+
+
+@pytest.mark.parametrize("name", [field.name for field in fields(HandRecord)])
+def test_an_odd_value_in_any_field_gives_an_error_or_the_same_hand(name, tmp_path):
+    hand = replace(random_hands("stud8", 3)[2], room_rules=True)
+    old, result, refused = getattr(hand, name), replay(hand)[-1], 0
+    values = list(ODD_VALUES)
+    if isinstance(old, tuple):
+        values += [(odd, *old[1:]) for odd in ODD_VALUES if (name, odd) != ("stacks", 9999)]
+        values += [((odd, *old[0][1:]), *old[1:]) for odd in ODD_VALUES if name in NESTED]
+    for value in values:
+        changed = replace(hand, **{name: value})
+        try:
+            assert replay(changed)[-1].sentences == result.sentences, value
+        except SevensError:
+            refused += 1
+            with pytest.raises(SevensError):
+                write_hands(tmp_path / "hand.jsonl", [changed])
+    assert refused >= len(values) - 3
+
+
+def test_a_record_may_be_built_from_lists_and_numpys_numbers(tmp_path):
+    hand = random_hands("stud8", 1)[0]
+    arrays = {name: np.array(getattr(hand, name)) for name in ("stacks", "actions", "payoffs")}
+    write_hands(tmp_path / "hand.jsonl", [replace(hand, dealer=np.int8(hand.dealer), **arrays)])
+    assert read_hands(tmp_path / "hand.jsonl") == [hand]
 
 
 def test_histories_are_imported_only_on_demand():

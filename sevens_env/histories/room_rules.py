@@ -1,0 +1,85 @@
+"""Where card rooms play stud differently from us. Only a record with `room_rules` may use these.
+
+None of this reaches the environments: the replayer asks here about what the engine would refuse.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from sevens_env.actions import FOLD, RAISE
+from sevens_env.compiled.bitsets import count, has, members_of
+from sevens_env.engine.betting import legal_bets
+from sevens_env.engine.openers import best_board, lowest_door
+from sevens_env.engine.state import NOBODY, first_from
+from sevens_env.hands.values import PAIR, category_of
+from sevens_env.rules.options import Rules
+from sevens_env.rules.records import engine_rules
+from sevens_env.views.table_view import TableView
+
+MAX_RAKE = 0.25
+"""The share of a seat's winnings that may be missing. Any more is taken for a wrong result."""
+_FOURTH_STREET = 1
+
+
+def possible_openers(table: np.void, rules: Rules, unknown: int, in_room: bool) -> set[int]:
+    """Who may open this round, when the seats in the set `unknown` have unknown up cards.
+
+    In a room so may any equal board, and the next best one when the best is all-in.
+    """
+    leaders, known, game = members_of(unknown & table["live"]), table.copy(), engine_rules(rules)[0]
+    highs = table["seats"]["board"]["high"]
+    for seats in (table["live"], table["with_chips"]) if in_room else (table["live"],):
+        known["live"] = seats & ~unknown
+        if known["live"] and table["round"] == 0:
+            leaders.append(lowest_door(known, game, known["live"]))
+        elif known["live"]:
+            best = best_board(known, game)
+            equals = [seat for seat in members_of(known["live"]) if highs[seat] == highs[best]]
+            leaders += equals if in_room else [best]
+    return {int(first_from(int(table["to_act"]), seat)) for seat in leaders}
+
+
+def allows_bet(table: np.void, rules: Rules, seat: int, action: int) -> bool:
+    """Whether a room allows the actor this: a fold to no bet, or a raise past the cap heads-up."""
+    if action == RAISE and count(table["with_chips"]) == 2:
+        uncapped = table.copy()
+        uncapped["num_wagers"] = 0
+        return has(legal_bets(uncapped, engine_rules(rules)[0], seat), RAISE)
+    return action == FOLD and not table["must_open"]
+
+
+def other_raises(table: np.void, rules: Rules, unknown: int) -> Iterator[tuple[int, int]]:
+    """The raises that a room may allow besides ours, each as (the level raised from, its size)."""
+    size, boards = int(table["bet_size"]), table["seats"]["board"][: rules.num_players]
+    if rules.game == "stud" and table["round"] == _FOURTH_STREET:
+        # A seat that has folded since the street was dealt still counts.
+        for seat, board in enumerate(boards):
+            may_pair = has(unknown, seat) or category_of(board["high"]) >= PAIR
+            if may_pair and count(board["cards"]) == 2:
+                yield int(table["full_level"]), rules.big_bet
+    if table["last_raiser"] != NOBODY:  # A whole bet on top of a short all-in.
+        yield int(table["level"]), size
+
+
+def allows_payoffs(view: TableView, payoffs: Sequence[int]) -> bool:
+    """Whether a room's payoffs are ours but for rake, and for pots split in whole chips."""
+    rules, uncalled = view.rules, view.pots[-1].uncalled
+    paid = [payoff + seat.staked for seat, payoff in zip(view.seats, payoffs, strict=True)]
+    paid[view.pots[-1].players[0]] -= uncalled
+    # No file states its smallest chip. It makes up the small bet, and the stakes or the payments.
+    stakes = rules.ante, rules.bring_in, rules.big_bet
+    chip = max(math.gcd(rules.small_bet, *stakes), math.gcd(rules.small_bet, *paid))
+    for seat, theirs in enumerate(paid):
+        ours = rounding = 0
+        for pot in view.pots:
+            is_split = bool(pot.high.shares and pot.low.shares)
+            for shares in (dict(pot.high.shares), dict(pot.low.shares)):
+                if seat in shares:
+                    ours += shares[seat] - pot.uncalled
+                    rounding += is_split * (chip - 1) + (len(shares) - 1) * chip
+        least = max(int(ours * (1 - MAX_RAKE)) - rounding, min(ours, 1))
+        if not least <= theirs <= ours + rounding:
+            return False
+    return sum(payoffs) <= 0
