@@ -8,6 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import gymnasium
 import numpy as np
 import platformdirs
 import pytest
@@ -57,10 +58,10 @@ def test_an_example_trains_on_true_payoffs_and_is_scored_by_the_command(name, tm
     assert after["archetypes"].startswith(f"{result['tokens_per_hand']:+.2f} ")
 
 
-@pytest.fixture
-def last_steps():
+@pytest.fixture(params=["raw", "features"])
+def last_steps(request):
     """Both seats' only step of a hand that seat 0 brings in and seat 1 folds."""
-    env = sevens_env.parallel_env("stud8", num_players=2)
+    env = sevens_env.parallel_env("stud8", num_players=2, observation=request.param)
     env.reset(seed=0, options={"cards": ["9s 9d 2c", "Ts Td 3c"]})
     before = env.step({"player_0": sevens_env.Action.CALL})[0].values()
     action = [sevens_env.Action.WAIT, sevens_env.Action.FOLD]
@@ -93,3 +94,18 @@ def test_the_audit_catches_swapped_seats(last_steps, swapped, complaint):
 def test_the_audit_catches_a_lost_reward(last_steps):
     with pytest.raises(AssertionError, match="not the hand's payoff"):
         audit(**last_steps | {"reward": np.array(last_steps["reward"]) * [0, 1]})
+
+
+@pytest.mark.parametrize("observation", ["raw", "features"])
+def test_the_audit_accepts_every_step_of_random_play_in_passing(observation):
+    options = {"observation": observation, "reward_scale": 0.02}
+    envs = gymnasium.make_vec("sevens_agents:sevens/Passing-v0", 64, **options)
+    (before, infos), steps = envs.reset(seed=0), []
+    rng, is_live = np.random.default_rng(0), np.ones(64, bool)
+    for _ in range(60):
+        mask = infos["action_mask"]
+        action = (mask * rng.uniform(1, 2, mask.shape)).argmax(axis=1)
+        after, reward, terminated, _, infos = envs.step(action)
+        steps.append([each[is_live] for each in (before, mask, action, reward, after)])
+        before, is_live = after, ~terminated
+    audit(envs.rules, 0.02, *map(np.concatenate, zip(*steps, strict=True)))
