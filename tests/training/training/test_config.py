@@ -20,7 +20,16 @@ def saved(tmp_path, contents):
     return path
 
 
-@pytest.mark.parametrize("text", [TEXT, "\ufeff" + TEXT, TEXT.replace("\n", "\r\n")])
+@pytest.mark.parametrize(
+    "text",
+    [
+        TEXT,
+        "\ufeff" + TEXT,
+        TEXT.replace("\n", "\r\n"),
+        TEXT.replace("\n", "\n\n").strip(),
+        TEXT.replace("pass", "Pass").replace("rules", "RULES").replace("num_p", "Num-P"),
+    ],
+)
 def test_a_config_reads_the_same_however_it_was_saved(tmp_path, text):
     config = read_config(saved(tmp_path, text))
     (rules,) = config.table_rules()
@@ -44,11 +53,13 @@ def test_a_config_reads_the_same_however_it_was_saved(tmp_path, text):
         ("[rules]\nblind = 2", "no option 'blind'"),
         ("opponent_share = 0.8\npast_share = 0.3", "add up to more than 1"),
         ("format_version = 2", "format version 2"),
+        ("steps = 1\nSteps = 2", "steps is given twice"),
+        ("a." * 1500 + "a = 1", "dots|parts|nested"),
         ("steps = ", "not TOML.*line 1|not TOML.*end of document"),
         ("steps = 3".encode("utf-16"), "not TOML in UTF-8"),
         ("#" * (MAX_FILE_BYTES + 1), "the limit is 100,000 bytes"),
     ],
-    ids=range(15),
+    ids=range(17),
 )
 def test_a_bad_config_is_refused_with_its_name_and_fault(tmp_path, contents, message):
     with pytest.raises(SevensError, match=f"run.toml.*({message})"):

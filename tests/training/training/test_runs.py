@@ -1,6 +1,7 @@
 """A run can be stopped at any point, and nothing that it saved is ever lost."""
 
 import errno
+import importlib.metadata
 import json
 import os
 import shutil
@@ -195,3 +196,93 @@ def test_a_missing_gpu_is_named(tmp_path):
 def test_a_run_moves_between_devices(tmp_path):
     train(CONFIG, tmp_path, device="cuda", on_update=at_update(2, interrupt))
     assert resume(tmp_path, device="cpu").steps >= CONFIG.steps
+
+
+@pytest.mark.parametrize(
+    ("damage", "lost"),
+    [
+        (lambda text: text[:-40], [2]),
+        (lambda text: text[:-1], []),
+        (lambda text: text + '{"update": 3, "st', []),
+        (lambda text: text.splitlines(keepends=True)[1], [1]),
+        (lambda text: None, [1, 2]),
+    ],
+    ids=["cut", "no final newline", "cut after the checkpoint", "fewer lines", "missing"],
+)
+def test_a_damaged_log_does_not_stop_a_resume(whole_run, tmp_path, recwarn, damage, lost):
+    train(CONFIG, tmp_path, on_update=at_update(2, interrupt))
+    log = tmp_path / "metrics.jsonl"
+    text = damage(log.read_text())
+    log.unlink() if text is None else log.write_text(text)
+    (tmp_path / ".checkpoint.safetensors.partial").write_text("half")
+    assert resume(tmp_path).finished
+    *state, lines = learned(whole_run)
+    assert learned(tmp_path) == (*state, [line for line in lines if line["update"] not in lost])
+    assert [f"lacks {len(lost)} of" in str(each.message) for each in recwarn] == [True] * any(lost)
+    assert not list(tmp_path.glob(".*.partial"))
+
+
+def test_the_folder_of_a_run_that_was_killed_before_its_first_file_can_be_used(tmp_path):
+    (tmp_path / ".lock").touch()
+    (tmp_path / ".config.toml.partial").write_text("game = ")
+    with pytest.raises(SevensError, match="start it again"):
+        resume(tmp_path)
+    assert train(TrainConfig(steps=1, tables=4, width=4), tmp_path).finished
+
+
+MY_OPPONENT = """
+class First:
+    def act(self, observation, action_mask, rng):
+        return action_mask.argmax(axis=1)
+"""
+
+
+def test_a_resume_says_what_has_changed(empty_folder, monkeypatch, recwarn):
+    def trained(seed, folder):
+        shutil.rmtree(folder, ignore_errors=True)
+        train(TrainConfig(steps=1, tables=4, width=4, seed=seed), folder)
+
+    (empty_folder / "my_opponent.py").write_text(MY_OPPONENT)
+    trained(1, "rival")
+    opponents = "rival", "my_opponent:First", "caller"
+    train(TrainConfig(steps=1, tables=4, width=4, opponents=opponents), "run")
+    trained(1, "rival")
+    resume("run")
+    assert not recwarn
+
+    trained(2, "rival")
+    (empty_folder / "my_opponent.py").write_text(MY_OPPONENT.replace("argmax", "argmin"))
+    monkeypatch.setattr(importlib.metadata, "version", lambda name: "99")
+    with pytest.warns(UserWarning, match=r"Sevens \(.* to 99.*rival .*my_opponent:First") as notes:
+        assert resume("run").finished
+    assert "caller" not in str(notes[0].message)
+
+
+def test_a_run_without_a_checkpoint_says_that_its_first_weights_have_changed(empty_folder):
+    train(TrainConfig(steps=1, tables=4, width=4), "first")
+    with pytest.raises(ZeroDivisionError):
+        train(TrainConfig(steps=1, tables=4, start_from="first"), "run", on_update=lambda *_: 1 / 0)
+    shutil.rmtree("first")
+    train(TrainConfig(steps=1, tables=4, width=8), "first")
+    with pytest.warns(UserWarning, match="start_from"):
+        resume("run")
+    assert resume("run").config.width == 8
+
+
+def test_training_leaves_the_callers_generators_alone(tmp_path, monkeypatch):
+    reseeded, before = [], torch.get_rng_state()
+    monkeypatch.setattr(torch.cuda, "manual_seed_all", reseeded.append)
+    monkeypatch.setattr(torch.mps, "manual_seed", reseeded.append)
+    train(TrainConfig(steps=1, tables=4, width=4), tmp_path)
+    assert not reseeded
+    assert torch.equal(torch.get_rng_state(), before)
+
+
+def test_a_tilde_is_the_home_folder_in_every_path(whole_run, empty_folder, monkeypatch):
+    home = shutil.copytree(whole_run, empty_folder / "home/first").parent
+    monkeypatch.setenv("HOME", str(home))
+    (home / "my.toml").write_text('steps = 1\nopponents = "~/first"\nstart_from = "~/first"')
+    train(read_config("~/my.toml"), "~/second")
+    assert resume("~/second").folder == home / "second"
+    assert RunFolder("~/second").config().opponents == (str(home / "first"),)
+    assert not (empty_folder / "~").exists()

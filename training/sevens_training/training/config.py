@@ -1,5 +1,6 @@
 """Everything that decides what a training run learns, and its TOML file."""
 
+import os
 import tomllib
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -11,6 +12,7 @@ from pydantic import Field
 from sevens_agents.registry import MIXED_FIELD
 from sevens_env import GAMES, Rules, SevensError, game_rules
 from sevens_env.errors import one_of
+from sevens_env.files import user_path
 
 FORMAT_VERSION = 1
 MAX_FILE_BYTES = 100_000
@@ -138,10 +140,10 @@ def _fault(error: Any) -> str:
     return f"{name} {error['msg'].removeprefix('Input ')}, not {error['input']!r}"
 
 
-def read_config(path: Path) -> TrainConfig:
+def read_config(path: str | os.PathLike[str]) -> TrainConfig:
     """The config in a TOML file. What it leaves out keeps its default."""
-    with path.open("rb") as file:
-        return parse_config(file.read(MAX_FILE_BYTES + 1), path)
+    with user_path(path).open("rb") as file:
+        return parse_config(file.read(MAX_FILE_BYTES + 1), user_path(path))
 
 
 def parse_config(contents: bytes, path: Path) -> TrainConfig:
@@ -153,15 +155,24 @@ def parse_config(contents: bytes, path: Path) -> TrainConfig:
         settings = tomllib.loads(contents.decode("utf-8-sig"))
     except (ValueError, RecursionError) as error:
         raise SevensError(f"{path} is not TOML in UTF-8: {error}") from None
+    settings = _with_plain_keys(settings, path)
     if (version := settings.pop("format_version", FORMAT_VERSION)) != FORMAT_VERSION:
         raise SevensError(
             f"{path} has format version {version!r}, and this Sevens reads version {FORMAT_VERSION}"
         )
-    return make_config(_underscored(settings), f"{path}: ")
+    if isinstance(rules := settings.get("rules"), dict):
+        settings["rules"] = _with_plain_keys(rules, path)
+    for name in ("game", "network"):
+        if isinstance(value := settings.get(name), str):
+            settings[name] = value.lower()
+    return make_config(settings, f"{path}: ")
 
 
-def _underscored(settings: Any) -> Any:
-    """Keys may be spelled as the flags are."""
-    if not isinstance(settings, dict):
-        return settings
-    return {name.replace("-", "_"): _underscored(value) for name, value in settings.items()}
+def _with_plain_keys(table: dict[str, Any], path: Path) -> dict[str, Any]:
+    """Keys may be in any letter case, and have hyphens as the flags do."""
+    plain = {}
+    for key, value in table.items():
+        if (name := key.lower().replace("-", "_")) in plain:
+            raise SevensError(f"{path}: {name} is given twice")
+        plain[name] = value
+    return plain

@@ -42,7 +42,9 @@ class Learner:
             f"an update of tables={config.tables:,} and minibatch={config.minibatch:,}",
         )
         with torch.random.fork_rng(devices=[]):
-            torch.manual_seed(int(generator(config.seed, Stream.WEIGHTS).integers(2**63)))
+            # Not `torch.manual_seed`, which would also reseed the caller's GPU generators.
+            seed = int(generator(config.seed, Stream.WEIGHTS).integers(2**63))
+            torch.default_generator.manual_seed(seed)
             self.network = arena.new_network().to(device)
             hidden_size = arena.hidden_size if config.hidden_critic else 0
             self.critic = Critic(self.network.width, hidden_size).to(device)

@@ -9,12 +9,13 @@ from sevens_agents.game_loop import OPEN_SEAT
 from sevens_agents.neural.networks import PlainNetwork, build_network
 from sevens_agents.neural.policy import TrainedPolicy
 from sevens_agents.policy import Policy
-from sevens_agents.registry import load_field
+from sevens_agents.registry import field_members, load_field
 from sevens_env import ObservationLayout
 from sevens_env.runtime.kernels import Ints, Pause
 from sevens_env.runtime.table_batch import TableBatch
 from sevens_training.seeds import deal_seeds
 from sevens_training.training.config import TrainConfig
+from sevens_training.training.fingerprints import policy_fingerprint
 
 _BETS_PER_REWARD = 10
 
@@ -60,6 +61,14 @@ class SevensArena:
             load_field(config.opponents, each) if config.opponent_share else []
             for each in self.table_rules
         ]
+
+    def fingerprints(self) -> dict[str, str]:
+        """A fingerprint of each opponent."""
+        names = map(str, field_members(self.config.opponents) if self._fields[0] else [])
+        return {
+            f"the opponent {name}": policy_fingerprint(name, policy)
+            for name, policy in zip(names, self._fields[0], strict=True)
+        }
 
     def new_network(self) -> PlainNetwork:
         return build_network(self.rules, self.config.network, self.config.width, self.config.depth)

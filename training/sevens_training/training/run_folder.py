@@ -3,16 +3,20 @@
 import contextlib
 import copy
 import json
+import os
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Literal
 
 import filelock
+import pydantic
 
 from sevens_agents.neural.policy import TrainedPolicy
 from sevens_agents.neural.tensor_file import read_tensor_file, write_tensor_file
 from sevens_agents.registry import POLICY_FILE
 from sevens_env import SevensError
-from sevens_env.files import write_atomically
+from sevens_env.files import user_path, write_atomically
 from sevens_training.training.config import TrainConfig, parse_config, read_config
 from sevens_training.training.learner import Learner
 from sevens_training.training.metrics import Figures, read_metrics
@@ -20,20 +24,29 @@ from sevens_training.training.metrics import Figures, read_metrics
 CHECKPOINT_VERSION = 1
 RUNS = Path("runs")
 _LOCK_FILE = ".lock"
+_PARTIAL_FILES = ".*.partial"
+
+
+class _Fingerprints(pydantic.BaseModel):
+    format_version: Literal[1] = 1
+    fingerprints: dict[str, str]
 
 
 class RunFolder:
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    """The files of one training run. `config()` and `metrics()` read them without changing any."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.path = path = user_path(path)
         self.config_file = path / "config.toml"
         self.metrics_file = path / "metrics.jsonl"
         self.checkpoint_file = path / "checkpoint.safetensors"
+        self.fingerprints_file = path / "fingerprints.json"
         self.policy_file = path / POLICY_FILE
 
     @classmethod
-    def create(cls, path: Path | None, config: TrainConfig) -> "RunFolder":
+    def create(cls, path: str | os.PathLike[str] | None, config: TrainConfig) -> "RunFolder":
         """Start a run in a new or empty folder; by default the next free `runs/GAME-N`."""
-        folder = cls(path or _next_free_folder(config.game))
+        folder = cls(_next_free_folder(config.game) if path is None else path)
         folder.path.mkdir(parents=True, exist_ok=True)
         folder._require_empty()
         with folder.lock():
@@ -42,25 +55,56 @@ class RunFolder:
         return folder
 
     def _require_empty(self) -> None:
-        if any(path.name != _LOCK_FILE for path in self.path.iterdir()):
+        leftovers = {self.path / _LOCK_FILE, *self.path.glob(_PARTIAL_FILES)}
+        if set(self.path.iterdir()) - leftovers:
             raise SevensError(
                 f"{self.path} is not empty, and a run is never overwritten: name a new folder, "
                 "or resume the run that is there"
             )
 
     def config(self) -> TrainConfig:
+        """The run's settings."""
         if not self.config_file.is_file():
+            if any(self.path.glob(f".{self.config_file.name}*.partial")):
+                raise SevensError(
+                    f"the run in {self.path} was killed before it had stored its settings: "
+                    "start it again, which the same folder allows"
+                )
             raise SevensError(f"{self.path} is not a run folder: it has no {self.config_file.name}")
         return read_config(self.config_file)
 
     @contextlib.contextmanager
     def lock(self) -> Iterator[None]:
+        """Keep other runs out, and remove what a killed one had half written."""
         try:
             held = filelock.FileLock(self.path / _LOCK_FILE).acquire(timeout=0)
         except filelock.Timeout:
             raise SevensError(f"another process is training in {self.path}") from None
         with held:
+            for path in self.path.glob(_PARTIAL_FILES):
+                path.unlink()
             yield
+
+    def check_fingerprints(self, now: dict[str, str]) -> None:
+        """Store these the first time. After that, warn of any that differ from the stored ones."""
+        if not self.fingerprints_file.exists():
+            contents = _Fingerprints(fingerprints=now).model_dump_json(indent=2)
+            write_atomically(self.fingerprints_file, contents.encode())
+        try:
+            stored = _Fingerprints.model_validate_json(self.fingerprints_file.read_bytes())
+        except pydantic.ValidationError:
+            raise SevensError(f"{self.fingerprints_file} is damaged: delete it to go on") from None
+        changes = [
+            f"{name} (from {before} to {now[name]})"
+            for name, before in stored.fingerprints.items()
+            if now.get(name, before) != before
+        ]
+        if changes:
+            warnings.warn(
+                f"{self.path} may not go on exactly as it would have, because these have changed "
+                f"since it started: {'; '.join(changes)}",
+                stacklevel=1,
+            )
 
     def save(self, learner: Learner) -> None:
         facts = {
@@ -82,6 +126,8 @@ class RunFolder:
                     f"{self.checkpoint_file} is gone, so the run cannot go on: "
                     f"start a new one from its policy with --start-from {self.path}"
                 )
+            if self.config() != learner.config:  # `start_from` now holds another network.
+                write_atomically(self.config_file, learner.config.to_toml().encode())
             return
         tensors, facts = read_tensor_file(self.checkpoint_file, "checkpoint", CHECKPOINT_VERSION)
         saved = parse_config(facts["config"].encode(), self.checkpoint_file)
@@ -102,6 +148,7 @@ class RunFolder:
             )
 
     def metrics(self) -> list[Figures]:
+        """The figures that were logged, a dict for each update."""
         return read_metrics(self.metrics_file)
 
 

@@ -10,12 +10,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from sevens_agents.neural.networks import PlainNetwork
 from sevens_agents.neural.policy import TrainedPolicy
 from sevens_agents.registry import absolute_name, load_policy
 from sevens_env import SevensError
-from sevens_env.files import user_path
 from sevens_training.training.config import TrainConfig
+from sevens_training.training.fingerprints import policy_fingerprint, software_fingerprints
 from sevens_training.training.hardware import Device, choose_device
 from sevens_training.training.learner import Learner
 from sevens_training.training.matchmaking import SevensArena
@@ -58,9 +57,9 @@ def train(
     opponents = tuple(map(absolute_name, config.opponents))
     start_from = config.start_from and absolute_name(config.start_from)
     config = config.model_copy(update={"opponents": opponents, "start_from": start_from})
-    learner = _new_learner(config, _first_network(config), device)
-    folder = RunFolder.create(None if run_dir is None else user_path(run_dir), learner.config)
-    return _run(learner, folder, workers or Workers(), on_update)
+    learner, fingerprints = _new_learner(config, device, is_new=True)
+    folder = RunFolder.create(run_dir, learner.config)
+    return _run(learner, fingerprints, folder, workers or Workers(), on_update)
 
 
 def resume(
@@ -71,37 +70,47 @@ def resume(
     on_update: OnUpdate | None = None,
 ) -> Run:
     """Go on from a run's checkpoint, exactly as if it had never stopped."""
-    folder = RunFolder(user_path(run_dir))
-    config = folder.config()
-    first = None if folder.checkpoint_file.exists() else _first_network(config)
-    return _run(_new_learner(config, first, device), folder, workers or Workers(), on_update)
+    folder = RunFolder(run_dir)
+    is_new = not folder.checkpoint_file.exists()
+    learner, fingerprints = _new_learner(folder.config(), device, is_new=is_new)
+    return _run(learner, fingerprints, folder, workers or Workers(), on_update)
 
 
-def _first_network(config: TrainConfig) -> PlainNetwork | None:
-    if config.start_from is None:
-        return None
-    policy = load_policy(config.start_from, config.table_rules()[-1])
-    if not isinstance(policy, TrainedPolicy):
-        raise SevensError(f"{config.start_from!r} has no weights to start from: it is not trained")
-    return policy.network
-
-
-def _new_learner(config: TrainConfig, first: PlainNetwork | None, device: Device) -> Learner:
-    if first is not None:
+def _new_learner(
+    config: TrainConfig, device: Device, *, is_new: bool
+) -> tuple[Learner, dict[str, str]]:
+    """A learner, and the fingerprints of all that it read. Only a new run reads `start_from`."""
+    fingerprints, first = software_fingerprints(), None
+    if is_new and config.start_from is not None:
+        policy = load_policy(config.start_from, config.table_rules()[-1])
+        if not isinstance(policy, TrainedPolicy):
+            raise SevensError(
+                f"{config.start_from!r} has no weights to start from: it is not trained"
+            )
+        fingerprints["start_from"] = policy_fingerprint(config.start_from, policy)
+        first = policy.network
         shape = {"network": first.architecture, "width": first.width, "depth": first.depth}
         config = config.model_copy(update=shape)
-    learner = Learner(config, SevensArena(config), choose_device(device))
+    arena = SevensArena(config)
+    learner = Learner(config, arena, choose_device(device))
     if first is not None:
         learner.start_from(first)
-    return learner
+    return learner, fingerprints | arena.fingerprints()
 
 
-def _run(learner: Learner, folder: RunFolder, workers: Workers, on_update: OnUpdate | None) -> Run:
+def _run(
+    learner: Learner,
+    fingerprints: dict[str, str],
+    folder: RunFolder,
+    workers: Workers,
+    on_update: OnUpdate | None,
+) -> Run:
     if workers.count > learner.config.shards:
         idle = f"shards={learner.config.shards} leaves some of {workers.count} workers idle"
         warnings.warn(f"{idle} in training: give as many shards as workers", stacklevel=3)
     with folder.lock(), _stop_request() as stop:
         folder.restore(learner)
+        folder.check_fingerprints(fingerprints)
         saved_at = learner.seconds
         with metrics_log(folder.metrics_file, learner.updates, learner.steps) as log:
             while learner.progress < 1 and not stop.is_set():

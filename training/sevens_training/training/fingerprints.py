@@ -1,0 +1,47 @@
+"""Fingerprints of what a run reads from outside its folder, to tell when any of it has changed."""
+
+import hashlib
+import importlib.metadata
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+import sevens_agents
+import sevens_env
+import sevens_training
+from sevens_agents.neural.policy import TrainedPolicy
+from sevens_agents.policy import Policy
+
+_DIGITS = 12
+
+
+def software_fingerprints() -> dict[str, str]:
+    """Sevens is told by its source too, because a checkout changes without a new version."""
+    folders = (Path(each.__path__[0]) for each in (sevens_env, sevens_agents, sevens_training))
+    source = _digest(path.read_bytes() for each in folders for path in sorted(each.rglob("*.py")))
+    return {
+        "Sevens": f"{importlib.metadata.version('sevens')}+{source}",
+        "PyTorch": importlib.metadata.version("torch"),
+        "NumPy": importlib.metadata.version("numpy"),
+    }
+
+
+def policy_fingerprint(name: str, policy: Policy) -> str:
+    """A digest of a policy's weights, and of the user's modules that name it and define it."""
+    named = name.partition(":")[0].removesuffix(".py") if ":" in name else ""
+    contents = [_source(named), _source(type(policy).__module__)]
+    if isinstance(policy, TrainedPolicy):
+        contents += [each.numpy().tobytes() for each in policy.network.state_dict().values()]
+    return _digest(contents)
+
+
+def _source(module: str) -> bytes:
+    """Empty for our own modules, which `software_fingerprints` covers."""
+    file = getattr(sys.modules.get(module), "__file__", None)
+    if module.startswith("sevens_agents.") or not file or not Path(file).is_file():
+        return b""
+    return Path(file).read_bytes()
+
+
+def _digest(contents: Iterable[bytes]) -> str:
+    return hashlib.sha256(b"".join(contents)).hexdigest()[:_DIGITS]
