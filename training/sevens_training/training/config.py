@@ -1,7 +1,6 @@
 """Everything that decides what a training run learns, and its TOML file."""
 
 import os
-import tomllib
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -12,7 +11,7 @@ from pydantic import Field
 from sevens_agents.registry import MIXED_FIELD
 from sevens_env import GAMES, Rules, SevensError, game_rules
 from sevens_env.errors import one_of
-from sevens_env.files import user_path
+from sevens_env.files import parse_toml, user_path
 
 FORMAT_VERSION = 1
 MAX_FILE_BYTES = 100_000
@@ -151,11 +150,7 @@ def parse_config(contents: bytes, path: Path) -> TrainConfig:
         raise SevensError(
             f"{path} is too large for a config: the limit is {MAX_FILE_BYTES:,} bytes"
         )
-    try:
-        settings = tomllib.loads(contents.decode("utf-8-sig"))
-    except (ValueError, RecursionError) as error:
-        raise SevensError(f"{path} is not TOML in UTF-8: {error}") from None
-    settings = _with_plain_keys(settings, path)
+    settings = _with_plain_keys(parse_toml(contents, path), path)
     if (version := settings.pop("format_version", FORMAT_VERSION)) != FORMAT_VERSION:
         raise SevensError(
             f"{path} has format version {version!r}, and this Sevens reads version {FORMAT_VERSION}"
