@@ -10,7 +10,7 @@ from numba import types
 from numba.core import event
 from numba.extending import lower_builtin, register_jitable, type_callable
 
-from sevens_env.compiled.cache import cache_folder
+from sevens_env.compiled.cache import KernelCache, cache_folder
 
 Record: TypeAlias = Any
 """One row of a NumPy record array, read as `row["field"]` so that it also runs uncompiled."""
@@ -49,14 +49,24 @@ def compile_as(function: Callable[..., Any], generate: Callable[..., Any]) -> No
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls, on first use, and cache it on disk."""
-    cache = cache_folder(function.__module__)
-    # Numba reads this setting when it decorates, so other code keeps its own cache folder.
-    users_cache = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = cache
-    try:
-        return cast(Function, numba.njit(cache=bool(cache), nogil=True, **_OPTIONS)(function))
-    finally:
-        numba.config.CACHE_DIR = users_cache
+    return _cached(function, nogil=True)
+
+
+def atomic_kernel(function: Function) -> Function:
+    """A kernel so short that it keeps Python's lock: no other thread sees its work half done."""
+    return _cached(function, nogil=False)
+
+
+def _cached(function: Function, nogil: bool) -> Function:
+    dispatcher = numba.njit(nogil=nogil, **_OPTIONS)(function)
+    if folder := cache_folder(function.__module__):
+        # Numba reads this setting when a cache is made, so other code keeps its own folder.
+        users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, folder
+        try:
+            dispatcher._cache = KernelCache(function)
+        finally:
+            numba.config.CACHE_DIR = users_folder
+    return cast(Function, dispatcher)
 
 
 class _CompileNotice(event.Listener):  # type: ignore[misc]

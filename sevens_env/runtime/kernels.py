@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from sevens_env.actions import WAIT
 from sevens_env.compiled.atomics import fetch_and_add
-from sevens_env.compiled.decorators import kernel
+from sevens_env.compiled.decorators import atomic_kernel, kernel
 from sevens_env.engine.flow import act, advance, is_last_hand, legal_actions, prepare_next_hand
 from sevens_env.engine.showdown import payoff
 from sevens_env.engine.state import Phase
@@ -95,7 +95,7 @@ def step_tables(
         fetch_and_add(progress, _FINISHED, 0)
 
 
-@kernel
+@atomic_kernel
 def first_illegal(legal: Ints, which: Ints, actions: Ints, start: int) -> int:
     """The first row from `start` on whose action is not legal, or -1."""
     for row in range(start, len(which)):
@@ -104,7 +104,7 @@ def first_illegal(legal: Ints, which: Ints, actions: Ints, start: int) -> int:
     return -1
 
 
-@kernel
+@atomic_kernel
 def step_table(tables: Records, rules: Records, index: int, action: int) -> tuple[int, int]:
     """Play one seat's action at one table, and stop if the hand ends.
 
@@ -119,7 +119,7 @@ def step_table(tables: Records, rules: Records, index: int, action: int) -> tupl
     return table["actor"], legal_actions(table, game, max(table["actor"], 0))
 
 
-@kernel
+@atomic_kernel
 def hand_result(tables: Records, rules: Records, payoffs: Ints) -> bool:
     """Add the payoffs of a hand that is over. Returns whether it ends the episode."""
     for index in range(len(payoffs)):
@@ -127,7 +127,7 @@ def hand_result(tables: Records, rules: Records, payoffs: Ints) -> bool:
     return is_last_hand(tables[0], rules[0])
 
 
-@kernel
+@atomic_kernel
 def observe_seat(
     tables: Records, rules: Records, number: int, index: int, observation: Floats, mask: Masks
 ) -> int:

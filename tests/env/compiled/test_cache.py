@@ -6,6 +6,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 import sevens_agents.neural.networks  # noqa: F401 - for its kernels
 from sevens_env.compiled.cache import reachable_sources
 
@@ -51,3 +53,62 @@ def test_a_constant_changed_two_imports_away_is_compiled_again(tmp_path):
         return done.stdout.strip(), "Compiling" in done.stderr
 
     assert [run_with(1), run_with(1), run_with(2)] == [("1", True), ("1", False), ("2", True)]
+
+
+USES_A_KERNEL = """
+import pathlib
+from sevens_env.compiled.decorators import kernel
+
+def double(number):
+    return 2 * number
+
+def start():
+    fresh = kernel(double)
+    print(fresh(21), "reused" if fresh.stats.cache_hits else "compiled")
+
+def damage(suffix, change):
+    (path,) = pathlib.Path("cache").rglob(f"*double*{suffix}")
+    path.write_bytes(change(path.read_bytes()))
+"""
+
+
+def run_script(folder, lines):
+    (folder / "script.py").write_text(USES_A_KERNEL + lines)
+    variables = os.environ | {"NUMBA_CACHE_DIR": str(folder / "cache")}
+    command = [sys.executable, "-B", "script.py"]
+    done = subprocess.run(command, cwd=folder, env=variables, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout.splitlines(), done.stderr
+
+
+def test_a_damaged_file_is_compiled_again_and_replaced(tmp_path):
+    starts, _ = run_script(
+        tmp_path,
+        """
+start()
+start()
+for suffix in (".nbi", ".nbc"):
+    for change in (lambda b: b"", lambda b: b[:-40], lambda b: b[:200] + bytes(300) + b[500:]):
+        damage(suffix, change)
+        start()
+        start()
+""",
+    )
+    assert starts == ["42 compiled", "42 reused"] * 7
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on the size of files")
+def test_a_cache_that_cannot_grow_is_named_once_and_costs_only_time(tmp_path):
+    starts, said = run_script(
+        tmp_path,
+        """
+import resource
+most = resource.getrlimit(resource.RLIMIT_FSIZE)[1]
+for room in (0, 3000, most):  # For nothing, for the index alone, and for all.
+    resource.setrlimit(resource.RLIMIT_FSIZE, (room, most))
+    start()
+start()
+""",
+    )
+    assert starts == ["42 compiled"] * 3 + ["42 reused"]
+    assert said.count(f"cannot keep compiled code in {tmp_path / 'cache'}") == 1
