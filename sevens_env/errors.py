@@ -1,13 +1,21 @@
-"""Errors for bad input, and the checks that most arguments share."""
+"""Errors and warnings for bad input, and the checks that most arguments share."""
 
+import inspect
 import numbers
 import operator
+import reprlib
+import warnings
 from collections.abc import Collection
 from typing import Any, TypeVar
 
 import numpy as np
 
 Choice = TypeVar("Choice")
+
+_LONGEST_QUOTE = 200
+_SHORT = reprlib.Repr()
+_SHORT.maxlevel, _SHORT.maxlist, _SHORT.maxtuple = 3, 10, 10
+_SHORT.maxstring = _SHORT.maxother = _LONGEST_QUOTE
 
 
 class SevensError(ValueError):
@@ -18,6 +26,26 @@ class IllegalActionError(SevensError):
     """An action that the seat may not take now, or that is no action at all."""
 
 
+def brief(value: Any) -> str:
+    """`repr(value)` for a message: short, and quick however long a list it is.
+
+    >>> brief([0] * 1000)
+    '[0, 0, 0, 0, 0, 0, 0, 0, 0, 0, ...]'
+    """
+    try:
+        return _SHORT.repr(value)[:_LONGEST_QUOTE]
+    except ValueError:  # Python refuses to print an int of thousands of digits.
+        return "a huge number"
+
+
+def warn(message: str) -> None:
+    """Give a warning that points at the first caller outside Sevens."""
+    frame, level = inspect.currentframe(), 1
+    while frame and frame.f_globals.get("__name__", "").startswith("sevens_"):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, stacklevel=level)
+
+
 def whole_number(name: str, value: Any, low: int, high: int | None = None) -> int:
     """`value` as an int, provided that it is a whole number within the bounds."""
     try:
@@ -26,7 +54,7 @@ def whole_number(name: str, value: Any, low: int, high: int | None = None) -> in
         number = None
     if number is None or number < low or (high is not None and number > high):
         span = f"of at least {low:,}" if high is None else f"from {low:,} to {high:,}"
-        raise SevensError(f"{name} must be a whole number {span}, not {value!r}")
+        raise SevensError(f"{name} must be a whole number {span}, not {brief(value)}")
     return number
 
 
@@ -34,7 +62,9 @@ def scale_factor(name: str, value: Any) -> float:
     """`value` as a float, provided that float32 can hold any number of chips times it."""
     is_number = isinstance(value, numbers.Real) and not isinstance(value, bool)
     if not is_number or not 1e-20 <= value <= 1e20:
-        raise SevensError(f"{name} must be a number above zero, from 1e-20 to 1e20, not {value!r}")
+        raise SevensError(
+            f"{name} must be a number above zero, from 1e-20 to 1e20, not {brief(value)}"
+        )
     return float(value)
 
 
@@ -44,4 +74,4 @@ def one_of(name: str, value: Any, choices: Collection[Choice]) -> Choice:
     for choice in choices:
         if isinstance(value, type(choice)) and value == choice:
             return choice
-    raise SevensError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}")
+    raise SevensError(f"{name} must be one of {', '.join(map(repr, choices))}, not {brief(value)}")

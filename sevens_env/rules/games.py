@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from sevens_env.errors import one_of
 from sevens_env.hands.low import LowRule
+from sevens_env.rules.checks import checked_rules
 from sevens_env.rules.options import Rules
 from sevens_env.rules.structure import BetSize, Declaration, Opening, Street
 
@@ -102,6 +103,7 @@ SPIT = Rules(
 )
 
 GAMES = {rules.game: rules for rules in (PASSING, STUD8, SPIT, MAKES_IT, STUD)}
+_BUILT_IN = dict(GAMES)  # Users can write to `GAMES`.
 
 
 def game_rules(game: str | Rules = "passing", **options: object) -> Rules:
@@ -111,4 +113,6 @@ def game_rules(game: str | Rules = "passing", **options: object) -> Rules:
     20
     """
     rules = game if isinstance(game, Rules) else GAMES[one_of("game", game, GAMES)]
+    if not any(rules is each for each in _BUILT_IN.values()):
+        rules = checked_rules(rules, _BUILT_IN)
     return rules.with_options(**options)

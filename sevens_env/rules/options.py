@@ -3,12 +3,13 @@
 import re
 from collections.abc import Set
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from sevens_env.cards import RANKS
-from sevens_env.errors import SevensError, one_of, whole_number
+from sevens_env.errors import SevensError, brief, one_of, whole_number
 from sevens_env.hands.low import LowRule
 from sevens_env.rules.structure import (
     CARDS_PER_SEAT,
@@ -32,7 +33,8 @@ class Rules:
     """One game with all its options set. Make one with `game_rules`.
 
     `game`, `title`, `options` and the attributes named in `options` are public; the other fields
-    describe the game to the engine and may change.
+    describe the game to the engine and may change. A hand-made or replaced value is checked when it
+    is used, and refused if it is dealt like none of the games.
     """
 
     game: str
@@ -112,6 +114,8 @@ class Rules:
 
 
 _DEPENDENT_OPTIONS = ("stack", "passes", "bet_cap", "big_bet", "bring_in")
+_TOO_LONG = 100
+"""Characters, for a list of ranks."""
 
 
 def _checked_option(rules: Rules, name: str, value: Any, checked: dict[str, Any]) -> Any:
@@ -151,12 +155,15 @@ def _checked_option(rules: Rules, name: str, value: Any, checked: dict[str, Any]
 
 
 def _checked_wild_ranks(value: Any, always: str) -> str:
-    listed = value.tolist() if isinstance(value, np.ndarray) else value
-    is_list = isinstance(listed, list | tuple | set | frozenset | range)
-    text = " ".join(map(str, listed)) if is_list else str(listed)
+    is_list = isinstance(value, list | tuple | set | frozenset | range | np.ndarray)
+    listed = value.flat if isinstance(value, np.ndarray) else value if is_list else [value]
+    words = (each if isinstance(each, str | np.integer) else brief(each) for each in listed)
+    text = " ".join(str(word)[:_TOO_LONG] for word in islice(words, _TOO_LONG))
     ranks = re.sub(r"[\s,]", "", text.upper().replace("10", "T"))
-    if not set(ranks) <= set(RANKS):
-        raise SevensError(f"wild_ranks must be ranks from {RANKS}, such as '789', not {value!r}")
+    if len(text) >= _TOO_LONG or not set(ranks) <= set(RANKS):
+        raise SevensError(
+            f"wild_ranks must be ranks from {RANKS}, such as '789', not {brief(value)}"
+        )
     return "".join(rank for rank in RANKS if rank in ranks + always)
 
 
@@ -164,11 +171,11 @@ def _checked_passes(value: Any, num_players: int) -> tuple[tuple[int, int], ...]
     try:
         if isinstance(value, Set):  # It has no order.
             raise TypeError
-        pairs = [(cards, seats) for cards, seats in value]
+        pairs = [(cards, seats) for cards, seats in islice(value, MAX_ROUNDS + 1)]
     except (TypeError, ValueError):
         raise SevensError(
             f"passes must be a list of (cards, seats to the left), such as [(3, 1), (2, -1)], "
-            f"not {value!r}"
+            f"not {brief(value)}"
         ) from None
     farthest = num_players - 1
     passes = tuple(
@@ -179,9 +186,12 @@ def _checked_passes(value: Any, num_players: int) -> tuple[tuple[int, int], ...]
         for cards, seats in pairs
     )
     if any(seats == 0 for _, seats in passes):
-        raise SevensError(f"passes must go to another seat, not 0 seats to the left: {value!r}")
+        raise SevensError(
+            f"passes must go to another seat, not 0 seats to the left: {brief(value)}"
+        )
     if len(passes) > MAX_ROUNDS or sum(cards for cards, _ in passes) > MAX_PASSED:
         raise SevensError(
-            f"passes may have at most {MAX_ROUNDS} rounds and {MAX_PASSED} cards, not {value!r}"
+            f"passes may have at most {MAX_ROUNDS} rounds and {MAX_PASSED} cards, "
+            f"not {brief(value)}"
         )
     return passes

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from sevens_env.cards import RANKS
 from sevens_env.hands.card_sets import DEUCE, EVERY_SUIT
+from sevens_env.rules.games import game_rules
 from sevens_env.rules.options import MAX_CHIPS, MAX_WAGERS, Rules
 from sevens_env.rules.structure import MAX_ROUNDS, BetSize, Street
 
@@ -60,6 +61,7 @@ def _padded(values: list[int]) -> list[int]:
 
 @functools.lru_cache(maxsize=256)
 def _engine_rules(rules: Rules) -> bytes:
+    rules = game_rules(rules)  # All rules reach the kernels through this check.
     pass_sizes = [cards for cards, _ in rules.passes]
     bet_sizes: list[int] = [size for _, size in rules.streets]
     if rules.big_last_round:

@@ -1,14 +1,12 @@
 """Illegal actions: raising an error, or substituting a passive action."""
 
-import inspect
 import operator
-import warnings
 from typing import Any
 
 from sevens_env.actions import WAIT, action_name
 from sevens_env.compiled.bitsets import members_of
 from sevens_env.engine.flow import passive_action
-from sevens_env.errors import IllegalActionError, one_of
+from sevens_env.errors import IllegalActionError, brief, one_of, warn
 
 
 def as_action(value: Any, who: str) -> int:
@@ -19,7 +17,7 @@ def as_action(value: Any, who: str) -> int:
         action = -1
     if not 0 <= action <= WAIT:
         raise IllegalActionError(
-            f"{value!r} is not an action for {who}: actions are whole numbers from 0 to {WAIT}"
+            f"{brief(value)} is not an action for {who}: actions are whole numbers from 0 to {WAIT}"
         )
     return action
 
@@ -39,18 +37,9 @@ class IllegalActionRule:
         fault = f"{who} may not play {action} ({action_name(action)}) now; legal: {choices}"
         if not self.substitutes:
             raise IllegalActionError(fault)
-        warnings.warn(
+        warn(
             f"{fault}. A passive action is played in place of this and any later illegal action, "
-            "and flagged as `illegal`. Sample from the action mask to avoid that.",
-            stacklevel=_callers_level(),
+            "and flagged as `illegal`. Sample from the action mask to avoid that."
         )
         self._has_warned = True
         return passive_action(legal)
-
-
-def _callers_level() -> int:
-    """The `stacklevel` of the first caller outside Sevens. Each environment has its own depth."""
-    frame, level = inspect.currentframe(), 0
-    while frame and frame.f_globals.get("__name__", "").startswith("sevens_"):
-        frame, level = frame.f_back, level + 1
-    return level

@@ -1,20 +1,24 @@
 """Preparing table records for a new episode: seeds, and the set-up that a user asks for."""
 
+import difflib
 import functools
 from collections.abc import Mapping, Sequence
+from itertools import islice
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sevens_env.cards import NO_CARD, check_distinct, parse_card, parse_cards
+from sevens_env.cards import NO_CARD, NUM_CARDS, check_distinct, parse_card, parse_cards
 from sevens_env.engine.state import NOBODY, TABLE, Phase
-from sevens_env.errors import SevensError, whole_number
+from sevens_env.errors import SevensError, brief, warn, whole_number
 from sevens_env.hands.card_sets import card_set
 from sevens_env.rules.options import MAX_CHIPS, Rules
-from sevens_env.rules.structure import CARDS_PER_SEAT
+from sevens_env.rules.structure import CARDS_PER_SEAT, Street
 
 MAX_SEED = 2**64 - 1
+_KEYS = ("cards", "shared", "dealer", "stacks")
+_MOST_KEYS_READ = 100
 
 
 def fresh_tables(rules: Rules, deal_seeds: NDArray[np.uint64] | Sequence[int]) -> NDArray[np.void]:
@@ -42,21 +46,25 @@ def spawn_seeds(seed: int | None, how_many: int) -> NDArray[np.uint64]:
 
 
 def apply_setup(table: np.void, rules: Rules, options: Mapping[str, Any]) -> None:
-    """Put `cards`, `shared`, `dealer` and `stacks` in a fresh record. Other keys are ignored."""
+    """Put `cards`, `shared`, `dealer` and `stacks` in a fresh record.
+
+    Other keys are ignored, with a warning if they look like a mistake.
+    """
     if not isinstance(options, Mapping):
-        raise SevensError(f"options must be a dict such as {{'dealer': 0}}, not {options!r}")
+        raise SevensError(f"options must be a dict such as {{'dealer': 0}}, not {brief(options)}")
+    _warn_of_mistakes(rules, options)
     if (dealer := options.get("dealer")) is not None:
         table["dealer"] = whole_number("dealer", dealer, 0, rules.num_players - 1)
     if (stacks := options.get("stacks")) is not None:
-        if len(_as_list("stacks", stacks)) != rules.num_players:
-            raise SevensError(f"stacks must list {rules.num_players} seats, not {stacks!r}")
+        if _num_seats("stacks", stacks) != rules.num_players:
+            raise SevensError(f"stacks must list {rules.num_players} seats, not {brief(stacks)}")
         checked = [whole_number("each of stacks", stack, 1, MAX_CHIPS) for stack in stacks]
         table["seats"]["stack"][: rules.num_players] = checked
 
     cards = options.get("cards")
-    hands = [] if cards is None else [_seat_cards(hand) for hand in _as_list("cards", cards)]
-    if len(hands) > rules.num_players:
-        raise SevensError(f"cards lists {len(hands)} seats, but the table has {rules.num_players}")
+    if cards is not None and _num_seats("cards", cards) > rules.num_players:
+        raise SevensError(f"cards lists {len(cards)} seats, but the table has {rules.num_players}")
+    hands = [] if cards is None else [_seat_cards(hand) for hand in cards]
     shared = NO_CARD if options.get("shared") is None else parse_card(options["shared"])
     given = [card for hand in (*hands, [shared]) for card in hand if card != NO_CARD]
     check_distinct(given)
@@ -66,19 +74,36 @@ def apply_setup(table: np.void, rules: Rules, options: Mapping[str, Any]) -> Non
         table["seats"]["deal"][index, : len(hand)] = hand
 
 
-def _as_list(name: str, value: Any) -> list[Any]:
-    value = value.tolist() if isinstance(value, np.ndarray) else value
-    if not isinstance(value, list | tuple):
-        raise SevensError(f"{name} must be a list with an entry for each seat, not {value!r}")
-    return list(value)
+def _warn_of_mistakes(rules: Rules, options: Mapping[str, Any]) -> None:
+    """Unrelated keys pass in silence: wrappers and PettingZoo's tests add their own."""
+    for key in islice(options, _MOST_KEYS_READ):
+        if key in _KEYS or not isinstance(key, str):
+            continue
+        if near := difflib.get_close_matches(key[:20].lower(), _KEYS, n=1, cutoff=0.75):
+            warn(f"reset ignores the option {brief(key)}: did you mean {near[0]!r}?")
+        elif key in rules.option_names:
+            warn(f"reset ignores the option {key!r}: give it when you make the environment")
+    if options.get("shared") is not None:
+        may_run_short = rules.num_players * CARDS_PER_SEAT > NUM_CARDS
+        if not may_run_short and all(street != Street.SHARED for street, _ in rules.streets):
+            warn(
+                f"{rules.game} for {rules.num_players} players has no shared card: "
+                "the option 'shared' only keeps that card out of the deal"
+            )
+
+
+def _num_seats(name: str, value: Any) -> int:
+    if not (isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim)):
+        raise SevensError(f"{name} must be a list with an entry for each seat, not {brief(value)}")
+    return len(value)
 
 
 def _seat_cards(hand: Any) -> list[int]:
     """One seat's cards. In a list, None leaves that card to the seed."""
-    if isinstance(hand, list | tuple):
-        cards = [NO_CARD if name is None else parse_card(name) for name in hand]
-    else:
-        cards = parse_cards(hand)
+    is_list = isinstance(hand, list | tuple) or (isinstance(hand, np.ndarray) and hand.ndim)
+    cards = hand if is_list else parse_cards(hand)
     if len(cards) > CARDS_PER_SEAT:
-        raise SevensError(f"a seat is dealt {CARDS_PER_SEAT} cards, not {len(cards)}: {hand!r}")
-    return cards
+        raise SevensError(
+            f"a seat is dealt {CARDS_PER_SEAT} cards, not {len(cards)}: {brief(hand)}"
+        )
+    return [NO_CARD if name is None else parse_card(name) for name in hand] if is_list else cards

@@ -1,11 +1,19 @@
 """Setting up a hand for study."""
 
+import itertools
+import re
+import tracemalloc
+
+import numpy as np
+import pytest
+
 import sevens_env
 from tests.env.play import NEVER_FOLDS, frozen, is_over, moments
 
 CARDS = ["As", "2h", "3d", "7c", "8h", "Qs", "Kc"]
 
 
+@pytest.mark.filterwarnings("ignore:.*has no shared card")
 def test_a_seat_is_dealt_the_given_cards_in_order(game):
     env, players = sevens_env.env(game), sevens_env.GAMES[game].num_players
     stacks = [400 + seat for seat in range(players)]
@@ -34,11 +42,69 @@ def test_cards_are_read_as_people_type_them_and_the_seed_fills_the_gaps():
     assert len(second_cards) > 1
 
 
-def test_unknown_keys_are_ignored(game):
+@pytest.mark.filterwarnings("error")
+def test_unrelated_keys_are_ignored_in_silence(game):
     env, plain = sevens_env.env(game), sevens_env.env(game)
-    env.reset(seed=2, options={"options": 1})
+    env.reset(seed=2, options={"options": 1, "task": 2, "reset_mask": 3, "render": 4, 5: 6})
     plain.reset(seed=2)
     assert frozen(env.state()) == frozen(plain.state())
+
+
+@pytest.mark.parametrize(
+    ("key", "advice"),
+    [
+        ("card", "did you mean 'cards'"),
+        ("Cards", "did you mean 'cards'"),
+        ("crads", "did you mean 'cards'"),
+        ("stack", "did you mean 'stacks'"),
+        ("dealers", "did you mean 'dealer'"),
+        ("share", "did you mean 'shared'"),
+        ("ante", "give it when you make the environment"),
+    ],
+)
+def test_a_key_that_looks_like_a_mistake_gets_a_warning(key, advice):
+    for env in (sevens_env.env("stud"), sevens_env.parallel_env("stud")):
+        with pytest.warns(UserWarning, match=f"'{key}': {advice}") as given:
+            env.reset(options={key: 1})
+        assert [warning.filename for warning in given] == [__file__]
+
+
+def test_a_shared_card_gets_a_warning_just_where_none_can_be_dealt(game, recwarn):
+    for players in {6, 7, sevens_env.GAMES[game].max_players}:
+        recwarn.clear()
+        sevens_env.env(game, num_players=players).reset(options={"shared": "As"})
+        warned = any(re.search("has no shared card", str(each.message)) for each in recwarn)
+        assert warned == (game != "spit" and players < 8)
+
+
+def test_huge_input_is_refused_without_being_read():
+    env, batch = sevens_env.env("passing"), sevens_env.BatchEnv("stud", 2)
+    env.reset()
+    batch.reset()
+    calls = [
+        lambda huge: env.reset(options={"cards": huge}),
+        lambda huge: env.reset(options={"cards": [huge]}),
+        lambda huge: env.reset(options={"cards": [[huge]]}),
+        lambda huge: env.reset(options={"stacks": huge}),
+        lambda huge: env.reset(seed=huge),
+        env.step,
+        batch.step,
+        lambda huge: batch.step([huge, huge]),
+        lambda huge: batch.reset(deal_seeds=huge),
+        lambda huge: sevens_env.game_rules(passes=huge),
+        lambda huge: sevens_env.game_rules(wild_ranks=huge),
+    ]
+    values = [[(1, 1)] * 10**6, ["As"] * 10**6, range(10**15), np.broadcast_to(7, 10**12)]
+    values += [itertools.repeat("As"), itertools.repeat((1, 1)), 10**5000]
+    tracemalloc.start()
+    try:
+        for call, huge in itertools.product(calls, values):
+            with pytest.raises(sevens_env.SevensError) as refusal:
+                call(huge)
+            assert len(str(refusal.value)) < 400
+        assert tracemalloc.get_traced_memory()[1] < 10**6
+    finally:
+        tracemalloc.stop()
 
 
 def test_a_hand_that_needs_no_decision_still_pays():
