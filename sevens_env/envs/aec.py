@@ -8,10 +8,12 @@ from pettingzoo import AECEnv
 from sevens_env.actions import WAIT
 from sevens_env.engine.state import NOBODY
 from sevens_env.envs.base import MultiAgentTable
-from sevens_env.errors import IllegalActionError, SevensError
+from sevens_env.errors import IllegalActionError, SevensError, brief
 from sevens_env.rules.options import Rules
 from sevens_env.runtime.illegal_actions import as_action
 from sevens_env.runtime.table import Observation, Table
+
+_NO_EPISODE = "no episode is in progress: call reset() first"
 
 
 class SevensEnv(MultiAgentTable, AECEnv[str, Observation, Any]):  # type: ignore[misc]
@@ -39,22 +41,31 @@ class SevensEnv(MultiAgentTable, AECEnv[str, Observation, Any]):  # type: ignore
         **options: object,
     ) -> None:
         super().__init__(game, render_mode, on_illegal, reward_scale, observation, options)
+        self._num_moves = 0  # Steps and resets.
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """Deal. `options` may set `cards`, `shared`, `dealer` and `stacks` for the first hand."""
-        table = self._start_episode(seed, options)
-        self.rewards = dict.fromkeys(self.agents, 0.0)
-        self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
-        self.terminations = dict.fromkeys(self.agents, False)
-        self.truncations = dict.fromkeys(self.agents, False)
-        self.infos = {agent: {"illegal": 0} for agent in self.agents}
-        self._has_rewards = False
-        self._select_next(table)
+        with self._lock:
+            table = self._start_episode(seed, options)
+            self.rewards = dict.fromkeys(self.agents, 0.0)
+            self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
+            self.terminations = dict.fromkeys(self.agents, False)
+            self.truncations = dict.fromkeys(self.agents, False)
+            self.infos = {agent: {"illegal": 0} for agent in self.agents}
+            self._has_rewards = False
+            self._num_moves += 1
+            self._select_next(table)
 
     def agent_iter(self, max_iter: int = 2**63) -> Iterator[str]:
         self._dealt_table()
+        last_turn = -1
         while self.agents and max_iter > 0:
-            max_iter -= 1
+            if last_turn == self._num_moves:
+                raise SevensError(
+                    f"{self.agent_selection} has not acted: call step() in every turn of "
+                    "agent_iter(), with None for an agent that is done"
+                )
+            last_turn, max_iter = self._num_moves, max_iter - 1
             yield self.agent_selection
 
     def observe(self, agent: str) -> Observation:
@@ -66,51 +77,56 @@ class SevensEnv(MultiAgentTable, AECEnv[str, Observation, Any]):  # type: ignore
         return self._encoded(observation)
 
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
-        agent = self._selected_agent()
+        if not self.agents:
+            raise SevensError(_NO_EPISODE)
+        agent = self.agent_selection
         return (
             self.observe(agent) if observe else None,
             self._cumulative_rewards[agent],
             self.terminations[agent],
-            False,
+            self.truncations[agent],
             self.infos[agent],
         )
 
     def step(self, action: Any) -> None:
-        agent, table = self._selected_agent(), self._dealt_table()
-        if self.terminations[agent]:
-            if action is not None:
-                raise IllegalActionError(
-                    f"the episode is over, so {agent} must step None, not {action!r}"
-                )
-            self._dismiss(agent)
-            return
+        with self._lock:
+            if (table := self._table) is None or not self.agents:
+                raise SevensError(_NO_EPISODE)
+            agent = self.agent_selection
+            if self.terminations[agent] or self.truncations[agent] or table.actor == NOBODY:
+                if action is not None:
+                    raise IllegalActionError(
+                        f"the episode is over, so {agent} must step None, not {brief(action)}"
+                    )
+                self._dismiss(agent)
+                return
 
-        action = as_action(action, agent)
-        is_illegal = not table.legal >> action & 1
-        if is_illegal:
-            action = self._illegal.replacement(action, table.legal, agent)
-        if is_illegal != self.infos[agent]["illegal"]:
-            self.infos[agent] = {"illegal": int(is_illegal)}
-        self._cumulative_rewards[agent] = 0.0
-        if self._has_rewards:
-            self.rewards = dict.fromkeys(self.agents, 0.0)
-            self._has_rewards = False
-        table.play(table.actor, action)
-        self._select_next(table)
+            action = as_action(action, agent)
+            is_illegal = not table.legal >> action & 1
+            if is_illegal:
+                action = self._illegal.replacement(action, table.legal, agent)
+            if is_illegal != self.infos[agent]["illegal"]:
+                self.infos[agent] = {"illegal": int(is_illegal)}
+            self._cumulative_rewards[agent] = 0.0
+            if self._has_rewards:
+                self.rewards = dict.fromkeys(self.agents, 0.0)
+                self._has_rewards = False
+            table.play(table.actor, action)
+            self._num_moves += 1
+            self._select_next(table)
 
     def render(self) -> Any:
         self._dealt_table()
         return self._renderer.render(self.view(self.agent_selection))
 
-    def _selected_agent(self) -> str:
-        if not self.agents:
-            raise SevensError("no episode is in progress: call reset() first")
-        return self.agent_selection
-
     def _dismiss(self, agent: str) -> None:
-        """Everyone terminates together, so this is all that `_was_dead_step` would have to do."""
+        """Everyone leaves together, so this is all that `_was_dead_step` would have to do."""
+        if not self.terminations[agent]:  # A wrapper truncated it, and the rest cannot play on.
+            self.truncations = dict.fromkeys(self.agents, True)
         del self.terminations[agent], self.truncations[agent], self.infos[agent]
-        del self._cumulative_rewards[agent], self.agents[0]
+        del self._cumulative_rewards[agent]
+        self.agents.remove(agent)
+        self._num_moves += 1
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self.agent_selection = self.agents[0] if self.agents else agent
 
@@ -125,5 +141,5 @@ class SevensEnv(MultiAgentTable, AECEnv[str, Observation, Any]):  # type: ignore
             self._accumulate_rewards()
             self.terminations = dict.fromkeys(self.agents, is_over)
         self.agent_selection = self.possible_agents[0 if table.actor == NOBODY else table.actor]
-        if self.render_mode == "human":
+        if self._renderer.mode == "human":
             self.render()

@@ -12,17 +12,18 @@ from sevens_env.actions import NUM_ACTIONS
 from sevens_env.errors import SevensError, one_of, scale_factor
 from sevens_env.observation.features import Encoder
 from sevens_env.observation.layout import ObservationLayout
-from sevens_env.rendering.modes import RENDER_METADATA, Renderer
+from sevens_env.rendering.modes import Renders
 from sevens_env.rules.games import game_rules
 from sevens_env.rules.options import Rules
 from sevens_env.runtime.illegal_actions import IllegalActionRule
+from sevens_env.runtime.locks import TurnLock
 from sevens_env.runtime.table import Observation, Table
 from sevens_env.views.hand_record import HandRecord
 from sevens_env.views.table_view import TableView
 
 
-class MultiAgentTable:
-    """A table whose seats are PettingZoo agents."""
+class MultiAgentTable(Renders):
+    """A table whose seats are PettingZoo agents. Python threads that share one take turns."""
 
     def __init__(
         self,
@@ -33,20 +34,17 @@ class MultiAgentTable:
         observation: str,
         options: Mapping[str, object],
     ) -> None:
-        self.rules = game_rules(game, **options)
+        self._rules = game_rules(game, **options)
         self.reward_scale = scale_factor("reward_scale", reward_scale)
-        self.render_mode = render_mode
         self._illegal = IllegalActionRule(on_illegal)
         self._table: Table | None = None
+        self._lock = TurnLock()
+        self._np_random: np.random.Generator | int | None = None  # A seed, until it is needed.
 
         self._encoder = Encoder(self.rules, observation)
         layout = self._encoder.layout
-        self.metadata: dict[str, Any] = {
-            "name": f"{self.rules.game}_v{layout.version}",
-            "is_parallelizable": False,
-            **RENDER_METADATA,
-        }
-        self._renderer = Renderer(render_mode, self.metadata)
+        name = f"{self.rules.game}_v{layout.version}"
+        self._start_rendering(render_mode, name=name, is_parallelizable=False)
         self.possible_agents = [f"player_{seat}" for seat in range(self.rules.num_players)]
         self.agents: list[str] = []
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
@@ -58,6 +56,20 @@ class MultiAgentTable:
         }
         self.state_space = ObservationLayout(self.rules).vector_space(with_hidden=True)
 
+    @property
+    def rules(self) -> Rules:
+        return self._rules
+
+    @property
+    def np_random(self) -> np.random.Generator:
+        """A generator for wrappers, seeded by `reset`. The deals do not draw from it."""
+        self._np_random = np.random.default_rng(self._np_random)
+        return self._np_random
+
+    @np_random.setter
+    def np_random(self, generator: np.random.Generator) -> None:
+        self._np_random = generator
+
     def observation_space(self, agent: str) -> gymnasium.Space[Any]:
         return self.observation_spaces[self.possible_agents[self._seat_of(agent)]]
 
@@ -66,15 +78,18 @@ class MultiAgentTable:
 
     def state(self) -> NDArray[np.float32]:
         """Seat 0's raw observation, then every seat's hidden cards. For critics only."""
-        return self._dealt_table().state()
+        with self._lock:
+            return self._dealt_table().state()
 
     def view(self, agent: str | None = None) -> TableView:
         """The table as plain values: as `agent` sees it, or with all cards open."""
-        return self._dealt_table().view(None if agent is None else self._seat_of(agent))
+        with self._lock:
+            return self._dealt_table().view(None if agent is None else self._seat_of(agent))
 
     def hand_records(self) -> list[HandRecord]:
         """The episode's finished hands, with all cards open: see `sevens_env.histories`."""
-        return self._dealt_table().hand_records()
+        with self._lock:
+            return self._dealt_table().hand_records()
 
     def close(self) -> None:
         self._renderer.close()
@@ -84,6 +99,8 @@ class MultiAgentTable:
             self._table = Table(self.rules, seed, options)
         else:
             self._table.reset(seed, options)
+        if seed is not None:
+            self._np_random = int(seed)
         self.agents = self.possible_agents.copy()
         return self._table
 

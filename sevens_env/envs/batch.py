@@ -1,17 +1,21 @@
 """`BatchEnv`: thousands of tables a step, at compiled speed."""
 
-from typing import Any, NamedTuple
+import copy
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from sevens_env.errors import SevensError, scale_factor, whole_number
+from sevens_env.errors import SevensError, brief, scale_factor, whole_number
 from sevens_env.observation.features import Encoder
+from sevens_env.observation.layout import ObservationLayout
 from sevens_env.rules.games import game_rules
 from sevens_env.rules.options import Rules
 from sevens_env.runtime.illegal_actions import IllegalActionRule
+from sevens_env.runtime.locks import TurnLock
 from sevens_env.runtime.setup import MAX_SEED, spawn_seeds
-from sevens_env.runtime.table_batch import Step, TableBatch
+from sevens_env.runtime.snapshot import Snapshot
+from sevens_env.runtime.table_batch import Step, TableBatch, flat_array
 from sevens_env.views.table_view import TableView, table_view
 
 
@@ -19,7 +23,8 @@ class BatchEnv:
     """Many independent tables. At each step, the seat to act at every table takes one action.
 
     A table whose episode ends deals again at once. A pickle or deep copy plays on exactly as the
-    original does, and results do not depend on `threads`.
+    original does, and results do not depend on `threads`. Python threads that share a batch take
+    turns.
 
     Args:
         game: A game's name, or rules from `game_rules`.
@@ -49,17 +54,33 @@ class BatchEnv:
         observation: str = "raw",
         **options: object,
     ) -> None:
-        self.rules = game_rules(game, **options)
+        rules = game_rules(game, **options)
         self.reward_scale = scale_factor("reward_scale", reward_scale)
         self._illegal = IllegalActionRule(on_illegal)
-        self._encoder = Encoder(self.rules, observation)
-        self._tables = TableBatch(self.rules, num_tables, threads=threads)
-        self.num_tables = len(self._tables.everywhere)
-        self.layout = self._encoder.layout
-        rows = 0 if self._encoder.is_raw else self.num_tables
-        self._features = np.zeros((rows, self.layout.size), np.float32)
+        self._encoder = Encoder(rules, observation)
+        width = 0 if self._encoder.is_raw else self._encoder.layout.size
+        self._tables = TableBatch(rules, num_tables, threads=threads, extra_bytes=4 * width)
+        self._features = np.zeros((self.num_tables, width), np.float32)
+        self.layout = ObservationLayout(rules, observation)  # The user's own: nothing reads it.
+        self._result: Step | None = None
+        self._lock = TurnLock()
         self._first_seeds = spawn_seeds(seed, self.num_tables)
         self._substituted: list[int] = []
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy takes the tables between two steps, and makes its own views of its buffers."""
+        with self._lock:
+            tables = copy.copy(self._tables)
+            tables.records, tables.legal = tables.records.copy(), tables.legal.copy()
+            return vars(self) | {"_tables": tables, "_result": None}
+
+    @property
+    def rules(self) -> Rules:
+        return self._tables.rules
+
+    @property
+    def num_tables(self) -> int:
+        return len(self._tables.everywhere)
 
     def reset(
         self,
@@ -73,29 +94,32 @@ class BatchEnv:
         Tables with the same deal seed get the same cards in the same seats, episode after episode,
         and so does `env().reset(seed=deal_seed)`. `dealers` holds for the first hand.
         """
-        if deal_seeds is not None and seed is not None:
-            raise SevensError("give seed or deal_seeds, not both")
-        if deal_seeds is not None:
-            seeds = self._per_table("deal_seeds", deal_seeds, MAX_SEED, np.uint64)
-        elif seed is not None:
-            seeds = spawn_seeds(seed, self.num_tables)
-        else:
-            records = self._tables.records
-            seeds = records["deal_seeds"] if len(records) else self._first_seeds
-        if dealers is not None:
-            dealers = self._per_table("dealers", dealers, self.rules.num_players - 1, np.int64)
-        self._substituted = []
-        self._tables.reset(seeds, dealers)
-        return self._encoded(self._tables.observe())
+        with self._lock:
+            if deal_seeds is not None and seed is not None:
+                raise SevensError("give seed or deal_seeds, not both")
+            if deal_seeds is not None:
+                seeds = self._per_table("deal_seeds", deal_seeds, MAX_SEED, np.uint64)
+            elif seed is not None:
+                seeds = spawn_seeds(seed, self.num_tables)
+            else:
+                records = self._tables.records
+                seeds = records["deal_seeds"] if len(records) else self._first_seeds
+            if dealers is not None:
+                dealers = self._per_table("dealers", dealers, self.rules.num_players - 1, np.int64)
+            self._substituted = []
+            self._tables.reset(seeds, dealers)
+            self._tables.observe()
+            return self._shown()
 
     def step(self, actions: ArrayLike) -> Step:
         """Play one action at every table. If any is refused, no table changes."""
-        tables = self._dealt_tables()
-        checked, self._substituted = tables.checked(tables.everywhere, actions, self._illegal)
-        tables.step(tables.everywhere, checked)
-        if self.reward_scale != 1:
-            tables.buffers.rewards[...] *= self.reward_scale
-        return self._encoded(tables.buffers)
+        with self._lock:
+            tables = self._dealt_tables()
+            checked, self._substituted = tables.checked(tables.everywhere, actions, self._illegal)
+            tables.step(tables.everywhere, checked)
+            if self.reward_scale != 1:
+                tables.buffers.rewards[...] *= self.reward_scale
+            return self._shown()
 
     @property
     def illegal(self) -> NDArray[np.bool_]:
@@ -104,38 +128,43 @@ class BatchEnv:
 
     def hidden_state(self) -> NDArray[np.float32]:
         """Every seat's cards and strengths, from the seat to act leftward. For critics only."""
-        tables = self._dealt_tables()
-        return tables.hidden(tables.everywhere, tables.actors(tables.everywhere))
+        with self._lock:
+            tables = self._dealt_tables()
+            return tables.hidden(tables.everywhere, tables.actors(tables.everywhere))
 
     def view(self, table: int, seat: int | None = None) -> TableView:
         """One table as plain values: as `seat` sees it, or with all cards open."""
-        record = self._dealt_tables().records[whole_number("table", table, 0, self.num_tables - 1)]
-        if seat is not None:
-            seat = whole_number("seat", seat, 0, self.rules.num_players - 1)
-        return table_view(record, self.rules, seat)
+        with self._lock:
+            records = self._dealt_tables().records
+            record = records[whole_number("table", table, 0, self.num_tables - 1)]
+            if seat is not None:
+                seat = whole_number("seat", seat, 0, self.rules.num_players - 1)
+            return table_view(record, self.rules, seat)
 
-    def save(self) -> "Snapshot":
+    def save(self) -> Snapshot:
         """Every table as it stands, to go back to with `restore`."""
-        return Snapshot(self.rules, self._dealt_tables().records.copy())
+        with self._lock:
+            return Snapshot.of(self.rules, self._dealt_tables().records)
 
-    def restore(self, snapshot: "Snapshot") -> Step:
+    def restore(self, snapshot: Snapshot) -> Step:
         """Go back to a snapshot, and observe the seats to act."""
         if not isinstance(snapshot, Snapshot):
-            raise SevensError(f"restore takes a snapshot from save(), not {snapshot!r:.60}")
-        if (snapshot.rules, len(snapshot.records)) != (self.rules, self.num_tables):
-            raise SevensError(
-                f"the snapshot is of {len(snapshot.records)} tables of {snapshot.rules}, "
-                f"but this batch has {self.num_tables} of {self.rules}"
-            )
-        self._tables.records = snapshot.records.copy()
-        self._substituted = []
-        return self._encoded(self._tables.observe())
+            raise SevensError(f"restore takes a snapshot from save(), not {brief(snapshot):.60}")
+        with self._lock:
+            self._tables.load(snapshot.checked_records(self.rules, self.num_tables))
+            self._substituted = []
+            self._tables.observe()
+            return self._shown()
 
-    def _encoded(self, step: Step) -> Step:
-        if self._encoder.is_raw:
-            return step
-        self._encoder.encode(step.observation, step.action_mask, self._features)
-        return step._replace(observation=self._features)
+    def _shown(self) -> Step:
+        """The last step, encoded. It is made of views, so that no user can reshape a buffer."""
+        step = self._tables.buffers
+        if not self._encoder.is_raw:
+            self._encoder.encode(step.observation, step.action_mask, self._features)
+            step = step._replace(observation=self._features)
+        if self._result is None:
+            self._result = Step._make(buffer.view() for buffer in step)
+        return self._result
 
     def _dealt_tables(self) -> TableBatch:
         if not len(self._tables.records):
@@ -143,16 +172,10 @@ class BatchEnv:
         return self._tables
 
     def _per_table(self, name: str, values: Any, most: int, dtype: type) -> NDArray[Any]:
-        given = np.asarray(values, dtype=object)
-        if given.shape != (self.num_tables,):
+        given = flat_array(values, self.num_tables, object)
+        if given is None:
             raise SevensError(
-                f"{name} needs a number for each of {self.num_tables} tables, not {values!r:.60}"
+                f"{name} needs a number for each of {self.num_tables} tables, "
+                f"not {brief(values):.60}"
             )
         return np.array([whole_number(f"each of {name}", each, 0, most) for each in given], dtype)
-
-
-class Snapshot(NamedTuple):
-    """For use within one version of Sevens: not a format to store."""
-
-    rules: Rules
-    records: NDArray[np.void]

@@ -7,7 +7,7 @@ from pettingzoo import ParallelEnv
 
 from sevens_env.actions import FOLD, WAIT
 from sevens_env.envs.base import MultiAgentTable
-from sevens_env.errors import IllegalActionError, SevensError
+from sevens_env.errors import IllegalActionError, SevensError, brief
 from sevens_env.rules.options import Rules
 from sevens_env.runtime.curriculum import NoFoldCurriculum
 from sevens_env.runtime.illegal_actions import as_action
@@ -43,30 +43,32 @@ class SevensParallelEnv(MultiAgentTable, ParallelEnv[str, Observation, Any]):  #
         self, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[dict[str, Observation], Infos]:
         """Deal. `options` may set `cards`, `shared`, `dealer` and `stacks` for the first hand."""
-        table = self._start_episode(seed, options)
-        return self._observe_all(table), {agent: {"illegal": 0} for agent in self.agents}
+        with self._lock:
+            table = self._start_episode(seed, options)
+            return self._observe_all(table), {agent: {"illegal": 0} for agent in self.agents}
 
     def step(
         self, actions: Mapping[str, Any]
     ) -> tuple[dict[str, Observation], dict[str, float], dict[str, bool], dict[str, bool], Infos]:
-        if not self.agents:
-            raise SevensError("no episode is in progress: call reset() first")
-        table, agents = self._dealt_table(), self.agents
-        chosen = self._checked(actions)
-        played = [
-            action if legal >> action & 1 else self._illegal.replacement(action, legal, agent)
-            for agent, action, legal in zip(agents, chosen, self._legal, strict=True)
-        ]
-        # In the AEC environment's order, so that both leave the same record of the hand.
-        first = max(table.actor, 0)
-        for seat in [*range(first, len(agents)), *range(first)]:
-            if played[seat] != WAIT:
-                table.play(seat, played[seat])
-        self._curriculum.count(1)
-        payoffs, is_over = table.collect_payoffs()
-        observations = self._observe_all(table)
-        if is_over:
-            self.agents = []
+        with self._lock:
+            if not self.agents:
+                raise SevensError("no episode is in progress: call reset() first")
+            table, agents = self._dealt_table(), self.agents
+            chosen = self._checked(actions)
+            played = [
+                action if legal >> action & 1 else self._illegal.replacement(action, legal, agent)
+                for agent, action, legal in zip(agents, chosen, self._legal, strict=True)
+            ]
+            # In the AEC environment's order, so that both leave the same record of the hand.
+            first = max(table.actor, 0)
+            for seat in [*range(first, len(agents)), *range(first)]:
+                if played[seat] != WAIT:
+                    table.play(seat, played[seat])
+            self._curriculum.count(1)
+            payoffs, is_over = table.collect_payoffs()
+            observations = self._observe_all(table)
+            if is_over:
+                self.agents = []
         return (
             observations,
             {agent: net * self.reward_scale for agent, net in zip(agents, payoffs, strict=True)},
@@ -85,7 +87,7 @@ class SevensParallelEnv(MultiAgentTable, ParallelEnv[str, Observation, Any]):  #
 
     def _checked(self, actions: Mapping[str, Any]) -> list[int]:
         if not isinstance(actions, Mapping):
-            raise IllegalActionError(f"actions must be a dict by agent, not {actions!r}")
+            raise IllegalActionError(f"actions must be a dict by agent, not {brief(actions)}")
         for agent in actions:
             self._seat_of(agent)
         for agent, legal in zip(self.agents, self._legal, strict=True):
@@ -99,6 +101,6 @@ class SevensParallelEnv(MultiAgentTable, ParallelEnv[str, Observation, Any]):  #
             self._legal = tuple(legal & ~(1 << FOLD) for legal in self._legal)
             for observation in observations:
                 observation["action_mask"][FOLD] = 0
-        if self.render_mode == "human":
+        if self._renderer.mode == "human":
             self.render()
         return dict(zip(self.possible_agents, map(self._encoded, observations), strict=True))

@@ -1,5 +1,6 @@
 """The render modes that every environment offers. Drawing libraries are imported on demand."""
 
+import copy
 from collections.abc import Mapping
 from typing import Any
 
@@ -40,3 +41,24 @@ class Renderer:
     def close(self) -> None:
         if self.mode == "human":
             self._window.close()
+
+
+class Renders:
+    """The `render_mode` and `metadata` of an environment, which users and wrappers may change."""
+
+    _renderer = Renderer(None)  # Gymnasium closes even an environment that refused its arguments.
+
+    def _start_rendering(self, mode: str | None, **metadata: Any) -> None:
+        # Some wrappers add to the list of modes.
+        self.metadata: dict[str, Any] = copy.deepcopy(RENDER_METADATA) | metadata
+        self.render_mode = mode
+
+    @property
+    def render_mode(self) -> str | None:
+        return self._renderer.mode
+
+    @render_mode.setter
+    def render_mode(self, mode: str | None) -> None:
+        renderer = Renderer(mode, self.metadata)
+        self._renderer.close()
+        self._renderer = renderer

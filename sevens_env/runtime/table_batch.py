@@ -1,5 +1,6 @@
 """A batch of tables, any of which can be stepped: under `BatchEnv` and the game loop."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -7,7 +8,7 @@ from numpy.typing import NDArray
 
 from sevens_env.actions import NUM_ACTIONS, WAIT
 from sevens_env.engine.state import TABLE
-from sevens_env.errors import IllegalActionError, whole_number
+from sevens_env.errors import IllegalActionError, brief, whole_number
 from sevens_env.observation.layout import ObservationLayout
 from sevens_env.rules.options import Rules
 from sevens_env.rules.records import engine_rules
@@ -20,6 +21,8 @@ from sevens_env.runtime.thread_pool import ThreadPool
 
 MAX_THREADS = 256
 MAX_TABLES = 10**15
+_SMALL_ARRAYS = 300
+"""Bytes for each table: its mask, rewards, seeds, actions and indices."""
 
 
 class Step(NamedTuple):
@@ -38,32 +41,53 @@ class Step(NamedTuple):
 
 def action_array(actions: Any, num_tables: int, who: str) -> NDArray[Any]:
     """`actions` as an array, provided that it holds one whole number for each table."""
-    try:
-        given = np.asarray(actions)
-    except ValueError:  # Lists of different lengths.
-        given = np.asarray(actions, dtype=object)
-    if given.shape != (num_tables,) or given.dtype.kind not in "iu":
+    given = actions if type(actions) is np.ndarray else flat_array(actions, num_tables)
+    if given is None or given.shape != (num_tables,) or given.dtype.kind not in "iu":
+        kind = "" if given is None else f"{given.dtype} values of shape {given.shape}: "
         raise IllegalActionError(
             f"{who} needs one whole number for each of {num_tables} tables, "
-            f"not {given.dtype} values of shape {given.shape}: {actions!r:.60}"
+            f"not {kind}{brief(actions):.60}"
         )
     return given
+
+
+def flat_array(values: Any, length: int, dtype: type | None = None) -> NDArray[Any] | None:
+    """`values` as an array, or None if their shape is wrong. A huge list is not converted first."""
+    if getattr(values, "shape", (length,)) != (length,):
+        return None
+    try:
+        if isinstance(values, Sequence) and (
+            len(values) != length or isinstance(values[0], Sequence) or np.ndim(values[0])
+        ):
+            return None
+        given = np.asarray(values, dtype)
+    except (ValueError, OverflowError):  # Lists of different lengths, or an endless range.
+        return None
+    return given if given.shape == (length,) else None
 
 
 class TableBatch:
     """The records of many tables, and buffers for a step of all of them.
 
     A table that pauses keeps its finished hand, with nobody to act, until it is stepped again.
+    The batch is refused unless memory also holds `extra_bytes` for each table: the caller's share.
     """
 
     def __init__(
-        self, rules: Rules, num_tables: int, *, pause: Pause = Pause.NEVER, threads: int = 1
+        self,
+        rules: Rules,
+        num_tables: int,
+        *,
+        pause: Pause = Pause.NEVER,
+        threads: int = 1,
+        extra_bytes: int = 0,
     ) -> None:
         self.rules, self._pause = rules, int(pause)
         self._pool = ThreadPool(whole_number("threads", threads, 1, MAX_THREADS))
         self.layout = ObservationLayout(rules)
         num_tables = whole_number("num_tables", num_tables, 1, MAX_TABLES)
-        row_bytes = 2 * TABLE.itemsize + 4 * self.layout.size + 2 * NUM_ACTIONS
+        # A reset holds the old records and the new.
+        row_bytes = 2 * TABLE.itemsize + 4 * self.layout.size + _SMALL_ARRAYS + extra_bytes
         require_memory(num_tables * row_bytes, f"a batch of {num_tables:,} tables")
         self.everywhere = np.arange(num_tables)
         self.records: Records = np.zeros(0, TABLE)
@@ -79,9 +103,14 @@ class TableBatch:
 
     def reset(self, deal_seeds: NDArray[np.uint64], dealers: Ints | None = None) -> None:
         """Set every table up for a new episode. The next step deals it."""
-        self.records = fresh_tables(self.rules, deal_seeds)
+        self.load(fresh_tables(self.rules, deal_seeds))
         if dealers is not None:
             self.records["dealer"] = dealers
+
+    def load(self, records: Records) -> None:
+        """Take over a record for every table. Only waiting is legal until they are stepped."""
+        self.legal[:] = 1 << WAIT
+        self.records = records
 
     def observe(self) -> Step:
         """Observe the seat to act at every table, dealing first where that is due."""

@@ -9,9 +9,9 @@ import pytest
 import sevens_env
 from sevens_env import Action, game_rules
 from sevens_env.engine.state import Phase
-from sevens_env.envs.batch import Snapshot
 from sevens_env.observation import fields
 from sevens_env.runtime.setup import apply_setup, fresh_tables
+from sevens_env.runtime.snapshot import Snapshot
 from sevens_env.runtime.table import Table
 from sevens_env.views import table_view as views
 from tests.env.observation.twins import environment, record_hand, twin_of
@@ -57,7 +57,7 @@ def batch_sights(hand, observer, encoding="raw"):
     batch = sevens_env.BatchEnv(hand.rules, 1, observation=encoding)
     records = fresh_tables(hand.rules, [hand.seed])
     apply_setup(records[0], hand.rules, hand.setup)
-    step = batch.restore(Snapshot(hand.rules, records))
+    step = batch.restore(Snapshot.of(hand.rules, records))
     for stage in hand.stages:
         for count, (seat, action) in enumerate(stage.moves):
             if stage is hand.stages[-1]:

@@ -1,0 +1,10 @@
+"""The lock with which threads that share an environment take turns."""
+
+import _thread
+
+
+class TurnLock(_thread.RLock):  # type: ignore[misc]
+    """A re-entrant lock. A copy or pickle of its owner gets a new one."""
+
+    def __reduce__(self) -> tuple[type["TurnLock"], tuple[()]]:
+        return TurnLock, ()
