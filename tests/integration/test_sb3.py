@@ -1,12 +1,19 @@
 """The single-seat environments in Stable-Baselines3."""
 
 import pickle
+from functools import partial
 
 import numpy as np
 import pytest
 from sb3_contrib.common.maskable.utils import get_action_masks, is_masking_supported
 from stable_baselines3.common.env_checker import check_env
-from stable_baselines3.common.vec_env import DummyVecEnv, VecMonitor
+from stable_baselines3.common.vec_env import (
+    DummyVecEnv,
+    VecCheckNan,
+    VecFrameStack,
+    VecMonitor,
+    VecNormalize,
+)
 
 from sevens_agents.single_seat import SingleSeatEnv
 from sevens_agents.single_seat.sb3 import SingleSeatVecEnv
@@ -20,6 +27,8 @@ from tests.agents.single_seat.test_views import (
     first_episode_returns,
     random_episode,
 )
+from tests.env.envs.test_threads import assert_waits_for
+from tests.env.runtime.test_memory import assert_counts_its_memory
 
 every_game = pytest.mark.parametrize("game", GAMES)
 
@@ -90,3 +99,52 @@ def test_the_window_shows_only_the_first_table(monkeypatch):
     envs = SingleSeatVecEnv("stud", 4, opponents="random", render_mode="human")
     envs.reset()
     assert shown == envs.env_method("view", indices=0)
+
+
+def test_attributes_read_and_set_as_in_sb3s_own_vector_environment():
+    arguments = {"opponents": Folder(), "seat": 1, "render_mode": "rgb_array"}
+    native = SingleSeatVecEnv("stud", 3, **arguments)
+    dummy = DummyVecEnv([lambda: SingleSeatEnv("stud", **arguments)] * 3)
+    for envs in (native, dummy):
+        envs.set_attr("level", 1)
+        envs.set_attr("level", 2, indices=-1)
+        envs.env_method("set_wrapper_attr", "level", 3, indices=[0])
+        assert envs.get_attr("level") == envs.env_method("get_wrapper_attr", "level") == [3, 1, 2]
+        assert not envs.has_attr("missing")
+        assert envs.metadata["render_fps"] == 2
+    for name in ("observation_space", "render_mode", "rules", "spec"):
+        assert native.get_attr(name) == dummy.get_attr(name)
+    with pytest.raises(SevensError, match="make a new one"):
+        native.set_attr("reward_scale", 2)
+    with pytest.raises(SevensError, match=r"indices .* not 3"):
+        native.env_method("view", indices=3)
+
+
+@pytest.mark.parametrize("wrap", [VecCheckNan, VecNormalize, partial(VecFrameStack, n_stack=2)])
+def test_a_wrapper_gives_what_it_does_over_sb3s_own(wrap):
+    arguments = {"opponents": Folder(), "seat": 1}
+    dummy = DummyVecEnv([lambda: SingleSeatEnv("stud", **arguments)] * 3)
+    pair = wrap(SingleSeatVecEnv("stud", 3, **arguments)), wrap(dummy)
+    for envs in pair:
+        envs.seed(7)
+    np.testing.assert_equal(*(envs.reset() for envs in pair))
+    for _ in range(8):
+        actions = get_action_masks(pair[0]).argmax(axis=1)
+        np.testing.assert_equal(*(envs.step(actions) for envs in pair))
+
+
+def test_threads_take_turns():
+    envs = SingleSeatVecEnv("stud", opponents="random")
+    envs.reset()
+    assert_waits_for(lambda: envs.step([0]), envs.reset)
+
+
+@pytest.mark.parametrize("observation", ["raw", "features"])
+def test_the_memory_check_counts_copies_and_infos(observation, monkeypatch):
+    def use(num_envs):
+        envs = SingleSeatVecEnv("stud8", num_envs, opponents=Folder(), observation=observation)
+        held = [envs.reset()]
+        for _ in range(3):
+            held[0] = envs.step(envs.action_masks().argmax(axis=1))
+
+    assert_counts_its_memory(use, monkeypatch, 2000)

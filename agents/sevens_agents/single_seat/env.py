@@ -9,13 +9,13 @@ from numpy.typing import NDArray
 from sevens_agents.registry import MIXED_FIELD, FieldSpec
 from sevens_agents.single_seat.open_seats import OpenSeats
 from sevens_env import NUM_ACTIONS, Rules, SevensError, game_rules
-from sevens_env.rendering.modes import RENDER_METADATA, Renderer
+from sevens_env.rendering.modes import RENDER_METADATA, Renders
 from sevens_env.runtime.illegal_actions import as_action
 from sevens_env.runtime.kernels import Floats
 from sevens_env.views.table_view import TableView
 
 
-class SingleSeatEnv(gymnasium.Env[Floats, Any]):
+class SingleSeatEnv(Renders, gymnasium.Env[Floats, Any]):
     """One seat of a table, with the opponents played inside.
 
     The mask of legal actions is `info["action_mask"]` and `action_masks()`. If an episode ends
@@ -54,9 +54,7 @@ class SingleSeatEnv(gymnasium.Env[Floats, Any]):
         **options: object,
     ) -> None:
         self.rules = game_rules(game, **options)
-        self.metadata = dict(self.metadata)  # Gymnasium's vector environments write to it.
-        self.render_mode = render_mode
-        self._renderer = Renderer(render_mode, self.metadata)
+        self._start_rendering(render_mode)
         self._seats = OpenSeats(
             self.rules, 1, opponents, seat, on_illegal, reward_scale, observation, no_fold_steps
         )
@@ -67,17 +65,19 @@ class SingleSeatEnv(gymnasium.Env[Floats, Any]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Floats, dict[str, Any]]:
         """Deal. `options` may set `cards`, `shared`, `dealer` and `stacks` for the first hand."""
-        records = self._seats.prepare([seed], [options])
-        super().reset(seed=None if seed is None else int(seed))
-        self._seats.reset(records, self.np_random)
-        return self._observe(), self._seats.info(0)
+        with self._seats.lock:
+            records = self._seats.prepare([seed], [options])
+            super().reset(seed=None if seed is None else int(seed))
+            self._seats.reset(records, self.np_random, is_seeded=seed is not None)
+            return self._observe(), self._seats.info(0)
 
     def step(self, action: Any) -> tuple[Floats, float, bool, bool, dict[str, Any]]:
-        seats = self._seats
-        if seats.terminated[0]:
-            raise SevensError("the episode is over: call reset() first")
-        (reward,) = seats.step([as_action(action, "the agent")], self.np_random)
-        return self._observe(), float(reward), bool(seats.terminated[0]), False, seats.info(0)
+        with self._seats.lock:
+            seats = self._seats
+            if seats.terminated[0]:
+                raise SevensError("the episode is over: call reset() first")
+            (reward,) = seats.step([as_action(action, "the agent")], self.np_random)
+            return self._observe(), float(reward), bool(seats.terminated[0]), False, seats.info(0)
 
     def action_masks(self) -> NDArray[np.bool_]:
         """True for each legal action."""

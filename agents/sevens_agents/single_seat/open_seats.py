@@ -14,13 +14,18 @@ from sevens_agents.registry import FieldSpec, load_field
 from sevens_env.actions import FOLD, NUM_ACTIONS, WAIT
 from sevens_env.errors import SevensError, scale_factor, whole_number
 from sevens_env.observation.features import Encoder
+from sevens_env.observation.layout import ObservationLayout
 from sevens_env.rules.options import Rules
 from sevens_env.runtime.curriculum import NoFoldCurriculum
 from sevens_env.runtime.illegal_actions import IllegalActionRule
 from sevens_env.runtime.kernels import Floats, Ints, Pause, Records
+from sevens_env.runtime.locks import TurnLock
 from sevens_env.runtime.setup import MAX_SEED, apply_setup, fresh_tables, spawn_seeds
 from sevens_env.runtime.table_batch import TableBatch, action_array
 from sevens_env.views.table_view import TableView, table_view
+
+_SMALL_ARRAYS = 800
+"""Bytes for each table: its seating, and the masks and flags in infos."""
 
 
 class OpenSeats:
@@ -28,7 +33,8 @@ class OpenSeats:
 
     An episode that ends before the seat's first turn still takes one step, in which only waiting
     is legal, and that step pays the reward. The public arrays have a row for each table, and are
-    overwritten in place.
+    overwritten in place. Callers hold `lock` through a reset or a step. `extra_bytes` is the memory
+    that they need for each table.
     """
 
     def __init__(
@@ -41,8 +47,9 @@ class OpenSeats:
         reward_scale: float,
         observation: str,
         no_fold_steps: int,
+        extra_bytes: int = 0,
     ) -> None:
-        self.rules = rules
+        self.rules, self.lock = rules, TurnLock()
         self._fixed_seat = (
             None if seat is None else whole_number("seat", seat, 0, rules.num_players - 1)
         )
@@ -52,8 +59,16 @@ class OpenSeats:
             Encoder(rules, observation),
             NoFoldCurriculum(no_fold_steps),
         )
-        self._tables = TableBatch(rules, num_tables, pause=Pause.AFTER_EPISODE)
         self.layout = self._encoder.layout
+        # Raw: the open seat's row, and two copies for the opponents. Encoded: the last step's
+        # observation and final observation, which the user still holds, and this step's.
+        floats = 3 * ObservationLayout(rules).size + 4 * self.layout.size
+        self._tables = TableBatch(
+            rules,
+            num_tables,
+            pause=Pause.AFTER_EPISODE,
+            extra_bytes=4 * floats + _SMALL_ARRAYS + extra_bytes,
+        )
         seating = np.full((num_tables, rules.num_players), OPEN_SEAT)
         self._loop = GameLoop(self._tables, load_field(opponents, rules), seating, "an opponent")
 
@@ -69,6 +84,7 @@ class OpenSeats:
         self._has_ended = np.zeros(num_tables, np.bool_)
         self._unpaid = np.zeros(num_tables)
         self._is_playable = False
+        self._last_rng: np.random.Generator | None = None
 
     def prepare(
         self, seeds: Sequence[int | None], setups: Sequence[Mapping[str, Any] | None]
@@ -87,17 +103,30 @@ class OpenSeats:
                 deal_seeds[table] = whole_number("seed", seed, 0, MAX_SEED)
         records = fresh_tables(self.rules, deal_seeds)
         for record, setup in zip(records, setups, strict=True):
-            if setup is not None:
+            if setup is not None and not (isinstance(setup, dict) and not setup):
                 apply_setup(record, self.rules, setup)
         return records
 
-    def reset(self, records: Records, rng: np.random.Generator) -> None:
-        """Start an episode at every table."""
+    def reset(self, records: Records, rng: np.random.Generator, is_seeded: bool) -> None:
+        """Start an episode at every table.
+
+        A generator that came without a seed, such as one put in `np_random`, seeds the deals too.
+        """
         everywhere = self._tables.everywhere
+        if not is_seeded and rng is not self._last_rng:
+            records["deal_seeds"] = rng.integers(MAX_SEED, size=len(records), dtype=np.uint64)
+        self._last_rng = rng
         if len(self._tables.records):
             self._loop.end_episodes(everywhere[~self._has_ended])
-        self._tables.records = records
+        self._tables.load(records)
         self._start(everywhere, rng)
+
+    def reset_some(self, records: Records, rng: np.random.Generator, which: Ints) -> None:
+        """Start an episode at these tables, and leave the others as they are."""
+        self.require_reset()
+        self._loop.end_episodes(which[~self._has_ended[which]])
+        self._tables.records[which] = records[which]
+        self._start(which, rng)
 
     def restart(self, rng: np.random.Generator) -> None:
         """Start the next episode wherever one has terminated."""
@@ -137,13 +166,15 @@ class OpenSeats:
         }
 
     def action_masks(self) -> NDArray[np.bool_]:
-        self.require_reset()
-        return self.action_mask.astype(np.bool_)
+        with self.lock:
+            self.require_reset()
+            return self.action_mask.astype(np.bool_)
 
     def view(self, table: int) -> TableView:
         """A table as its open seat sees it."""
-        self.require_reset()
-        return table_view(self._tables.records[table], self.rules, int(self.seat[table]))
+        with self.lock:
+            self.require_reset()
+            return table_view(self._tables.records[table], self.rules, int(self.seat[table]))
 
     def require_reset(self) -> None:
         if not self._is_playable:

@@ -1,8 +1,10 @@
 """The native Gymnasium vector environment."""
 
 from collections.abc import Mapping, Sequence
+from itertools import compress
 from typing import Any
 
+import gymnasium
 import numpy as np
 from gymnasium.spaces import Discrete
 from gymnasium.vector import AutoresetMode, VectorEnv
@@ -11,21 +13,24 @@ from numpy.typing import NDArray
 
 from sevens_agents.registry import MIXED_FIELD, FieldSpec
 from sevens_agents.single_seat.open_seats import OpenSeats
+from sevens_agents.single_seat.table_attributes import TABLE_METHODS, TableAttributes
 from sevens_env import NUM_ACTIONS, Rules, SevensError, game_rules
-from sevens_env.errors import one_of, whole_number
-from sevens_env.rendering.modes import RENDER_METADATA, Renderer
+from sevens_env.errors import brief, one_of, warn, whole_number
+from sevens_env.observation.layout import ObservationLayout
 from sevens_env.runtime.kernels import Floats
 from sevens_env.runtime.setup import MAX_SEED
 
 Flags = NDArray[np.bool_]
-_MODES = (AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP)
+_SPACE_BYTES = 10
+"""For each value in a batched Box: its two bounds, and a flag for each."""
 
 
-class SingleSeatVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
+class SingleSeatVectorEnv(TableAttributes, VectorEnv[Floats, Any, NDArray[Any]]):
     """Many `SingleSeatEnv` tables, stepped together by the compiled engine.
 
     It takes the same arguments, and `autoreset_mode`: next-step, in which the action after a
-    terminal observation is ignored, or same-step.
+    terminal observation is ignored; same-step; or disabled, in which you reset the tables that have
+    ended, with `options={"reset_mask": terminated}`.
 
     >>> import gymnasium
     >>> envs = gymnasium.make_vec("sevens_agents:sevens/Stud8-v0", num_envs=3)
@@ -33,8 +38,6 @@ class SingleSeatVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
     >>> infos["action_mask"].shape
     (3, 59)
     """
-
-    _renderer = Renderer(None)  # Gymnasium closes even an environment that refused its arguments.
 
     def __init__(
         self,
@@ -53,11 +56,10 @@ class SingleSeatVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
     ) -> None:
         self.rules = game_rules(game, **options)
         self.num_envs = whole_number("num_envs", num_envs, 1)
-        modes = [*_MODES, *(mode.value for mode in _MODES)]
+        modes = [*AutoresetMode, *(mode.value for mode in AutoresetMode)]
         self.autoreset_mode = AutoresetMode(one_of("autoreset_mode", autoreset_mode, modes))
-        self.metadata = {**RENDER_METADATA, "autoreset_mode": self.autoreset_mode}
-        self.render_mode = render_mode
-        self._renderer = Renderer(render_mode, self.metadata)
+        self._start_rendering(render_mode, autoreset_mode=self.autoreset_mode)
+        self._set_by_user = {}
         self._seats = OpenSeats(
             self.rules,
             self.num_envs,
@@ -67,11 +69,14 @@ class SingleSeatVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
             reward_scale,
             observation,
             no_fold_steps,
+            _SPACE_BYTES * ObservationLayout(self.rules, observation).size,
         )
         self.single_observation_space = self._seats.layout.vector_space()
         self.single_action_space = Discrete(NUM_ACTIONS)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
+        if self.autoreset_mode == AutoresetMode.SAME_STEP:
+            _warn_of_wrong_statistics()
 
     def reset(
         self,
@@ -79,26 +84,39 @@ class SingleSeatVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
         seed: int | Sequence[int | None] | None = None,
         options: dict[str, Any] | None = None,
     ) -> tuple[Floats, dict[str, Any]]:
-        """Deal at every table: table `i` from `seed + i`, or from its own entry in a list."""
-        if isinstance(options, Mapping) and "reset_mask" in options:
-            raise SevensError("reset_mask is not supported: tables deal again by themselves")
-        seeds = self._seeds(seed)
-        records = self._seats.prepare(seeds, [options] * self.num_envs)
-        super().reset(seed=next((int(each) for each in seeds if each is not None), None))
-        self._seats.reset(records, self.np_random)
-        return self._observe(), self._infos(np.ones(self.num_envs, np.bool_))
+        """Deal at every table: table `i` from `seed + i`, or from its own entry in a list.
+
+        With `options["reset_mask"]`, only the tables that it marks are dealt.
+        """
+        with self._seats.lock:
+            chosen, seeds = self._reset_mask(options), self._seeds(seed)
+            records = self._seats.prepare(seeds, [options] * self.num_envs)
+            first = next((int(each) for each in compress(seeds, chosen) if each is not None), None)
+            if chosen.all():
+                super().reset(seed=first)
+                self._seats.reset(records, self.np_random, is_seeded=first is not None)
+            else:  # The other tables draw from `np_random` too, so a seed must not rewind it.
+                rng = self.np_random if first is None else np.random.default_rng(first)
+                self._seats.reset_some(records, rng, np.flatnonzero(chosen))
+            return self._observe(), self._infos(chosen)
 
     def step(
         self, actions: Any
     ) -> tuple[Floats, NDArray[np.float64], Flags, Flags, dict[str, Any]]:
-        seats = self._seats
-        rewards = seats.step(actions, self.np_random)
-        terminated, final = seats.terminated.copy(), {}
-        if self.autoreset_mode == AutoresetMode.SAME_STEP and terminated.any():
-            final = self._final_infos(terminated)
-            seats.restart(self.np_random)
-        infos = self._infos(np.ones(self.num_envs, np.bool_)) | final
-        return self._observe(), rewards, terminated, np.zeros_like(terminated), infos
+        with self._seats.lock:
+            seats = self._seats
+            if self.autoreset_mode == AutoresetMode.DISABLED and seats.terminated.any():
+                raise SevensError(
+                    f"the episode at table {seats.terminated.argmax()} is over, and autoreset is "
+                    "disabled: call reset(options={'reset_mask': terminated}) first"
+                )
+            rewards = seats.step(actions, self.np_random)
+            terminated, final = seats.terminated.copy(), {}
+            if self.autoreset_mode == AutoresetMode.SAME_STEP and terminated.any():
+                final = self._final_infos(terminated)
+                seats.restart(self.np_random)
+            infos = self._infos(np.ones(self.num_envs, np.bool_)) | final
+            return self._observe(), rewards, terminated, np.zeros_like(terminated), infos
 
     def action_masks(self) -> Flags:
         """For each table, True for each legal action."""
@@ -109,14 +127,46 @@ class SingleSeatVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
         tables = range(1 if self.render_mode == "human" else self.num_envs)
         return tuple(self._renderer.render(self._seats.view(table)) for table in tables)
 
+    def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
+        """For each table, the result of `action_masks`, `view` or `render`, or an attribute."""
+        tables = range(self.num_envs)
+        if name in TABLE_METHODS or callable(getattr(self, name, None)):
+            return tuple(self._call(name, tables, *args, **kwargs))
+        values = (self._get(name, table) for table in tables)
+        return tuple(value(*args, **kwargs) if callable(value) else value for value in values)
+
+    def get_attr(self, name: str) -> tuple[Any, ...]:
+        """An attribute of each table. As in Gymnasium's own classes, a method is called."""
+        return self.call(name)
+
+    def set_attr(self, name: str, values: Any) -> None:
+        """Set an attribute of each table, from a list or tuple, or else all to one value."""
+        if not isinstance(values, list | tuple):
+            values = [values] * self.num_envs
+        if len(values) != self.num_envs:
+            raise SevensError(f"{self.num_envs} tables need as many values, not {len(values)}")
+        self._set(name, range(self.num_envs), values)
+
     def close_extras(self, **kwargs: Any) -> None:
         self._renderer.close()
+
+    def _reset_mask(self, options: Any) -> Flags:
+        if not isinstance(options, Mapping) or "reset_mask" not in options:
+            return np.ones(self.num_envs, np.bool_)
+        mask = options["reset_mask"]  # Not removed: wrappers read it after this reset.
+        fits = isinstance(mask, np.ndarray) and mask.shape == (self.num_envs,)
+        if not (fits and mask.dtype == np.bool_ and mask.any()):
+            raise SevensError(
+                f"reset_mask must be a NumPy array of {self.num_envs} bools, at least one of them "
+                f"True, not {brief(mask)}"
+            )
+        return np.array(mask)
 
     def _seeds(self, seed: Any) -> Sequence[int | None]:
         if seed is None:
             return [None] * self.num_envs
-        if np.ndim(seed):
-            return list(seed)
+        if isinstance(seed, list | tuple | range) or (hasattr(seed, "ndim") and seed.ndim):
+            return list(seed) if len(seed) == self.num_envs else seed
         first = whole_number("seed", seed, 0, MAX_SEED - self.num_envs + 1)
         return range(first, first + self.num_envs)
 
@@ -143,3 +193,12 @@ class SingleSeatVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
             "final_info": self._infos(terminated),
             "_final_info": terminated.copy(),
         }
+
+
+def _warn_of_wrong_statistics() -> None:
+    if tuple(map(int, gymnasium.__version__.split(".")[:2])) < (1, 4):
+        warn(
+            f"With same-step autoreset, the vector RecordEpisodeStatistics of Gymnasium "
+            f"{gymnasium.__version__} leaves out the first step of every later episode, so it logs "
+            "wrong returns. If you use that wrapper, upgrade to 1.4 or use next-step autoreset."
+        )

@@ -1,0 +1,60 @@
+"""Reading and setting attributes table by table, as the vector protocols of RL libraries do."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from sevens_agents.single_seat.open_seats import OpenSeats
+from sevens_env import SevensError
+from sevens_env.errors import brief
+from sevens_env.rendering.modes import Renders
+
+TABLE_METHODS = ("action_masks", "view", "render", "get_wrapper_attr", "set_wrapper_attr")
+_SHARED = ("metadata", "np_random", "render_mode", "spec")
+_FIXED = (
+    *("rules", "game", "opponents", "seat", "on_illegal", "reward_scale", "observation"),
+    *("no_fold_steps", "observation_space", "action_space", "num_envs"),
+)
+
+
+class TableAttributes(Renders):
+    """Makes the tables of a vector environment look like separate `SingleSeatEnv` objects.
+
+    They share the environment's own attributes. Any other that a user sets is kept for each table.
+    """
+
+    _seats: OpenSeats
+    _set_by_user: dict[tuple[str, int], Any]
+
+    def _get(self, name: str, table: int) -> Any:
+        if (name, table) in self._set_by_user:
+            return self._set_by_user[name, table]
+        is_batched = name.endswith("_space") and hasattr(self, f"single_{name}")
+        return getattr(self, f"single_{name}" if is_batched else name)
+
+    def _set(self, name: str, tables: Sequence[int], values: Sequence[Any]) -> None:
+        if name in _SHARED:
+            is_alike = all(value is values[0] or value == values[0] for value in values)
+            if len(set(tables)) < len(self._seats.seat) or not is_alike:
+                raise SevensError(f"all the tables share one {name}: set the same for all")
+            setattr(self, name, values[0])
+        elif name in _FIXED or name in self._seats.rules.option_names:
+            raise SevensError(f"{name} is fixed when the environment is made: make a new one")
+        else:
+            self._set_by_user |= {(name, t): v for t, v in zip(tables, values, strict=True)}
+
+    def _call(self, name: str, tables: Sequence[int], /, *args: Any, **kwargs: Any) -> list[Any]:
+        if name == "get_wrapper_attr":
+            return [self._get(args[0], table) for table in tables]
+        if name == "set_wrapper_attr":
+            self._set(args[0], tables, [args[1]] * len(tables))
+            return [True] * len(tables)
+        if name not in TABLE_METHODS:
+            raise SevensError(
+                f"a table has no method {brief(name)} of its own, only {', '.join(TABLE_METHODS)}"
+            )
+        if args or kwargs:
+            raise SevensError(f"{name} takes no arguments")
+        if name == "action_masks":
+            return list(self._seats.action_masks()[tables])
+        views = [self._seats.view(table) for table in tables]
+        return views if name == "view" else [self._renderer.render(view) for view in views]
