@@ -34,6 +34,10 @@ UserPath = Annotated[
         str_from_instance=lambda path: [str(path)],
     ),
 ]
+Duplicate = Annotated[
+    bool,
+    tyro.conf.arg(help="Replay deals, to cancel luck. Turn off for a policy with a global memory."),
+]
 AsJson = Annotated[
     bool, tyro.conf.FlagCreatePairsOff, tyro.conf.arg(help="Print JSON instead of a table.")
 ]

@@ -6,6 +6,7 @@ run again, so no batch is lost or counted twice.
 
 import contextlib
 import importlib.util
+import pickle
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
@@ -46,8 +47,11 @@ class RayWorkers(Workers):
     ) -> Iterator[Result]:
         import ray
 
-        task: Any = ray.remote(num_cpus=1, max_retries=_RETRIES)(function)
-        stored = ray.put(shared)
+        task: Any = ray.remote(num_cpus=1, max_retries=_RETRIES)(_run_on_worker)
+        try:
+            stored = ray.put(ray.cloudpickle.dumps((function, shared)))
+        except (TypeError, pickle.PicklingError) as error:
+            raise SevensError(f"a policy must be picklable to play on workers: {error}") from error
         running: deque[Any] = deque()
         try:
             for job in jobs:
@@ -64,11 +68,19 @@ class RayWorkers(Workers):
             raise SevensError(f"Ray could not finish a job: {error}") from error
 
 
+def _run_on_worker(pickled: bytes, job: object) -> Any:
+    """Unpickled here, the arguments are the job's own. Ray would share their arrays, read-only."""
+    function, shared = pickle.loads(pickled)
+    return function(shared, job)
+
+
 @contextlib.contextmanager
 def start_workers(count: int = 0, ray_address: str | None = None) -> Iterator[Workers]:
-    """This process if `count` is 0; else Ray workers, on this machine or at `ray_address`.
+    """Start workers for the length of a `with` block, to pass to `evaluate_policy` or `train`.
 
-    With an address and no count, every processor of the cluster is used.
+    Args:
+        count: How many Ray workers to start on this machine. With 0, jobs run in this process.
+        ray_address: A running Ray cluster to use instead. With no `count`, all its CPUs are used.
     """
     count = whole_number("workers", count, 0, MAX_WORKERS)
     if ray_address in ("", "local"):  # To Ray these mean a new instance, with its defaults.

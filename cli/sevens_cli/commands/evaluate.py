@@ -18,6 +18,7 @@ def run(
     rules: options.RuleOptions = (),
     hands: int = 20_000,
     seed: int = 0,
+    duplicate: options.Duplicate = True,
     workers: options.WorkerCount = 0,
     ray_address: options.RayAddress = None,
     json: options.AsJson = False,
@@ -34,7 +35,14 @@ def run(
     player, field = load_policy(policy, table), load_field(against, table)
     with start_workers(workers, ray_address) as pool, progress_bar("Evaluating") as report:
         result = evaluate_policy(
-            player, field, game=table, hands=hands, seed=seed, workers=pool, on_progress=report
+            player,
+            field,
+            game=table,
+            hands=hands,
+            seed=seed,
+            duplicate=duplicate,
+            workers=pool,
+            on_progress=report,
         )
     if json:
         asked = {"policy": policy, "against": against, "game": game, "rules": table.options}

@@ -7,7 +7,7 @@ from typing import Annotated
 import tyro
 
 from sevens_agents.registry import CHAMPION
-from sevens_cli.options import UserPath
+from sevens_cli.options import Duplicate, UserPath
 from sevens_cli.output import notice, progress_bar
 from sevens_env import SevensError
 from sevens_env.files import write_atomically
@@ -21,6 +21,7 @@ def run(
     out: Annotated[UserPath, tyro.conf.arg(metavar="FOLDER")] = Path("docs"),
     deals: int = DEFAULT_DEALS,
     seed: int = 0,
+    duplicate: Duplicate = True,
 ) -> None:
     """Simulate 7s, 8s, and 9s at 6 and 7 seats, and write the findings page with its plots.
 
@@ -32,7 +33,7 @@ def run(
     """
     folder = _checked_folder(out)
     with progress_bar("Playing", log=True) as report:
-        results = run_study(policy, deals=deals, seed=seed, on_progress=report)
+        results = run_study(policy, deals=deals, seed=seed, duplicate=duplicate, on_progress=report)
     files = page_files(results)
     (folder / IMAGES).mkdir(parents=True, exist_ok=True)
     for name, contents in files.items():

@@ -30,6 +30,7 @@ def run(
     rules: options.RuleOptions = (),
     hands: int = 20_000,
     seed: int = 0,
+    duplicate: options.Duplicate = True,
     workers: options.WorkerCount = 0,
     ray_address: options.RayAddress = None,
     json: options.AsJson = False,
@@ -47,7 +48,13 @@ def run(
     picture = None if heat_map is None else _checked_picture(heat_map)
     with start_workers(workers, ray_address) as pool, progress_bar("Playing") as report:
         tournament = play_tournament(
-            policies, game=table, hands=hands, seed=seed, workers=pool, on_progress=report
+            policies,
+            game=table,
+            hands=hands,
+            seed=seed,
+            duplicate=duplicate,
+            workers=pool,
+            on_progress=report,
         )
     if json:
         asked = {"policies": policies, "game": game, "rules": table.options, "seed": seed}

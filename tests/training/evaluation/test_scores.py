@@ -76,22 +76,19 @@ def test_about_95_of_100_intervals_hold_the_true_mean(game):
 
 
 def test_a_policy_with_memory_learns_its_places_and_when_episodes_end():
-    class Remembers(Prefers):
-        def __init__(self):
-            super().__init__(Action.CALL)
-            self.seats, self.ended = {}, []
+    places, endings = {}, {}
 
+    class Remembers(Prefers):
         def locate(self, tables, seats):
-            assert not set(tables.tolist()) & set(self.ended)
-            self.seats.update(zip(tables.tolist(), seats.tolist(), strict=True))
+            assert not set(tables.tolist()) & set(endings.get(self, ()))
+            places.update(zip(tables.tolist(), seats.tolist(), strict=True))
 
         def end_episodes(self, tables):
-            self.ended += tables.tolist()
+            endings.setdefault(self, []).extend(tables.tolist())
 
-    policy = Remembers()
-    evaluate_policy(policy, "random", hands=14)
-    assert policy.seats == {table: table % 7 for table in range(14)}
-    assert sorted(policy.ended) == list(range(14))
+    evaluate_policy(Remembers(Action.CALL), "random", hands=14)
+    assert places == {table: table % 7 for table in range(14)}
+    assert [sorted(ended) for ended in endings.values()] == [list(range(14))] * 7
 
 
 @pytest.mark.parametrize(

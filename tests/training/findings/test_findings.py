@@ -234,6 +234,7 @@ class Witness:
 @pytest.mark.parametrize("phase", range(4))
 def test_a_swap_hands_over_exactly_one_phase(phase):
     own, other = Witness(), Witness()
+    own.__deepcopy__, other.__deepcopy__ = lambda _: own, lambda _: other
     swap = phases.PhaseSwap(own, other, Phase(phase), RULES)
     Deals(0, 0, 8).play(RULES, load_field("caller", RULES), swap)
     assert (own.phases, other.phases) == ({0, 1, 2, 3} - {phase}, {phase})

@@ -10,37 +10,45 @@ import numpy as np
 from sevens_agents import Policy, load_policy
 from sevens_agents.registry import MIXED_FIELD, FieldSpec, PolicySpec, load_field
 from sevens_env import Action, Rules
-from sevens_env.errors import whole_number
+from sevens_env.errors import one_of, whole_number
 from sevens_env.runtime.setup import MAX_SEED
+from sevens_training.evaluation.copies import can_repeat_deals, fresh_copy, is_stateless
 from sevens_training.evaluation.hands import play_hands, single_hands
 from sevens_training.evaluation.intervals import Moments
 from sevens_training.seeds import Stream, deal_seeds, generator
 from sevens_training.workers import Workers
 
 MAX_HANDS = 10**10
-DEALS_PER_JOB = 512
+ROTATIONS_PER_JOB = 512
+"""A rotation is one hand with the scored policy in each seat."""
 
 
 @dataclass(frozen=True)
 class Evaluation:
-    """How a policy did. A rate is None where it never had the chance."""
+    """The result of `evaluate_policy`. A rate is None if the policy never faced that decision."""
 
     hands: int
+    """How many hands the policy played."""
     deals: int
+    """How many different deals those were."""
     tokens_per_hand: float
+    """Its mean net chips."""
     ci95: tuple[float, float]
+    """The 95% confidence interval of that mean."""
     fold_rate: float
-    """Of hands."""
+    """The share of hands that it folded."""
     raise_rate: float | None
-    """Bets and raises, of betting decisions."""
+    """The share of its betting decisions that were bets or raises."""
     low_rate: float | None
-    """Of declarations, as are the next two."""
+    """The share of its declarations that were low."""
     high_rate: float | None
+    """The share that were high."""
     piggy_rate: float | None
+    """The share that were both ways (Piggy)."""
     piggy_bust_rate: float | None
-    """Of Piggy declarations: those that bust in the main pot."""
+    """The share of its Piggy declarations that failed in the main pot."""
     variance_ratio: float | None
-    """The variance of the mean, over what as many unrelated hands would give."""
+    """The variance of the mean, divided by that of as many independent hands."""
 
 
 class _Match(NamedTuple):
@@ -48,7 +56,8 @@ class _Match(NamedTuple):
     policies: list[Policy]
     """The policy to score, then the field."""
     seed: int
-    deals: int
+    rotations: int
+    duplicate: bool
 
 
 class _Tally(NamedTuple):
@@ -64,56 +73,76 @@ def evaluate_policy(
     game: str | Rules = "passing",
     hands: int = 20_000,
     seed: int = 0,
+    duplicate: bool = True,
     workers: Workers | None = None,
     on_progress: Callable[[float], object] | None = None,
 ) -> Evaluation:
-    """Play a policy as the lone seat among a field, each deal once from every seat.
+    """Score a policy in one seat, against a field of opponents in all the others.
 
-    For each deal, the other seats are drawn evenly from `against`. `hands` is rounded up to whole
-    rotations, every hand starts with fresh stacks, and the interval is computed by deal.
-    `on_progress` is told the share that is done.
+    Every hand starts with fresh stacks. Your own policy objects are not changed: copies of them
+    play, and no copy meets a deal twice. If one cannot be copied, no deal is repeated.
+
+    Args:
+        policy: Anything that `load_policy` takes.
+        against: A policy or a list of them, from which the other seats are drawn evenly for each
+            deal. "archetypes" stands for all five.
+        game: A game's name, or its `Rules`.
+        hands: How many hands to play, rounded up to a multiple of the number of seats.
+        seed: Chooses the deals, the seating and the policies' random numbers.
+        duplicate: Play each deal once from every seat, which cancels some luck. Turn it off for a
+            policy that keeps its memory outside itself, such as in a global variable or a file.
+        workers: From `start_workers`. They do not change the result.
+        on_progress: Called with the share of the hands that is done.
     """
     rules = single_hands(game)
-    deals = -(-whole_number("hands", hands, 1, MAX_HANDS) // rules.num_players)
+    rotations = -(-whole_number("hands", hands, 1, MAX_HANDS) // rules.num_players)
     seed = whole_number("seed", seed, 0, MAX_SEED)
-    match = _Match(rules, [load_policy(policy, rules), *load_field(against, rules)], seed, deals)
-    total = _Tally(Moments(), Moments(), Counter())
-    for tally in (workers or Workers()).map(_play_deals, match, range(0, deals, DEALS_PER_JOB)):
+    policies = [load_policy(policy, rules), *load_field(against, rules)]
+    duplicate = one_of("duplicate", duplicate, (True, False)) and can_repeat_deals(policies)
+    match = _Match(rules, policies, seed, rotations, duplicate)
+    total, jobs = _Tally(Moments(), Moments(), Counter()), range(0, rotations, ROTATIONS_PER_JOB)
+    for tally in (workers or Workers()).map(_play_rotations, match, jobs):
         total = _Tally(
             total.by_deal + tally.by_deal,
             total.by_hand + tally.by_hand,
             total.events + tally.events,
         )
         if on_progress:
-            on_progress(total.by_deal.count / deals)
+            on_progress(total.by_hand.count / (rotations * rules.num_players))
     return _summary(total, rules)
 
 
-def _play_deals(match: _Match, first_deal: int) -> _Tally:
-    rng = generator(match.seed, Stream.EVALUATION, first_deal)
-    deals, seats = min(DEALS_PER_JOB, match.deals - first_deal), match.rules.num_players
-    seeds = deal_seeds(rng, deals).repeat(seats)
-    seating = rng.integers(1, len(match.policies), (deals, seats)).repeat(seats, axis=0)
-    tables = np.arange(deals * seats)
-    own_seat = tables % seats
+def _play_rotations(match: _Match, first: int) -> _Tally:
+    rng, seats = generator(match.seed, Stream.EVALUATION, first), match.rules.num_players
+    tables = np.arange(min(ROTATIONS_PER_JOB, match.rotations - first) * seats)
+    repeats = seats if match.duplicate else 1
+    deals, own_seat = len(tables) // repeats, tables % seats
+    seeds = deal_seeds(rng, deals).repeat(repeats)
+    seating = rng.integers(1, len(match.policies), (deals, seats)).repeat(repeats, axis=0)
     seating[tables, own_seat] = 0
 
-    played = play_hands(match.rules, match.policies, seating, seeds, rng)
-    payoffs = played.payoffs[tables, own_seat]
-    events = Counter({action.name: int(played.action_counts[0, action]) for action in Action})
+    # A policy that may remember gets a copy for each place of the scored seat.
+    copies = np.array([1 if is_stateless(policy) else seats for policy in match.policies])
+    players = [fresh_copy(p) for p, n in zip(match.policies, copies, strict=True) for _ in range(n)]
+    seating = (copies.cumsum() - copies)[seating] + own_seat[:, None] % copies[seating]
+
+    played = play_hands(match.rules, players, seating, seeds, rng)
+    payoffs, counts = played.payoffs[tables, own_seat], played.action_counts[: copies[0]].sum(0)
+    events = Counter({action.name: int(counts[action]) for action in Action})
     events["BUST"] = int((played.records["busted"] >> own_seat & 1).sum())
-    return _Tally(Moments.of(payoffs.reshape(deals, seats).sum(1)), Moments.of(payoffs), events)
+    return _Tally(Moments.of(payoffs.reshape(deals, repeats).sum(1)), Moments.of(payoffs), events)
 
 
 def _summary(tally: _Tally, rules: Rules) -> Evaluation:
     by_deal, by_hand, events = tally
 
     def rate(event: str, *among: str) -> float | None:
-        chances = sum(events[name] for name in among)
-        return events[event] / chances if chances else None
+        decisions = sum(events[name] for name in among)
+        return events[event] / decisions if decisions else None
 
     seats, declarations = rules.num_players, ("LOW", "HIGH", "BOTH")
-    mean, margin = by_hand.mean, by_deal.margin / seats
+    repeats = by_hand.count // by_deal.count
+    mean, margin = by_hand.mean, by_deal.margin / repeats
     has_spread = by_deal.count > 1 and by_hand.variance > 0
     return Evaluation(
         hands=by_hand.count,
@@ -126,5 +155,5 @@ def _summary(tally: _Tally, rules: Rules) -> Evaluation:
         high_rate=rate("HIGH", *declarations),
         piggy_rate=rate("BOTH", *declarations),
         piggy_bust_rate=rate("BUST", "BOTH"),
-        variance_ratio=by_deal.variance / seats / by_hand.variance if has_spread else None,
+        variance_ratio=by_deal.variance / repeats / by_hand.variance if has_spread else None,
     )

@@ -12,6 +12,9 @@ import numpy as np
 
 from sevens_agents.registry import load_policy
 from sevens_env import Rules, SevensError
+from sevens_env.errors import one_of, whole_number
+from sevens_env.runtime.setup import MAX_SEED
+from sevens_training.evaluation.copies import can_repeat_deals
 from sevens_training.evaluation.hands import single_hands
 from sevens_training.evaluation.scores import Evaluation, evaluate_policy
 from sevens_training.workers import Workers
@@ -41,12 +44,18 @@ def play_tournament(
     game: str | Rules = "passing",
     hands: int = 20_000,
     seed: int = 0,
+    duplicate: bool = True,
     workers: Workers | None = None,
     on_progress: Callable[[float], object] | None = None,
 ) -> Tournament:
-    """`evaluate_policy` for every ordered pair of named policies, all on the same deals."""
+    """`evaluate_policy` for every ordered pair of named policies, all on the same deals.
+
+    Without `duplicate`, no deal is played twice: each pairing takes the next seed.
+    """
     rules, names = single_hands(game), _checked_names(policies)
     loaded = {name: load_policy(name, rules) for name in names}
+    seed = whole_number("seed", seed, 0, MAX_SEED)
+    duplicate = one_of("duplicate", duplicate, (True, False)) and can_repeat_deals(loaded.values())
     pairings = list(itertools.permutations(names, 2))
 
     def report(finished: int, share: float) -> None:
@@ -59,7 +68,8 @@ def play_tournament(
             loaded[field],
             game=rules,
             hands=hands,
-            seed=seed,
+            seed=seed if duplicate else (seed + finished) % (MAX_SEED + 1),
+            duplicate=duplicate,
             workers=workers,
             on_progress=partial(report, finished),
         )

@@ -1,6 +1,6 @@
 """A batch of finished hands as arrays, and what another declaration would have won."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -12,6 +12,7 @@ from sevens_env.engine.state import Phase
 from sevens_env.hands.values import CATEGORY_SHIFT, NO_LOW
 from sevens_env.runtime.kernels import Ints, Pause, Records
 from sevens_env.runtime.table_batch import TableBatch
+from sevens_training.evaluation.copies import fresh_copy
 from sevens_training.evaluation.hands import PlayedHands, play_hands
 from sevens_training.seeds import Stream, deal_seeds, generator
 
@@ -82,13 +83,16 @@ class Deals(NamedTuple):
     seed: int
     first: int
     size: int
+    plays: Iterator[int] | None = None
+    """If given, it numbers each play, so that no two have the same deals."""
 
     def play(self, rules: Rules, field: Sequence[Policy], lone: Policy | None = None) -> Hands:
-        """Seats are drawn evenly from `field`, but `lone` takes seat 0."""
-        rng = generator(self.seed, Stream.EVALUATION, self.first)
+        """Seats are drawn evenly from `field`, but `lone` takes seat 0. Copies of them play."""
+        number = () if self.plays is None else (next(self.plays),)
+        rng = generator(self.seed, Stream.EVALUATION, self.first, *number)
         seeds = deal_seeds(rng, self.size)
         seating = rng.integers(len(field), size=(self.size, rules.num_players))
         if lone is not None:
             seating[:, 0] = len(field)
             field = [*field, lone]
-        return Hands(rules, play_hands(rules, field, seating, seeds, rng))
+        return Hands(rules, play_hands(rules, [*map(fresh_copy, field)], seating, seeds, rng))

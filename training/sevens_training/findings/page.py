@@ -48,6 +48,7 @@ def _wrapped(text: str) -> str:
 
 def _method(results: Results) -> list[str]:
     flags = ["--policy", results.policy, "--deals", str(results.deals), "--seed", str(results.seed)]
+    flags += [] if results.duplicate else ["--no-duplicate"]
     other = next(tallies for ruling, tallies in results.tallies.items() if ruling != OUR_RULES)
     descriptions = {
         "random": "Any legal action, at random",

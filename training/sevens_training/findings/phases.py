@@ -94,7 +94,8 @@ def section(results: Results) -> Section:
         f"The {results.name}'s edge, by phase",
         [
             f"The edge is the {results.name}'s tokens a hand as the lone seat among archetypes. "
-            f"The same deals are then played with `{SUBSTITUTE}` taking over one phase, and each "
+            f"{'The same' if results.duplicate else 'Other'} deals are then played with "
+            f"`{SUBSTITUTE}` taking over one phase, and each "
             "column is what that costs. The costs need not add up: a phase is worth most beside "
             "the play that it was learned with.",
             table("Seats", ["Edge", *map(str.capitalize, names), "Costliest"], rows),

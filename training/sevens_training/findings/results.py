@@ -29,6 +29,8 @@ class Results:
     policy: str
     deals: int
     seed: int
+    duplicate: bool = True
+    """Whether the tables that are compared play the same deals."""
     tallies: dict[str, dict[Table, Tally]] = field(default_factory=dict)
     """By ruling and table."""
     edges: dict[str, dict[int, Tally]] = field(default_factory=dict)

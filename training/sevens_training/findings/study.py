@@ -1,5 +1,6 @@
 """Runs the simulations: which tables are played, for how many deals, and what is measured."""
 
+import itertools
 import os
 import warnings
 from collections.abc import Callable, Iterator, Sequence
@@ -9,8 +10,9 @@ from typing import NamedTuple
 from sevens_agents import Policy, load_policy
 from sevens_agents.registry import CHAMPION, MIXED_FIELD, load_field
 from sevens_env import Rules, game_rules
-from sevens_env.errors import whole_number
+from sevens_env.errors import one_of, whole_number
 from sevens_env.runtime.setup import MAX_SEED
+from sevens_training.evaluation.copies import can_repeat_deals
 from sevens_training.findings import cards, claims, phases, piggy, positions, winners
 from sevens_training.findings.hands import Deals, Hands
 from sevens_training.findings.ratios import Ratio, Tally
@@ -36,19 +38,26 @@ def run_study(
     *,
     deals: int = DEFAULT_DEALS,
     seed: int = 0,
+    duplicate: bool = True,
     on_progress: Callable[[float], object] | None = None,
 ) -> Results:
-    """Play every table. `deals` is for each of the policy's own, and the others scale with it."""
+    """Play every table. `deals` is for each of the policy's own, and the others scale with it.
+
+    Without `duplicate`, or if the policy cannot be copied, no deal is played twice.
+    """
+    duplicate = one_of("duplicate", duplicate, (True, False))
     results = Results(
         os.fspath(policy),
         whole_number("deals", deals, 1, MAX_DEALS),
         whole_number("seed", seed, 0, MAX_SEED),
+        duplicate and can_repeat_deals([load_policy(policy)]),
     )
+    plays = None if results.duplicate else itertools.count()
     jobs = [each for ruling in RULINGS for each in _jobs(results, ruling)]
     done, planned = 0, sum(job.deals for job in jobs)
     for job in jobs:
         for first in range(0, job.deals, DEALS_PER_BATCH):
-            batch = Deals(results.seed, first, min(DEALS_PER_BATCH, job.deals - first))
+            batch = Deals(results.seed, first, min(DEALS_PER_BATCH, job.deals - first), plays)
             for key, ratio in job.play(batch).items():
                 job.total[key] = job.total.get(key, Ratio()) + ratio
             done += batch.size
