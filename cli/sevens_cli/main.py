@@ -1,7 +1,10 @@
 """The entry point: finds the command, runs it, and turns bad input into a message."""
 
+import contextlib
 import importlib
+import io
 import os
+import select
 import sys
 import warnings
 from collections import Counter
@@ -28,6 +31,8 @@ INTERRUPTED = 130
 
 
 def main(args: Sequence[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # As stderr is already.
     name, *rest = (sys.argv[1:] if args is None else args) or ["--help"]
     if name in ("-h", "--help"):
         print("usage: sevens COMMAND [--help]\n")
@@ -44,20 +49,31 @@ def main(args: Sequence[str] | None = None) -> None:
         with warnings.catch_warnings():
             warnings.showwarning = lambda text, *_, **__: print(f"note: {text}", file=sys.stderr)
             _run(name, rest)
-    except BrokenPipeError:  # The reader, such as `head`, has all that it wants.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            print(end="", flush=True)  # So that a failed write is reported here.
     except (SevensError, OSError) as error:
-        sys.exit(f"sevens {name}: {error}")
+        if not (isinstance(error, BrokenPipeError) and _stdout_is_closed()):
+            sys.exit(f"sevens {name}: {str(error) or repr(error)}")
+        # The reader, such as `head`, has all that it wants.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except KeyboardInterrupt as stop:
         print(stop, file=sys.stderr)
         sys.exit(INTERRUPTED)
+
+
+def _stdout_is_closed() -> bool:
+    """Whether stdout's reader has gone, as opposed to that of some pipe in a user's policy."""
+    with contextlib.suppress(AttributeError, OSError):  # No `poll`, or stdout is not a file.
+        poll = select.poll()
+        poll.register(sys.stdout, select.POLLERR | select.POLLHUP)
+        return bool(poll.poll(0))
+    return False
 
 
 def _run(name: str, args: list[str]) -> None:
     for flag, count in Counter(flags_in(args)).items():
         if count > 1:  # The parser would keep the last in silence.
             raise SevensError(
-                f"--{flag.replace('_', '-')} is given twice: put all its values after one"
+                f"--{flag.replace('_', '-')} is given twice: give it once, with all its values"
             )
     command = importlib.import_module(f"sevens_cli.commands.{name}")
     if hasattr(command, "parse_and_run"):  # It needs to know which flags were typed.

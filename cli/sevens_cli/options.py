@@ -54,15 +54,22 @@ def parse_options(pairs: Sequence[str]) -> dict[str, Any]:
             value = ast.literal_eval(text.capitalize() if text in ("true", "false") else text)
         except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
             value = text
-        options[name.replace("-", "_")] = value
+        if (name := name.replace("-", "_")) in options:
+            raise SevensError(f"the rule option {name} is given twice: give it once")
+        options[name] = value
     return options
 
 
 def parse_rules(game: str, num_players: int | None, pairs: Sequence[str]) -> Rules:
-    seats = {} if num_players is None else {"num_players": num_players}
-    return game_rules(game).with_options(**parse_options(pairs) | seats)
+    options = parse_options(pairs)
+    if num_players is not None:
+        if "num_players" in options:
+            raise SevensError("num_players is given twice, by --num-players and by --rules")
+        options["num_players"] = num_players
+    return game_rules(game).with_options(**options)
 
 
 def flags_in(args: Sequence[str]) -> list[str]:
-    """The names of the flags on a command line, with underscores."""
-    return [arg[2:].partition("=")[0].replace("-", "_") for arg in args if arg.startswith("--")]
+    """The settings that a command line's flags name: `--no-hidden-critic` is `hidden_critic`."""
+    names = (arg[2:].partition("=")[0].replace("-", "_") for arg in args if arg.startswith("--"))
+    return [name.removeprefix("no_") for name in names]

@@ -21,9 +21,16 @@ _RATES = {
 _LOGGED_STEPS = 10
 
 
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        """Leave it to `main`. Rich would exit in silence, whichever stream had closed."""
+        self.quiet = True
+        raise BrokenPipeError
+
+
 def console(*, stderr: bool = False) -> Console:
     """A console that prints names and paths as they are, never as markup."""
-    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+    return _Console(stderr=stderr, markup=False, emoji=False, highlight=False)
 
 
 def notice(text: str) -> None:

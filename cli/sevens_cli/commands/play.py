@@ -8,7 +8,7 @@ from sevens_agents.interactive.hints import Hints
 from sevens_agents.interactive.session import Session
 from sevens_agents.registry import CHAMPION, MIXED_FIELD, field_members, load_field
 from sevens_cli import options
-from sevens_cli.terminal.dialogue import Dialogue
+from sevens_cli.terminal.dialogue import Dialogue, Quit
 from sevens_env.errors import whole_number
 from sevens_env.histories.hand_log import open_hand_log
 from sevens_env.views.phrases import seat_name
@@ -41,7 +41,7 @@ def run(
     dialogue = Dialogue(session, Hints(hints, table))
     with open_hand_log(save) if save else contextlib.nullcontext(lambda _: None) as save_hand:
         try:
-            with contextlib.suppress(EOFError):
+            with contextlib.suppress(Quit):
                 dialogue.play(hands, save_hand)
         finally:
             dialogue.screen.plain(_summary(session, against, seed, save))

@@ -63,7 +63,7 @@ def _flags(
 
 def parse_and_run(prog: str, args: list[str]) -> None:
     session, training, rules = tyro.cli(_flags, prog=prog, args=args)
-    given = {flag.removeprefix("no_") for flag in options.flags_in(args)}
+    given = set(options.flags_in(args))
     if session.resume and given & {*TrainConfig.model_fields, "config", "run_dir"}:
         raise SevensError("--resume takes the settings and the folder of its run: give no others")
     if {"steps", "minutes"} <= given:

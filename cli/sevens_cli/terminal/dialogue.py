@@ -13,8 +13,12 @@ from sevens_env.histories import HandRecord
 from sevens_env.views.phrases import seat_name
 
 
+class Quit(Exception):
+    """The person typed `quit`, or the input ended."""
+
+
 class Dialogue:
-    """Prints each hand and asks for decisions. `quit` raises `EOFError`, like the end of input."""
+    """Prints each hand and asks for decisions."""
 
     def __init__(self, session: Session, hints: Hints) -> None:
         self._session, self._hints = session, hints
@@ -71,9 +75,12 @@ class Dialogue:
                 return
 
     def _read(self) -> str:
-        answer = input("> ").strip()
+        try:
+            answer = input("> ").strip()
+        except EOFError:
+            raise Quit from None
         if answer.lower() in ("quit", "exit"):
-            raise EOFError
+            raise Quit
         return answer
 
     def _hint(self, question: PickQuestion | WordQuestion) -> None:

@@ -85,6 +85,14 @@ def test_exploit_reports_its_budget_curve_and_winnings(sevens):
     assert f"wins {found['tokens_per_hand']:+.2f} tokens" in sevens(line)
 
 
+def test_no_duplicate_deals_every_hand_afresh(sevens):
+    flags = "--game spit --hands 12 --json"
+    assert json.loads(sevens(f"evaluate --policy reader {flags}"))["deals"] == 2
+    assert json.loads(sevens(f"evaluate --policy reader {flags} --no-duplicate"))["deals"] == 12
+    pairings = json.loads(sevens(f"tournament reader caller {flags} --no-duplicate"))["results"]
+    assert [pairing["deals"] for pairing in pairings] == [12, 12]
+
+
 def test_a_score_is_of_single_hands_and_says_so(sevens):
     line = "evaluate --policy reader --game spit --hands 12 --json"
     assert sevens(f"{line} --rules hands=5") == sevens(line)
@@ -118,6 +126,11 @@ def test_a_score_is_of_single_hands_and_says_so(sevens):
         ("evaluate --policy reader --rules bet=30", "not 25, which it is unless you set bet_cap"),
         ("evaluate --policy ~runs/passing-1", "no policy '~runs/passing-1'"),
         ("evaluate --policy model.zip", "as module:attribute"),
+        ("evaluate --policy reader --num-players 6 --rules num_players=7", "given twice"),
+        ("play --num-players 6 --rules num-players=6", "given twice"),
+        ("train --num-players 6 --rules num_players=7", "given both"),
+        ("train --rules wild-ranks=2 wild_ranks=3", "wild_ranks is given twice"),
+        ("train --hidden-critic --no-hidden-critic", "--hidden-critic is given twice"),
         ("tournament reader archetypes", "is a field"),
     ],
 )
