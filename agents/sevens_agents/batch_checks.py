@@ -7,10 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sevens_env import NUM_ACTIONS, ObservationLayout, Rules, SevensError
+from sevens_env.compiled.decorators import kernel
 from sevens_env.runtime.kernels import Floats, Ints, Masks
 
 NO_ACTION = -1
 """What a kernel chooses for a row that no table could have produced."""
+_INFINITY = np.float32(np.inf)
 
 
 class CheckedPolicy(abc.ABC):
@@ -29,12 +31,12 @@ class CheckedPolicy(abc.ABC):
             rng: The source of all the policy's randomness.
 
         Raises:
-            SevensError: If a shape is wrong, or a row cannot come from a table of this game.
+            SevensError: If a shape is wrong, a value is NaN or infinite, or a row cannot come
+                from a table of this game.
         """
         rows, masks = self._checked(observation, action_mask)
         actions = self._choose(rows, masks, rng)
-        if len(actions) and actions.min() == NO_ACTION:
-            row = actions.argmin()
+        if (row := _first_illegal(masks, actions)) >= 0:
             raise SevensError(
                 f"row {row} of action_mask allows only {np.flatnonzero(masks[row]).tolist()}, "
                 f"which with its observation cannot come from a table of {self.rules.game}"
@@ -54,6 +56,8 @@ class CheckedPolicy(abc.ABC):
             raise SevensError(
                 f"a policy needs a mask for each of {len(rows)} observations, not {len(masks)}"
             )
+        if (row := _first_not_finite(rows)) >= 0:
+            raise SevensError(f"row {row} of observation holds a NaN or an infinity")
         return rows, masks
 
 
@@ -64,4 +68,26 @@ def _matrix(name: str, values: Any, width: int, dtype: type) -> NDArray[Any]:
             f"{name} must be numbers of shape (rows, {width}), "
             f"not {array.dtype} values of shape {array.shape}"
         )
-    return array if array.dtype == dtype and array.flags.carray else array.astype(dtype, "C")
+    if array.dtype == dtype and array.flags.carray:
+        return array
+    with np.errstate(over="ignore"):  # What float32 cannot hold is refused as an infinity.
+        return (array != 0 if dtype is np.int8 else array).astype(dtype, "C")
+
+
+@kernel
+def _first_not_finite(rows: Floats) -> int:
+    for row in range(len(rows)):
+        is_finite = True
+        for place in range(rows.shape[1]):  # With no early exit, this loop is vectorised.
+            is_finite &= abs(rows[row, place]) < _INFINITY
+        if not is_finite:
+            return row
+    return -1
+
+
+@kernel
+def _first_illegal(masks: Masks, actions: Ints) -> int:
+    for row in range(len(actions)):
+        if actions[row] == NO_ACTION or not masks[row, actions[row]]:
+            return row
+    return -1

@@ -3,6 +3,7 @@
 import os
 import pkgutil
 import re
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TypeAlias
@@ -50,12 +51,15 @@ def load_policy(policy: PolicySpec, game: str | Rules = "passing") -> Policy:
     path = _champion_file(rules) if policy == CHAMPION else user_path(policy)
     if path.is_dir() and not (path := path / POLICY_FILE).exists():
         raise SevensError(f"{os.fspath(policy)!r} is not a run folder: it has no {POLICY_FILE}")
-    if path.suffix in _FOREIGN_SUFFIXES:
+    if path.suffix.lower() in _FOREIGN_SUFFIXES:
         raise SevensError(
             f"{path} is not a Sevens policy file: give your own code, or a model from another "
             "library, as module:attribute, such as mine:Trained"
         )
     if path.exists():
+        from sevens_agents.neural.file_header import read_policy_header
+
+        read_policy_header(path)  # Refuse a wrong file before the seconds that PyTorch takes.
         from sevens_agents.neural.policy import TrainedPolicy
 
         return TrainedPolicy.load(path, rules)
@@ -117,3 +121,13 @@ def _as_policy(candidate: object, name: str, rules: Rules) -> Policy:
     if isinstance(game := getattr(candidate, "game", None), str) and game != rules.game:
         raise SevensError(f"{name} is for {game}, not {rules.game}: set the game to {game}")
     return candidate
+
+
+def _one_torch_thread() -> None:
+    """A forked process lacks its parent's OpenMP threads, and PyTorch would wait for them."""
+    if torch := sys.modules.get("torch"):
+        torch.set_num_threads(1)
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_one_torch_thread)

@@ -1,7 +1,7 @@
 """The policy networks: a plain one, and a card-wise one that shares weights across suits."""
 
 import itertools
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -10,11 +10,11 @@ from torch import Tensor, nn
 
 from sevens_agents.neural import cardwise_fields as fields
 from sevens_agents.neural.cardwise_encoder import encode
+from sevens_agents.neural.file_header import Architecture
 from sevens_env import NUM_ACTIONS, Action, ObservationLayout, Rules, SevensError
 from sevens_env.rules.records import engine_rules
 from sevens_env.runtime.kernels import Floats, Ints, Masks
 
-Architecture = Literal["cardwise", "plain"]
 _ILLEGAL_LOGIT = -1e9
 
 

@@ -3,32 +3,18 @@
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-import pydantic
 import torch
 from numpy.typing import NDArray
 
 from sevens_agents.batch_checks import CheckedPolicy
-from sevens_agents.neural.networks import Architecture, PlainNetwork, build_network, sample
+from sevens_agents.neural.file_header import POLICY_VERSION, PolicyHeader, read_policy_header
+from sevens_agents.neural.networks import PlainNetwork, build_network, sample
 from sevens_agents.neural.tensor_file import read_tensor_file, write_tensor_file
 from sevens_env import NUM_ACTIONS, ObservationLayout, Rules, SevensError, game_rules
+from sevens_env.files import user_path
 from sevens_env.runtime.kernels import Floats, Ints, Masks
-
-FORMAT_VERSION = 1
-MAX_WIDTH = 4096
-MAX_DEPTH = 8
-
-
-class _Metadata(pydantic.BaseModel):
-    game: str
-    rules: pydantic.Json[dict[str, Any]]
-    table_sizes: pydantic.Json[list[int]]
-    observation_version: int
-    architecture: Architecture
-    width: int = pydantic.Field(ge=1, le=MAX_WIDTH)
-    depth: int = pydantic.Field(ge=1, le=MAX_DEPTH)
 
 
 class TrainedPolicy(CheckedPolicy):
@@ -44,18 +30,25 @@ class TrainedPolicy(CheckedPolicy):
 
     def probabilities(self, observation: Floats, action_mask: Masks) -> NDArray[np.float32]:
         """The probability of each action, with shape (rows, 59). It takes a batch as `act` does."""
-        log_probabilities, actions = self._forward(*self._checked(observation, action_mask))
+        rows, masks = self._checked(observation, action_mask)
+        log_probabilities, actions = self._forward(rows, masks)
         result = np.zeros((len(actions), NUM_ACTIONS + 1), np.float32)  # -1 is a spare column.
         np.put_along_axis(result, actions, log_probabilities.exp().numpy(), axis=1)
+        if result[:, -1].any() or result[:, :-1][masks == 0].any():
+            raise SevensError("a row has no legal action, or an observation that no table gives")
         return result[:, :NUM_ACTIONS]
 
     def _forward(self, rows: Floats, masks: Masks) -> tuple[torch.Tensor, Ints]:
         inputs, actions = self.network.encode(rows, masks, self.rules)
         with torch.inference_mode():
-            return self.network(inputs)[0], actions
+            log_probabilities = self.network(inputs)[0]
+        if np.isnan(log_probabilities.numpy()).any():
+            raise SevensError("an observation holds values so large that the network overflows")
+        return log_probabilities, actions
 
     def save(self, path: Path, table_sizes: Sequence[int] = ()) -> None:
         """Write a policy file. `table_sizes` lists the seat counts that it was trained at."""
+        path = user_path(path)
         metadata = {
             "game": self.rules.game,
             "rules": self.rules.options,
@@ -65,17 +58,14 @@ class TrainedPolicy(CheckedPolicy):
             "width": self.network.width,
             "depth": self.network.depth,
         }
-        write_tensor_file(path, "policy", FORMAT_VERSION, self.network.state_dict(), metadata)
+        write_tensor_file(path, "policy", POLICY_VERSION, self.network.state_dict(), metadata)
 
     @classmethod
     def load(cls, path: Path, rules: Rules) -> "TrainedPolicy":
         """Read a policy file, to play under `rules`. Warns if it was trained under others."""
-        weights, metadata = read_tensor_file(path, "policy", FORMAT_VERSION)
-        try:
-            saved = _Metadata.model_validate(metadata)
-        except pydantic.ValidationError as error:
-            problems = "; ".join(f"{each['loc'][0]}: {each['msg']}" for each in error.errors())
-            raise SevensError(f"{path} is damaged: {problems}") from error
+        path = user_path(path)
+        saved = read_policy_header(path)
+        weights, _ = read_tensor_file(path, "policy", POLICY_VERSION)
         _check_fit(path, saved, rules)
         with torch.device("meta"):  # No memory is taken, and no random numbers are drawn.
             network = build_network(rules, saved.architecture, saved.width, saved.depth)
@@ -88,7 +78,7 @@ class TrainedPolicy(CheckedPolicy):
         return cls(network.float(), rules)
 
 
-def _check_fit(path: Path, saved: _Metadata, rules: Rules) -> None:
+def _check_fit(path: Path, saved: PolicyHeader, rules: Rules) -> None:
     if saved.game != rules.game:
         raise SevensError(
             f"{path} is a policy for {saved.game}, not {rules.game}: set the game to {saved.game}"

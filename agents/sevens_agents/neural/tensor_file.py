@@ -14,10 +14,9 @@ import safetensors.torch
 import torch
 from torch import Tensor
 
+from sevens_agents.neural.file_header import read_metadata
 from sevens_env import SevensError
 from sevens_env.files import write_atomically
-
-MAX_BYTES = 2**30
 
 
 def write_tensor_file(
@@ -37,20 +36,14 @@ def read_tensor_file(
     path: Path, kind: str, version: int
 ) -> tuple[dict[str, Tensor], dict[str, str]]:
     """The tensors, on the CPU, and the metadata as strings."""
-    if path.stat().st_size > MAX_BYTES:
-        raise SevensError(f"{path} is too large for a {kind}: the limit is {MAX_BYTES:,} bytes")
+    metadata = read_metadata(path, kind, version)
     try:
         with safetensors.safe_open(path, "pt") as file:
-            metadata = dict(file.metadata() or {})
             tensors = {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118
     except safetensors.SafetensorError as error:
         raise SevensError(f"{path} is damaged, or is not a Sevens {kind}: {error}") from error
-    if (found := metadata.get("format")) != f"sevens-{kind}":
-        raise SevensError(f"{path} is not a Sevens {kind}: its format is {found or 'not named'}")
-    if (found := metadata.get("format_version")) != str(version):
-        raise SevensError(
-            f"{path} has format version {found}, but this Sevens reads {version}: upgrade it"
-        )
+    except (MemoryError, RuntimeError) as error:  # PyTorch reports a lack of memory as the latter.
+        raise SevensError(f"{path} cannot be loaded: {error!r}") from error
     if metadata.pop("sha256", None) != _checksum(tensors, metadata):
         raise SevensError(f"{path} is damaged: its contents do not match its checksum")
     return tensors, metadata
@@ -60,5 +53,5 @@ def _checksum(tensors: Mapping[str, Tensor], metadata: Mapping[str, str]) -> str
     digest = hashlib.sha256(json.dumps(metadata, sort_keys=True).encode())
     for name, tensor in sorted(tensors.items()):
         digest.update(f"{name} {tensor.dtype} {list(tensor.shape)}".encode())
-        digest.update(tensor.reshape(-1).view(torch.uint8).numpy().tobytes())
+        digest.update(tensor.reshape(-1).view(torch.uint8).numpy().data)
     return digest.hexdigest()

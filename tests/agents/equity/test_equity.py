@@ -172,7 +172,7 @@ def test_refuses_rows_that_no_table_gives(midgame):
         (observation[:, 1:], mask, "must be numbers of shape"),
         (observation, mask[1:], "a mask for each"),
         (observation, 0 * mask, "cannot come from a table"),
-        (np.nan * observation, mask, "cannot come from a table"),
+        (observation + 1, mask, "cannot come from a table"),
     ):
         with pytest.raises(SevensError, match=message):
             act(rows, masks)

@@ -1,4 +1,6 @@
+import os
 import pickle
+import sys
 
 import numpy as np
 import pytest
@@ -129,3 +131,22 @@ def test_loading_runs_no_code_from_the_file(path, tmp_path):
 def test_a_table_size_that_it_never_trained_at_only_warns(path):
     with pytest.warns(UserWarning, match=r"num_players=7 \(now 6\)"):
         load_policy(path, game_rules("passing", num_players=6))
+
+
+@pytest.mark.parametrize(
+    ("change", "size", "message"),
+    [
+        ({"format": "pt"}, 400_000_000, "not a Sevens policy: its format is pt"),
+        ({}, 400_000_000, "size does not fit"),
+        ({"width": "4096", "depth": "8"}, 100_000, "size does not fit"),
+        ({"depth": "1000000"}, 100_000, "depth: Input should be less"),
+        ({"notes": "x" * 3_000_000}, 4_000_000, "header of at most"),
+    ],
+)
+def test_a_wrong_file_is_refused_by_its_header_alone(path, monkeypatch, change, size, message):
+    _, facts = read_tensor_file(path, "policy", 1)
+    safetensors.torch.save_file({}, path, facts | change)
+    os.truncate(path, size)
+    monkeypatch.setitem(sys.modules, "sevens_agents.neural.policy", None)  # It imports PyTorch.
+    with pytest.raises(SevensError, match=message):
+        load_policy(path)

@@ -8,8 +8,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from sevens_agents.neural.file_header import MAX_BYTES
 from sevens_agents.neural.networks import PlainNetwork
-from sevens_agents.neural.tensor_file import MAX_BYTES
 from sevens_env import SevensError
 from sevens_env.runtime.memory import require_memory
 from sevens_training.seeds import Stream, generator

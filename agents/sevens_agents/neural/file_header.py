@@ -1,0 +1,71 @@
+"""Checks the header of a policy or checkpoint file, without its tensors and without PyTorch.
+
+The safetensors library maps the whole file before it gives the header, so a large file of another
+kind would cost its size in memory just to be refused.
+"""
+
+from pathlib import Path
+from typing import Any, Literal
+
+import pydantic
+
+from sevens_env import SevensError
+
+POLICY_VERSION = 1
+MAX_BYTES, MAX_HEADER_BYTES = 2**30, 2**21
+MAX_WIDTH, MAX_DEPTH = 4096, 8
+Architecture = Literal["cardwise", "plain"]
+
+
+class _Header(pydantic.BaseModel):
+    metadata: dict[str, str] | None = pydantic.Field(None, alias="__metadata__")
+
+
+class PolicyHeader(pydantic.BaseModel):
+    game: str
+    rules: pydantic.Json[dict[str, Any]]
+    table_sizes: pydantic.Json[list[int]]
+    observation_version: int
+    architecture: Architecture
+    width: int = pydantic.Field(ge=1, le=MAX_WIDTH)
+    depth: int = pydantic.Field(ge=1, le=MAX_DEPTH)
+
+
+def read_metadata(path: Path, kind: str, version: int) -> dict[str, str]:
+    """The metadata of a safetensors file, provided that it is of this kind and version."""
+    if path.stat().st_size > MAX_BYTES:
+        raise SevensError(f"{path} is too large for a {kind}: the limit is {MAX_BYTES:,} bytes")
+    with path.open("rb") as file:
+        header = file.read(min(int.from_bytes(file.read(8), "little"), MAX_HEADER_BYTES))
+    try:
+        metadata = _Header.model_validate_json(header).metadata or {}
+    except pydantic.ValidationError:
+        raise SevensError(
+            f"{path} is damaged, or is not a Sevens {kind}: it does not start with a safetensors "
+            f"header of at most {MAX_HEADER_BYTES:,} bytes"
+        ) from None
+    if (found := metadata.get("format")) != f"sevens-{kind}":
+        raise SevensError(f"{path} is not a Sevens {kind}: its format is {found or 'not named'}")
+    if (found := metadata.get("format_version")) != str(version):
+        raise SevensError(
+            f"{path} has format version {found}, but this Sevens reads {version}: upgrade it"
+        )
+    return metadata
+
+
+def read_policy_header(path: Path) -> PolicyHeader:
+    """What a policy file says of itself, provided that its size fits the network it describes."""
+    try:
+        saved = PolicyHeader.model_validate(read_metadata(path, "policy", POLICY_VERSION))
+    except pydantic.ValidationError as error:
+        problems = "; ".join(f"{each['loc'][0]}: {each['msg']}" for each in error.errors())
+        raise SevensError(f"{path} is damaged: {problems}") from error
+    # From 2 to 8 bytes a weight. The first and last layers have under 1,024 other units together.
+    hidden = saved.width**2 * (saved.depth - 1)
+    most = 8 * (hidden + 1024 * saved.width) + MAX_HEADER_BYTES
+    if not 2 * hidden <= path.stat().st_size <= most:
+        raise SevensError(
+            f"{path} is damaged: its size does not fit a network of width {saved.width:,} and "
+            f"depth {saved.depth}"
+        )
+    return saved
