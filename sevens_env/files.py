@@ -10,6 +10,8 @@ from typing import Any
 
 from sevens_env.errors import SevensError
 
+REAL_HOME = "SEVENS_REAL_HOME"
+"""The variable that names the user's home in local Ray workers, whose `HOME` is temporary."""
 MAX_KEY_PARTS, MAX_KEY_DOTS, MAX_WORD = 16, 100_000, 255
 
 # Closing quotes are optional, so that an unclosed string is scanned only once.
@@ -74,4 +76,7 @@ def write_atomically(path: Path, contents: bytes) -> None:
 
 def user_path(path: str | os.PathLike[str]) -> Path:
     """With `~` expanded, which a shell leaves alone in `--flag=~/name`."""
+    home, parts = os.environ.get(REAL_HOME), Path(path).parts
+    if home and parts[:1] == ("~",):
+        return Path(home, *parts[1:])
     return Path(os.path.expanduser(path))  # noqa: PTH111 - Path's own raises for an unknown user

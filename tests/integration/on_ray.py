@@ -10,10 +10,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import torch
 
 from sevens_agents import load_policy
 from sevens_cli.main import main as sevens
+from sevens_env.files import user_path
 from sevens_training import evaluate_policy, start_workers
 from sevens_training.training import TrainConfig, train
 
@@ -32,6 +34,28 @@ class DyingReader:
                 self.fuse.unlink()
                 signal.raise_signal(signal.SIGKILL)
         return self.reader.act(observation, action_mask, rng)
+
+
+class Tired:
+    """Counts its decisions in an array, and after a thousand folds whenever it can."""
+
+    def __init__(self):
+        self.decisions = np.zeros(100_000, np.int64)
+
+    def act(self, observation, action_mask, rng):
+        self.decisions[0] += len(observation)
+        is_tired = self.decisions[0] > 1000
+        return np.where(action_mask[:, 53] > is_tired, 53, action_mask.argmax(1))
+
+
+def with_memory(workers):
+    policy = Tired()
+    score = evaluate_policy(policy, [policy, "reader"], game="stud8", hands=8000, workers=workers)
+    return dataclasses.asdict(score)
+
+
+def homes(*_):
+    return [str(user_path("~")), Path("~/ray_bootstrap_config.yaml").expanduser().exists()]
 
 
 def results(folder, workers, fuse):
@@ -64,8 +88,11 @@ def main(folder):
     torch.set_num_threads(1)
     os.environ["FUSE"] = str(folder / "fuse")
     found = {"local": results(folder / "local", None, None), "local command": command_output()}
+    found |= {"local memory": with_memory(None), "home before": homes()}
     with start_workers(2) as workers:
+        found |= {"ray memory": with_memory(workers), "home during": homes()}
         found["ray"] = results(folder / "ray", workers, folder / "fuse")
+        found["worker homes"] = list(workers.map(homes, None, range(4)))
         address = ray.get_runtime_context().gcs_address
         command = [sys.executable, "-m", "sevens_cli", "evaluate", "--policy", "reader"]
         flags = ["--hands", "4000", "--json", "--ray-address", address]

@@ -15,7 +15,7 @@ from tests.integration.isolation import loopback_only
 def found(tmp_path_factory):
     folder, root = tmp_path_factory.mktemp("ray"), Path(__file__).parents[2]
     command = loopback_only([sys.executable, "-m", "tests.integration.on_ray", folder])
-    environment = os.environ | {"PYTHONPATH": str(root)}
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join([str(root), *sys.path])}
     subprocess.run(command, cwd=root, env=environment, check=True, timeout=400)
     return json.loads((folder / "found.json").read_text())
 
@@ -29,3 +29,12 @@ def test_killed_workers_lose_and_repeat_nothing(found):
 def test_the_command_plays_on_a_cluster_at_an_address(found):
     assert found["cluster command"] == found["local command"]
     assert found["cluster jobs"] == 2
+
+
+def test_a_policy_with_an_array_as_its_memory_scores_the_same_on_workers(found):
+    assert found["ray memory"] == found["local memory"]
+
+
+def test_only_rays_processes_have_the_temporary_home_and_a_tilde_is_never_it(found):
+    assert found["home during"] == found["home before"]
+    assert found["worker homes"] == [[found["home before"][0], True]] * 4
