@@ -49,7 +49,7 @@ def test_a_reader_that_has_gone_is_no_error(capsys, pipe, monkeypatch, flags):
 
 
 def test_the_end_of_a_policys_file_is_not_the_end_of_input(monkeypatch):
-    monkeypatch.setattr(sys, "stdin", io.StringIO("check\ncall\n" * 9))
+    monkeypatch.setattr(sys, "stdin", io.StringIO("fold\ncheck\n"))
     with pytest.raises(EOFError, match="the policy's own"):
         main(["play", "--game", "spit", "--against", f"{__name__}:CutShort"])
 

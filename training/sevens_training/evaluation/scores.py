@@ -12,7 +12,7 @@ from sevens_agents.registry import MIXED_FIELD, FieldSpec, PolicySpec, load_fiel
 from sevens_env import Action, Rules
 from sevens_env.errors import one_of, whole_number
 from sevens_env.runtime.setup import MAX_SEED
-from sevens_training.evaluation.copies import can_repeat_deals, fresh_copy, is_stateless
+from sevens_training.copies import can_repeat_deals, fresh_copy, is_stateless
 from sevens_training.evaluation.hands import play_hands, single_hands
 from sevens_training.evaluation.intervals import Moments
 from sevens_training.seeds import Stream, deal_seeds, generator

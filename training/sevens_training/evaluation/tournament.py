@@ -14,7 +14,7 @@ from sevens_agents.registry import load_policy
 from sevens_env import Rules, SevensError
 from sevens_env.errors import one_of, whole_number
 from sevens_env.runtime.setup import MAX_SEED
-from sevens_training.evaluation.copies import can_repeat_deals
+from sevens_training.copies import can_repeat_deals
 from sevens_training.evaluation.hands import single_hands
 from sevens_training.evaluation.scores import Evaluation, evaluate_policy
 from sevens_training.workers import Workers

@@ -12,7 +12,7 @@ from sevens_env.engine.state import Phase
 from sevens_env.hands.values import CATEGORY_SHIFT, NO_LOW
 from sevens_env.runtime.kernels import Ints, Pause, Records
 from sevens_env.runtime.table_batch import TableBatch
-from sevens_training.evaluation.copies import fresh_copy
+from sevens_training.copies import fresh_copy
 from sevens_training.evaluation.hands import PlayedHands, play_hands
 from sevens_training.seeds import Stream, deal_seeds, generator
 

@@ -12,7 +12,7 @@ from sevens_agents.registry import CHAMPION, MIXED_FIELD, load_field
 from sevens_env import Rules, game_rules
 from sevens_env.errors import one_of, whole_number
 from sevens_env.runtime.setup import MAX_SEED
-from sevens_training.evaluation.copies import can_repeat_deals
+from sevens_training.copies import can_repeat_deals
 from sevens_training.findings import cards, claims, phases, piggy, positions, winners
 from sevens_training.findings.hands import Deals, Hands
 from sevens_training.findings.ratios import Ratio, Tally

@@ -47,7 +47,7 @@ class InItsClass(Remembers):
 
 
 class OurSubclass(Remembers, ScriptedPolicy):
-    __reduce__ = object.__reduce__
+    __reduce__, __repr__ = object.__reduce__, object.__repr__
 
 
 class Locked(Remembers):
