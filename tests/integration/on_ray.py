@@ -98,6 +98,8 @@ def main(folder):
         flags = ["--hands", "4000", "--json", "--ray-address", address]
         found["cluster command"] = json.loads(subprocess.check_output([*command, *flags]))
         found["cluster jobs"] = len(ray._private.state.jobs())
+    with start_workers(1) as workers:
+        found["homes after a second start"] = list(workers.map(homes, None, [0]))
     (folder / "found.json").write_text(json.dumps(found))
 
 

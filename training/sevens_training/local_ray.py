@@ -1,5 +1,6 @@
 """Starting Ray on this machine alone."""
 
+import functools
 import os
 import site
 import tempfile
@@ -38,8 +39,8 @@ def local_ray(num_cpus: int, **init_options: Any) -> Iterator[None]:
     if ray.is_initialized():
         raise SevensError("Ray is already running in this process: call ray.shutdown() first")
 
+    home = _temporary_home().name
     with (
-        tempfile.TemporaryDirectory(prefix="sevens-ray-") as home,
         mock.patch.dict(os.environ, _environment()),
         # Ray read this variable on import. If true, it swaps loopback for an outward address.
         mock.patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False),
@@ -64,6 +65,12 @@ def local_ray(num_cpus: int, **init_options: Any) -> Iterator[None]:
             yield
         finally:
             ray.shutdown()
+
+
+@functools.cache
+def _temporary_home() -> tempfile.TemporaryDirectory[str]:
+    """One until this process exits: Ray writes its authentication token there only once."""
+    return tempfile.TemporaryDirectory(prefix="sevens-ray-")
 
 
 def _environment() -> dict[str, str]:
