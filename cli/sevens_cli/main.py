@@ -34,22 +34,13 @@ def main(args: Sequence[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # As stderr is already.
     name, *rest = (sys.argv[1:] if args is None else args) or ["--help"]
-    if name in ("-h", "--help"):
-        print("usage: sevens COMMAND [--help]\n")
-        print("\n".join(f"  {command:<11} {job}" for command, job in COMMANDS.items()))
-        return
-    if name == "--version":
-        print(f"sevens {version('sevens')}")
-        return
-    if name not in COMMANDS:
-        sys.exit(f"sevens: there is no command {name!r}: choose from {', '.join(COMMANDS)}")
-
-    sys.path.append(os.getcwd())  # noqa: PTH109 - so that `module:attribute` finds a local file
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda text, *_, **__: print(f"note: {text}", file=sys.stderr)
-            _run(name, rest)
-            print(end="", flush=True)  # So that a failed write is reported here.
+            try:
+                _run(name, rest)
+            finally:
+                print(end="", flush=True)  # So that a failed write is reported here.
     except (SevensError, OSError) as error:
         if not (isinstance(error, BrokenPipeError) and _stdout_is_closed()):
             sys.exit(f"sevens {name}: {str(error) or repr(error)}")
@@ -70,6 +61,17 @@ def _stdout_is_closed() -> bool:
 
 
 def _run(name: str, args: list[str]) -> None:
+    if name in ("-h", "--help"):
+        print("usage: sevens COMMAND [--help]\n")
+        print("\n".join(f"  {command:<11} {job}" for command, job in COMMANDS.items()))
+        return
+    if name == "--version":
+        print(f"sevens {version('sevens')}")
+        return
+    if name not in COMMANDS:
+        sys.exit(f"sevens: there is no command {name!r}: choose from {', '.join(COMMANDS)}")
+
+    sys.path.append(os.getcwd())  # noqa: PTH109 - so that `module:attribute` finds a local file
     for flag, count in Counter(flags_in(args)).items():
         if count > 1:  # The parser would keep the last in silence.
             raise SevensError(

@@ -11,6 +11,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import psutil
 import torch
 
 from sevens_agents import load_policy
@@ -93,6 +94,8 @@ def main(folder):
         found |= {"ray memory": with_memory(workers), "home during": homes()}
         found["ray"] = results(folder / "ray", workers, folder / "fuse")
         found["worker homes"] = list(workers.map(homes, None, range(4)))
+        used = {each.environ().get("HOME") for each in psutil.Process().children()}
+        found["daemon homes"] = [Path(each, "ray_bootstrap_config.yaml").exists() for each in used]
         address = ray.get_runtime_context().gcs_address
         command = [sys.executable, "-m", "sevens_cli", "evaluate", "--policy", "reader"]
         flags = ["--hands", "4000", "--json", "--ray-address", address]

@@ -37,6 +37,7 @@ def test_a_policy_with_an_array_as_its_memory_scores_the_same_on_workers(found):
 
 def test_only_rays_processes_have_the_temporary_home_and_a_tilde_is_never_it(found):
     assert found["home during"] == found["home before"]
+    assert found["daemon homes"] == [True]
     assert found["worker homes"] == [[found["home before"][0], True]] * 4
 
 

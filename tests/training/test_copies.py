@@ -14,6 +14,7 @@ from sevens_env import Action, ObservationLayout, game_rules
 from sevens_training import evaluate_policy
 from sevens_training.evaluation.tournament import play_tournament
 from sevens_training.findings import run_study
+from sevens_training.training import TrainConfig, train
 
 RULES = game_rules("stud", num_players=3)
 
@@ -136,3 +137,18 @@ def test_the_findings_carry_nothing_between_tables(named, lock):
             return self.caller.act(observation, mask, rng)
 
     assert run_study(named(RemembersDeals()), deals=2).duplicate == (lock is None)
+
+
+def test_training_gives_each_shard_a_fresh_opponent_as_workers_do(named, tmp_path):
+    class Counts:
+        calls = 0
+
+        def act(self, observation, mask, rng):
+            self.calls += 1
+            counts.append(self.calls)
+            return mask.argmax(1)
+
+    counts, opponent = [], Counts()
+    config = TrainConfig(game="stud", steps=1, shards=2, width=4, opponents=named(opponent))
+    assert train(config, tmp_path).finished
+    assert (counts.count(1), opponent.calls) == (2, 0)

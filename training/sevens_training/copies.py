@@ -1,4 +1,4 @@
-"""Copies of policies, so that none can remember a deal that is about to be played again."""
+"""Copies of policies, so that what one remembers never reaches another job or a repeated deal."""
 
 import copy
 import inspect

@@ -48,8 +48,9 @@ class RayWorkers(Workers):
         import ray
 
         task: Any = ray.remote(num_cpus=1, max_retries=_RETRIES)(_run_on_worker)
+        dumps: Callable[[object], bytes] = ray.cloudpickle.dumps
         try:
-            stored = ray.put(ray.cloudpickle.dumps((function, shared)))
+            stored = ray.put(dumps((function, shared)))
         except (TypeError, pickle.PicklingError) as error:
             raise SevensError(f"a policy must be picklable to play on workers: {error}") from error
         running: deque[Any] = deque()

@@ -13,6 +13,7 @@ from sevens_agents.registry import field_members, load_field
 from sevens_env import ObservationLayout
 from sevens_env.runtime.kernels import Ints, Pause
 from sevens_env.runtime.table_batch import TableBatch
+from sevens_training.copies import fresh_copy
 from sevens_training.seeds import deal_seeds
 from sevens_training.training.config import TrainConfig
 from sevens_training.training.fingerprints import policy_fingerprint
@@ -82,7 +83,7 @@ class SevensArena:
         seating = self._seating(shard, (num_tables, rules.num_players), len(field), rng)
         tables = TableBatch(rules, num_tables, pause=Pause.AFTER_EPISODE)
         tables.reset(deal_seeds(rng, num_tables))
-        return SeatedTables(tables, [*field, *earlier], seating)
+        return SeatedTables(tables, [*map(fresh_copy, field), *earlier], seating)
 
     def _seating(
         self, shard: int, shape: tuple[int, int], field_size: int, rng: np.random.Generator
