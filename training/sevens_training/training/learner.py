@@ -15,7 +15,7 @@ from sevens_env.runtime.memory import require_memory
 from sevens_training.seeds import Stream, generator
 from sevens_training.training.config import TrainConfig
 from sevens_training.training.critic import Critic
-from sevens_training.training.hardware import fastest_dtype
+from sevens_training.training.hardware import FUSED_ADAM, fastest_dtype
 from sevens_training.training.matchmaking import Arena
 from sevens_training.training.ppo import ppo_update
 from sevens_training.training.rollout import Batch, RolloutSetup, Shard, collect, play_statistics
@@ -52,7 +52,7 @@ class Learner:
         self.average = copy.deepcopy(self.network)
         self.past: list[PlainNetwork] = []
         parameters = [*self.network.parameters(), *self.critic.parameters()]
-        self.optimizer = torch.optim.Adam(parameters, betas=(0.9, 0.99), fused=True)
+        self.optimizer = torch.optim.Adam(parameters, betas=(0.9, 0.99), fused=FUSED_ADAM)
         self.updates = self.steps = 0
         self.seconds = 0.0
 
