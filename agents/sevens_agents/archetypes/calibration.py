@@ -95,6 +95,7 @@ def _contested_sides(scores: Ints, rules: Rules) -> NDArray[np.bool_]:
     percentile, beaten_by = np.zeros((2, *scores.shape))
     for side in t.SIDES:
         _, which, counts = np.unique(scores[..., side], return_inverse=True, return_counts=True)
+        which = which.reshape(scores.shape[:-1])  # NumPy 1 flattens it.
         percentile[..., side] = ((counts.cumsum() - counts / 2) / counts.sum())[which]
         beaten_by[..., side] = (1 - counts.cumsum() / counts.sum())[which]
     percentile[scores == 0] = 0

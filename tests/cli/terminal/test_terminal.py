@@ -108,7 +108,8 @@ def test_hints(play, empty_folder):
 @pytest.mark.parametrize(("leaving", "status"), [("ctrl-c", 130), ("ctrl-d", 0)])
 def test_leaving_a_real_terminal_keeps_the_finished_hands(tmp_path, leaving, status):
     ours, theirs = pytest.importorskip("pty").openpty()
-    environment = os.environ | {"COLUMNS": "80", "TERM": "xterm", "PYTHONUTF8": "1", "NO_COLOR": ""}
+    environment = os.environ | {"COLUMNS": "80", "TERM": "xterm", "PYTHONUTF8": "1"}
+    environment.pop("NO_COLOR", None)
     command = [sys.executable, "-m", "sevens_cli", *PLAY, "caller", "--save", tmp_path / "h.jsonl"]
     process = subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs, env=environment)
     raw = bytearray()
