@@ -18,6 +18,7 @@ from stable_baselines3.common.vec_env import (
 from sevens_agents.single_seat import SingleSeatEnv
 from sevens_agents.single_seat.sb3 import SingleSeatVecEnv
 from sevens_env import GAMES, SevensError
+from sevens_env.rendering.modes import RENDER_METADATA
 from tests.agents.single_seat.test_env import Folder
 from tests.agents.single_seat.test_vector import WINDOW_SHOW, play, random_actions
 from tests.agents.single_seat.test_views import (
@@ -111,7 +112,7 @@ def test_attributes_read_and_set_as_in_sb3s_own_vector_environment():
         envs.env_method("set_wrapper_attr", "level", 3, indices=[0])
         assert envs.get_attr("level") == envs.env_method("get_wrapper_attr", "level") == [3, 1, 2]
         assert not envs.has_attr("missing")
-        assert envs.metadata["render_fps"] == 2
+        assert envs.metadata["render_fps"] == RENDER_METADATA["render_fps"]
     for name in ("observation_space", "render_mode", "rules", "spec"):
         assert native.get_attr(name) == dummy.get_attr(name)
     with pytest.raises(SevensError, match="make a new one"):

@@ -9,13 +9,18 @@ from stable_baselines3.common.vec_env import VecVideoRecorder
 import sevens_env
 from sevens_agents.single_seat.sb3 import SingleSeatVecEnv
 from sevens_env import Action
+from sevens_env.rendering.modes import RENDER_METADATA
+
+
+@pytest.fixture(autouse=True)
+def _two_frames_a_second(monkeypatch):
+    monkeypatch.setitem(RENDER_METADATA, "render_fps", 2)
 
 
 def test_record_video_films_an_episode(tmp_path):
     env = gymnasium.make(
         "sevens_agents:sevens/Stud8-v0", opponents="caller", render_mode="rgb_array"
     )
-    env.unwrapped.metadata["render_fps"] = 2
     env = gymnasium.wrappers.RecordVideo(env, str(tmp_path / "videos"))
     env.reset(seed=1)
     steps = 1
