@@ -22,6 +22,7 @@ POLICY_FILE = "policy.safetensors"
 CHAMPION = "champion"
 CHAMPIONS = Path(__file__).with_name("champions")
 """A policy file for each game that has a champion, beside the config that trained it."""
+_LARGEST_FIELD = 10_000
 BUILT_IN = (*SCRIPTED, EQUITY, CHAMPION)
 _FOREIGN_SUFFIXES = (".py", ".zip", ".pt", ".pth", ".pkl")
 
@@ -83,6 +84,8 @@ def field_members(field: FieldSpec) -> list[PolicySpec]:
     specs = field if isinstance(field, Sequence) and not isinstance(field, str) else [field]
     if not specs:
         raise SevensError(f"the field is empty: name a policy, or {MIXED_FIELD!r}")
+    if len(specs) > _LARGEST_FIELD:
+        raise SevensError(f"a field may list {_LARGEST_FIELD:,} policies, not {len(specs):,}")
     return [member for spec in specs for member in (ARCHETYPES if spec == MIXED_FIELD else [spec])]
 
 

@@ -219,3 +219,8 @@ def test_the_memory_check_counts_spaces_copies_and_infos(observation, monkeypatc
             step = envs.step(step[-1]["action_mask"].argmax(axis=1))
 
     assert_counts_its_memory(use, monkeypatch, 2000)
+
+
+def test_a_huge_field_is_refused_before_any_policy_is_loaded():
+    with pytest.raises(SevensError, match="10,000 policies, not 10,001"):
+        SingleSeatVectorEnv(opponents=["no such policy"] * 10_001)
