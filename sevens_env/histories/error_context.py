@@ -1,20 +1,11 @@
 """Error messages that say where in a file the problem is."""
 
-import reprlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from pydantic import ValidationError
 
-from sevens_env.errors import SevensError
-
-_BRIEF = reprlib.Repr()
-_BRIEF.maxstring = 60
-
-
-def quoted(value: object) -> str:
-    """A value from a file, short and with its control characters escaped."""
-    return _BRIEF.repr(value)
+from sevens_env.errors import SevensError, brief
 
 
 @contextmanager
@@ -30,14 +21,14 @@ def located(place: str) -> Iterator[None]:
 
 def _describe(error: ValidationError) -> str:
     first = error.errors()[0]
-    field = quoted(".".join(map(str, first["loc"])))
+    field = brief(".".join(map(str, first["loc"])))
     if first["type"] == "missing":
         return f"the field {field} is missing"
     if first["type"] == "extra_forbidden":
         return f"there is no such field as {field}"
     if first["type"] == "json_invalid":
         reason = first["ctx"]["error"].replace("line 1 ", "")
-        return f"each line must be one hand in JSON: {reason} of {quoted(first['input'])}"
+        return f"each line must be one hand in JSON: {reason} of {brief(first['input'])}"
     if not first["loc"]:
-        return f"{first['msg']}: {quoted(first['input'])}"
-    return f"the field {field} is {quoted(first['input'])}: {first['msg']}"
+        return f"{first['msg']}: {brief(first['input'])}"
+    return f"the field {field} is {brief(first['input'])}: {first['msg']}"

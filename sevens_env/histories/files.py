@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Sequence
 from operator import length_hint
 from pathlib import Path
 
-from sevens_env.errors import SevensError, one_of
+from sevens_env.errors import SevensError, brief, one_of
 from sevens_env.files import user_path, write_atomically
-from sevens_env.histories.error_context import located, quoted
+from sevens_env.histories.error_context import located
 from sevens_env.histories.jsonl import format_jsonl, parse_jsonl
 from sevens_env.histories.phh.reader import parse_phh, parse_phhs
 from sevens_env.histories.phh.writer import format_phh, format_phhs
@@ -70,7 +70,7 @@ def write_hands(
         _, format_hands = _format_of(path)
         listed = list(hands) if isinstance(hands, Iterable) else None
         if not listed or not all(isinstance(hand, HandRecord) for hand in listed):
-            raise SevensError(f"hands must be a list of one or more records, not {quoted(hands)}")
+            raise SevensError(f"hands must be a list of one or more records, not {brief(hands)}")
         _require_free(path, overwrite)
         # Checking is slow, so first refuse what is sure to be too large.
         if sum(_least_bytes(hand) for hand in listed) > MAX_FILE_BYTES:

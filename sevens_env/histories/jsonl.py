@@ -9,8 +9,8 @@ from pydantic import BaseModel
 
 from sevens_env.actions import Action, action_name
 from sevens_env.cards import parse_card
-from sevens_env.errors import SevensError
-from sevens_env.histories.error_context import located, quoted
+from sevens_env.errors import SevensError, brief
+from sevens_env.histories.error_context import located
 from sevens_env.histories.validation import RecordFields, checked_record
 from sevens_env.rules.games import game_rules
 from sevens_env.views.hand_record import HandRecord
@@ -39,12 +39,12 @@ def format_jsonl(hands: Sequence[HandRecord]) -> str:
 def _fields(hand: HandRecord) -> dict[str, Any]:
     """In version 1 where that holds the hand, so that older releases can read it."""
     fields = vars(hand) | {"actions": [(seat, action_name(move)) for seat, move in hand.actions]}
-    rules = fields.pop("rules")
+    del fields["rules"]
     version = VERSION if any(fields[name] for name in _NEW_IN_VERSION_2) else 1
     if version == 1:
         fields = {name: value for name, value in fields.items() if name not in _NEW_IN_VERSION_2}
     # All the options, so that a new default changes no old hand.
-    return {"version": version, "game": rules.game, "options": rules.options, **fields}
+    return {"version": version, "game": hand.rules.game, "options": hand.rules.options, **fields}
 
 
 def parse_jsonl(data: bytes) -> list[HandRecord]:
@@ -87,5 +87,5 @@ def _action(name: str, number: int) -> int:
         return _WORDS.get(name.strip().lower()) or parse_card(name)
     except SevensError:
         raise SevensError(
-            f"action {number}: {quoted(name)} is neither a card nor one of {', '.join(_WORDS)}"
+            f"action {number}: {brief(name)} is neither a card nor one of {', '.join(_WORDS)}"
         ) from None

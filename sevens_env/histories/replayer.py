@@ -15,9 +15,8 @@ from sevens_env.cards import NO_CARD
 from sevens_env.compiled.bitsets import has, members_of
 from sevens_env.engine.showdown import settle
 from sevens_env.engine.state import MAX_ACTIONS
-from sevens_env.errors import SevensError, whole_number
+from sevens_env.errors import SevensError, brief, whole_number
 from sevens_env.hands.values import NO_LOW
-from sevens_env.histories.error_context import quoted
 from sevens_env.histories.room_rules import (
     allows_bet,
     allows_payoffs,
@@ -150,7 +149,7 @@ class Replayer:
         if len(set(mucked)) < len(mucked) or not set(mucked) <= set(at_showdown):
             raise SevensError(
                 f"mucked must list different seats of the showdown, {at_showdown}, "
-                f"not {quoted(list(mucked))}"
+                f"not {brief(list(mucked))}"
             )
         shown = [seat for seat in at_showdown if seat not in mucked]
         unknown = [seat for seat in shown if UNKNOWN in (*self.hand.cards[seat], self.hand.shared)]

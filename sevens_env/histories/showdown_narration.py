@@ -45,8 +45,8 @@ def _brief(view: TableView, live: dict[int, BestHands | None]) -> Iterator[str]:
                 f" with {_played(best.high)}" if best else ""
             )
         if seat.won_low and best and best.low:
-            low = view.money(seat.won_low)
-            yield f"{name} wins {low:,} for low with {_played(best.low, is_low=True)}"
+            won = view.money(seat.won_low)
+            yield f"{name} wins {won:,} for low with {_played(best.low, is_low=True)}"
 
 
 def _explained(view: TableView, shown: dict[int, BestHands]) -> Iterator[str]:

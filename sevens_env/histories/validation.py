@@ -6,8 +6,8 @@ from typing import Annotated
 from pydantic import AfterValidator, BaseModel, Field
 
 from sevens_env.cards import NO_CARD
-from sevens_env.errors import SevensError
-from sevens_env.histories.error_context import located, quoted
+from sevens_env.errors import SevensError, brief
+from sevens_env.histories.error_context import located
 from sevens_env.histories.replayer import Replayer
 from sevens_env.rules.games import game_rules
 from sevens_env.views.hand_record import MAX_DECIMALS, HandRecord, cards_dealt, standard_name
@@ -37,7 +37,7 @@ class _Record(RecordFields):
 def checked_record(hand: HandRecord) -> HandRecord:
     """The record in plain tuples and ints, provided that it keeps the rules and its result."""
     if not isinstance(hand, HandRecord):
-        raise SevensError(f"a hand must be one HandRecord, not {quoted(hand)}")
+        raise SevensError(f"a hand must be one HandRecord, not {brief(hand)}")
     with located("the record"):
         hand = replace(hand, rules=game_rules(hand.rules), **dict(_Record.model_validate(hand)))
     replayer, listed = Replayer(hand), list(map(len, hand.cards))
@@ -49,7 +49,7 @@ def checked_record(hand: HandRecord) -> HandRecord:
     if tuple(replayer.raises) != hand.raises:
         raise SevensError(
             f"raises must list only the raises that our rules size otherwise, {replayer.raises}, "
-            f"not {quoted(hand.raises)}"
+            f"not {brief(hand.raises)}"
         )
     for seat, dealt in enumerate(cards_dealt(replayer.record, hand.rules)):
         if listed[seat] != dealt:
@@ -60,7 +60,7 @@ def checked_record(hand: HandRecord) -> HandRecord:
     payoffs = replayer.finish(hand.mucked)
     if not replayer.accepts(hand.payoffs):
         raise SevensError(
-            f"the payoffs are recorded as {quoted(list(hand.payoffs))}, "
+            f"the payoffs are recorded as {brief(list(hand.payoffs))}, "
             f"but the rules give {list(payoffs)}"
         )
     return hand

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from sevens_env.engine.state import NOBODY
-from sevens_env.errors import SevensError
-from sevens_env.histories.error_context import located, quoted
+from sevens_env.errors import SevensError, brief
+from sevens_env.histories.error_context import located
 from sevens_env.rules.structure import CARDS_PER_SEAT
 from sevens_env.views.hand_record import UNKNOWN, standard_name
 
@@ -28,7 +28,7 @@ def parse_events(actions: Sequence[str], labels: Sequence[str]) -> list[Event]:
     events = []
     for number, action in enumerate(actions, 1):
         if words := action.partition("#")[0].split():
-            place = f"action {number} ({quoted(' '.join(words))})"
+            place = f"action {number} ({brief(' '.join(words))})"
             with located(place):
                 events.append(_event(place, words, labels))
     return events
@@ -56,7 +56,7 @@ def _event(place: str, words: list[str], labels: Sequence[str]) -> Event:
 
 def _seat(player: str, labels: Sequence[str]) -> int:
     if player not in labels:
-        raise SevensError(f"the players are p1 to p{len(labels)}, not {quoted(player)}")
+        raise SevensError(f"the players are p1 to p{len(labels)}, not {brief(player)}")
     return labels.index(player)
 
 
@@ -71,7 +71,7 @@ def _cards(text: str) -> tuple[str, ...]:
 
 def _amount(text: str) -> float:
     if not re.fullmatch(r"([0-9]{1,12}|[0-9]{1,3}(,[0-9]{3}){1,3})?(\.[0-9]+|(?<=[0-9])\.)?", text):
-        raise SevensError(f"an amount is a number such as 1500 or 0.25, not {quoted(text)}")
+        raise SevensError(f"an amount is a number such as 1500 or 0.25, not {brief(text)}")
     return float(text.replace(",", ""))
 
 

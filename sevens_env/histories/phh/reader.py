@@ -2,7 +2,6 @@
 
 import contextlib
 import textwrap
-import warnings
 from collections import defaultdict
 from dataclasses import replace
 from typing import Any
@@ -10,9 +9,9 @@ from typing import Any
 from sevens_env.actions import CALL, FOLD, RAISE
 from sevens_env.cards import NO_CARD
 from sevens_env.compiled.bitsets import has
-from sevens_env.errors import SevensError, one_of, whole_number
+from sevens_env.errors import SevensError, brief, one_of, warn, whole_number
 from sevens_env.files import parse_toml
-from sevens_env.histories.error_context import located, quoted
+from sevens_env.histories.error_context import located
 from sevens_env.histories.jsonl import MAX_HAND_BYTES, check_version
 from sevens_env.histories.phh.actions import UP_CARDS, Event, gather_cards, parse_events
 from sevens_env.histories.phh.fields import (
@@ -47,7 +46,7 @@ def parse_phhs(data: bytes) -> list[HandRecord]:
     """The stud hands of a file. Rooms mix games, so any others are skipped, with a warning."""
     hands, skipped = [], defaultdict[str, list[str]](list)
     for heading, table in _toml(data).items():
-        with located(f"hand {quoted(heading)}"):
+        with located(f"hand {brief(heading)}"):
             if not isinstance(table, dict):
                 raise SevensError("each hand of a .phhs file needs a heading such as [1]")
             if (variant := _variant(fields := _lower_keys(table))) in _GAMES:
@@ -56,17 +55,15 @@ def parse_phhs(data: bytes) -> list[HandRecord]:
                 skipped[variant].append(heading)
     if skipped:
         which = "; ".join(
-            f"{OTHER_VARIANTS.get(variant, 'unknown variant')} ({quoted(variant)}) in "
-            + ", ".join(map(quoted, headings))
+            f"{OTHER_VARIANTS.get(variant, 'unknown variant')} ({brief(variant)}) in "
+            + ", ".join(map(brief, headings))
             for variant, headings in skipped.items()
         )
         reason = f"Sevens plays only {' and '.join(_GAMES)}: {textwrap.shorten(which, 1000)}"
         if not hands:
             raise SevensError(f"it has no stud hands, and {reason}")
         count = sum(map(len, skipped.values()))
-        warnings.warn(
-            f"skipped {count:,} of {count + len(hands):,} hands, as {reason}", stacklevel=3
-        )
+        warn(f"skipped {count:,} of {count + len(hands):,} hands, as {reason}")
     return hands
 
 
@@ -150,7 +147,7 @@ def _standard_rules(game: str, phh: StudHand, decimals: int) -> Rules:
     antes = [in_chips(ante, decimals) for ante in phh.antes]
     if len(antes) != len(stacks) or len(set(antes)) != 1:
         raise SevensError(
-            f"antes must be the same for each of the {len(stacks)} players, not {quoted(antes)}"
+            f"antes must be the same for each of the {len(stacks)} players, not {brief(antes)}"
         )
     if min(stacks) < antes[0] and not phh.ante_trimming_status:
         raise SevensError(

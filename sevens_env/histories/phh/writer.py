@@ -1,14 +1,13 @@
 """Writing PHH."""
 
 import itertools
-import warnings
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 import tomli_w
 
 from sevens_env.actions import FOLD, RAISE
-from sevens_env.errors import SevensError
+from sevens_env.errors import SevensError, warn
 from sevens_env.histories.phh.fields import (
     OUR_FIELD,
     OUR_VERSION,
@@ -37,10 +36,9 @@ def format_phhs(hands: Sequence[HandRecord]) -> str:
 def _tables(hands: Sequence[HandRecord]) -> dict[str, dict[str, Any]]:
     tables = {str(number): _fields(hand) for number, hand in enumerate(hands, 1)}
     if count := sum(_most_wagers(table["actions"]) > _POKERKIT_WAGERS for table in tables.values()):
-        warnings.warn(
+        warn(
             f"{count:,} of {len(hands):,} hands have a fifth bet or raise in a round, which "
-            "PokerKit refuses: play with max_raises=3 for files that it reads",
-            stacklevel=4,
+            "PokerKit refuses: play with max_raises=3 for files that it reads"
         )
     return tables
 

@@ -83,7 +83,7 @@ def test_a_file_that_would_be_costly_to_parse_is_refused_briefly(name, text, mes
     (tmp_path / name).write_text(text)
     with pytest.raises(SevensError, match=message) as refusal:
         read_hands(tmp_path / name)
-    assert len(str(refusal.value)) < 500
+    assert len(str(refusal.value)) < 1000  # The path, and two quotes of 200 characters.
 
 
 def test_a_tilde_is_the_home_folder(tmp_path, monkeypatch):

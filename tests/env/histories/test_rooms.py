@@ -159,7 +159,7 @@ def test_there_is_no_cap_heads_up(read):
         read(f"{DEAL}; {raising_war(800)}; p1 f", (90_000, 90_000))
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error::UserWarning")
 def test_four_wagers_are_exported_without_a_note(read):
     assert not read(f"{DEAL}; {raising_war(4)}; p1 f").room_rules
 
