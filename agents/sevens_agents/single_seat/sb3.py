@@ -95,7 +95,7 @@ class SingleSeatVecEnv(TableAttributes, VecEnv):  # type: ignore[misc]
             for table, observation in zip(ended, seats.observe(ended), strict=True):
                 infos[table]["terminal_observation"] = observation
             seats.restart(self.np_random)
-            for table in ended:
+            for table in ended.tolist():
                 self.reset_infos[table] = seats.info(table)
             return self._observe(), rewards, dones, infos
 
