@@ -6,7 +6,7 @@ who folds, which is what makes duplicate deals comparable.
 
 import numpy as np
 
-from sevens_env.cards import NO_CARD
+from sevens_env.cards import NO_CARD, NUM_CARDS
 from sevens_env.compiled.bitsets import count, has, lowest, without_lowest
 from sevens_env.compiled.decorators import Record, compiled
 from sevens_env.hands.card_sets import DECK, card_at, card_bit
@@ -50,9 +50,9 @@ def _random_card(table: Record, cards: int) -> int:
 def assign_cards(table: Record, rules: Record) -> None:
     """Decide what each seat will be dealt, as far as the deck goes. Preset cards are kept."""
     preset = table["preset"]
-    deck = table["deck"]
+    deck = table["log"]  # It is empty until the first bet, so it is free to shuffle in.
     size = 0
-    for card in range(len(deck)):
+    for card in range(NUM_CARDS):
         deck[size] = card
         size += not preset & card_bit(card)
     for place in range(CARDS_PER_SEAT):
@@ -70,7 +70,7 @@ def assign_cards(table: Record, rules: Record) -> None:
 def _take_from_deck(table: Record, size: int) -> int:
     if size <= 0:
         return NO_CARD
-    deck = table["deck"]
+    deck = table["log"]
     place = random_below(table, size)
     card = int(deck[place])
     deck[place] = deck[size - 1]

@@ -123,7 +123,7 @@ def _deal_hand(table: Record, rules: Record) -> None:
     table["live"] = table["with_chips"] = (1 << rules["num_players"]) - 1
     table["going_high"] = table["going_low"] = table["busted"] = 0
     table["round"] = table["pot"] = table["num_cards"] = 0
-    table["num_pots"] = table["num_actions"] = 0
+    table["num_pots"] = table["log_length"] = 0
     table["shared"] = NO_CARD
     for index in range(rules["num_players"]):
         _clear_seat(table["seats"][index])

@@ -7,7 +7,6 @@ from enum import IntEnum
 
 import numpy as np
 
-from sevens_env.cards import NUM_CARDS
 from sevens_env.compiled.bitsets import lowest
 from sevens_env.compiled.decorators import compiled
 from sevens_env.hands.strength import SUMMARY_SIZE
@@ -17,11 +16,11 @@ from sevens_env.rules.structure import CARDS_PER_SEAT, MAX_PASSED, MAX_ROUNDS, M
 ALL_WAGERS = 1 << 24
 """A seat's `wagers` are bits: half this value marks the bet, a quarter the first raise, etc."""
 NOBODY = -1
-MAX_ACTIONS = MAX_ROUNDS * (MAX_SEATS + MAX_WAGERS * (MAX_SEATS - 1)) + MAX_SEATS**2
-"""The most public actions in a hand.
+LOG_SIZE = MAX_ROUNDS * (1 + MAX_WAGERS) + 3 * MAX_SEATS
+"""The most entries in a hand's action log. Most calls share the entry before them.
 
-In a round each seat acts once, and each wager gives every other seat one more turn. So does a short
-all-in, which a seat makes once at most. Then each seat declares.
+A round has one for its first action and one for each wager. Each seat can add a short all-in, a
+fold or a forced wager, and a declaration.
 """
 
 
@@ -66,10 +65,9 @@ SEAT = np.dtype(
 )
 
 # `best`, `winners`, `odd_chips`, `players` and `busted` are seat sets: see `views/pots.py`.
-POT_SIDE = np.dtype([("chips", "i4"), ("best", "u1"), ("winners", "u1"), ("odd_chips", "u1")], True)
+POT_SIDE = np.dtype([("chips", "i4"), ("best", "u1"), ("winners", "u1"), ("odd_chips", "u1")])
 POT = np.dtype(
-    [("sides", POT_SIDE, 2), ("uncalled", np.int32), ("players", np.uint8), ("busted", np.uint8)],
-    align=True,
+    [("sides", POT_SIDE, 2), ("uncalled", np.int32), ("players", np.uint8), ("busted", np.uint8)]
 )
 
 TABLE = np.dtype(
@@ -81,7 +79,7 @@ TABLE = np.dtype(
         ("hand_number", np.int64),
         ("pot", np.int64),
         ("num_pots", np.uint16),  # 0 until the hand is over
-        ("num_actions", np.uint16),
+        ("log_length", np.uint16),
         # Seat sets
         ("live", np.int64),
         ("with_chips", np.int64),  # live and not all-in
@@ -107,9 +105,8 @@ TABLE = np.dtype(
         ("deal_seeds", np.uint64),  # the generator that seeds each hand
         ("rng_state", np.uint64),  # this hand's generator
         ("seats", SEAT, MAX_SEATS),
-        ("deck", np.int8, NUM_CARDS),  # scratch space for shuffling
-        # Last, so that the parts which a hand does not reach stay out of the processor's cache.
-        ("actions", np.uint8, MAX_ACTIONS),  # see `action_log.py`
+        # Kept small: a batch steps a third slower with 1 KB more in each record.
+        ("log", np.int16, LOG_SIZE),  # the public actions: see `action_log.py`
         ("pots", POT, MAX_SEATS),  # the main pot first
     ],
     align=True,

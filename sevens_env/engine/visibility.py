@@ -1,6 +1,6 @@
 """Who may see what. Observations and views both ask here.
 
-Everyone sees a seat's `up_cards`, `board`, chips and bets, and the table's `actions` and `pots`.
+Everyone sees a seat's `up_cards`, `board`, chips and bets, and the table's `log` and `pots`.
 A seat's `cards`, `hand`, `picked`, `sent` and `received` are private. Nobody sees the deck.
 """
 

@@ -14,7 +14,7 @@ from sevens_env.actions import CALL, FOLD, RAISE, WAIT, action_name
 from sevens_env.cards import NO_CARD
 from sevens_env.compiled.bitsets import has, members_of
 from sevens_env.engine.showdown import settle
-from sevens_env.engine.state import MAX_ACTIONS
+from sevens_env.engine.state import LOG_SIZE
 from sevens_env.errors import SevensError, brief, whole_number
 from sevens_env.hands.values import NO_LOW
 from sevens_env.histories.room_rules import (
@@ -107,8 +107,8 @@ class Replayer:
         """Play an action. `amount` is what a raise makes it, if the history says."""
         seat = whole_number("the seat", seat, 0, self.rules.num_players - 1)
         action, legal = as_action(action, self.names[seat]), self.check_turn(seat)
-        if self.record["num_actions"] == MAX_ACTIONS:
-            raise SevensError(f"a hand may have at most {MAX_ACTIONS} bets, calls and folds")
+        if self.record["log_length"] == LOG_SIZE:
+            raise SevensError(f"the hand has more than {LOG_SIZE} rounds, raises and folds")
         if not has(legal, action):
             if not (self.hand.room_rules and allows_bet(self.record, self.rules, seat, action)):
                 choices = ", ".join(map(action_name, members_of(legal)))

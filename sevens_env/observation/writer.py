@@ -3,7 +3,6 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from sevens_env.actions import NUM_ACTIONS
 from sevens_env.cards import NUM_CARDS
 from sevens_env.compiled.bitsets import count, has, lowest, without_lowest
 from sevens_env.compiled.decorators import Record, compiled, inlined
@@ -45,12 +44,6 @@ def write_observation(row: Row, table: Record, rules: Record, observer: int) -> 
         row[start + f.PICKS_LEFT] = left * (1 / CARDS_PER_SEAT)
         _write_codes(row, start + f.SENT, own["sent"])
         _write_codes(row, start + f.RECEIVED, own["received"])
-
-
-@inlined
-def write_mask(mask: NDArray[np.int8], legal: int) -> None:
-    for action in range(NUM_ACTIONS):
-        mask[action] = legal >> action & 1
 
 
 @compiled

@@ -15,7 +15,8 @@ from sevens_env.compiled.decorators import atomic_kernel, kernel
 from sevens_env.engine.flow import act, advance, is_last_hand, legal_actions, prepare_next_hand
 from sevens_env.engine.showdown import payoff
 from sevens_env.engine.state import Phase
-from sevens_env.observation.writer import write_hidden, write_mask, write_observation
+from sevens_env.observation.simd import write_actions
+from sevens_env.observation.writer import write_hidden, write_observation
 
 Records = NDArray[np.void]
 Ints = NDArray[np.int64]
@@ -83,7 +84,7 @@ def step_tables(
             seats[row] = table["actor"]
             observer = max(table["actor"], 0)
             legal[which[row]] = legal_actions(table, game, observer)
-            write_mask(masks[row], legal[which[row]])
+            write_actions(masks[row], 0, legal[which[row]])
             write_observation(observations[row], table, game, observer)
         fetch_and_add(progress, _FINISHED, end - first)
         first = fetch_and_add(progress, _CLAIMED, _ROWS_PER_CLAIM)
@@ -133,7 +134,7 @@ def observe_seat(
 ) -> int:
     """Write what one seat of table `number` knows and may do. Returns its legal actions."""
     legal = legal_actions(tables[number], rules[0], index)
-    write_mask(mask, legal)
+    write_actions(mask, 0, legal)
     write_observation(observation, tables[number], rules[0], index)
     return legal
 

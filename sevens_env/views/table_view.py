@@ -8,7 +8,7 @@ import numpy as np
 
 from sevens_env.cards import NO_CARD, card_name
 from sevens_env.compiled.bitsets import has
-from sevens_env.engine.action_log import DECODED, PublicAction
+from sevens_env.engine.action_log import PublicAction, public_actions
 from sevens_env.engine.state import NOBODY, Phase
 from sevens_env.engine.visibility import ALL_OPEN, visible_declarations, visible_hands
 from sevens_env.hands.card_sets import card_bit, cards_in
@@ -130,7 +130,7 @@ def table_view(table: np.void, rules: Rules, viewer: int | None) -> TableView:
             _seat_view(table, rules, index, has(hands, index), has(declarations, index))
             for index in range(rules.num_players)
         ),
-        actions=tuple(DECODED[code] for code in table["actions"][: table["num_actions"]].tolist()),
+        actions=public_actions(table),
         pots=tuple(map(pot_view, table["pots"][: table["num_pots"]])),
     )
 

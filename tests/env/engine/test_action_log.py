@@ -4,7 +4,7 @@ import pytest
 
 from sevens_env import Action, game_rules
 from sevens_env.compiled.bitsets import has
-from sevens_env.engine.state import MAX_ACTIONS, Phase
+from sevens_env.engine.state import LOG_SIZE, Phase
 from sevens_env.runtime.table import Table
 
 
@@ -18,5 +18,6 @@ def test_the_longest_hands_fit_and_each_bet_has_its_round(game, players):
         action = Action.RAISE if is_last and has(table.legal, Action.RAISE) else Action.CALL
         played.append((table.record["round"], table.actor, action))
         table.play(table.actor, action)
-    assert 600 <= len(played) <= MAX_ACTIONS - players
+    assert len(played) >= 600
+    assert table.record["log_length"] <= LOG_SIZE - 2 * players
     assert list(table.view(0).actions) == played

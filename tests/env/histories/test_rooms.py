@@ -155,7 +155,7 @@ def raising_war(wagers):
 def test_there_is_no_cap_heads_up(read):
     with pytest.warns(UserWarning, match="1 of 1 hands have a fifth bet .* max_raises=3"):
         assert read(f"{DEAL}; {raising_war(70)}; p1 f", (9000, 9000)).payoffs == (-1730, 1730)
-    with pytest.raises(SevensError, match="at most 784"):
+    with pytest.raises(SevensError, match="more than 126"):
         read(f"{DEAL}; {raising_war(800)}; p1 f", (90_000, 90_000))
 
 
