@@ -6,24 +6,28 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sevens_env.actions import NUM_ACTIONS
+from sevens_env.compiled.decorators import kernel
 from sevens_env.errors import SevensError
 from sevens_env.observation.layout import ObservationLayout
+
+_INFINITY = np.float32(np.inf)
 
 
 def checked_batch(
     observation: Any, action_mask: Any, layout: ObservationLayout
 ) -> tuple[NDArray[np.float32], NDArray[np.int8]]:
     """Raw observations and their masks, with the dtypes and memory layout that kernels take."""
-    layout.refuse_other_encoding(np.shape(observation))
+    observation = np.asarray(observation)
+    if observation.shape[-1:] != (layout.size,):
+        layout.refuse_other_encoding(observation.shape)
     rows = _matrix(f"observation in {layout.game}", observation, layout.size, np.float32)
     masks = _matrix(f"action_mask in {layout.game}", action_mask, NUM_ACTIONS, np.int8)
     if len(rows) != len(masks):
         raise SevensError(
             f"a mask is needed for each of {len(rows)} observations, not {len(masks)}"
         )
-    if not np.isfinite(rows).all():
-        row, place = np.argwhere(~np.isfinite(rows))[0]
-        raise SevensError(f"observation {row} holds {rows[row, place]} at index {place}")
+    if (row := _first_not_finite(rows)) >= 0:
+        raise SevensError(f"row {row} of observation holds a NaN or an infinity")
     return rows, masks
 
 
@@ -34,4 +38,18 @@ def _matrix(name: str, values: Any, width: int, dtype: type) -> NDArray[Any]:
             f"{name} must be numbers of shape (rows, {width}), "
             f"not {array.dtype} values of shape {array.shape}"
         )
-    return array if array.dtype == dtype and array.flags.carray else array.astype(dtype, "C")
+    if array.dtype == dtype and array.flags.carray:
+        return array
+    with np.errstate(over="ignore"):  # What float32 cannot hold is refused as an infinity.
+        return (array != 0 if dtype is np.int8 else array).astype(dtype, "C")
+
+
+@kernel
+def _first_not_finite(rows: NDArray[np.float32]) -> int:
+    for row in range(len(rows)):
+        is_finite = True
+        for place in range(rows.shape[1]):  # With no early exit, this loop is vectorised.
+            is_finite &= abs(rows[row, place]) < _INFINITY
+        if not is_finite:
+            return row
+    return -1

@@ -58,5 +58,5 @@ class Encoder:
         if self.is_raw:
             out[...] = rows
         elif (row := write_features(rows, masks, self._rules, out)) >= 0:
-            raise SevensError(f"observation {row} holds more cards than a hand of this game does")
+            raise SevensError(f"row {row} of observation holds more cards than a hand has")
         return out

@@ -165,11 +165,11 @@ def test_the_other_encoding_is_refused_by_name(game):
         ObservationLayout(game, "features").split(raw.observation)
 
 
-@pytest.mark.parametrize(("value", "message"), [(np.nan, "nan"), (1, "more cards")])
+@pytest.mark.parametrize(("value", "message"), [(np.nan, "a NaN"), (1, "more cards")])
 def test_what_no_table_gives_is_refused(value, message):
     step = BatchEnv("passing", 2).reset()
     step.observation[1] = value
-    with pytest.raises(SevensError, match=f"observation 1 holds {message}"):
+    with pytest.raises(SevensError, match=f"row 1 of observation holds {message}"):
         features(*step[:2])
 
 
