@@ -19,6 +19,7 @@ from sevens_env import SevensError
 # Each is a module of `commands` with a function `run`, imported only when it is asked for.
 COMMANDS = {
     "train": "train a policy by self-play",
+    "plot": "draw the learning curves of runs",
     "evaluate": "score a policy against a field",
     "tournament": "score several policies against fields of each other",
     "exploit": "train a best-responder against a policy",

@@ -1,4 +1,4 @@
-"""Policies, checkpoints and configs of format version 1 must always open whole."""
+"""Policies, checkpoints and configs of every format version must always open whole."""
 
 import shutil
 from pathlib import Path
@@ -61,3 +61,19 @@ def test_a_run_of_version_1_goes_on(tmp_path):
     assert run.finished
     assert updates[:2] == RunFolder(RUN).metrics()
     assert [line["update"] for line in updates[:4]] == [1, 2, 3, 4]
+    assert run.config.processes is None
+
+
+def test_a_run_of_version_2_is_read_whole():
+    """It had two processes, and was stopped part of the way."""
+    folder = RunFolder(HERE / "run_v2")
+    config = folder.config()
+    assert (config.processes, config.batch_growth, config.keep_every) == (2, 2, 100_000)
+    assert (config.eval_every, config.curve_hands) == (100, 50)
+    learner = Learner(config, SevensArena(config))
+    folder.restore(learner)
+    stored, _ = read_tensor_file(folder.checkpoint_file, "checkpoint", 1)
+    torch.testing.assert_close(dict(learner.tensors()), stored, rtol=0, atol=0)
+    assert learner.steps == folder.metrics()[-1]["steps"] > 0
+    with pytest.warns(UserWarning, match="Sevens .from 0.1.0"):
+        folder.check_fingerprints({"Sevens": "another"})

@@ -13,9 +13,13 @@ class Stream(IntEnum):
     MINIBATCHES = 3
 
 
-def generator(seed: int, stream: Stream, *position: int) -> np.random.Generator:
-    """The generator for one piece of work. It depends on nothing that came before."""
-    return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(stream, *position)))
+def generator(seed: int, stream: Stream, *position: int, rank: int = 0) -> np.random.Generator:
+    """The generator for one piece of work. It depends on nothing that came before.
+
+    `rank` tells a run's processes apart. The first draws what a lone process does.
+    """
+    key = (stream, *position, rank) if rank else (stream, *position)
+    return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=key))
 
 
 def deal_seeds(rng: np.random.Generator, how_many: int) -> NDArray[np.uint64]:

@@ -1,23 +1,18 @@
 """`sevens train`."""
 
 import dataclasses
-from functools import partial
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import tyro
 
-from sevens_agents import ARCHETYPES, load_policy
-from sevens_agents.registry import MIXED_FIELD
 from sevens_cli import options
-from sevens_cli.output import console, progress_bar, results_table, status
 from sevens_env import SevensError
 from sevens_env.errors import whole_number
-from sevens_training import evaluate_policy, start_workers
 from sevens_training.evaluation.scores import MAX_HANDS
-from sevens_training.training import Run, resume, train
 from sevens_training.training.config import TrainConfig, make_config, read_config
-from sevens_training.training.hardware import Device, use_threads
-from sevens_training.workers import Workers
+
+_SETTLE_PROCESSES = {"processes", "resume", "threads", "workers", "ray_address"}
+"""Without any of these a run takes all the cores. The last three have always meant one process."""
 
 
 @dataclasses.dataclass
@@ -32,10 +27,10 @@ class Session:
     """The folder of a run to go on with, under its own settings."""
     eval_hands: int = 20_000
     """Hands against each field at the end; 0 for none."""
-    device: Device = "auto"
-    """Where the learner computes."""
+    device: Literal["auto", "cpu", "cuda"] = "auto"
+    """Where the network plays and learns."""
     threads: int | None = None
-    """PyTorch's threads; by default one for each core, up to 4."""
+    """PyTorch's threads in each process. Without --processes, the run then has one process."""
     workers: options.WorkerCount = 0
     ray_address: options.RayAddress = None
 
@@ -73,40 +68,23 @@ def parse_and_run(prog: str, args: list[str]) -> None:
     settings["rules"] = base.rules | options.parse_options(rules)
     if "steps" in given:
         settings["minutes"] = None
-    _train(session, make_config(settings))
-
-
-def _train(session: Session, config: TrainConfig) -> None:
+    config = make_config(settings)
     whole_number("--eval-hands", session.eval_hands, 0, MAX_HANDS)
-    use_threads(session.threads)
-    start = (
-        partial(resume, session.resume)
-        if session.resume
-        else partial(train, config, session.run_dir)
-    )
-    with start_workers(session.workers, session.ray_address) as workers:
-        with progress_bar("Training", log=True) as report:
-            run = start(
-                device=session.device,
-                workers=workers,
-                on_update=lambda share, figures: report(share, status(figures)),
-            )
-        run.require_finished()
-        print(f"Learned from {run.steps:,} decisions in {run.seconds:.0f} s: {run.policy_file}")
-        if session.eval_hands:
-            _print_results(run, session.eval_hands, workers)
 
+    # Only now is PyTorch loaded, so that help and refusals come at once.
+    from sevens_cli.terminal.training import train_and_report
+    from sevens_training.training.process_group import torchrun_size
+    from sevens_training.training.scaling import default_processes
 
-def _print_results(run: Run, hands: int, workers: Workers) -> None:
-    rules = run.config.table_rules()[-1]
-    policy, fields, results = load_policy(run.policy_file, rules), (*ARCHETYPES, MIXED_FIELD), {}
-    with progress_bar("Evaluating") as report:
-        for field in fields:
-            results[field] = evaluate_policy(
-                policy, field, game=rules, hands=hands, workers=workers
-            )
-            report(len(results) / len(fields))
-    title = (
-        f"{rules.game}, {rules.num_players} seats, {results[MIXED_FIELD].hands:,} fresh hands each"
+    if torchrun_size() and "processes" not in given:
+        config = make_config(settings | {"processes": torchrun_size()})
+    elif not (given | base.model_fields_set) & _SETTLE_PROCESSES:
+        config = make_config(settings | {"processes": default_processes(config, session.device)})
+    train_and_report(
+        session.resume or (config, session.run_dir),
+        eval_hands=session.eval_hands,
+        device=session.device,
+        threads=session.threads,
+        workers=session.workers,
+        ray_address=session.ray_address,
     )
-    console().print(results_table(title, results))

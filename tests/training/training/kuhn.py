@@ -63,7 +63,8 @@ class KuhnArena:
     def new_network(self):
         return PlainNetwork(len(STATES), 2, width=64, depth=2)
 
-    def seat_tables(self, shard, num_tables, past, rng):
+    def seat_tables(self, shard, past, rng):
+        num_tables = shard.num_tables
         return SeatedTables(KuhnTables(num_tables, rng), [], np.full((num_tables, 2), OPEN_SEAT))
 
 

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 
 from sevens_env import SevensError
@@ -52,14 +55,15 @@ def test_a_config_reads_the_same_however_it_was_saved(tmp_path, text):
         ("num_players = [6, 9]", "from 6 to 7, not 9"),
         ("[rules]\nblind = 2", "no option 'blind'"),
         ("opponent_share = 0.8\npast_share = 0.3", "add up to more than 1"),
-        ("format_version = 2", "format version 2"),
+        ("format_version = 3", "format version 3"),
+        ("tables = 2\nprocesses = 5", "too small for processes=5"),
         ("steps = 1\nSteps = 2", "steps is given twice"),
         ("a." * 1500 + "a = 1", "dots in its keys|dotted key"),
         ("steps = ", "not TOML.*line 1|not TOML.*end of document"),
         ("steps = 3".encode("utf-16"), "not UTF-8"),
         ("#" * (MAX_FILE_BYTES + 1), "the limit is 100,000 bytes"),
     ],
-    ids=range(17),
+    ids=range(18),
 )
 def test_a_bad_config_is_refused_with_its_name_and_fault(tmp_path, contents, message):
     with pytest.raises(SevensError, match=f"run.toml.*({message})"):
@@ -69,3 +73,11 @@ def test_a_bad_config_is_refused_with_its_name_and_fault(tmp_path, contents, mes
 def test_a_config_made_in_python_is_checked_too():
     with pytest.raises(ValueError, match="no option 'passes'"):
         TrainConfig(game="spit", rules={"passes": []})
+
+
+def test_the_command_refuses_a_config_before_it_loads_pytorch(tmp_path):
+    path = saved(tmp_path, "a." * 1500 + "a = 1")
+    command = [sys.executable, "-X", "importtime", "-m", "sevens_cli", "train", "--config", path]
+    errors = subprocess.run(command, capture_output=True, text=True).stderr
+    assert "run.toml has" in errors
+    assert " torch\n" not in errors

@@ -10,8 +10,8 @@ from sevens_env import GAMES, Action, SevensError
 from sevens_training import evaluate_policy
 from sevens_training.training.config import TrainConfig
 from sevens_training.training.learner import Learner
-from sevens_training.training.matchmaking import SevensArena
-from sevens_training.training.rollout import RolloutSetup, Shard, Trajectories, collect
+from sevens_training.training.matchmaking import SevensArena, Shard
+from sevens_training.training.rollout import RolloutSetup, Trajectories, collect
 from sevens_training.workers import Workers
 from tests.training.training import kuhn
 
@@ -117,7 +117,7 @@ def test_advantages_follow_one_seat_past_the_decisions_of_others():
 def test_archetypes_sit_at_no_more_than_their_share_of_tables(share, tables_with_others):
     arena = SevensArena(TrainConfig(opponent_share=share, learner_seat_share=0))
     seatings = [
-        arena.seat_tables(turn, 100, [], np.random.default_rng(0)).seating for turn in (0, 1)
+        arena.seat_tables(Shard(turn, 100), [], np.random.default_rng(0)).seating for turn in (0, 1)
     ]
     assert [seating.shape[1] for seating in seatings] == [6, 7]
     for seating in seatings:

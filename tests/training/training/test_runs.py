@@ -19,8 +19,9 @@ from sevens_agents.neural.tensor_file import read_tensor_file
 from sevens_env import SevensError
 from sevens_training.training import TrainConfig, learner, read_config, resume, train
 from sevens_training.training import runs as training
-from sevens_training.training.matchmaking import SevensArena
+from sevens_training.training.matchmaking import SevensArena, Shard
 from sevens_training.training.run_folder import RunFolder
+from sevens_training.workers import Workers
 
 CONFIG = TrainConfig(steps=5000, tables=16, shards=2, width=16, past_share=0.25, magnet=0.1)
 
@@ -142,7 +143,9 @@ def test_a_run_takes_anothers_weights_and_then_needs_it_no_more(whole_run, empty
 def test_shards_keep_the_share_of_tables_with_opponents(shards):
     arena = SevensArena(TrainConfig(game="stud", shards=shards, learner_seat_share=0))
     rng = np.random.default_rng(0)
-    seatings = [arena.seat_tables(turn, 256 // shards, [], rng).seating for turn in range(shards)]
+    seatings = [
+        arena.seat_tables(Shard(turn, 256 // shards), [], rng).seating for turn in range(shards)
+    ]
     assert (np.concatenate(seatings) >= 0).any(axis=1).sum() == int(0.4 * 256)
 
 
@@ -193,9 +196,19 @@ def test_a_missing_gpu_is_named(tmp_path):
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
-def test_a_run_moves_between_devices(tmp_path):
-    train(CONFIG, tmp_path, device="cuda", on_update=at_update(2, interrupt))
+@pytest.mark.parametrize("processes", [1, 2])
+def test_a_run_moves_between_devices(tmp_path, processes):
+    config = CONFIG.model_copy(update={"processes": processes})
+    train(config, tmp_path, device="cuda", on_update=at_update(1, interrupt))
     assert resume(tmp_path, device="cpu").steps >= CONFIG.steps
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+def test_on_a_gpu_the_network_plays_there():
+    on_gpu, devices = learner.Learner(CONFIG, SevensArena(CONFIG), torch.device("cuda")), set()
+    on_gpu.network.register_forward_hook(lambda _, __, outputs: devices.add(outputs[0].device.type))
+    (rollout, _) = on_gpu._play(Workers())
+    assert devices == {rollout.batch.context.device.type} == {"cuda"}
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """Everything that decides what a training run learns, and its TOML file."""
 
+import math
 import os
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -13,7 +14,8 @@ from sevens_env import GAMES, Rules, SevensError, game_rules
 from sevens_env.errors import one_of
 from sevens_env.files import parse_toml, user_path
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Version 1 had fewer settings, and their defaults are what it did."""
 MAX_FILE_BYTES = 100_000
 
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -37,8 +39,13 @@ class TrainConfig(pydantic.BaseModel, frozen=True, extra="forbid", use_attribute
     minutes: Annotated[float, Field(gt=0, allow_inf_nan=False)] | None = None
     """Train for this long instead of for `steps`. Such a run cannot be repeated exactly."""
 
+    processes: Annotated[int, Field(ge=1, le=4096)] | None = None
+    """Processes that each play and learn on their own share, and average their gradients. By
+    default `sevens train` uses one for each core, and `train()` stays in the caller's."""
+    batch_growth: Annotated[int, Field(ge=1, le=4096)] = 2
+    """Each process adds its own `tables` and `minibatch`, up to this many. More split that work."""
     tables: Count = 256
-    """Episodes played for each update."""
+    """Episodes played for each update, in one process."""
     shards: Annotated[int, Field(ge=1, le=4096)] = 1
     """Pieces that those are played in. Give at least as many as there are workers."""
     opponents: tuple[str, ...] = (MIXED_FIELD,)
@@ -62,9 +69,9 @@ class TrainConfig(pydantic.BaseModel, frozen=True, extra="forbid", use_attribute
     """A trained policy whose weights to start from. It sets network, width and depth."""
 
     learning_rate: Annotated[float, Field(gt=0, le=1)] = 1.5e-3
-    """Adam's, at the start. It falls evenly to zero."""
+    """Adam's, at the start and in one process. It falls evenly to zero."""
     minibatch: Count = 1024
-    """Decisions in each gradient step."""
+    """Decisions in each gradient step, in one process."""
     epochs: Annotated[int, Field(ge=1, le=100)] = 1
     """Passes over each batch."""
     clip: Annotated[float, Field(gt=0, le=1)] = 0.2
@@ -79,6 +86,13 @@ class TrainConfig(pydantic.BaseModel, frozen=True, extra="forbid", use_attribute
     """The pull toward the averaged policy, as the weight of a KL divergence."""
     average_span: Share = 0.05
     """The saved policy averages the weights over about this share of the run so far."""
+
+    keep_every: Count | None = None
+    """Keep a copy of the policy after every so many decisions, in the run's `policies` folder."""
+    eval_every: Count | None = None
+    """Score the policy against the archetypes after every so many decisions, and at the end."""
+    curve_hands: Annotated[int, Field(ge=1, le=10**9)] = 5000
+    """Hands in each of those scores."""
 
     @pydantic.field_validator("num_players", "opponents", mode="before")
     @classmethod
@@ -104,7 +118,37 @@ class TrainConfig(pydantic.BaseModel, frozen=True, extra="forbid", use_attribute
             )
         if self.shards > self.tables:
             raise ValueError(f"shards ({self.shards}) must not exceed tables ({self.tables})")
+        if self.shards > self.tables_of(rank=0):
+            raise ValueError(
+                f"an update of {self.tables * self.growth} tables is too small for "
+                f"processes={self.processes} with shards={self.shards}: raise tables"
+            )
         return self
+
+    @property
+    def num_processes(self) -> int:
+        return self.processes or 1
+
+    @property
+    def growth(self) -> int:
+        """How many times larger than one process's the whole update and minibatch are."""
+        return min(self.num_processes, self.batch_growth)
+
+    @property
+    def grown_learning_rate(self) -> float:
+        """A larger minibatch means fewer steps and less noise, so each step is made longer.
+
+        In proportion up to twice, and then by the square root, which is Adam's usual rule.
+        """
+        return self.learning_rate * min(self.growth, math.sqrt(2 * self.growth))
+
+    def tables_of(self, rank: int) -> int:
+        """One process's share of an update. No share is smaller than the first."""
+        return (self.tables * self.growth + rank) // self.num_processes
+
+    @property
+    def minibatch_per_process(self) -> int:
+        return -(-self.minibatch * self.growth // self.num_processes)
 
     def table_rules(self) -> list[Rules]:
         """The rules for each table size. The last is the one that results are given for."""
@@ -151,9 +195,12 @@ def parse_config(contents: bytes, path: Path) -> TrainConfig:
             f"{path} is too large for a config: the limit is {MAX_FILE_BYTES:,} bytes"
         )
     settings = _with_plain_keys(parse_toml(contents, path), path)
-    if (version := settings.pop("format_version", FORMAT_VERSION)) != FORMAT_VERSION:
+    if "format_version" in settings:
+        # A stored config is complete. If it names no processes, its run had just the one.
+        settings.setdefault("processes", None)
+    if (version := settings.pop("format_version", FORMAT_VERSION)) not in (1, FORMAT_VERSION):
         raise SevensError(
-            f"{path} has format version {version!r}, and this Sevens reads version {FORMAT_VERSION}"
+            f"{path} has format version {version!r}, and this Sevens reads 1 to {FORMAT_VERSION}"
         )
     if isinstance(rules := settings.get("rules"), dict):
         settings["rules"] = _with_plain_keys(rules, path)

@@ -12,6 +12,7 @@ from sevens_env.errors import one_of, whole_number
 Device = Literal["auto", "cpu", "cuda"]
 FUSED_ADAM = torch.__version__ >= "2.4"  # A TorchVersion compares by its numbers, not as text.
 """Whether PyTorch has its faster, fused Adam for the CPU too."""
+CPU = torch.device("cpu")
 
 
 def choose_device(name: Device) -> torch.device:

@@ -1,8 +1,10 @@
 """The state of a training run, and the step from one update to the next."""
 
 import copy
+import statistics
 import time
-from typing import TypeVar
+from collections.abc import Sequence
+from typing import Any, TypeVar
 
 import numpy as np
 import torch
@@ -10,35 +12,52 @@ from torch import Tensor, nn
 
 from sevens_agents.neural.file_header import MAX_BYTES
 from sevens_agents.neural.networks import PlainNetwork
+from sevens_agents.neural.policy import TrainedPolicy
 from sevens_env import SevensError
 from sevens_env.runtime.memory import require_memory
+from sevens_env.runtime.table_batch import MAX_THREADS
 from sevens_training.seeds import Stream, generator
 from sevens_training.training.config import TrainConfig
 from sevens_training.training.critic import Critic
-from sevens_training.training.hardware import FUSED_ADAM, fastest_dtype
-from sevens_training.training.matchmaking import Arena
+from sevens_training.training.hardware import CPU, FUSED_ADAM, fastest_dtype
+from sevens_training.training.matchmaking import Arena, Shard
+from sevens_training.training.metrics import Figures
 from sevens_training.training.ppo import ppo_update
-from sevens_training.training.rollout import Batch, RolloutSetup, Shard, collect, play_statistics
-from sevens_training.workers import Workers
+from sevens_training.training.process_group import ALONE, ProcessGroup
+from sevens_training.training.rollout import Batch, Rollout, RolloutSetup, collect, play_statistics
+from sevens_training.workers import RayWorkers, Workers
 
 Module = TypeVar("Module", bound=nn.Module)
 
-CPU = torch.device("cpu")
 PAST_NETWORKS = 16
 """How many are kept, at even steps through the run."""
 _BYTES_PER_DECISION = 4000
 _BYTES_PER_ACTIVATION = 8
 
 
-class Learner:
-    """Its networks, optimiser and three counters are all that a run needs in order to go on."""
+def update_bytes(config: TrainConfig, decisions_per_episode: int) -> int:
+    """About the memory that an update takes in each process."""
+    decisions = config.tables_of(rank=0) * decisions_per_episode
+    activations = min(config.minibatch_per_process, decisions) * config.width * config.depth
+    return decisions * _BYTES_PER_DECISION + activations * _BYTES_PER_ACTIVATION
 
-    def __init__(self, config: TrainConfig, arena: Arena, device: torch.device = CPU) -> None:
-        self.config, self.arena = config, arena
-        decisions = config.tables * arena.decisions_per_episode
-        activations = min(config.minibatch, decisions) * config.width * config.depth
+
+class Learner:
+    """Its networks, optimiser and three counters are all that a run needs in order to go on.
+
+    Each process of a group has a learner, and all of them hold the same state.
+    """
+
+    def __init__(
+        self,
+        config: TrainConfig,
+        arena: Arena,
+        device: torch.device = CPU,
+        group: ProcessGroup = ALONE,
+    ) -> None:
+        self.config, self.arena, self.device, self.group = config, arena, device, group
         require_memory(
-            decisions * _BYTES_PER_DECISION + activations * _BYTES_PER_ACTIVATION,
+            update_bytes(config, arena.decisions_per_episode),
             f"an update of tables={config.tables:,} and minibatch={config.minibatch:,}",
         )
         with torch.random.fork_rng(devices=[]):
@@ -79,24 +98,16 @@ class Learner:
         minutes = self.config.minutes
         return min(self.seconds / (60 * minutes) if minutes else self.steps / self.config.steps, 1)
 
-    def update(self, workers: Workers) -> dict[str, float]:
+    def update(self, workers: Workers) -> Figures:
         """Play a batch of episodes and learn from it. Returns figures to log."""
         config, started = self.config, time.perf_counter()
         if config.past_share and len(self.past) <= self.progress * PAST_NETWORKS:
             self.past.append(frozen_copy(self.average))
-        network, critic = frozen_copy(self.network), frozen_copy(self.critic)
-        dtype = fastest_dtype(self.network.head.weight.device)
-        setup = RolloutSetup(
-            self.arena, network, critic, self.past, config.seed, config.gae_lambda, dtype
-        )
-        sizes = np.diff(np.linspace(0, config.tables, config.shards + 1, dtype=int)).tolist()
-        shards = map(Shard._make, enumerate(sizes, start=self.updates * config.shards))
-        rollouts = list(workers.map(collect, setup, shards))
+        rollouts = self._play(workers)
         batch = Batch.join([rollout.batch for rollout in rollouts])
         played = time.perf_counter()
 
-        rng = generator(config.seed, Stream.MINIBATCHES, self.updates)
-        figures = ppo_update(
+        figures = play_statistics(rollouts, batch) | ppo_update(
             self.network,
             self.critic,
             self.average,
@@ -104,26 +115,60 @@ class Learner:
             batch,
             config,
             self.progress,
-            rng,
+            generator(config.seed, Stream.MINIBATCHES, self.updates, rank=self.group.rank),
+            self.group,
         )
         if not all(weights.isfinite().all() for weights in self.network.parameters()):
             raise SevensError("training diverged: try a smaller learning_rate, entropy or magnet")
         self._update_average()
         learned = time.perf_counter()
 
-        self.updates += 1
-        self.steps += len(batch.choices)
-        self.seconds += learned - started
-        return {
-            "update": self.updates,
-            "steps": self.steps,
-            **play_statistics(rollouts, batch),
-            **figures,
-            "time/seconds": self.seconds,
+        figures |= {
             "time/rollout_seconds": played - started,
             "time/learning_seconds": learned - played,
             "time/batch_bytes": sum(column.nbytes for column in batch),
         }
+        own = len(batch.choices), learned - started, figures
+        steps, seconds, everyones = zip(*self.group.gather(own), strict=True)
+        self.updates += 1
+        self.steps += sum(steps)
+        self.seconds += seconds[0]  # One clock, so that all agree on a timed run's progress.
+        counters = {"update": self.updates, "steps": self.steps, "time/seconds": self.seconds}
+        return counters | _means(everyones)
+
+    def _play(self, workers: Workers) -> list[Rollout]:
+        """This process's share. On a GPU the network plays there, and threads step the tables."""
+        config, rank = self.config, self.group.rank
+        device = CPU if isinstance(workers, RayWorkers) else self.device
+        threads = 1 if device == CPU else min(torch.get_num_threads(), MAX_THREADS)
+        setup = RolloutSetup(
+            self.arena,
+            frozen_copy(self.network, device),
+            frozen_copy(self.critic, device),
+            self.past,
+            config.seed,
+            config.gae_lambda,
+            fastest_dtype(self.device),
+            device,
+        )
+        bounds = np.linspace(0, config.tables_of(rank), config.shards + 1, dtype=int)
+        sizes = enumerate(np.diff(bounds).tolist(), start=self.updates * config.shards)
+        shards = (Shard(number, size, rank, threads) for number, size in sizes)
+        return list(workers.map(collect, setup, shards))
+
+    def policy(self) -> TrainedPolicy:
+        """A copy of the averaged network, on the CPU: the policy that a run saves."""
+        return TrainedPolicy(frozen_copy(self.average), self.config.table_rules()[-1])
+
+    def follow_leader(self) -> None:
+        """Give every process the leader's state."""
+        own: Any = None
+        if self.group.rank == 0:
+            tensors = {name: tensor.cpu() for name, tensor in self.tensors().items()}
+            own = tensors, self.updates, self.steps, self.seconds
+        tensors, self.updates, self.steps, self.seconds = self.group.broadcast(own)
+        if self.group.rank:
+            self.load_tensors(tensors)
 
     @torch.no_grad()
     def _update_average(self) -> None:
@@ -164,11 +209,20 @@ class Learner:
         )
 
 
-def frozen_copy(module: Module) -> Module:
-    """A frozen copy on the CPU.
+def _means(everyones: Sequence[Figures]) -> Figures:
+    """Each figure's mean over the processes that have it."""
+    names = dict.fromkeys(name for figures in everyones for name in figures)
+    return {
+        name: statistics.fmean(figures[name] for figures in everyones if name in figures)
+        for name in names
+    }
+
+
+def frozen_copy(module: Module, device: torch.device = CPU) -> Module:
+    """A copy that takes no gradients.
 
     It stays in float32: a rollout's batches are of every size, and in bfloat16 PyTorch generates
     code anew for each.
     """
     module.zero_grad()
-    return copy.deepcopy(module).requires_grad_(False).to(CPU)
+    return copy.deepcopy(module).requires_grad_(False).to(device)

@@ -10,7 +10,7 @@ from sevens_agents.neural.networks import PlainNetwork, build_network
 from sevens_agents.neural.policy import TrainedPolicy
 from sevens_agents.policy import Policy
 from sevens_agents.registry import field_members, load_field
-from sevens_env import ObservationLayout
+from sevens_env import ObservationLayout, Rules
 from sevens_env.runtime.kernels import Ints, Pause
 from sevens_env.runtime.table_batch import TableBatch
 from sevens_training.copies import fresh_copy
@@ -19,6 +19,17 @@ from sevens_training.training.config import TrainConfig
 from sevens_training.training.fingerprints import policy_fingerprint
 
 _BETS_PER_REWARD = 10
+
+
+class Shard(NamedTuple):
+    """Some of the tables of one process's share of an update."""
+
+    number: int
+    """Counts that process's shards through the whole run."""
+    num_tables: int
+    rank: int = 0
+    threads: int = 1
+    """To step the tables with."""
 
 
 class SeatedTables(NamedTuple):
@@ -42,9 +53,14 @@ class Arena(Protocol):
     def new_network(self) -> PlainNetwork: ...
 
     def seat_tables(
-        self, shard: int, num_tables: int, past: Sequence[PlainNetwork], rng: np.random.Generator
+        self, shard: Shard, past: Sequence[PlainNetwork], rng: np.random.Generator
     ) -> SeatedTables:
-        """`shard` counts the calls of a run, and `past` holds the learner's earlier networks."""
+        """`past` holds the learner's earlier networks."""
+
+
+def decisions_per_episode(rules: Rules) -> int:
+    picks = sum(cards for cards, _ in rules.passes) + rules.hole_cards
+    return rules.hands * rules.max_players * (picks + 2 * len(rules.streets))
 
 
 class SevensArena:
@@ -54,10 +70,7 @@ class SevensArena:
         self.rules = rules = self.table_rules[-1]
         self.hidden_size = ObservationLayout(rules).hidden_size
         self.reward_unit = float(_BETS_PER_REWARD * rules.largest_bet)
-        picks = sum(cards for cards, _ in rules.passes) + rules.hole_cards
-        self.decisions_per_episode = (
-            rules.hands * rules.max_players * (picks + 2 * len(rules.streets))
-        )
+        self.decisions_per_episode = decisions_per_episode(rules)
         self._fields = [
             load_field(config.opponents, each) if config.opponent_share else []
             for each in self.table_rules
@@ -75,22 +88,23 @@ class SevensArena:
         return build_network(self.rules, self.config.network, self.config.width, self.config.depth)
 
     def seat_tables(
-        self, shard: int, num_tables: int, past: Sequence[PlainNetwork], rng: np.random.Generator
+        self, shard: Shard, past: Sequence[PlainNetwork], rng: np.random.Generator
     ) -> SeatedTables:
-        size = shard % len(self.table_rules)
+        # All the processes play one table size at a time, so that none waits long for another.
+        size, num_tables = shard.number % len(self.table_rules), shard.num_tables
         rules, field = self.table_rules[size], self._fields[size]
         earlier = [TrainedPolicy(past[int(rng.integers(len(past)))], rules)] if past else []
         seating = self._seating(shard, (num_tables, rules.num_players), len(field), rng)
-        tables = TableBatch(rules, num_tables, pause=Pause.AFTER_EPISODE)
+        tables = TableBatch(rules, num_tables, pause=Pause.AFTER_EPISODE, threads=shard.threads)
         tables.reset(deal_seeds(rng, num_tables))
         return SeatedTables(tables, [*map(fresh_copy, field), *earlier], seating)
 
     def _seating(
-        self, shard: int, shape: tuple[int, int], field_size: int, rng: np.random.Generator
+        self, shard: Shard, shape: tuple[int, int], field_size: int, rng: np.random.Generator
     ) -> Ints:
         seating, (tables, seats) = np.full(shape, OPEN_SEAT), shape
         # What one shard loses by rounding down, the update's next shard makes up.
-        before = shard % self.config.shards * tables
+        before = (shard.rank * self.config.shards + shard.number % self.config.shards) * tables
         with_field, with_past = (
             int(share * (before + tables)) - int(share * before)
             for share in (self.config.opponent_share, self.config.past_share)

@@ -9,6 +9,7 @@ from sevens_env import Action
 from sevens_training.training.config import TrainConfig
 from sevens_training.training.critic import Critic
 from sevens_training.training.hardware import fastest_dtype
+from sevens_training.training.process_group import ProcessGroup
 from sevens_training.training.rollout import Batch
 
 _VALUE_WEIGHT = 0.5
@@ -24,12 +25,13 @@ def ppo_update(
     config: TrainConfig,
     progress: float,
     rng: np.random.Generator,
+    group: ProcessGroup,
 ) -> dict[str, float]:
     """Learn from a batch, `progress` of the way through the run. Returns figures to log."""
-    (group,) = optimizer.param_groups
-    group["lr"] = config.learning_rate * (1 - progress)
+    (settings,) = optimizer.param_groups
+    settings["lr"] = config.grown_learning_rate * (1 - progress)
     entropy_weight = config.entropy + (config.final_entropy - config.entropy) * progress
-    device = network.head.weight.device
+    device = settings["params"][0].device
     dtype = fastest_dtype(device)
     batch = Batch._make(column.to(device) for column in batch)
     size = len(batch.choices)
@@ -37,8 +39,10 @@ def ppo_update(
     explained_variance = 1 - spread**2 / (batch.returns.var(correction=0) + 1e-8)
     batch = batch._replace(advantages=(batch.advantages - batch.advantages.mean()) / spread)
     entropies, log_ratios = torch.zeros(2, size, device=device)
+    # Every process takes as many steps as the largest batch needs, or it would leave one waiting.
+    num_steps = -(-max(group.gather(size)) // config.minibatch_per_process)
     # All minibatches have one size, for which code is generated once. The last wraps round.
-    shape = (-(-size // config.minibatch), min(config.minibatch, size))
+    shape = (num_steps, min(config.minibatch_per_process, size))
 
     for _ in range(config.epochs):
         for rows in torch.from_numpy(np.resize(rng.permutation(size), shape)).to(device):
@@ -63,7 +67,8 @@ def ppo_update(
 
             optimizer.zero_grad()
             loss.mean().backward()
-            torch.nn.utils.clip_grad_norm_(group["params"], _MAX_GRADIENT_NORM, foreach=True)
+            group.average_gradients(settings["params"])
+            torch.nn.utils.clip_grad_norm_(settings["params"], _MAX_GRADIENT_NORM, foreach=True)
             optimizer.step()
             entropies[rows], log_ratios[rows] = entropy.detach(), log_ratio.detach()
 

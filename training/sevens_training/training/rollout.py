@@ -16,7 +16,8 @@ from sevens_env.runtime.kernels import Floats, Ints, Masks
 from sevens_env.runtime.table_batch import TableBatch
 from sevens_training.seeds import Stream, generator
 from sevens_training.training.critic import Critic
-from sevens_training.training.matchmaking import Arena
+from sevens_training.training.hardware import CPU
+from sevens_training.training.matchmaking import Arena, Shard
 
 NO_DECISION = -1
 
@@ -32,12 +33,8 @@ class RolloutSetup(NamedTuple):
     gae_lambda: float
     dtype: torch.dtype
     """The number format in which the learner wants its inputs."""
-
-
-class Shard(NamedTuple):
-    number: int
-    """Counts the shards of the whole run."""
-    num_tables: int
+    device: torch.device = CPU
+    """Where the network and the critic are, and where the batch's inputs stay."""
 
 
 class Batch(NamedTuple):
@@ -73,8 +70,8 @@ class Rollout(NamedTuple):
 @torch.no_grad()
 def collect(setup: RolloutSetup, shard: Shard) -> Rollout:
     """Play one episode at each table. Nothing but the arguments decides the result."""
-    rng = generator(setup.seed, Stream.ROLLOUT, shard.number)
-    tables, opponents, seating = setup.arena.seat_tables(*shard, setup.past, rng)
+    rng = generator(setup.seed, Stream.ROLLOUT, shard.number, rank=shard.rank)
+    tables, opponents, seating = setup.arena.seat_tables(shard, setup.past, rng)
     is_learner = seating == OPEN_SEAT
     trajectories = Trajectories(*seating.shape)
     learner = _RecordingPolicy(setup, tables, trajectories)
@@ -85,6 +82,7 @@ def collect(setup: RolloutSetup, shard: Shard) -> Rollout:
     if not learner.decisions:  # The others all folded first, which only a tiny shard can see.
         return collect(setup._replace(seed=setup.seed + 1), shard)
     *stored, values, played = map(torch.cat, zip(*learner.decisions, strict=True))
+    values = values.cpu()
     advantages = torch.from_numpy(
         trajectories.advantages(values.numpy(), setup.arena.reward_unit, setup.gae_lambda)
     )
@@ -106,13 +104,15 @@ class _RecordingPolicy:
         self.decisions: list[tuple[Tensor, ...]] = []
 
     def locate(self, tables: Ints, seats: Ints) -> None:
-        self._hidden = self._setup.critic.inputs(self._tables, tables, seats)
+        self._hidden = self._setup.critic.inputs(self._tables, tables, seats).to(self._setup.device)
         self._trajectories.add_decisions(tables, seats)
 
     def act(self, observation: Floats, action_mask: Masks, rng: np.random.Generator) -> Ints:
         network, dtype = self._setup.network, self._setup.dtype
         inputs, meanings = network.encode(observation, action_mask, self._tables.rules)
+        inputs = Inputs._make(each.to(self._setup.device) for each in inputs)
         log_probabilities, summary = network(inputs)
+        log_probabilities = log_probabilities.cpu()
         choices, rows = sample(log_probabilities, rng), np.arange(len(observation))
         actions = meanings[rows, choices]
         taken = torch.from_numpy(log_probabilities.numpy()[rows, choices])

@@ -1,7 +1,6 @@
 """A run's folder: its config, metrics, TensorBoard events, checkpoint and policy."""
 
 import contextlib
-import copy
 import json
 import os
 import warnings
@@ -12,7 +11,6 @@ from typing import Literal
 import filelock
 import pydantic
 
-from sevens_agents.neural.policy import TrainedPolicy
 from sevens_agents.neural.tensor_file import read_tensor_file, write_tensor_file
 from sevens_agents.registry import POLICY_FILE
 from sevens_env import SevensError
@@ -24,6 +22,7 @@ from sevens_training.training.metrics import Figures, read_metrics
 CHECKPOINT_VERSION = 1
 RUNS = Path("runs")
 _LOCK_FILE = ".lock"
+_MAY_CHANGE = ("steps", "minutes", "keep_every", "eval_every", "curve_hands")
 _PARTIAL_FILES = ".*.partial"
 
 
@@ -42,6 +41,7 @@ class RunFolder:
         self.checkpoint_file = path / "checkpoint.safetensors"
         self.fingerprints_file = path / "fingerprints.json"
         self.policy_file = path / POLICY_FILE
+        self.kept_policies = path / "policies"
 
     @classmethod
     def create(cls, path: str | os.PathLike[str] | None, config: TrainConfig) -> "RunFolder":
@@ -81,7 +81,7 @@ class RunFolder:
         except filelock.Timeout:
             raise SevensError(f"another process is training in {self.path}") from None
         with held:
-            for path in self.path.glob(_PARTIAL_FILES):
+            for path in (*self.path.glob(_PARTIAL_FILES), *self.kept_policies.glob(_PARTIAL_FILES)):
                 path.unlink()
             yield
 
@@ -114,9 +114,12 @@ class RunFolder:
         write_tensor_file(
             self.checkpoint_file, "checkpoint", CHECKPOINT_VERSION, learner.tensors(), facts
         )
-        network, tables = copy.deepcopy(learner.average).cpu(), learner.config.table_rules()
-        sizes = sorted({rules.num_players for rules in tables})
-        TrainedPolicy(network, tables[-1]).save(self.policy_file, sizes)
+        _save_policy(learner, self.policy_file)
+
+    def keep_policy(self, learner: Learner) -> None:
+        """Store the policy under the number of decisions that it has learned from."""
+        self.kept_policies.mkdir(exist_ok=True)
+        _save_policy(learner, self.kept_policies / f"{learner.steps:012d}.safetensors")
 
     def restore(self, learner: Learner) -> None:
         """Load the checkpoint, if the run got as far as writing one."""
@@ -139,17 +142,22 @@ class RunFolder:
         changes = [
             f"{name} was {value!r}"
             for name, value in saved
-            if name not in ("steps", "minutes") and value != getattr(config, name)
+            if name not in _MAY_CHANGE and value != getattr(config, name)
         ]
         if changes:
             raise SevensError(
-                f"{self.config_file} has changed since the checkpoint, and only steps and minutes "
-                f"may: {', '.join(changes)}"
+                f"{self.config_file} has changed since the checkpoint, and only "
+                f"{', '.join(_MAY_CHANGE)} may: {', '.join(changes)}"
             )
 
     def metrics(self) -> list[Figures]:
         """The figures that were logged, a dict for each update."""
         return read_metrics(self.metrics_file)
+
+
+def _save_policy(learner: Learner, path: Path) -> None:
+    sizes = sorted({rules.num_players for rules in learner.config.table_rules()})
+    learner.policy().save(path, sizes)
 
 
 def _next_free_folder(game: str) -> Path:

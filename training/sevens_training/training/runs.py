@@ -13,14 +13,19 @@ from pathlib import Path
 from sevens_agents.neural.policy import TrainedPolicy
 from sevens_agents.registry import absolute_name, load_policy
 from sevens_env import SevensError
+from sevens_env.errors import whole_number
 from sevens_training.training.config import TrainConfig
 from sevens_training.training.fingerprints import policy_fingerprint, software_fingerprints
 from sevens_training.training.hardware import Device, choose_device
+from sevens_training.training.launcher import launch
 from sevens_training.training.learner import Learner
 from sevens_training.training.matchmaking import SevensArena
-from sevens_training.training.metrics import metrics_log
+from sevens_training.training.metrics import Figures, metrics_log
+from sevens_training.training.process_group import ALONE, ProcessGroup, join_torchrun, torchrun_size
 from sevens_training.training.run_folder import RunFolder
-from sevens_training.workers import Workers
+from sevens_training.training.scaling import require_memory_for_processes, usable_cores
+from sevens_training.training.snapshots import is_due, score
+from sevens_training.workers import RayWorkers, Workers
 
 CHECKPOINT_SECONDS = 30
 OnUpdate = Callable[[float, dict[str, float]], object]
@@ -51,15 +56,31 @@ def train(
     device: Device = "auto",
     workers: Workers | None = None,
     on_update: OnUpdate | None = None,
+    threads: int | None = None,
 ) -> Run:
-    """Train in a new folder. Ctrl-C or SIGTERM finishes the update, saves and returns."""
+    """Train a policy. Ctrl-C or SIGTERM finishes the update, saves and returns.
+
+    Args:
+        config: What to learn. With `processes` above 1, that many are started and this one waits
+            for them. Under `torchrun` it must be the job's size, and every process calls this.
+        run_dir: A new or empty folder; by default the next free `runs/GAME-N`.
+        device: Where the network plays and learns.
+        workers: From `start_workers`, to play on. Processes that are started do not use them.
+        on_update: Is told the share that is done and the logged figures, after each update.
+        threads: PyTorch's threads in each process that is started; by default 1 on the CPU.
+    """
     # The stored config must find its policy files from any folder.
     opponents = tuple(map(absolute_name, config.opponents))
     start_from = config.start_from and absolute_name(config.start_from)
     config = config.model_copy(update={"opponents": opponents, "start_from": start_from})
-    learner, fingerprints = _new_learner(config, device, is_new=True)
-    folder = RunFolder.create(run_dir, learner.config)
-    return _run(learner, fingerprints, folder, workers or Workers(), on_update)
+    if config.num_processes == 1 or torchrun_size() > 1:
+        group = ALONE if config.num_processes == 1 else join_torchrun(device)
+        return _train_here(group, config, run_dir, device, workers, on_update)
+    threads = _check_launch(config, device, workers, threads)
+    with warnings.catch_warnings(action="ignore"):  # The leader gives the same warnings.
+        # Bad settings are refused before there is a folder.
+        config = _new_learner(config, "cpu", ALONE, is_new=True)[0].config
+    return _launch(RunFolder.create(run_dir, config), device, threads, on_update)
 
 
 def resume(
@@ -68,18 +89,78 @@ def resume(
     device: Device = "auto",
     workers: Workers | None = None,
     on_update: OnUpdate | None = None,
+    threads: int | None = None,
 ) -> Run:
-    """Go on from a run's checkpoint, exactly as if it had never stopped."""
-    folder = RunFolder(run_dir)
-    is_new = not folder.checkpoint_file.exists()
-    learner, fingerprints = _new_learner(folder.config(), device, is_new=is_new)
-    return _run(learner, fingerprints, folder, workers or Workers(), on_update)
+    """Go on from a run's checkpoint, exactly as if it had never stopped.
+
+    It has as many processes as it had before, on any number of cores. The arguments are `train`'s.
+    """
+    if torchrun_size() > 1:
+        return _train_here(join_torchrun(device), None, run_dir, device, workers, on_update)
+    config = RunFolder(run_dir).config()
+    if config.num_processes == 1:
+        return _train_here(ALONE, None, run_dir, device, workers, on_update)
+    threads = _check_launch(config, device, workers, threads)
+    return _launch(RunFolder(run_dir), device, threads, on_update)
+
+
+def _check_launch(
+    config: TrainConfig, device: Device, workers: Workers | None, threads: int | None
+) -> int:
+    """Refuse processes that could not run. Returns the threads of each."""
+    require_memory_for_processes(config)
+    if isinstance(workers, RayWorkers):
+        text = f"the run's {config.num_processes} processes play their own tables, not the workers"
+        warnings.warn(text, stacklevel=3)
+    spare = usable_cores() // config.num_processes if choose_device(device).type == "cuda" else 1
+    return whole_number("threads", min(max(spare, 1), 4) if threads is None else threads, 1, 1024)
+
+
+def _launch(folder: RunFolder, device: Device, threads: int, on_update: OnUpdate | None) -> Run:
+    def job(group: ProcessGroup, stop: threading.Event, report: OnUpdate) -> Run:
+        return _train_here(group, None, folder.path, device, None, report, stop)
+
+    with _stop_request() as stop:
+        size = folder.config().num_processes
+        return launch(job, size, device, threads, stop, on_update or (lambda *_: None))
+
+
+def _train_here(
+    group: ProcessGroup,
+    config: TrainConfig | None,
+    run_dir: str | os.PathLike[str] | None,
+    device: Device,
+    workers: Workers | None,
+    on_update: OnUpdate | None,
+    stop: threading.Event | None = None,
+) -> Run:
+    """This process's part in a new run or, without a config, in the run that is in `run_dir`."""
+    workers = workers or Workers()
+    with _stop_request() if stop is None else contextlib.nullcontext(stop) as stop:
+        if group.rank:
+            return _follow(group, device, workers, stop)
+        if config is None:
+            assert run_dir is not None
+            folder = RunFolder(run_dir)
+            is_new = not folder.checkpoint_file.exists()
+            learner, fingerprints = _new_learner(folder.config(), device, group, is_new=is_new)
+        else:
+            learner, fingerprints = _new_learner(config, device, group, is_new=True)
+            folder = RunFolder.create(run_dir, learner.config)
+        with folder.lock():
+            folder.restore(learner)
+            folder.check_fingerprints(fingerprints)
+            return _lead(learner, folder, workers, on_update, stop)
 
 
 def _new_learner(
-    config: TrainConfig, device: Device, *, is_new: bool
+    config: TrainConfig, device: Device, group: ProcessGroup, *, is_new: bool
 ) -> tuple[Learner, dict[str, str]]:
     """A learner, and the fingerprints of all that it read. Only a new run reads `start_from`."""
+    if group.size not in (1, config.num_processes):
+        raise SevensError(
+            f"the run has processes={config.num_processes}, and torchrun started {group.size}"
+        )
     fingerprints, first = software_fingerprints(), None
     if is_new and config.start_from is not None:
         policy = load_policy(config.start_from, config.table_rules()[-1])
@@ -92,44 +173,62 @@ def _new_learner(
         shape = {"network": first.architecture, "width": first.width, "depth": first.depth}
         config = config.model_copy(update=shape)
     arena = SevensArena(config)
-    learner = Learner(config, arena, choose_device(device))
+    learner = Learner(config, arena, choose_device(device), group)
     if first is not None:
         learner.start_from(first)
     return learner, fingerprints | arena.fingerprints()
 
 
-def _run(
+def _lead(
     learner: Learner,
-    fingerprints: dict[str, str],
     folder: RunFolder,
     workers: Workers,
     on_update: OnUpdate | None,
+    stop: threading.Event,
 ) -> Run:
-    if workers.count > learner.config.shards:
-        idle = f"shards={learner.config.shards} leaves some of {workers.count} workers idle"
-        warnings.warn(f"{idle} in training: give as many shards as workers", stacklevel=3)
-    with folder.lock(), _stop_request() as stop:
-        folder.restore(learner)
-        folder.check_fingerprints(fingerprints)
-        saved_at = learner.seconds
-        with metrics_log(folder.metrics_file, learner.updates, learner.steps) as log:
-            while learner.progress < 1 and not stop.is_set():
-                figures = learner.update(workers)
-                log(figures)
-                if learner.seconds - saved_at >= CHECKPOINT_SECONDS:
-                    folder.save(learner)
-                    saved_at = learner.seconds
-                if on_update:
-                    on_update(learner.progress, figures)
-        folder.save(learner)
-    return Run(
-        folder=folder.path,
-        policy_file=folder.policy_file,
-        config=learner.config,
-        steps=learner.steps,
-        seconds=learner.seconds,
-        finished=learner.progress >= 1,
-    )
+    """Train, and keep the run's files."""
+    config = learner.group.broadcast(learner.config)
+    if workers.count > config.shards:
+        idle = f"shards={config.shards} leaves some of {workers.count} workers idle"
+        warnings.warn(f"{idle} in training: give as many shards as workers", stacklevel=4)
+    saved_at, before = learner.seconds, learner.steps
+    with metrics_log(folder.metrics_file, learner.updates, learner.steps) as log:
+        for figures in _updates(learner, workers, stop):
+            if is_due(config.eval_every, before, learner.steps) or (
+                config.eval_every and learner.progress >= 1
+            ):
+                figures |= score(learner, workers)
+            log(figures)
+            # A checkpoint goes with each kept policy, so that a resume never goes back past one.
+            if is_kept := is_due(config.keep_every, before, learner.steps):
+                folder.keep_policy(learner)
+            if is_kept or learner.seconds - saved_at >= CHECKPOINT_SECONDS:
+                folder.save(learner)
+                saved_at = learner.seconds
+            before = learner.steps
+            if on_update:
+                on_update(learner.progress, figures)
+    folder.save(learner)
+    counters = learner.steps, learner.seconds, learner.progress >= 1
+    run: Run = learner.group.broadcast(Run(folder.path, folder.policy_file, config, *counters))
+    return run
+
+
+def _follow(group: ProcessGroup, device: Device, workers: Workers, stop: threading.Event) -> Run:
+    """Train, with the settings and the state that the leader sends: only it needs the folder."""
+    config = group.broadcast()
+    learner = Learner(config, SevensArena(config), choose_device(device), group)
+    for _ in _updates(learner, workers, stop):
+        pass
+    run: Run = group.broadcast()
+    return run
+
+
+def _updates(learner: Learner, workers: Workers, stop: threading.Event) -> Iterator[Figures]:
+    """Update in step with the other processes, until the end or until any is asked to stop."""
+    learner.follow_leader()
+    while learner.progress < 1 and not any(learner.group.gather(stop.is_set())):
+        yield learner.update(workers)
 
 
 @contextlib.contextmanager

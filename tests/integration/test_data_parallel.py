@@ -1,0 +1,156 @@
+"""Runs of several real processes: killed, interrupted, timed, and started by torchrun."""
+
+import contextlib
+import os
+import shlex
+import shutil
+import signal
+import sys
+import time
+
+import psutil
+import pytest
+
+from sevens_env import SevensError
+from sevens_training.training import TrainConfig, train
+from sevens_training.training.run_folder import RunFolder
+from tests.integration.isolation import loopback_only
+from tests.integration.processes import TIME_LIMIT, finish, run, start
+from tests.training.training.test_runs import learned
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's process tools")
+
+SEVENS = [sys.executable, "-m", "sevens_cli"]
+TRAIN = ["train", "--eval-hands", "0", "--device", "cpu"]
+SETTINGS = shlex.split(
+    "--game stud8 --steps 40000 --tables 16 --minibatch 64 --width 16 --past-share 0.25 "
+    "--keep-every 5000 --processes 2"
+)
+STOP_SECONDS = 30
+
+
+@pytest.fixture(scope="module")
+def whole_run(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("whole")
+    run([*SEVENS, *TRAIN, *SETTINGS, "--run-dir", folder])
+    return learned(folder)
+
+
+@contextlib.contextmanager
+def running(folder, is_far_enough):
+    """The command's process and its two children, in order of rank."""
+    command = start(["setsid", *SEVENS, *TRAIN, *SETTINGS, "--run-dir", folder])
+    launcher, deadline = psutil.Process(command.pid), time.monotonic() + TIME_LIMIT
+    try:
+        while len(launcher.children()) < 2 or not is_far_enough():
+            assert command.poll() is None, command.communicate()
+            assert time.monotonic() < deadline
+            time.sleep(0.01)
+        yield command, sorted(launcher.children(), key=psutil.Process.create_time)
+    finally:
+        command.kill()
+
+
+def has_a_checkpoint(folder):
+    return (folder / "checkpoint.safetensors").exists
+
+
+def is_alive(process):
+    with contextlib.suppress(psutil.NoSuchProcess):
+        return process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
+@pytest.mark.parametrize(
+    ("victim", "is_starting", "message"),
+    [
+        (0, False, "process 1 of 2 was killed by signal 9"),
+        (1, False, "process 2 of 2 was killed by signal 9"),
+        (1, True, "process 2 of 2 was killed by signal 9"),
+        ("launcher", False, "the process that started the run has died"),
+        ("launcher", True, "the process that started the run has died"),
+    ],
+)
+def test_any_kill_stops_all_and_the_run_resumes_bit_for_bit(
+    whole_run, tmp_path, victim, is_starting, message
+):
+    moment = (lambda: True) if is_starting else has_a_checkpoint(tmp_path)
+    with running(tmp_path, moment) as (command, children):
+        (command if victim == "launcher" else children[victim]).kill()
+        _, errors = command.communicate(timeout=STOP_SECONDS)  # All of them hold its stderr open.
+    assert command.returncode
+    assert message in errors
+    assert "--resume" in errors
+    assert "Traceback" not in errors
+    psutil.wait_procs(children, timeout=1)
+    assert not any(map(is_alive, children))
+    one_core = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
+    run([*one_core, *SEVENS, *TRAIN, "--resume", tmp_path])
+    assert learned(tmp_path) == whole_run
+
+
+@pytest.mark.parametrize("how", ["Ctrl-C", "SIGTERM to one process"])
+def test_an_interruption_saves_and_only_loopback_was_used(whole_run, tmp_path, how):
+    with running(tmp_path, has_a_checkpoint(tmp_path)) as (command, children):
+        sockets = [each for child in children for each in child.net_connections()]
+        os.killpg(command.pid, signal.SIGINT) if how == "Ctrl-C" else children[1].terminate()
+        _, errors = command.communicate(timeout=STOP_SECONDS)
+    assert {each.laddr.ip for each in sockets} == {"127.0.0.1"}
+    assert (command.returncode, "Stopped and saved" in errors) == (130, True)
+    logged = RunFolder(tmp_path).metrics()
+    run([*SEVENS, *TRAIN, "--resume", tmp_path])
+    assert RunFolder(tmp_path).metrics()[: len(logged)] == logged  # Even their timings.
+    assert learned(tmp_path) == whole_run
+
+
+def test_three_processes_agree_when_a_timed_run_is_over(tmp_path):
+    config = TrainConfig(game="stud", minutes=0.05, processes=3, tables=2, minibatch=4, width=4)
+    shares = []
+    result = train(config, tmp_path, on_update=lambda share, _: shares.append(share))
+    assert result.finished
+    assert (shares[-1], len(shares)) == (1, len(RunFolder(tmp_path).metrics()))
+
+
+FAILING = """
+import sys, sevens_env
+
+class Failing:
+    def act(self, observation, action_mask, rng):
+        print("what an opponent prints is no message")
+        if sys.argv[-1] == "1":
+            raise sevens_env.SevensError("only the second process fails")
+        return action_mask.argmax(axis=1)
+"""
+
+
+def test_the_caller_gets_the_error_of_the_process_that_failed(empty_folder):
+    (empty_folder / "failing.py").write_text(FAILING)
+    config = TrainConfig(game="stud", processes=2, opponents="failing:Failing")
+    with pytest.raises(SevensError, match="only the second process fails"):
+        train(config, "run")
+    assert not psutil.Process().children()
+
+
+@pytest.mark.skipif(
+    sys.platform != "linux" or os.geteuid() != 0 or not shutil.which("unshare"),
+    reason="torchrun listens on every address, so it needs a network namespace of its own",
+)
+def test_two_torchrun_nodes_train_one_run_and_only_the_first_needs_its_folder(whole_run, tmp_path):
+    def two_nodes(*flags):
+        nodes = []
+        for rank in "01":
+            (tmp_path / rank).mkdir(exist_ok=True)
+            torchrun = [sys.executable, "-m", "torch.distributed.run", "--nnodes", "2"]
+            torchrun += ["--node-rank", rank, "--master-addr", "127.0.0.1", "-m", "sevens_cli"]
+            nodes.append(f"(cd {rank} && exec {shlex.join([*torchrun, *TRAIN, *flags])})")
+        script = f"{nodes[1]} & {nodes[0]} && wait $!"
+        job = start(loopback_only(["sh", "-c", script]), cwd=tmp_path, GLOO_SOCKET_IFNAME="lo")
+        return finish(job)[0]
+
+    assert two_nodes(*SETTINGS[:-2], "--run-dir", "run").count("Learned from") == 1
+    assert learned(tmp_path / "0/run") == whole_run
+    config = RunFolder(tmp_path / "0/run").config_file
+    config.write_text(config.read_text().replace("steps = 40000", "steps = 45000"))
+    two_nodes("--resume", "run")
+    assert RunFolder(tmp_path / "0/run").metrics()[-1]["steps"] >= 45_000
+    assert not list((tmp_path / "1").iterdir())

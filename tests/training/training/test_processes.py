@@ -1,0 +1,126 @@
+"""Data-parallel training. tests/integration/test_data_parallel.py kills processes, and more."""
+
+import functools
+import threading
+
+import numpy as np
+import pytest
+import torch
+
+from sevens_cli.commands import train as command
+from sevens_cli.terminal import training
+from sevens_env import SevensError
+from sevens_training.training import TrainConfig, scaling, train
+from sevens_training.training.launcher import launch
+from sevens_training.training.learner import Learner
+from sevens_training.training.matchmaking import SevensArena, Shard
+from sevens_training.workers import Workers
+
+
+def exchange_and_learn(config, group, stop, report):
+    weights = [torch.zeros(2, 2, requires_grad=True), torch.zeros(3, requires_grad=True)]
+    (weights[0].sum() * (1 + 2 * group.rank) + (weights[1].sum() if group.rank else 0)).backward()
+    group.average_gradients(weights)
+    gradients = [each.grad.tolist() for each in weights]
+
+    learner = Learner(config, SevensArena(config), group=group)
+    sizes, play = [], learner._play
+
+    def counted_play(workers):
+        rollouts = play(workers)
+        sizes.append(len(rollouts[0].batch.choices))
+        return rollouts
+
+    learner._play = counted_play
+    for _ in range(3):
+        report(learner.update(Workers())["steps"])
+    state = {name: tensor.tolist() for name, tensor in learner.tensors().items()}
+    return group.gather((gradients, sizes, state, learner.seconds))
+
+
+def test_processes_with_unequal_batches_average_their_gradients_and_stay_equal():
+    config = TrainConfig(game="stud", processes=2, batch_growth=1, tables=3, minibatch=4, width=4)
+    job, steps = functools.partial(exchange_and_learn, config), []
+    first, second = launch(job, 2, "cpu", 1, threading.Event(), steps.append)
+    assert first[0] == second[0] == [[[2, 2], [2, 2]], [0.5, 0.5, 0.5]]
+    assert np.abs(np.subtract(first[1], second[1])).max() > config.minibatch
+    assert steps == np.add(first[1], second[1]).cumsum().tolist()
+    assert first[2:] == second[2:]
+
+
+@pytest.mark.parametrize(
+    ("processes", "tables", "minibatch"),
+    [(None, [256], 1024), (2, [256, 256], 1024), (3, [170, 171, 171], 683), (16, [32] * 16, 128)],
+)
+def test_an_update_grows_with_two_processes_and_more_split_it(processes, tables, minibatch):
+    config = TrainConfig(processes=processes, tables=256, minibatch=1024, batch_growth=2)
+    assert [config.tables_of(rank) for rank in range(config.num_processes)] == tables
+    assert config.minibatch_per_process == minibatch
+
+
+def test_small_shares_keep_the_share_of_tables_with_opponents():
+    arena = SevensArena(TrainConfig(game="stud", opponent_share=0.4, learner_seat_share=0))
+    rng = np.random.default_rng(0)
+    seatings = [arena.seat_tables(Shard(0, 2, rank), [], rng).seating for rank in range(10)]
+    assert (np.concatenate(seatings) >= 0).any(axis=1).sum() == 8
+
+
+def test_each_process_plays_other_deals():
+    config = TrainConfig(game="stud", processes=2, tables=4, width=4)
+    hidden_cards = []
+    for rank in (0, 1):
+        group = type("Group", (), {"rank": rank})
+        learner = Learner(config, SevensArena(config), group=group)
+        hidden_cards.append(learner._play(Workers())[0].batch.hidden[:2])
+    assert not torch.equal(*hidden_cards)
+
+
+@pytest.mark.parametrize(
+    ("cores", "flags", "processes"),
+    [
+        (1, "", 1),
+        (8, "", 8),
+        (64, "", 16),
+        (64, "--batch-growth 8", 64),
+        (8, "--tables 8", 1),
+        (8, "--processes 3", 3),
+        (8, "--threads 1 --shards 2", None),
+        (8, "--workers 2", None),
+        (8, "--config typed.toml", 8),
+        (8, "--config stored.toml", None),
+    ],
+)
+def test_the_command_uses_the_cores_that_it_has_work_for(
+    cores, flags, processes, monkeypatch, empty_folder
+):
+    (empty_folder / "typed.toml").write_text("seed = 1")
+    (empty_folder / "stored.toml").write_text("format_version = 1")
+    chosen = []
+    monkeypatch.setattr(scaling, "usable_cores", lambda: cores)
+    monkeypatch.setattr(scaling, "_BYTES_PER_PROCESS", 0)
+    monkeypatch.setattr(scaling, "update_bytes", lambda *_: 0)
+    monkeypatch.setattr(training, "train_and_report", lambda run, **_: chosen.append(run[0]))
+    sizes = [] if "--tables" in flags else ["--tables", "256"]
+    command.parse_and_run("train", ["--device", "cpu", *sizes, *flags.split()])
+    assert chosen[0].processes == processes
+
+
+def test_a_containers_quota_limits_the_cores(tmp_path, monkeypatch):
+    monkeypatch.setattr(scaling.os, "sched_getaffinity", lambda _: range(64), raising=False)
+    monkeypatch.setattr(scaling, "_CPU_QUOTA", tmp_path / "cpu.max")
+    for quota, cores in (("max 100000", 64), ("250000 100000", 3)):
+        (tmp_path / "cpu.max").write_text(quota)
+        assert scaling.usable_cores() == cores
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"processes": 4096, "batch_growth": 4096}, "processes=4,096 .* would need"),
+        ({"processes": 2, "opponents": "raeder"}, "no policy 'raeder'"),
+    ],
+)
+def test_a_run_that_cannot_start_is_refused_before_a_folder_is_made(tmp_path, settings, message):
+    with pytest.raises(SevensError, match=message):
+        train(TrainConfig(**settings), tmp_path / "run")
+    assert not (tmp_path / "run").exists()

@@ -1,0 +1,129 @@
+"""Learning curves: winnings against decisions and against time, with a band over seeds."""
+
+import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sevens_env import SevensError
+from sevens_training.training.run_folder import RunFolder
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+EVALUATION, TRAINING = "eval/tokens_per_hand", "play/tokens_against_others"
+MAX_POINTS = 60
+_NOT_LEARNED_FROM = {"seed", "keep_every", "eval_every", "curve_hands"}
+_MAX_LABEL = 90
+_TITLES = {
+    EVALUATION: "The saved policy, alone among the archetypes",
+    TRAINING: "In training, at tables with other policies (exploration included)",
+}
+
+Values = NDArray[np.float64]
+
+
+class Curve(NamedTuple):
+    """One run's winnings."""
+
+    name: str
+    decisions: Values
+    seconds: Values
+    tokens: Values
+
+
+class Band(NamedTuple):
+    """Several runs' winnings at common points."""
+
+    points: Values
+    mean: Values
+    lowest: Values
+    highest: Values
+
+
+def read_curves(runs: Sequence[str | os.PathLike[str]]) -> tuple[str, list[list[Curve]]]:
+    """Which figure is drawn, and the runs' curves, in groups that differ only by seed.
+
+    The figure is the score of `eval_every` if every run has one, and otherwise that of training.
+    """
+    folders = list({RunFolder(run).path.resolve(): RunFolder(run) for run in runs}.values())
+    if not folders:
+        raise SevensError("name at least one run folder")
+    settings = [each.config().model_dump_json(exclude=_NOT_LEARNED_FROM) for each in folders]
+    logs = [each.metrics() for each in folders]
+    is_scored = all(any(EVALUATION in figures for figures in log) for log in logs)
+    figure = EVALUATION if is_scored else TRAINING
+    groups: dict[str, list[Curve]] = {}
+    for folder, key, log in zip(folders, settings, logs, strict=True):
+        rows = [
+            [each["steps"], each["time/seconds"], each[figure]] for each in log if figure in each
+        ]
+        if not rows:
+            why = "it met no opponents, and not every run has --eval-every" if log else "no updates"
+            raise SevensError(f"{folder.path} has no winnings to draw: {why}")
+        # One update's winnings are mostly noise, so neighbours are averaged.
+        spans = np.array_split(np.array(rows, float), min(len(rows), MAX_POINTS))
+        decisions, seconds, tokens = np.array([span.mean(axis=0) for span in spans]).T
+        hands = 1 if is_scored else folder.config().table_rules()[-1].hands  # In an episode.
+        groups.setdefault(key, []).append(
+            Curve(str(folder.path), decisions, seconds, tokens / hands)
+        )
+    return figure, list(groups.values())
+
+
+def band(points: Sequence[Values], tokens: Sequence[Values]) -> Band:
+    """Each run is interpolated, and counts only as far as it got."""
+    common = np.unique(np.concatenate(points))
+    common = common[
+        common >= min(max(each[0] for each in points), min(each[-1] for each in points))
+    ]
+    runs = [np.interp(common, *run, np.nan, np.nan) for run in zip(points, tokens, strict=True)]
+    return Band(common, np.nanmean(runs, axis=0), np.nanmin(runs, axis=0), np.nanmax(runs, axis=0))
+
+
+def draw_curves(runs: Sequence[str | os.PathLike[str]]) -> "Figure":
+    """Two panels, with a line for the mean of each group of seeds and a band for their range."""
+    from matplotlib.figure import Figure  # It takes a while to import.
+
+    name, groups = read_curves(runs)
+    figure = Figure(figsize=(10, 3.8 + 0.22 * len(groups)), layout="constrained")
+    panels = figure.subplot_mosaic("DT;LL", height_ratios=[3.3, 0.25 * len(groups)])
+    by_decisions, by_time, below = (panels[key] for key in "DTL")
+    by_time.sharey(by_decisions)
+    below.set_axis_off()
+    for group in groups:
+        tokens = [curve.tokens for curve in group]
+        _draw(by_decisions, band([curve.decisions / 1e6 for curve in group], tokens))
+        _draw(by_time, band([curve.seconds for curve in group], tokens))
+    # The labels are set afterwards: Matplotlib hides one that starts with "_", and parses "$".
+    legend = below.legend(
+        by_time.get_lines(), ["run"] * len(groups), loc="center left", frameon=False
+    )
+    for text, group in zip(legend.get_texts(), groups, strict=True):
+        text.set(text=_label(group), parse_math=False, usetex=False)
+    by_decisions.set(xlabel="millions of decisions", ylabel="tokens a hand")
+    by_time.set(xlabel="seconds of training")
+    for axes in (by_decisions, by_time):
+        axes.axhline(0, color="black", linewidth=0.6)
+        axes.set_xlim(left=0)
+        axes.grid(axis="y", color="0.9")
+        axes.spines[["top", "right"]].set_visible(False)
+    figure.suptitle(_TITLES[name], fontsize=11)
+    return figure
+
+
+def _draw(axes: "Axes", values: Band) -> None:
+    (line,) = axes.plot(values.points, values.mean, marker="o" if len(values.points) < 3 else None)
+    colour = line.get_color()
+    axes.fill_between(values.points, values.lowest, values.highest, color=colour, alpha=0.2, lw=0)
+
+
+def _label(group: Sequence[Curve]) -> str:
+    names = ", ".join(curve.name for curve in group)
+    # A file name may hold bytes that are no text, which no font can draw.
+    names = names.encode(errors="replace").decode()
+    names = names if len(names) <= _MAX_LABEL else f"...{names[-_MAX_LABEL:]}"
+    return f"{names} (mean and range of {len(group)})" if len(group) > 1 else names

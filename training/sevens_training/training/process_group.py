@@ -1,0 +1,112 @@
+"""The processes that train one run together, and what they exchange over `torch.distributed`."""
+
+import atexit
+import contextlib
+import os
+from collections.abc import Iterator, Sequence
+from typing import Any, TypeVar
+
+import torch
+import torch.distributed as dist
+from torch import Tensor
+
+from sevens_env import SevensError
+from sevens_training.training.child_process import GO_ON
+from sevens_training.training.hardware import Device, choose_device
+
+Value = TypeVar("Value")
+
+
+class LostContactError(SevensError):
+    """Another process of the run has died, or cannot be reached."""
+
+
+class ProcessGroup:
+    """A process that trains alone. Rank 0, the leader, is the one that reads and writes files."""
+
+    rank, size = 0, 1
+
+    def gather(self, value: Value) -> list[Value]:
+        """Every process's value, in order of rank."""
+        return [value]
+
+    def broadcast(self, value: Any = None) -> Any:
+        """The leader's value."""
+        return value
+
+    def average_gradients(self, parameters: Sequence[Tensor]) -> None:
+        """Give every process the mean of all their gradients."""
+
+
+ALONE = ProcessGroup()
+
+
+class DistributedGroup(ProcessGroup):
+    """All the processes must make the same calls, in the same order."""
+
+    def __init__(self) -> None:
+        self.rank, self.size = dist.get_rank(), dist.get_world_size()
+
+    def gather(self, value: Value) -> list[Value]:
+        values: list[Any] = [None] * self.size
+        with _in_contact():
+            dist.all_gather_object(values, value)
+        return values
+
+    def broadcast(self, value: Any = None) -> Any:
+        box = [value]
+        with _in_contact():
+            dist.broadcast_object_list(box, src=0)
+        return box[0]
+
+    def average_gradients(self, parameters: Sequence[Tensor]) -> None:
+        # A weight that this minibatch did not use still takes its place in the buffer.
+        parts = (torch.zeros_like(each) if each.grad is None else each.grad for each in parameters)
+        flat = torch.cat([part.reshape(-1) for part in parts])
+        with _in_contact():
+            dist.all_reduce(flat)
+        means = torch.split(flat.div_(self.size), [each.numel() for each in parameters])
+        for weights, mean in zip(parameters, means, strict=True):
+            weights.grad = mean.view_as(weights)
+
+
+def torchrun_size() -> int:
+    """How many processes `torchrun` has started, on all machines. 0 if it did not start this."""
+    return int(os.environ["WORLD_SIZE"]) if "TORCHELASTIC_RUN_ID" in os.environ else 0
+
+
+def is_follower() -> bool:
+    """Whether `torchrun` started this process, and not as the leader."""
+    return bool(torchrun_size()) and os.environ["RANK"] != "0"
+
+
+def join_torchrun(device: Device) -> ProcessGroup:
+    local_rank, local_size = (int(os.environ[name]) for name in ("LOCAL_RANK", "LOCAL_WORLD_SIZE"))
+    return join(device, local_rank, local_size)
+
+
+def join(device: Device, local_rank: int, local_size: int, **meeting: Any) -> ProcessGroup:
+    """Meet the others, unless the caller already has. `meeting` goes to `init_process_group`."""
+    backend = "gloo"
+    if choose_device(device).type == "cuda":
+        torch.cuda.set_device(local_rank % torch.cuda.device_count())
+        if local_size <= torch.cuda.device_count() and dist.is_nccl_available():
+            backend = "cpu:gloo,cuda:nccl"  # NCCL refuses processes that share a GPU.
+    # Under torchrun the group outlives a run: its store cannot host the same meeting twice.
+    if not dist.is_initialized():
+        with _in_contact():
+            dist.init_process_group(backend, **meeting)
+        atexit.register(lambda: dist.is_initialized() and dist.destroy_process_group())
+    return DistributedGroup()
+
+
+@contextlib.contextmanager
+def _in_contact() -> Iterator[None]:
+    try:
+        yield
+    except RuntimeError as error:
+        cause = str(error).partition("\n")[0]
+        raise LostContactError(
+            f"lost contact with another process of the run, so this one has stopped: {GO_ON} "
+            f"({cause})"
+        ) from error
