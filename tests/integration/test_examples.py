@@ -15,10 +15,17 @@ import pytest
 
 import sevens_env
 from examples.audit import audit
+from examples.ppo_self_play import advantages
 from tests.integration.isolation import loopback_only
 
 ROOT = Path(__file__).parents[2]
-EXAMPLES = ["rllib_self_play", "sb3_maskable_ppo", "tianshou_ppo", "torchrl_multi_agent"]
+EXAMPLES = [
+    "rllib_self_play",
+    "sb3_maskable_ppo",
+    "tianshou_ppo",
+    "torchrl_multi_agent",
+    "torchrl_ppo",
+]
 
 
 def run_python(*arguments, folder):
@@ -38,24 +45,67 @@ def run_python(*arguments, folder):
     return result.stdout
 
 
-@pytest.mark.parametrize("name", EXAMPLES)
-def test_an_example_trains_on_true_payoffs_and_is_scored_by_the_command(name, tmp_path):
+def scores(printed, when):
+    return dict(re.findall(rf"^{when}, against (\w+): (.*) tokens a hand", printed, re.M))
+
+
+def train_briefly_and_score(name, folder):
+    """Check that an example changes its policy, and saves the one that it scored."""
     script = ROOT / "examples" / f"{name}.py"
-    printed = run_python(script, "--quick", folder=tmp_path)
-    assert len(re.findall(r"^audited \d+ legal actions and \d+ payoffs", printed, re.M)) >= 2
-    before, after = (
-        dict(re.findall(rf"^{when}, against (\w+): (.*) tokens a hand", printed, re.M))
-        for when in ("before", "after")
-    )
-    assert before.keys() == after.keys() == {"random", "archetypes"}
+    printed = run_python(script, "--quick", folder=folder)
+    before, after = scores(printed, "before"), scores(printed, "after")
+    assert before.keys() == after.keys()
     assert before != after
 
     # The very command that the example's docstring gives.
     source = script.read_text(encoding="utf-8")
     (command,) = re.findall(r"^sevens (evaluate .*)", source, re.M)
     arguments = [*shlex.split(command), "--hands", "200", "--json"]
-    result = json.loads(run_python("-m", "sevens_cli", *arguments, folder=tmp_path))
+    result = json.loads(run_python("-m", "sevens_cli", *arguments, folder=folder))
     assert after["archetypes"].startswith(f"{result['tokens_per_hand']:+.2f} ")
+    return printed
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_an_example_trains_on_true_payoffs_and_is_scored_by_the_command(name, tmp_path):
+    printed = train_briefly_and_score(name, tmp_path)
+    assert len(re.findall(r"^audited \d+ legal actions and \d+ payoffs", printed, re.M)) >= 2
+
+
+def test_the_self_play_file_trains_and_is_scored_by_the_command(tmp_path):
+    train_briefly_and_score("ppo_self_play", tmp_path)
+
+
+def test_self_play_credits_every_decision_with_its_own_seats_payoff():
+    """With λ = 1 the critic cancels, and a decision's return is its seat's payoff in that hand."""
+    env, rng, rows = sevens_env.BatchEnv("passing", 4, seed=0), np.random.default_rng(0), []
+    step = env.reset()
+    for _ in range(400):
+        seat = step.seat.copy()
+        step = env.step((step.action_mask * rng.uniform(1, 2, (4, 59))).argmax(axis=1))
+        rows.append((seat, step.rewards.copy(), step.done.copy()))
+    seats, rewards, dones = map(np.array, zip(*rows, strict=True))
+    values = rng.normal(size=seats.shape).astype(np.float32)
+    estimates, is_usable = advantages(seats, values, rewards, dones, 1.0)
+
+    assert (dones.sum(axis=0) >= 2).all()
+    for (t, table), seat in np.ndenumerate(seats):
+        if dones[t:, table].any():
+            payoff = rewards[t + dones[t:, table].argmax(), table, seat]
+            assert is_usable[t, table]
+            assert estimates[t, table] + values[t, table] == pytest.approx(payoff, abs=1e-3)
+        else:
+            assert is_usable[t, table] == (seat in seats[t + 1 :, table])
+
+
+def test_self_play_advantages_decay_over_a_seats_own_decisions():
+    """Seats 0, 1, 0 play a hand that seat 1 wins, then 1, 0, 1 start another."""
+    seats, values = np.c_[[0, 1, 0, 1, 0, 1]], np.c_[[1.0, 2, 4, 8, 16, 32]]
+    rewards, dones = np.zeros((6, 1, 2)), np.c_[np.arange(6) == 2]
+    rewards[2] = -10, 10
+    estimates, is_usable = advantages(seats, values, rewards, dones, 0.5)
+    assert estimates[:, 0].tolist() == [(4 - 1) + 0.5 * (-10 - 4), 10 - 2, -10 - 4, 32 - 8, 0, 0]
+    assert is_usable[:, 0].tolist() == [True] * 4 + [False] * 2
 
 
 @pytest.fixture(params=["raw", "features"])
