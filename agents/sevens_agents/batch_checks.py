@@ -15,7 +15,7 @@ NO_ACTION = -1
 
 
 class CheckedPolicy(abc.ABC):
-    """A policy with no memory, so that one object can serve many seats, tables and threads."""
+    """Unless it has `locate`, it has no memory, and one object can serve many threads."""
 
     def __init__(self, rules: Rules) -> None:
         self.rules = rules

@@ -13,7 +13,7 @@ from importlib.metadata import version
 
 import tyro
 
-from sevens_cli.options import flags_in
+from sevens_cli.options import flags_in, import_module
 from sevens_env import SevensError
 
 # Each is a module of `commands` with a function `run`, imported only when it is asked for.
@@ -63,8 +63,9 @@ def _stdout_is_closed() -> bool:
 
 def _run(name: str, args: list[str]) -> None:
     if name in ("-h", "--help"):
-        print("usage: sevens COMMAND [--help]\n")
+        print("usage: sevens COMMAND [--help] [--import MODULE]\n")
         print("\n".join(f"  {command:<11} {job}" for command, job in COMMANDS.items()))
+        print("\n--import MODULE imports your module first, so that its networks can be loaded.")
         return
     if name == "--version":
         print(f"sevens {version('sevens')}")
@@ -73,6 +74,7 @@ def _run(name: str, args: list[str]) -> None:
         sys.exit(f"sevens: there is no command {name!r}: choose from {', '.join(COMMANDS)}")
 
     sys.path.append(os.getcwd())  # noqa: PTH109 - so that `module:attribute` finds a local file
+    args = _do_imports(args)
     for flag, count in Counter(flags_in(args)).items():
         if count > 1:  # The parser would keep the last in silence.
             raise SevensError(
@@ -83,3 +85,17 @@ def _run(name: str, args: list[str]) -> None:
         command.parse_and_run(f"sevens {name}", args)
     else:
         tyro.cli(command.run, prog=f"sevens {name}", args=args)
+
+
+def _do_imports(args: list[str]) -> list[str]:
+    """Import the module of each `--import`, which every command takes. Returns the other words."""
+    others, words = [], iter(args)
+    for word in words:
+        flag, equals, value = word.partition("=")
+        if flag != "--import":
+            others.append(word)
+        elif (module := value if equals else next(words, "")) and not module.startswith("-"):
+            import_module(module)
+        else:
+            raise SevensError("--import needs the name of a module, such as --import mine")
+    return others

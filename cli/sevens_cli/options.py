@@ -1,6 +1,7 @@
 """Flags that several commands share."""
 
 import ast
+import importlib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any
@@ -67,6 +68,14 @@ def parse_rules(game: str, num_players: int | None, pairs: Sequence[str]) -> Rul
             raise SevensError("num_players is given twice, by --num-players and by --rules")
         options["num_players"] = num_players
     return game_rules(game).with_options(**options)
+
+
+def import_module(name: str) -> None:
+    """Import a user's module that a flag names."""
+    try:
+        importlib.import_module(name.removesuffix(".py"))
+    except Exception as error:  # It is the user's code, and may fail in any way.
+        raise SevensError(f"cannot import {name!r}: {type(error).__name__}: {error}") from error
 
 
 def flags_in(args: Sequence[str]) -> list[str]:

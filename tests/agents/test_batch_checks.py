@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from sevens_agents import load_policy
-from sevens_agents.neural.networks import build_network
+from sevens_agents.neural.custom import build_network
 from sevens_agents.neural.policy import TrainedPolicy
 from sevens_agents.registry import BUILT_IN
 from sevens_env import GAMES, BatchEnv, SevensError

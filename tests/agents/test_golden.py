@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from sevens_agents.archetypes import SCRIPTED
-from sevens_agents.neural.networks import build_network
+from sevens_agents.neural.custom import build_network
 from sevens_agents.registry import load_policy
 from sevens_env import GAMES, BatchEnv
 

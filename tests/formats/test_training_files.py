@@ -3,12 +3,14 @@
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 import torch
 
 import sevens_env
 from sevens_agents import load_policy
 from sevens_agents.neural.tensor_file import read_tensor_file
+from sevens_env import Action
 from sevens_training.training import resume
 from sevens_training.training.config import read_config
 from sevens_training.training.learner import Learner
@@ -38,6 +40,18 @@ def test_a_policy_of_version_1_plays_as_it_did(name, expected):
         sums[int(legal[0] >= 52) + int(legal[0] >= 55)] += float(chances[legal[0]])
         env.step(legal[-1])
     assert sums == pytest.approx(expected, abs=1e-3)
+
+
+def test_a_recurrent_policy_of_version_2_plays_as_it_did():
+    """The chance that it gives a call, summed over a hand in which everyone calls."""
+    policy, chances = load_policy(HERE / "recurrent_v2.safetensors", "stud8"), []
+    env = sevens_env.BatchEnv("stud8", 1, seed=1)
+    step = env.reset()
+    while not step.done[0]:
+        policy.locate(np.zeros(1, int), step.seat)
+        chances.append(policy.probabilities(step.observation, step.action_mask)[0, Action.CALL])
+        step = env.step([Action.CALL])
+    assert (len(chances), sum(chances)) == (35, pytest.approx(16.3871, abs=1e-3))
 
 
 def test_a_config_of_version_1():

@@ -111,6 +111,27 @@ def test_three_processes_agree_when_a_timed_run_is_over(tmp_path):
     assert (shares[-1], len(shares)) == (1, len(RunFolder(tmp_path).metrics()))
 
 
+SCRIPT = """
+import torch
+from sevens_agents.neural import RecurrentNetwork
+from sevens_training import evaluate_policy
+from sevens_training.training import TrainConfig, train
+
+class Mine(RecurrentNetwork):
+    observation = "raw"
+
+config = TrainConfig(game="stud", steps=1500, tables=8, width=8, processes=2, network=Mine)
+finished = train(config, "run")
+print(evaluate_policy("run", game="stud", hands=8).hands, torch.distributed.is_initialized())
+"""
+
+
+def test_a_scripts_own_recurrent_network_trains_in_two_processes(tmp_path):
+    (tmp_path / "script.py").write_text(SCRIPT)
+    hands, is_initialized = run([sys.executable, "script.py"], cwd=tmp_path)[0].split()
+    assert (int(hands) >= 8, is_initialized) == (True, "False")
+
+
 FAILING = """
 import sys, sevens_env
 

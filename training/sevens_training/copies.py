@@ -16,7 +16,8 @@ _CONTAINERS = (dict, list, set, deque, np.ndarray)
 
 def is_stateless(policy: Policy) -> bool:
     """Only our own classes are known to be: a user's subclass may add a memory."""
-    return isinstance(policy, CheckedPolicy) and type(policy).__module__.startswith("sevens_")
+    is_ours = isinstance(policy, CheckedPolicy) and type(policy).__module__.startswith("sevens_")
+    return is_ours and not hasattr(policy, "locate")
 
 
 def fresh_copy(policy: Policy) -> Policy:

@@ -43,6 +43,8 @@ class Session:
         self._loop = GameLoop(self._table, field, seating)
         self._decisions: list[tuple[int, int]] = []
         self.episode_is_over = False
+        self.observed: list[tuple[Floats, Masks]] = []
+        """What the person saw at each of their decisions so far in this episode."""
         self.hands: list[HandRecord] = []
         """The finished hands, with all cards open."""
 
@@ -86,7 +88,7 @@ class Session:
     def deal(self) -> list[str]:
         """Start a hand and play up to the person's turn. Returns what they saw happen."""
         if self.episode_is_over:
-            last = self._table.records
+            last, self.observed = self._table.records, []
             self._table.reset(last["deal_seeds"], (last["dealer"] + 1) % self.rules.num_players)
         self._decisions = []
         return self._play_on(None)
@@ -101,6 +103,8 @@ class Session:
 
     def _play_on(self, action: Ints | None) -> list[str]:
         lines: list[str] = []
+        if action is not None:
+            self.observed.append(self.observe())
         before = self.view() if action is not None else None
         for turn in self._loop.turns(self._rng, actions=action):
             after, self.episode_is_over = self.view(), bool(turn.step.done[0])

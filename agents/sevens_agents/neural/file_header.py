@@ -4,17 +4,29 @@ The safetensors library maps the whole file before it gives the header, so a lar
 kind would cost its size in memory just to be refused.
 """
 
+import re
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any
 
 import pydantic
 
 from sevens_env import SevensError
 
-POLICY_VERSION = 1
+POLICY_VERSION = 2
+"""Version 2 adds networks other than `VERSION_1_NETWORKS`, which are still written as version 1."""
+VERSION_1_NETWORKS = ("cardwise", "plain")
 MAX_BYTES, MAX_HEADER_BYTES = 2**30, 2**21
 MAX_WIDTH, MAX_DEPTH = 4096, 8
-Architecture = Literal["cardwise", "plain"]
+_NETWORK_NAME = re.compile(r"cardwise|plain|recurrent|[\w.]{1,200}:[\w.<>]{1,200}")
+
+
+def network_name(name: str) -> str:
+    """`name`, provided that it has the form of a network's."""
+    if not _NETWORK_NAME.fullmatch(name):
+        raise SevensError(
+            f"network must be cardwise, plain, recurrent or module:Class, not {name!r:.100}"
+        )
+    return name
 
 
 class _Header(pydantic.BaseModel):
@@ -26,13 +38,14 @@ class PolicyHeader(pydantic.BaseModel):
     rules: pydantic.Json[dict[str, Any]]
     table_sizes: pydantic.Json[list[int]]
     observation_version: int
-    architecture: Architecture
+    features_version: int | None = None
+    architecture: Annotated[str, pydantic.AfterValidator(network_name)]
     width: int = pydantic.Field(ge=1, le=MAX_WIDTH)
     depth: int = pydantic.Field(ge=1, le=MAX_DEPTH)
 
 
 def read_metadata(path: Path, kind: str, version: int) -> dict[str, str]:
-    """The metadata of a safetensors file, provided that it is of this kind and version."""
+    """The metadata of a safetensors file, provided that it is of this kind and not too new."""
     if path.stat().st_size > MAX_BYTES:
         raise SevensError(f"{path} is too large for a {kind}: the limit is {MAX_BYTES:,} bytes")
     with path.open("rb") as file:
@@ -46,9 +59,9 @@ def read_metadata(path: Path, kind: str, version: int) -> dict[str, str]:
         ) from None
     if (found := metadata.get("format")) != f"sevens-{kind}":
         raise SevensError(f"{path} is not a Sevens {kind}: its format is {found or 'not named'}")
-    if (found := metadata.get("format_version")) != str(version):
+    if (found := metadata.get("format_version")) not in [str(n + 1) for n in range(version)]:
         raise SevensError(
-            f"{path} has format version {found}, but this Sevens reads {version}: upgrade it"
+            f"{path} has format version {found}, but this Sevens reads up to {version}: upgrade it"
         )
     return metadata
 
@@ -60,6 +73,8 @@ def read_policy_header(path: Path) -> PolicyHeader:
     except pydantic.ValidationError as error:
         problems = "; ".join(f"{each['loc'][0]}: {each['msg']}" for each in error.errors())
         raise SevensError(f"{path} is damaged: {problems}") from error
+    if saved.architecture not in VERSION_1_NETWORKS:
+        return saved  # Only its class knows its size.
     # From 2 to 8 bytes a weight. The first and last layers have under 1,024 other units together.
     hidden = saved.width**2 * (saved.depth - 1)
     most = 8 * (hidden + 1024 * saved.width) + MAX_HEADER_BYTES

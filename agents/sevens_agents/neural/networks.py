@@ -1,6 +1,8 @@
 """The policy networks: a plain one, and a card-wise one that shares weights across suits."""
 
+import abc
 import itertools
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,8 +12,7 @@ from torch import Tensor, nn
 
 from sevens_agents.neural import cardwise_fields as fields
 from sevens_agents.neural.cardwise_encoder import encode
-from sevens_agents.neural.file_header import Architecture
-from sevens_env import NUM_ACTIONS, Action, ObservationLayout, Rules, SevensError
+from sevens_env import Action, Rules, SevensError
 from sevens_env.rules.records import engine_rules
 from sevens_env.runtime.kernels import Floats, Ints, Masks
 
@@ -42,18 +43,22 @@ def layers(sizes: list[int]) -> nn.Sequential:
     return stack
 
 
-class PlainNetwork(nn.Module):
-    """A multi-layer perceptron from the observation to a logit for each action."""
+def masked_log_probabilities(logits: Tensor, legal: Tensor) -> Tensor:
+    return logits.float().masked_fill(~legal, _ILLEGAL_LOGIT).log_softmax(1)
 
-    architecture: Architecture = "plain"
 
-    def __init__(self, num_inputs: int, num_outputs: int, width: int, depth: int) -> None:
+class PolicyNetwork(nn.Module, abc.ABC):
+    """What the trainer and a trained policy call. `custom` fits a user's own network to this."""
+
+    summary_size: int
+    """The size of what the critic reads."""
+    state_size = 0
+    """The size of each seat's recurrent state."""
+    takes_bfloat16 = True
+
+    def __init__(self, architecture: str, width: int, depth: int) -> None:
         super().__init__()
-        self.width, self.depth = width, depth
-        self.trunk = layers([num_inputs] + [width] * depth)
-        self.head = nn.Linear(width, num_outputs)
-        nn.init.normal_(self.head.weight, std=0.01 / width**0.5)  # Start near uniform play.
-        nn.init.zeros_(self.head.bias)
+        self.architecture, self.width, self.depth = architecture, width, depth
 
     def encode(self, observation: Floats, mask: Masks, rules: Rules) -> tuple[Inputs, Ints]:
         """The inputs for a batch, and the action that each choice in each row stands for."""
@@ -61,11 +66,48 @@ class PlainNetwork(nn.Module):
         inputs = Inputs(torch.tensor(observation), no_cards, torch.from_numpy(mask != 0))
         return inputs, np.broadcast_to(np.arange(mask.shape[1]), mask.shape)
 
+    @abc.abstractmethod
     def forward(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
-        """Log-probabilities of the choices, and the last hidden layer."""
+        """Log-probabilities of the choices, and a summary of each row for the critic."""
+
+    def step(self, inputs: Inputs, state: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """The same from each row's recurrent state, and the next state."""
+        log_probabilities, summary = self(inputs)
+        return log_probabilities, summary, state
+
+    def unroll(self, inputs: Inputs, sizes: Sequence[int]) -> tuple[Tensor, Tensor]:
+        """The same for whole sequences, packed as in PyTorch's `PackedSequence`.
+
+        The rows are every sequence's first decision, then every second one, and so on, with the
+        longest sequences first. `sizes` counts the rows of each step.
+        """
+        log_probabilities, summary = self(inputs)
+        return log_probabilities, summary
+
+    @abc.abstractmethod
+    def sharpen(self, factor: float) -> None:
+        """Multiply every logit from now on."""
+
+
+class PlainNetwork(PolicyNetwork):
+    """A multi-layer perceptron from the observation to a logit for each action."""
+
+    def __init__(self, num_inputs: int, num_outputs: int, width: int, depth: int) -> None:
+        super().__init__("plain", width, depth)
+        self.summary_size = width
+        self.trunk = layers([num_inputs] + [width] * depth)
+        self.head = nn.Linear(width, num_outputs)
+        nn.init.normal_(self.head.weight, std=0.01 / width**0.5)  # Start near uniform play.
+        nn.init.zeros_(self.head.bias)
+
+    def forward(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
         hidden = self.trunk(inputs.context)
-        logits = self._logits(self.head(hidden), inputs).float()
-        return logits.masked_fill(~inputs.legal, _ILLEGAL_LOGIT).log_softmax(1), hidden
+        logits = self._logits(self.head(hidden), inputs)
+        return masked_log_probabilities(logits, inputs.legal), hidden
+
+    def sharpen(self, factor: float) -> None:
+        for weights in self.head.parameters():
+            weights.detach().mul_(factor)
 
     def _logits(self, outputs: Tensor, inputs: Inputs) -> Tensor:
         return outputs
@@ -77,10 +119,9 @@ class CardwiseNetwork(PlainNetwork):
     The trunk outputs a weight for each card feature; a card's logit is the weighted sum.
     """
 
-    architecture = "cardwise"
-
     def __init__(self, has_picks: bool, width: int, depth: int) -> None:
         super().__init__(fields.CONTEXT_SIZE, fields.CARD_SIZE + len(Action), width, depth)
+        self.architecture = "cardwise"
         self.slots = fields.CARD_SLOTS if has_picks else 0
 
     def encode(self, observation: Floats, mask: Masks, rules: Rules) -> tuple[Inputs, Ints]:
@@ -97,13 +138,6 @@ class CardwiseNetwork(PlainNetwork):
         if not self.slots:
             return logits
         return torch.cat([(inputs.cards * weights[:, None]).sum(2), logits], dim=1)
-
-
-def build_network(rules: Rules, architecture: Architecture, width: int, depth: int) -> PlainNetwork:
-    layout = ObservationLayout(rules)
-    if architecture == "cardwise":
-        return CardwiseNetwork(layout.has_picks, width, depth)
-    return PlainNetwork(layout.size, NUM_ACTIONS, width, depth)
 
 
 def sample(log_probabilities: Tensor, rng: np.random.Generator) -> NDArray[np.int64]:

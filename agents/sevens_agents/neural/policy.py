@@ -9,8 +9,15 @@ import torch
 from numpy.typing import NDArray
 
 from sevens_agents.batch_checks import CheckedPolicy
-from sevens_agents.neural.file_header import POLICY_VERSION, PolicyHeader, read_policy_header
-from sevens_agents.neural.networks import PlainNetwork, build_network, sample
+from sevens_agents.neural.custom import CustomNetwork, build_network
+from sevens_agents.neural.file_header import (
+    POLICY_VERSION,
+    VERSION_1_NETWORKS,
+    PolicyHeader,
+    read_policy_header,
+)
+from sevens_agents.neural.memory import SeatStates
+from sevens_agents.neural.networks import Inputs, PolicyNetwork, sample
 from sevens_agents.neural.tensor_file import read_tensor_file, write_tensor_file
 from sevens_env import NUM_ACTIONS, ObservationLayout, Rules, SevensError, game_rules
 from sevens_env.files import user_path
@@ -20,7 +27,7 @@ from sevens_env.runtime.kernels import Floats, Ints, Masks
 class TrainedPolicy(CheckedPolicy):
     """Samples its actions from a network, on the CPU. `load_policy` returns one for a file."""
 
-    def __init__(self, network: PlainNetwork, rules: Rules) -> None:
+    def __init__(self, network: PolicyNetwork, rules: Rules) -> None:
         super().__init__(rules)
         self.network, self.game = network, rules.game
 
@@ -40,11 +47,15 @@ class TrainedPolicy(CheckedPolicy):
 
     def _forward(self, rows: Floats, masks: Masks) -> tuple[torch.Tensor, Ints]:
         inputs, actions = self.network.encode(rows, masks, self.rules)
-        with torch.inference_mode():
-            log_probabilities = self.network(inputs)[0]
+        log_probabilities = self._log_probabilities(inputs)
         if np.isnan(log_probabilities.numpy()).any():
             raise SevensError("an observation holds values so large that the network overflows")
         return log_probabilities, actions
+
+    @torch.inference_mode()
+    def _log_probabilities(self, inputs: Inputs) -> torch.Tensor:
+        log_probabilities: torch.Tensor = self.network(inputs)[0]
+        return log_probabilities
 
     def save(self, path: Path, table_sizes: Sequence[int] = ()) -> None:
         """Write a policy file. `table_sizes` lists the seat counts that it was trained at."""
@@ -58,7 +69,10 @@ class TrainedPolicy(CheckedPolicy):
             "width": self.network.width,
             "depth": self.network.depth,
         }
-        write_tensor_file(path, "policy", POLICY_VERSION, self.network.state_dict(), metadata)
+        if isinstance(self.network, CustomNetwork) and self.network.observation == "features":
+            metadata["features_version"] = ObservationLayout.features_version
+        version = 1 if self.network.architecture in VERSION_1_NETWORKS else POLICY_VERSION
+        write_tensor_file(path, "policy", version, self.network.state_dict(), metadata)
 
     @classmethod
     def load(cls, path: Path, rules: Rules) -> "TrainedPolicy":
@@ -67,15 +81,43 @@ class TrainedPolicy(CheckedPolicy):
         saved = read_policy_header(path)
         weights, _ = read_tensor_file(path, "policy", POLICY_VERSION)
         _check_fit(path, saved, rules)
-        with torch.device("meta"):  # No memory is taken, and no random numbers are drawn.
-            network = build_network(rules, saved.architecture, saved.width, saved.depth)
+        # On "meta" no memory is taken, but a user's class may hold tensors that it does not save.
+        is_ours = saved.architecture in VERSION_1_NETWORKS
         try:
-            network.load_state_dict(weights, assign=True)
+            with torch.device("meta" if is_ours else "cpu"), torch.random.fork_rng(devices=[]):
+                network = build_network(rules, saved.architecture, saved.width, saved.depth)
+            network.load_state_dict(weights, assign=is_ours)
+        except SevensError as error:
+            raise SevensError(f"{path}: {error}") from error
         except RuntimeError as error:
-            raise SevensError(f"{path} is damaged: {error}") from error
+            fault = "is damaged" if is_ours else f"does not fit {saved.architecture} as it is now"
+            raise SevensError(f"{path} {fault}: {error}") from error
         if not all(weight.isfinite().all() for weight in weights.values()):
             raise SevensError(f"{path} is damaged: some of its weights are not finite numbers")
-        return cls(network.float(), rules)
+        return policy_of(network.float(), rules)
+
+
+class RecurrentPolicy(TrainedPolicy):
+    """Keeps a state for each seat. `probabilities` counts as a decision, just as `act` does."""
+
+    def __init__(self, network: PolicyNetwork, rules: Rules) -> None:
+        super().__init__(network, rules)
+        self._states = SeatStates(network.state_size)
+
+    def locate(self, tables: Ints, seats: Ints) -> None:
+        """Say at which table and seat each row of the next batch is."""
+        self._states.locate(tables, seats)
+
+    def end_episodes(self, tables: Ints) -> None:
+        """Forget all that was seen at these tables."""
+        self._states.forget(tables)
+
+    def _log_probabilities(self, inputs: Inputs) -> torch.Tensor:
+        return self._states.step(self.network, inputs)[0]
+
+
+def policy_of(network: PolicyNetwork, rules: Rules) -> TrainedPolicy:
+    return (RecurrentPolicy if network.state_size else TrainedPolicy)(network, rules)
 
 
 def _check_fit(path: Path, saved: PolicyHeader, rules: Rules) -> None:
@@ -87,6 +129,11 @@ def _check_fit(path: Path, saved: PolicyHeader, rules: Rules) -> None:
         raise SevensError(
             f"{path} reads observations of version {saved.observation_version}, "
             f"and this environment gives version {ObservationLayout.version}"
+        )
+    if saved.features_version not in (None, ObservationLayout.features_version):
+        raise SevensError(
+            f"{path} reads features of version {saved.features_version}, "
+            f"and this environment gives version {ObservationLayout.features_version}"
         )
     trained_on = game_rules(saved.game, **saved.rules).options
     differences = [

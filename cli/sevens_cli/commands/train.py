@@ -68,6 +68,10 @@ def parse_and_run(prog: str, args: list[str]) -> None:
     settings["rules"] = base.rules | options.parse_options(rules)
     if "steps" in given:
         settings["minutes"] = None
+    if "network" in given and ":" in training.network:
+        # Only a name that is typed here is imported, never one that a file holds.
+        settings["network"] = training.network.replace(".py:", ":")
+        options.import_module(settings["network"].partition(":")[0])
     config = make_config(settings)
     whole_number("--eval-hands", session.eval_hands, 0, MAX_HANDS)
 

@@ -85,7 +85,7 @@ class Dialogue:
 
     def _hint(self, question: PickQuestion | WordQuestion) -> None:
         try:
-            chances = self._hints.chances(*self._session.observe())
+            chances = self._hints.chances(*self._session.observe(), self._session.observed)
         except (SevensError, OSError) as error:
             self.screen.plain(f"No hint: {error}. --hints names the policy to ask.", "yellow")
             return

@@ -9,7 +9,7 @@ import torch
 
 import sevens_env
 from sevens_agents import load_policy
-from sevens_agents.neural.networks import build_network
+from sevens_agents.neural.custom import build_network
 from sevens_agents.neural.policy import TrainedPolicy
 from sevens_agents.neural.tensor_file import read_tensor_file, write_tensor_file
 from sevens_env import GAMES, SevensError, game_rules
@@ -104,7 +104,7 @@ def test_a_damaged_or_foreign_file_is_refused(path, damage):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format_version": 2}, "format version 2.*upgrade"),
+        ({"format_version": 3}, "format version 3.*upgrade"),
         ({"observation_version": 9}, "observations of version 9"),
         ({"width": 17}, "damaged"),
         ({"width": 10**9}, "damaged"),

@@ -58,10 +58,10 @@ def test_seeds_share_a_band_and_other_settings_get_their_own_line(empty_folder):
     ]
     figure = draw_curves([*runs, "./a"])
     by_decisions, by_time, below = figure.axes
-    assert by_decisions.lines[0].get_xydata().tolist() == [[1, 1], [2, 4], [3, 4]]
+    assert by_decisions.lines[0].get_xydata().tolist() == [[1, 1], [2, 4]]
     assert by_time.lines[1].get_xydata().tolist() == [[2, 1], [4, 1], [6, 1]]
     corners = np.unique(by_decisions.collections[0].get_paths()[0].vertices, axis=0)
-    assert corners.tolist() == [[1, 0], [1, 2], [2, 2], [2, 6], [3, 4]]
+    assert corners.tolist() == [[1, 0], [1, 2], [2, 2], [2, 6]]
     labels = [text.get_text() for text in below.get_legend().get_texts()]
     assert labels == ["a, b (mean and range of 2)", "wide"]
 

@@ -3,12 +3,13 @@
 import math
 import os
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import pydantic
 import tomli_w
 from pydantic import Field
 
+from sevens_agents.neural.file_header import network_name
 from sevens_agents.registry import MIXED_FIELD
 from sevens_env import GAMES, Rules, SevensError, game_rules
 from sevens_env.errors import one_of
@@ -57,8 +58,9 @@ class TrainConfig(pydantic.BaseModel, frozen=True, extra="forbid", use_attribute
     learner_seat_share: Share = 0.25
     """At both kinds of table the learner has one seat, and each other with this chance."""
 
-    network: Literal["cardwise", "plain"] = "cardwise"
-    """cardwise shares weights across suits and seats; plain reads the observation as it is."""
+    network: Annotated[str, pydantic.AfterValidator(network_name)] = "cardwise"
+    """cardwise shares weights across suits and seats; plain reads the observation as it is;
+    recurrent has a GRU; module:Class is your own subclass of sevens_agents.neural.Network."""
     width: Annotated[int, Field(ge=1, le=4096)] = 192
     """Units in each hidden layer."""
     depth: Annotated[int, Field(ge=1, le=8)] = 2
@@ -98,6 +100,11 @@ class TrainConfig(pydantic.BaseModel, frozen=True, extra="forbid", use_attribute
     @classmethod
     def _one_or_many(cls, value: Any) -> Any:
         return (value,) if isinstance(value, int | str) else value
+
+    @pydantic.field_validator("network", mode="before")
+    @classmethod
+    def _class_or_name(cls, value: Any) -> Any:
+        return f"{value.__module__}:{value.__qualname__}" if isinstance(value, type) else value
 
     @pydantic.field_validator("*", mode="before")
     @classmethod
@@ -205,7 +212,7 @@ def parse_config(contents: bytes, path: Path) -> TrainConfig:
     if isinstance(rules := settings.get("rules"), dict):
         settings["rules"] = _with_plain_keys(rules, path)
     for name in ("game", "network"):
-        if isinstance(value := settings.get(name), str):
+        if isinstance(value := settings.get(name), str) and ":" not in value:
             settings[name] = value.lower()
     return make_config(settings, f"{path}: ")
 

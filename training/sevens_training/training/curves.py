@@ -75,13 +75,12 @@ def read_curves(runs: Sequence[str | os.PathLike[str]]) -> tuple[str, list[list[
 
 
 def band(points: Sequence[Values], tokens: Sequence[Values]) -> Band:
-    """Each run is interpolated, and counts only as far as it got."""
-    common = np.unique(np.concatenate(points))
-    common = common[
-        common >= min(max(each[0] for each in points), min(each[-1] for each in points))
-    ]
-    runs = [np.interp(common, *run, np.nan, np.nan) for run in zip(points, tokens, strict=True)]
-    return Band(common, np.nanmean(runs, axis=0), np.nanmin(runs, axis=0), np.nanmax(runs, axis=0))
+    """Over the span that all the runs cover, so that a mean is always of all of them."""
+    # Runs of one point each may share no span. They are then level across the gap.
+    start, end = sorted([max(each[0] for each in points), min(each[-1] for each in points)])
+    common = np.unique(np.concatenate(points).clip(start, end))
+    runs = np.array([np.interp(common, *run) for run in zip(points, tokens, strict=True)])
+    return Band(common, runs.mean(axis=0), runs.min(axis=0), runs.max(axis=0))
 
 
 def draw_curves(runs: Sequence[str | os.PathLike[str]]) -> "Figure":
@@ -109,6 +108,7 @@ def draw_curves(runs: Sequence[str | os.PathLike[str]]) -> "Figure":
     for axes in (by_decisions, by_time):
         axes.axhline(0, color="black", linewidth=0.6)
         axes.set_xlim(left=0)
+        axes.locator_params(axis="x", nbins=6)
         axes.grid(axis="y", color="0.9")
         axes.spines[["top", "right"]].set_visible(False)
     figure.suptitle(_TITLES[name], fontsize=11)

@@ -9,6 +9,8 @@ from pathlib import Path
 import sevens_agents
 import sevens_env
 import sevens_training
+from sevens_agents.neural.custom import CustomNetwork
+from sevens_agents.neural.networks import PolicyNetwork
 from sevens_agents.neural.policy import TrainedPolicy
 from sevens_agents.policy import Policy
 
@@ -31,8 +33,19 @@ def policy_fingerprint(name: str, policy: Policy) -> str:
     named = name.partition(":")[0].removesuffix(".py") if ":" in name else ""
     contents = [_source(named), _source(type(policy).__module__)]
     if isinstance(policy, TrainedPolicy):
+        contents.append(_network_source(policy.network))
         contents += [each.numpy().tobytes() for each in policy.network.state_dict().values()]
     return _digest(contents)
+
+
+def network_fingerprints(network: PolicyNetwork) -> dict[str, str]:
+    """A digest of the module that defines a user's network; nothing for one of ours."""
+    source = _network_source(network)
+    return {f"the network {network.architecture}": _digest([source])} if source else {}
+
+
+def _network_source(network: PolicyNetwork) -> bytes:
+    return _source(type(network.module).__module__) if isinstance(network, CustomNetwork) else b""
 
 
 def _source(module: str) -> bytes:

@@ -24,6 +24,7 @@ import cloudpickle
 import psutil
 import torch
 
+from sevens_agents.neural.base import imported_networks
 from sevens_env import SevensError
 from sevens_training.training import child_process
 from sevens_training.training.hardware import Device
@@ -57,11 +58,21 @@ def launch(
     with tempfile.TemporaryDirectory(prefix="sevens-", ignore_cleanup_errors=True) as folder:
         # They meet through a file, because PyTorch's TCP store listens on every address.
         store = str(Path(folder, "store"))
-        task = functools.partial(_run_job, cloudpickle.dumps(job), store, size, device, threads)
+        pickled = cloudpickle.dumps(job), _pickled_networks()
+        task = functools.partial(_run_job, *pickled, store, size, device, threads)
         Path(folder, child_process.JOB_FILE).write_bytes(pickle.dumps(task))
         with _started(folder, size, threads) as (children, inbox):
             result: Result = _supervise(children, inbox, stop, report)
             return result
+
+
+def _pickled_networks() -> list[bytes]:
+    """The users' network classes that this process knows, for the others to know too."""
+    pickled = []
+    for network in imported_networks():
+        with contextlib.suppress(Exception):  # If the run needs it, the leader says so.
+            pickled.append(cloudpickle.dumps(network))
+    return pickled
 
 
 @contextlib.contextmanager
@@ -143,6 +154,7 @@ def _supervise(
 
 def _run_job(
     job: bytes,
+    networks: list[bytes],
     store: str,
     size: int,
     device: Device,
@@ -160,6 +172,10 @@ def _run_job(
     warnings.showwarning = lambda text, *_, **__: tell("warning", str(text))
     try:
         torch.set_num_threads(threads)
+        classes = []  # A class that nothing refers to would be collected.
+        for network in networks:
+            with contextlib.suppress(Exception):
+                classes.append(pickle.loads(network))
         file_store = torch.distributed.FileStore(store, size)  # type: ignore[attr-defined]
         group = join(device, rank, size, store=file_store, rank=rank, world_size=size)
         result = pickle.loads(job)(group, stop, lambda *arguments: tell("report", arguments))

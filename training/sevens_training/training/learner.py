@@ -11,18 +11,18 @@ import torch
 from torch import Tensor, nn
 
 from sevens_agents.neural.file_header import MAX_BYTES
-from sevens_agents.neural.networks import PlainNetwork
-from sevens_agents.neural.policy import TrainedPolicy
+from sevens_agents.neural.networks import PolicyNetwork
+from sevens_agents.neural.policy import TrainedPolicy, policy_of
 from sevens_env import SevensError
 from sevens_env.runtime.memory import require_memory
 from sevens_env.runtime.table_batch import MAX_THREADS
 from sevens_training.seeds import Stream, generator
 from sevens_training.training.config import TrainConfig
 from sevens_training.training.critic import Critic
-from sevens_training.training.hardware import CPU, FUSED_ADAM, fastest_dtype
+from sevens_training.training.hardware import CPU, FUSED_ADAM
 from sevens_training.training.matchmaking import Arena, Shard
 from sevens_training.training.metrics import Figures
-from sevens_training.training.ppo import ppo_update
+from sevens_training.training.ppo import number_format, ppo_update
 from sevens_training.training.process_group import ALONE, ProcessGroup
 from sevens_training.training.rollout import Batch, Rollout, RolloutSetup, collect, play_statistics
 from sevens_training.workers import RayWorkers, Workers
@@ -66,18 +66,19 @@ class Learner:
             torch.default_generator.manual_seed(seed)
             self.network = arena.new_network().to(device)
             hidden_size = arena.hidden_size if config.hidden_critic else 0
-            self.critic = Critic(self.network.width, hidden_size).to(device)
+            self.critic = Critic(self.network.summary_size, hidden_size).to(device)
         self._require_saveable()
         self.average = copy.deepcopy(self.network)
-        self.past: list[PlainNetwork] = []
-        parameters = [*self.network.parameters(), *self.critic.parameters()]
+        self.past: list[PolicyNetwork] = []
+        everything = (*self.network.parameters(), *self.critic.parameters())
+        parameters = [weights for weights in everything if weights.requires_grad]
         self.optimizer = torch.optim.Adam(parameters, betas=(0.9, 0.99), fused=FUSED_ADAM)
         self.updates = self.steps = 0
         self.seconds = 0.0
 
     def _require_saveable(self) -> None:
         network, critic = (
-            sum(weights.nbytes for weights in module.parameters())
+            sum(weights.nbytes for weights in module.state_dict().values())
             for module in (self.network, self.critic)
         )
         # Adam keeps two moments of each weight.
@@ -88,7 +89,7 @@ class Learner:
                 f"{size:,} bytes, and the limit is {MAX_BYTES:,}"
             )
 
-    def start_from(self, network: PlainNetwork) -> None:
+    def start_from(self, network: PolicyNetwork) -> None:
         for own in (self.network, self.average):
             own.load_state_dict(network.state_dict())
 
@@ -118,8 +119,14 @@ class Learner:
             generator(config.seed, Stream.MINIBATCHES, self.updates, rank=self.group.rank),
             self.group,
         )
-        if not all(weights.isfinite().all() for weights in self.network.parameters()):
-            raise SevensError("training diverged: try a smaller learning_rate, entropy or magnet")
+        if not all(
+            weights.isfinite().all() for weights in self.optimizer.param_groups[0]["params"]
+        ):
+            raise SevensError(
+                f"training diverged: update {self.updates + 1:,} put a NaN or an infinity in the "
+                f"weights of the network {config.network}, and was not saved. Try a smaller "
+                "learning_rate, entropy or magnet"
+            )
         self._update_average()
         learned = time.perf_counter()
 
@@ -148,7 +155,7 @@ class Learner:
             self.past,
             config.seed,
             config.gae_lambda,
-            fastest_dtype(self.device),
+            number_format(self.network, self.device),
             device,
         )
         bounds = np.linspace(0, config.tables_of(rank), config.shards + 1, dtype=int)
@@ -158,7 +165,7 @@ class Learner:
 
     def policy(self) -> TrainedPolicy:
         """A copy of the averaged network, on the CPU: the policy that a run saves."""
-        return TrainedPolicy(frozen_copy(self.average), self.config.table_rules()[-1])
+        return policy_of(frozen_copy(self.average), self.config.table_rules()[-1])
 
     def follow_leader(self) -> None:
         """Give every process the leader's state."""

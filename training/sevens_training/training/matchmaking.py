@@ -6,8 +6,9 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from sevens_agents.game_loop import OPEN_SEAT
-from sevens_agents.neural.networks import PlainNetwork, build_network
-from sevens_agents.neural.policy import TrainedPolicy
+from sevens_agents.neural.custom import build_network
+from sevens_agents.neural.networks import PolicyNetwork
+from sevens_agents.neural.policy import policy_of
 from sevens_agents.policy import Policy
 from sevens_agents.registry import field_members, load_field
 from sevens_env import ObservationLayout, Rules
@@ -50,10 +51,10 @@ class Arena(Protocol):
     decisions_per_episode: int
     """About the most that a table gives, to plan memory by."""
 
-    def new_network(self) -> PlainNetwork: ...
+    def new_network(self) -> PolicyNetwork: ...
 
     def seat_tables(
-        self, shard: Shard, past: Sequence[PlainNetwork], rng: np.random.Generator
+        self, shard: Shard, past: Sequence[PolicyNetwork], rng: np.random.Generator
     ) -> SeatedTables:
         """`past` holds the learner's earlier networks."""
 
@@ -84,16 +85,16 @@ class SevensArena:
             for name, policy in zip(names, self._fields[0], strict=True)
         }
 
-    def new_network(self) -> PlainNetwork:
+    def new_network(self) -> PolicyNetwork:
         return build_network(self.rules, self.config.network, self.config.width, self.config.depth)
 
     def seat_tables(
-        self, shard: Shard, past: Sequence[PlainNetwork], rng: np.random.Generator
+        self, shard: Shard, past: Sequence[PolicyNetwork], rng: np.random.Generator
     ) -> SeatedTables:
         # All the processes play one table size at a time, so that none waits long for another.
         size, num_tables = shard.number % len(self.table_rules), shard.num_tables
         rules, field = self.table_rules[size], self._fields[size]
-        earlier = [TrainedPolicy(past[int(rng.integers(len(past)))], rules)] if past else []
+        earlier = [policy_of(past[int(rng.integers(len(past)))], rules)] if past else []
         seating = self._seating(shard, (num_tables, rules.num_players), len(field), rng)
         tables = TableBatch(rules, num_tables, pause=Pause.AFTER_EPISODE, threads=shard.threads)
         tables.reset(deal_seeds(rng, num_tables))

@@ -4,11 +4,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from sevens_agents.neural.networks import PlainNetwork
+from sevens_agents.neural.networks import PolicyNetwork
 from sevens_env import Action
 from sevens_training.training.config import TrainConfig
 from sevens_training.training.critic import Critic
 from sevens_training.training.hardware import fastest_dtype
+from sevens_training.training.minibatches import minibatches, sequence_minibatches
 from sevens_training.training.process_group import ProcessGroup
 from sevens_training.training.rollout import Batch
 
@@ -17,9 +18,9 @@ _MAX_GRADIENT_NORM = 1.0
 
 
 def ppo_update(
-    network: PlainNetwork,
+    network: PolicyNetwork,
     critic: Critic,
-    average: PlainNetwork,
+    average: PolicyNetwork,
     optimizer: torch.optim.Optimizer,
     batch: Batch,
     config: TrainConfig,
@@ -32,7 +33,7 @@ def ppo_update(
     settings["lr"] = config.grown_learning_rate * (1 - progress)
     entropy_weight = config.entropy + (config.final_entropy - config.entropy) * progress
     device = settings["params"][0].device
-    dtype = fastest_dtype(device)
+    dtype = number_format(network, device)
     batch = Batch._make(column.to(device) for column in batch)
     size = len(batch.choices)
     spread = batch.advantages.std(correction=0) + 1e-8
@@ -41,17 +42,21 @@ def ppo_update(
     entropies, log_ratios = torch.zeros(2, size, device=device)
     # Every process takes as many steps as the largest batch needs, or it would leave one waiting.
     num_steps = -(-max(group.gather(size)) // config.minibatch_per_process)
-    # All minibatches have one size, for which code is generated once. The last wraps round.
-    shape = (num_steps, min(config.minibatch_per_process, size))
+    sequences = batch.sequences.cpu().numpy()
 
     for _ in range(config.epochs):
-        for rows in torch.from_numpy(np.resize(rng.permutation(size), shape)).to(device):
+        for chosen, sizes in (
+            sequence_minibatches(sequences, num_steps, rng)
+            if network.state_size
+            else minibatches(size, num_steps, config.minibatch_per_process, rng)
+        ):
+            rows = torch.from_numpy(chosen).to(device)
             part = Batch._make(column.index_select(0, rows) for column in batch)
             with torch.autocast(device.type, dtype, enabled=dtype != torch.float32):
-                log_probabilities, summary = network(part.inputs)
+                log_probabilities, summary = network.unroll(part.inputs, sizes)
                 values = critic(summary, part.hidden)
                 with torch.no_grad():
-                    averaged = average(part.inputs)[0] if config.magnet else None
+                    averaged = average.unroll(part.inputs, sizes)[0] if config.magnet else None
 
             taken = log_probabilities.gather(1, part.choices[:, None]).squeeze(1)
             log_ratio = taken - part.log_probabilities
@@ -78,6 +83,10 @@ def ppo_update(
         "ppo/explained_variance": float(explained_variance),
         **_entropy_by_phase(entropies, batch.actions),
     }
+
+
+def number_format(network: PolicyNetwork, device: torch.device) -> torch.dtype:
+    return fastest_dtype(device) if network.takes_bfloat16 else torch.float32
 
 
 def _entropy_by_phase(entropies: Tensor, actions: Tensor) -> dict[str, float]:

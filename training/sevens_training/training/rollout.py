@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from sevens_agents.game_loop import OPEN_SEAT, GameLoop
-from sevens_agents.neural.networks import Inputs, PlainNetwork, sample
+from sevens_agents.neural.memory import SeatStates
+from sevens_agents.neural.networks import Inputs, PolicyNetwork, sample
 from sevens_env import Action
 from sevens_env.runtime.kernels import Floats, Ints, Masks
 from sevens_env.runtime.table_batch import TableBatch
@@ -26,9 +27,9 @@ class RolloutSetup(NamedTuple):
     """What all the shards of one update share."""
 
     arena: Arena
-    network: PlainNetwork
+    network: PolicyNetwork
     critic: Critic
-    past: Sequence[PlainNetwork]
+    past: Sequence[PolicyNetwork]
     seed: int
     gae_lambda: float
     dtype: torch.dtype
@@ -49,6 +50,8 @@ class Batch(NamedTuple):
     advantages: Tensor
     returns: Tensor
     actions: Tensor
+    sequences: Tensor
+    """The same number for all of one seat's decisions in an episode, which are in order."""
 
     @property
     def inputs(self) -> Inputs:
@@ -56,7 +59,13 @@ class Batch(NamedTuple):
 
     @classmethod
     def join(cls, batches: Sequence["Batch"]) -> "Batch":
-        return batches[0] if len(batches) == 1 else cls(*map(torch.cat, zip(*batches, strict=True)))
+        if len(batches) == 1:
+            return batches[0]
+        apart = (
+            batch._replace(sequences=batch.sequences * len(batches) + place)
+            for place, batch in enumerate(batches)
+        )
+        return cls(*map(torch.cat, zip(*apart, strict=True)))
 
 
 class Rollout(NamedTuple):
@@ -81,14 +90,14 @@ def collect(setup: RolloutSetup, shard: Shard) -> Rollout:
 
     if not learner.decisions:  # The others all folded first, which only a tiny shard can see.
         return collect(setup._replace(seed=setup.seed + 1), shard)
-    *stored, values, played = map(torch.cat, zip(*learner.decisions, strict=True))
+    *stored, values, played, sequences = map(torch.cat, zip(*learner.decisions, strict=True))
     values = values.cpu()
     advantages = torch.from_numpy(
         trajectories.advantages(values.numpy(), setup.arena.reward_unit, setup.gae_lambda)
     )
     has_others = ~is_learner.all(axis=1, keepdims=True) & is_learner
     return Rollout(
-        Batch._make([*stored, advantages, advantages + values, played]),
+        Batch._make([*stored, advantages, advantages + values, played, sequences]),
         trajectories.payoffs[is_learner],
         has_others[is_learner],
     )
@@ -102,23 +111,30 @@ class _RecordingPolicy:
     ) -> None:
         self._setup, self._tables, self._trajectories = setup, tables, trajectories
         self.decisions: list[tuple[Tensor, ...]] = []
+        size = setup.network.state_size
+        self._states = SeatStates(size, setup.device) if size else None
 
     def locate(self, tables: Ints, seats: Ints) -> None:
         self._hidden = self._setup.critic.inputs(self._tables, tables, seats).to(self._setup.device)
         self._trajectories.add_decisions(tables, seats)
+        self._sequences = torch.from_numpy(tables * self._trajectories.payoffs.shape[1] + seats)
+        if self._states:
+            self._states.locate(tables, seats)
 
     def act(self, observation: Floats, action_mask: Masks, rng: np.random.Generator) -> Ints:
         network, dtype = self._setup.network, self._setup.dtype
         inputs, meanings = network.encode(observation, action_mask, self._tables.rules)
         inputs = Inputs._make(each.to(self._setup.device) for each in inputs)
-        log_probabilities, summary = network(inputs)
+        log_probabilities, summary = (
+            self._states.step(network, inputs) if self._states else network(inputs)
+        )
         log_probabilities = log_probabilities.cpu()
         choices, rows = sample(log_probabilities, rng), np.arange(len(observation))
         actions = meanings[rows, choices]
         taken = torch.from_numpy(log_probabilities.numpy()[rows, choices])
         values = self._setup.critic(summary, self._hidden)
         chosen = torch.from_numpy(choices), taken, values, torch.from_numpy(actions)
-        self.decisions.append((*inputs.to(dtype), self._hidden.to(dtype), *chosen))
+        self.decisions.append((*inputs.to(dtype), self._hidden.to(dtype), *chosen, self._sequences))
         return actions
 
     def end_episodes(self, tables: Ints) -> None:

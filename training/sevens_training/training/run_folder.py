@@ -135,7 +135,12 @@ class RunFolder:
         tensors, facts = read_tensor_file(self.checkpoint_file, "checkpoint", CHECKPOINT_VERSION)
         saved = parse_config(facts["config"].encode(), self.checkpoint_file)
         self._check_settings(learner.config, saved)
-        learner.load_tensors(tensors)
+        try:
+            learner.load_tensors(tensors)
+        except (RuntimeError, ValueError) as error:
+            raise SevensError(
+                f"{self.checkpoint_file} does not fit {saved.network} as it is now: {error}"
+            ) from error
         learner.updates, learner.steps, learner.seconds = json.loads(facts["counters"])
 
     def _check_settings(self, config: TrainConfig, saved: TrainConfig) -> None:

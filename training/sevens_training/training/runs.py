@@ -15,7 +15,11 @@ from sevens_agents.registry import absolute_name, load_policy
 from sevens_env import SevensError
 from sevens_env.errors import whole_number
 from sevens_training.training.config import TrainConfig
-from sevens_training.training.fingerprints import policy_fingerprint, software_fingerprints
+from sevens_training.training.fingerprints import (
+    network_fingerprints,
+    policy_fingerprint,
+    software_fingerprints,
+)
 from sevens_training.training.hardware import Device, choose_device
 from sevens_training.training.launcher import launch
 from sevens_training.training.learner import Learner
@@ -176,7 +180,7 @@ def _new_learner(
     learner = Learner(config, arena, choose_device(device), group)
     if first is not None:
         learner.start_from(first)
-    return learner, fingerprints | arena.fingerprints()
+    return learner, fingerprints | arena.fingerprints() | network_fingerprints(learner.network)
 
 
 def _lead(
