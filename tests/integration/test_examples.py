@@ -20,6 +20,7 @@ from tests.integration.isolation import loopback_only
 
 ROOT = Path(__file__).parents[2]
 EXAMPLES = [
+    "rllib_ppo",
     "rllib_self_play",
     "sb3_maskable_ppo",
     "tianshou_ppo",
