@@ -1,7 +1,7 @@
-"""Stable-Baselines3: MaskablePPO in one seat of six-player `spit`, against the archetypes.
+"""Stable-Baselines3: MaskablePPO in one seat of seven-player `passing`, against the archetypes.
 
-python examples/sb3_maskable_ppo.py [--quick]
-sevens evaluate --game spit --policy examples.sb3_maskable_ppo:Trained
+python examples/sb3_maskable_ppo.py [--quick] [--steps N] [--seed N]
+sevens evaluate --game passing --policy examples.sb3_maskable_ppo:Trained
 """
 
 from pathlib import Path
@@ -13,27 +13,25 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3.common.callbacks import BaseCallback
 
 from sevens_agents.single_seat.sb3 import SingleSeatVecEnv
-from sevens_env import game_rules
+from sevens_env import features, game_rules
 from sevens_training import evaluate_policy
 
-RULES = game_rules("spit")
-REWARD_SCALE = 0.1
+RULES = game_rules("passing")
+REWARD_SCALE = 0.02
 SAVED = Path("runs/sb3_maskable_ppo.zip")
 
 
 class Trained:
-    """The model as a Sevens policy. With no argument, it loads the one that was saved."""
+    """The model as a Sevens policy that takes its likeliest action. By default, the saved one."""
 
     game = RULES.game
 
     def __init__(self, model=None):
         self.network = (model or MaskablePPO.load(SAVED, device="cpu")).policy
 
-    @torch.no_grad()
     def act(self, observation, action_mask, rng):
-        logits = self.network.get_distribution(torch.tensor(observation)).distribution.logits
-        noisy = logits.numpy() + rng.gumbel(size=logits.shape)  # Its argmax is a sample.
-        return np.where(action_mask, noisy, -np.inf).argmax(axis=1)
+        seen = features(observation, action_mask, RULES)
+        return self.network.predict(seen, action_masks=action_mask, deterministic=True)[0]
 
 
 class Audit(BaseCallback):
@@ -62,32 +60,44 @@ def report(when, policy, hands):
         print(f"{when}, against {field}: {mean:+.2f} +/- {margin:.2f} tokens a hand")
 
 
-def main(quick: bool = False):
+def main(quick: bool = False, steps: int = 999_424, seed: int = 0):
     if SAVED.exists():
         raise SystemExit(f"{SAVED} is from an earlier run: move or delete it first")
-    num_envs, updates, hands = (16, 2, 200) if quick else (512, 60, 20_000)
+    num_envs, steps, hands = (32, 1536, 200) if quick else (512, steps, 20_000)
     torch.set_num_threads(1)
     envs = SingleSeatVecEnv(
-        RULES, num_envs, opponents="archetypes", on_illegal="raise", reward_scale=REWARD_SCALE
+        RULES,
+        num_envs,
+        observation="features",
+        no_fold_steps=int(0.45 * steps),
+        on_illegal="raise",
+        reward_scale=REWARD_SCALE,
     )
     model = MaskablePPO(
         "MlpPolicy",
         envs,
-        n_steps=32,
-        batch_size=512,
+        n_steps=24 if quick else 16,
+        batch_size=256 if quick else 512,
         n_epochs=2,
-        learning_rate=1e-3,
+        learning_rate=lambda share_left: 1.5e-3 * max(share_left, 0),
         gamma=1.0,
-        gae_lambda=0.75,
+        gae_lambda=0.7,
         ent_coef=0.01,
+        policy_kwargs={
+            # One wide layer, since each of the 52 cards needs units of its own.
+            "net_arch": {"pi": [256], "vf": [64, 64]},
+            "activation_fn": torch.nn.ReLU,
+            "optimizer_class": torch.optim.AdamW,
+            "optimizer_kwargs": {"weight_decay": 0.1, "eps": 1e-5},
+        },
         device="cpu",
-        seed=0,
+        seed=seed,
     )
-    report("before", Trained(model), hands)
-    model.learn(updates * model.n_steps * num_envs, Audit() if quick else None)
+    report("before", Trained(model), 200)
+    model.learn(steps, Audit() if quick else None)
     SAVED.parent.mkdir(exist_ok=True)
     model.save(SAVED)
-    report("after", Trained(model), hands)
+    report("after", Trained(), hands)
 
 
 if __name__ == "__main__":
