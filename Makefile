@@ -2,6 +2,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+AGILERL_VENV ?= $(VENV)-agilerl
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses=2 --dist=loadfile
 
 EXTRAS_core := test
@@ -9,7 +10,7 @@ EXTRAS_benchmarks := benchmarks
 EXTRAS_docs := docs
 EXTRAS_all := test,lint,benchmarks,ray,rllib,sb3,tianshou,torchrl,video
 
-.PHONY: test train exhaustive integration lint docs benchmark
+.PHONY: test train exhaustive integration agilerl lint docs benchmark
 
 test: $(VENV)/installed-core
 	$(PYTEST) $(ARGS)
@@ -22,6 +23,10 @@ exhaustive: $(VENV)/installed-core
 
 integration: $(VENV)/installed-all
 	$(PYTEST) tests/integration $(ARGS)
+
+# AgileRL conflicts with TorchRL and with the newest PettingZoo, so it has its own environment.
+agilerl: $(AGILERL_VENV)/installed
+	OMP_NUM_THREADS=1 $(AGILERL_VENV)/bin/pytest tests/integration/test_agilerl.py $(ARGS)
 
 # With every extra, since mypy reads the libraries that the adapters import.
 lint: $(VENV)/installed-all
@@ -43,4 +48,14 @@ $(BIN)/pip:
 $(VENV)/installed-%: pyproject.toml constraints.txt | $(BIN)/pip
 	@echo "Installing into $(VENV). The first time, this takes a few minutes."
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[$(EXTRAS_$*)]"
+	@touch $@
+
+# It takes an older PettingZoo and TensorDict, and a newer Gymnasium than RLlib allows.
+# AgileRL 2.58 imports peft, though it does not list it as a dependency.
+$(AGILERL_VENV)/installed: pyproject.toml constraints.txt constraints-agilerl.txt
+	@echo "Installing into $(@D). The first time, this takes a few minutes."
+	$(PYTHON) -m venv $(@D)
+	grep -Ev '^(gymnasium|pettingzoo|tensordict)==' constraints.txt > $(@D)/constraints.txt
+	$(@D)/bin/pip install --quiet --no-compile --constraint $(@D)/constraints.txt \
+		--constraint constraints-agilerl.txt --editable . agilerl peft pytest
 	@touch $@
