@@ -16,6 +16,7 @@ import pytest
 import sevens_env
 from examples.audit import audit
 from examples.ppo_self_play import advantages
+from sevens_training import evaluate_policy
 from tests.integration.isolation import loopback_only
 
 ROOT = Path(__file__).parents[2]
@@ -71,6 +72,20 @@ def train_briefly_and_score(name, folder):
 def test_an_example_trains_on_true_payoffs_and_is_scored_by_the_command(name, tmp_path):
     printed = train_briefly_and_score(name, tmp_path)
     assert len(re.findall(r"^audited \d+ legal actions and \d+ payoffs", printed, re.M)) >= 2
+
+
+class Folder:
+    def act(self, observation, action_mask, rng):
+        fold = sevens_env.Action.FOLD
+        return np.where(action_mask[:, fold], fold, action_mask.argmax(axis=1))
+
+
+def test_a_stock_learner_does_better_in_passing_than_folding_every_hand(tmp_path):
+    script = ROOT / "examples" / "sb3_maskable_ppo.py"
+    printed = run_python(script, "--steps", "327680", folder=tmp_path)
+    mean, margin = map(float, scores(printed, "after")["archetypes"].split(" +/- "))
+    folding = evaluate_policy(Folder(), "archetypes", game="passing", hands=2000)
+    assert mean - margin > folding.ci95[1] + 2
 
 
 def test_the_self_play_file_trains_and_is_scored_by_the_command(tmp_path):
