@@ -41,7 +41,7 @@ def ppo_update(
     batch = batch._replace(advantages=(batch.advantages - batch.advantages.mean()) / spread)
     entropies, log_ratios = torch.zeros(2, size, device=device)
     # Every process takes as many steps as the largest batch needs, or it would leave one waiting.
-    num_steps = -(-max(group.gather(size)) // config.minibatch_per_process)
+    num_steps = -(-group.largest(size) // config.minibatch_per_process)
     sequences = batch.sequences.cpu().numpy()
 
     for _ in range(config.epochs):

@@ -30,6 +30,10 @@ class ProcessGroup:
         """Every process's value, in order of rank."""
         return [value]
 
+    def largest(self, number: int) -> int:
+        """The largest of all the processes' numbers. It is several times quicker than `gather`."""
+        return number
+
     def broadcast(self, value: Any = None) -> Any:
         """The leader's value."""
         return value
@@ -52,6 +56,12 @@ class DistributedGroup(ProcessGroup):
         with _in_contact():
             dist.all_gather_object(values, value)
         return values
+
+    def largest(self, number: int) -> int:
+        box = torch.tensor([int(number)])
+        with _in_contact():
+            dist.all_reduce(box, dist.ReduceOp.MAX)
+        return int(box)
 
     def broadcast(self, value: Any = None) -> Any:
         box = [value]

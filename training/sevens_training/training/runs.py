@@ -231,7 +231,7 @@ def _follow(group: ProcessGroup, device: Device, workers: Workers, stop: threadi
 def _updates(learner: Learner, workers: Workers, stop: threading.Event) -> Iterator[Figures]:
     """Update in step with the other processes, until the end or until any is asked to stop."""
     learner.follow_leader()
-    while learner.progress < 1 and not any(learner.group.gather(stop.is_set())):
+    while learner.progress < 1 and not learner.group.largest(stop.is_set()):
         yield learner.update(workers)
 
 
