@@ -47,6 +47,23 @@ class InItsClass(Remembers):
         pass
 
 
+class InAnObjectOfItsClass(Remembers):
+    memory = SimpleNamespace(boards=set())
+    boards = property(lambda self: self.memory.boards)
+
+    def __init__(self):
+        pass
+
+
+class ThroughALambda(Remembers):
+    def __init__(self):
+        self.boards = set()
+        self.choose = lambda rows, mask: call_and_remember(self.boards, rows, mask)
+
+    def act(self, observation, mask, rng):
+        return self.choose(observation, mask)
+
+
 class OurSubclass(Remembers, ScriptedPolicy):
     __reduce__, __repr__ = object.__reduce__, object.__repr__
 
@@ -83,7 +100,7 @@ def test_the_witness_notices_a_memory_outside_itself_unless_deals_are_unrelated(
         score("caller", Global())
 
 
-@pytest.mark.parametrize("kind", [Remembers, InItsClass, OurSubclass])
+@pytest.mark.parametrize("kind", [Remembers, InItsClass, InAnObjectOfItsClass, OurSubclass])
 def test_copies_play_and_the_original_learns_nothing(kind):
     policy = kind()
     plain = score("caller")
@@ -91,7 +108,7 @@ def test_copies_play_and_the_original_learns_nothing(kind):
     assert (plain.deals, policy.boards) == (20, set())
 
 
-@pytest.mark.parametrize("make", [Locked, NeverCopied, closure])
+@pytest.mark.parametrize("make", [Locked, NeverCopied, ThroughALambda, closure])
 def test_a_policy_that_cannot_be_copied_gets_unrelated_deals(make):
     with pytest.warns(UserWarning, match="cannot be copied"):
         assert score("caller", make()) == score("caller", duplicate=False)

@@ -28,11 +28,25 @@ def fresh_copy(policy: Policy) -> Policy:
         twin = copy.deepcopy(policy)
         # `deepcopy` would leave a memory that was declared in the class body shared.
         for name, value in inspect.getmembers_static(type(twin)):
-            if isinstance(value, _CONTAINERS) and not name.startswith("__"):
+            if _can_hold_memory(value) and not name.startswith("__"):
                 vars(twin).setdefault(name, copy.deepcopy(value))
+        # A plain function is not copied, and keeps its closure.
+        attributes = getattr(twin, "__dict__", {}).values()
+        is_tied = twin.act == policy.act or any(_closes_over(each, policy) for each in attributes)
     except Exception:  # It is the user's object, and may refuse in any way.
         return policy
-    return policy if twin.act == policy.act else twin  # A plain function keeps its closure.
+    return policy if is_tied else twin
+
+
+def _can_hold_memory(value: object) -> bool:
+    """A container or a plain object: no method, property, class, module or network."""
+    is_code = callable(value) or inspect.ismodule(value) or hasattr(type(value), "__get__")
+    return isinstance(value, _CONTAINERS) or (hasattr(value, "__dict__") and not is_code)
+
+
+def _closes_over(value: object, policy: Policy) -> bool:
+    cells = (value.__closure__ or ()) if inspect.isfunction(value) else ()
+    return any(cell.cell_contents is policy for cell in cells)
 
 
 def can_repeat_deals(policies: Iterable[Policy]) -> bool:
