@@ -26,7 +26,7 @@ from sevens_env.histories.room_rules import (
 from sevens_env.rules.options import MAX_CHIPS
 from sevens_env.rules.records import engine_rules
 from sevens_env.runtime.illegal_actions import as_action
-from sevens_env.runtime.setup import apply_setup, fresh_tables
+from sevens_env.runtime.setup import arrange_table, fresh_tables
 from sevens_env.runtime.table import Table
 from sevens_env.views.hand_record import UNKNOWN, HandRecord
 from sevens_env.views.phrases import net_chips
@@ -205,7 +205,7 @@ def _dealt_table(hand: HandRecord) -> Table:
         "cards": [[None if card == UNKNOWN else card for card in cards] for cards in hand.cards],
         "shared": None if hand.shared == UNKNOWN else hand.shared,
     }
-    apply_setup(records[0], rules, setup)
+    arrange_table(records[0], rules, setup)
     # Later in a match, one stack may be larger than any could start.
     stacks = [whole_number("each stack", stack, 1) for stack in hand.stacks]
     whole_number("the sum of the stacks", sum(stacks), players, players * MAX_CHIPS)

@@ -53,6 +53,11 @@ def apply_setup(table: np.void, rules: Rules, options: Mapping[str, Any]) -> Non
     if not isinstance(options, Mapping):
         raise SevensError(f"options must be a dict such as {{'dealer': 0}}, not {brief(options)}")
     _warn_of_mistakes(rules, options)
+    arrange_table(table, rules, options)
+
+
+def arrange_table(table: np.void, rules: Rules, options: Mapping[str, Any]) -> None:
+    """`apply_setup` without its warnings, for a set-up that no user gave to `reset`."""
     if (dealer := options.get("dealer")) is not None:
         table["dealer"] = whole_number("dealer", dealer, 0, rules.num_players - 1)
     if (stacks := options.get("stacks")) is not None:

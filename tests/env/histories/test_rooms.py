@@ -262,3 +262,11 @@ def test_the_environments_allow_none_of_it():
         env.step(Action.RAISE)
     assert env.view().level == 5 * env.rules.small_bet
     assert not env.last()[0]["action_mask"][Action.RAISE]
+
+
+@pytest.mark.filterwarnings("error")
+def test_an_impossible_shared_card_is_refused_without_a_warning(read):
+    with pytest.raises(SevensError, match="only when the deck runs short"):
+        read(f"{DEAL}; p1 pb; p2 cc; d db 2c")
+    with pytest.raises(SevensError, match="no shared card is dealt"):
+        replay(replace(read(f"{NO_PAIR}; p2 f"), shared="2c"))
