@@ -58,9 +58,9 @@ def load_policy(policy: PolicySpec, game: str | Rules = "passing") -> Policy:
             "library, as module:attribute, such as mine:Trained"
         )
     if path.exists():
-        from sevens_agents.neural.file_header import read_policy_header
+        from sevens_agents.neural.file_header import check_policy_file
 
-        read_policy_header(path)  # Refuse a wrong file before the seconds that PyTorch takes.
+        check_policy_file(path)  # Refuse a wrong file before the seconds that PyTorch takes.
         from sevens_agents.neural.policy import TrainedPolicy
 
         return TrainedPolicy.load(path, rules)

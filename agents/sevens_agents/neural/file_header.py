@@ -1,10 +1,13 @@
-"""Checks the header of a policy or checkpoint file, without its tensors and without PyTorch.
+"""Checks a policy or checkpoint file, without loading its tensors and without PyTorch.
 
 The safetensors library maps the whole file before it gives the header, so a large file of another
 kind would cost its size in memory just to be refused.
 """
 
+import hashlib
+import json
 import re
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -17,6 +20,9 @@ POLICY_VERSION = 2
 VERSION_1_NETWORKS = ("cardwise", "plain")
 MAX_BYTES, MAX_HEADER_BYTES = 2**30, 2**21
 MAX_WIDTH, MAX_DEPTH = 4096, 8
+_CHUNK_BYTES = 2**20
+_DTYPES = {"F32": "torch.float32", "I64": "torch.int64", "U8": "torch.uint8"}
+"""Those of our own networks. A file with another is only checked when it is loaded."""
 _NETWORK_NAME = re.compile(r"cardwise|plain|recurrent|[\w.]{1,200}:[\w.<>]{1,200}")
 
 
@@ -31,6 +37,12 @@ def network_name(name: str) -> str:
 
 class _Header(pydantic.BaseModel):
     metadata: dict[str, str] | None = pydantic.Field(None, alias="__metadata__")
+
+
+class _Tensor(pydantic.BaseModel):
+    dtype: str
+    shape: list[int]
+    data_offsets: tuple[pydantic.NonNegativeInt, pydantic.NonNegativeInt]
 
 
 class PolicyHeader(pydantic.BaseModel):
@@ -84,3 +96,46 @@ def read_policy_header(path: Path) -> PolicyHeader:
             f"depth {saved.depth}"
         )
     return saved
+
+
+def checksum(
+    metadata: Mapping[str, str], tensors: Iterable[tuple[str, str, list[int], Iterable[Any]]]
+) -> str:
+    """Of a file's contents. Each tensor is a name, a dtype, a shape and its bytes, in parts."""
+    digest = hashlib.sha256(json.dumps(metadata, sort_keys=True).encode())
+    for name, dtype, shape, parts in sorted(tensors, key=lambda tensor: tensor[0]):
+        digest.update(f"{name} {dtype} {shape}".encode())
+        for part in parts:
+            digest.update(part)
+    return digest.hexdigest()
+
+
+def check_policy_file(path: Path) -> None:
+    """Refuse a wrong or damaged policy file, holding a megabyte of it at a time."""
+    read_policy_header(path)
+    size = path.stat().st_size
+    with path.open("rb") as file:
+        start = 8 + int.from_bytes(file.read(8), "little")
+        entries = json.loads(file.read(min(start - 8, MAX_HEADER_BYTES)))
+        metadata = entries.pop("__metadata__")
+        try:
+            tensors = {name: _Tensor.model_validate(entry) for name, entry in entries.items()}
+        except pydantic.ValidationError:
+            raise SevensError(f"{path} is damaged: its list of tensors cannot be read") from None
+        spans = [tensor.data_offsets for tensor in tensors.values()]
+        fits = all(first <= last <= size for first, last in spans)
+        if not fits or start + sum(last - first for first, last in spans) != size:
+            raise SevensError(f"{path} is damaged: its size is not that of its tensors")
+        if any(tensor.dtype not in _DTYPES for tensor in tensors.values()):
+            return
+
+        def parts(first: int, last: int) -> Iterator[bytes]:
+            file.seek(start + first)
+            for place in range(first, last, _CHUNK_BYTES):
+                yield file.read(min(_CHUNK_BYTES, last - place))
+
+        stored = [
+            (n, _DTYPES[t.dtype], t.shape, parts(*t.data_offsets)) for n, t in tensors.items()
+        ]
+        if metadata.pop("sha256", None) != checksum(metadata, stored):
+            raise SevensError(f"{path} is damaged: its contents do not match its checksum")

@@ -3,7 +3,6 @@
 A checksum over both detects a damaged file.
 """
 
-import hashlib
 import json
 from collections.abc import Mapping
 from pathlib import Path
@@ -14,7 +13,7 @@ import safetensors.torch
 import torch
 from torch import Tensor
 
-from sevens_agents.neural.file_header import read_metadata
+from sevens_agents.neural.file_header import checksum, read_metadata
 from sevens_env import SevensError
 from sevens_env.files import write_atomically
 
@@ -50,8 +49,8 @@ def read_tensor_file(
 
 
 def _checksum(tensors: Mapping[str, Tensor], metadata: Mapping[str, str]) -> str:
-    digest = hashlib.sha256(json.dumps(metadata, sort_keys=True).encode())
-    for name, tensor in sorted(tensors.items()):
-        digest.update(f"{name} {tensor.dtype} {list(tensor.shape)}".encode())
-        digest.update(tensor.reshape(-1).view(torch.uint8).numpy().data)
-    return digest.hexdigest()
+    stored = [
+        (name, str(each.dtype), list(each.shape), [each.reshape(-1).view(torch.uint8).numpy().data])
+        for name, each in tensors.items()
+    ]
+    return checksum(metadata, stored)

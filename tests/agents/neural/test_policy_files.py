@@ -139,6 +139,7 @@ def test_a_table_size_that_it_never_trained_at_only_warns(path):
         ({"format": "pt"}, 400_000_000, "not a Sevens policy: its format is pt"),
         ({}, 400_000_000, "size does not fit"),
         ({"width": "4096", "depth": "8"}, 100_000, "size does not fit"),
+        ({"width": "4096", "depth": "7"}, 400_000_000, "size is not that of its tensors"),
         ({"depth": "1000000"}, 100_000, "depth: Input should be less"),
         ({"notes": "x" * 3_000_000}, 4_000_000, "header of at most"),
     ],
@@ -149,4 +150,13 @@ def test_a_wrong_file_is_refused_by_its_header_alone(path, monkeypatch, change, 
     os.truncate(path, size)
     monkeypatch.setitem(sys.modules, "sevens_agents.neural.policy", None)  # It imports PyTorch.
     with pytest.raises(SevensError, match=message):
+        load_policy(path)
+
+
+def test_a_changed_weight_is_found_without_pytorch(path, monkeypatch):
+    contents = bytearray(path.read_bytes())
+    contents[-5] ^= 1
+    path.write_bytes(contents)
+    monkeypatch.setitem(sys.modules, "sevens_agents.neural.policy", None)
+    with pytest.raises(SevensError, match="do not match its checksum"):
         load_policy(path)
