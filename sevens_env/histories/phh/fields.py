@@ -38,6 +38,7 @@ class StudHand(Variant):
     starting_stacks: list[Amount]
     actions: list[str]
     finishing_stacks: list[Amount] | None = None
+    winnings: Any = None
 
     def amounts(self) -> list[float]:
         stacks = [*self.starting_stacks, *(self.finishing_stacks or ())]

@@ -120,7 +120,19 @@ def _parse_hand(fields: dict[str, Any]) -> HandRecord:
     hand = player.finished()
     if phh.finishing_stacks is not None:
         hand = replace(hand, payoffs=_stated_payoffs(hand, phh.finishing_stacks, replayer))
+    _check_winners(phh.winnings, order, replayer)
     return replace(hand, room_rules=replayer.used_room_rules)
+
+
+def _check_winners(winnings: Any, order: list[int], replayer: Replayer) -> None:
+    """Rooms differ on what `winnings` counts, so only who has some is checked."""
+    seats = replayer.record["seats"]
+    for seat, amount in zip(order, winnings if isinstance(winnings, list) else (), strict=False):
+        has_won = seats[seat]["won_high"] or seats[seat]["won_low"]
+        if isinstance(amount, int | float) and amount > 0 and not has_won:
+            raise SevensError(
+                f"winnings gives {replayer.names[seat]} {brief(amount)}, but the rules give it none"
+            )
 
 
 def _stated_payoffs(hand: HandRecord, stated: list[float], replayer: Replayer) -> tuple[int, ...]:

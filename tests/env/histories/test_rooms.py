@@ -270,3 +270,10 @@ def test_an_impossible_shared_card_is_refused_without_a_warning(read):
         read(f"{DEAL}; p1 pb; p2 cc; d db 2c")
     with pytest.raises(SevensError, match="no shared card is dealt"):
         replay(replace(read(f"{NO_PAIR}; p2 f"), shared="2c"))
+
+
+def test_winnings_for_a_loser_are_refused(read):
+    for winnings in ([30, 0], [15, -15], [0, 0]):
+        assert read(f"{NO_PAIR}; p2 f", winnings=winnings).payoffs == (15, -15)
+    with pytest.raises(SevensError, match="winnings gives p2 30, but the rules give it none"):
+        read(f"{NO_PAIR}; p2 f", winnings=[0, 30])
