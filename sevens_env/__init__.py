@@ -2,6 +2,7 @@
 
 from sevens_env.actions import NUM_ACTIONS, Action, action_name
 from sevens_env.cards import card_name, parse_card, parse_cards
+from sevens_env.engine.action_log import PublicAction
 from sevens_env.envs.aec import SevensEnv
 from sevens_env.envs.batch import BatchEnv
 from sevens_env.envs.parallel import SevensParallelEnv
@@ -13,6 +14,7 @@ from sevens_env.rules.games import GAMES, game_rules
 from sevens_env.rules.options import Rules
 from sevens_env.runtime.table_batch import Step
 from sevens_env.views.best_hands import BestHands, Hand, evaluate
+from sevens_env.views.pots import PotSide, PotView
 from sevens_env.views.table_view import SeatView, TableView
 
 env = SevensEnv
@@ -28,6 +30,9 @@ __all__ = [
     "Hand",
     "IllegalActionError",
     "ObservationLayout",
+    "PotSide",
+    "PotView",
+    "PublicAction",
     "Rules",
     "SeatView",
     "SevensError",
