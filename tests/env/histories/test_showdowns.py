@@ -1,4 +1,4 @@
-"""The explained showdown accounts for every chip, and a sitting plays as the engine does."""
+"""The explained showdown accounts for every chip, and a session plays as the engine does."""
 
 import re
 
@@ -53,21 +53,21 @@ def test_a_bust_a_side_pot_and_odd_chips_are_explained():
     ]
 
 
-def test_a_sitting_plays_all_of_some_picks_or_none():
-    sitting = Session(game_rules(), [load_policy("random")], seed=0)
-    sitting.deal()
-    before, cards = sitting.view(), sitting.legal_actions()
+def test_a_session_plays_all_of_some_picks_or_none():
+    session = Session(game_rules(), [load_policy("random")], seed=0)
+    session.deal()
+    before, cards = session.view(), session.legal_actions()
     for picks in (cards[:4], [cards[0], cards[0]], [cards[0], Action.FOLD]):
         with pytest.raises(SevensError):
-            sitting.play(picks)
-        assert sitting.view() == before
+            session.play(picks)
+        assert session.view() == before
 
 
 def test_stacks_carry_over_in_a_match_only():
-    sitting = Session(game_rules("stud", hands=2), [load_policy("caller", "stud")], seed=0)
+    session = Session(game_rules("stud", hands=2), [load_policy("caller", "stud")], seed=0)
     for _ in range(3):
-        sitting.deal()
-        while not sitting.hand_is_over:
-            sitting.play([Action.CALL])
-    first, second, third = sitting.hands
+        session.deal()
+        while not session.hand_is_over:
+            session.play([Action.CALL])
+    first, second, third = session.hands
     assert second.stacks == first.finishing_stacks != first.stacks == third.stacks
