@@ -10,7 +10,7 @@ from sevens_env.rendering.cards import CARD_WIDTH, card_picture
 from sevens_env.rendering.seats import PANEL_HEIGHT, PANEL_WIDTH, draw_seat
 from sevens_env.rendering.style import box, draw_text, paste
 from sevens_env.rules.options import Rules
-from sevens_env.views.phrases import pass_lines, seat_name, stage_name
+from sevens_env.views.phrases import pass_lines, pot_lines, seat_name, stage_name
 from sevens_env.views.table_view import TableView
 from sevens_env.views.wilds import is_wild
 
@@ -34,6 +34,7 @@ _PLACES = {
     8: (_FOOT, _SOUTH_WEST, _WEST, *_THREE_ON_TOP, _EAST, _SOUTH_EAST),
 }
 _MIDDLE_WIDTH = WIDTH - 2 * (PANEL_WIDTH + _MARGIN) - 16
+_MIDDLE_LINES, _LINES_FOR_SHARED = 9, 4
 _CAPTION_COLUMNS, _CAPTION_LINES = 135, 2
 
 
@@ -55,20 +56,30 @@ def draw_table(view: TableView, caption: str = "") -> Image.Image:
 
 
 def _draw_middle(image: Image.Image, view: TableView) -> None:
-    passes = [line.replace("received", "got") for line in pass_lines(view)]
-    height = 56 + 19 * len(passes) + (84 if view.shared else 0)
+    lines = _middle_lines(view)
+    height = 56 + 19 * len(lines) + (84 if view.shared else 0)
     top = _MIDDLE + (PANEL_HEIGHT - height) // 2
     draw_text(image, (_CENTRE, top + 8), stage_name(view), 15, style.ON_FELT, anchor="mm")
     draw_text(
         image, (_CENTRE, top + 36), f"Pot {view.money(view.pot):,}", 28, anchor="mm", bold=True
     )
-    for row, line in enumerate(passes):
+    for row, line in enumerate(lines):
         at = (_CENTRE, top + 70 + 19 * row)
         draw_text(image, at, line, 13, style.ON_FELT, anchor="mm", width=_MIDDLE_WIDTH)
     if view.shared:
+        top += 19 * len(lines)
         picture = card_picture(view.shared, wild=is_wild(view.shared, view.rules))
         paste(image, picture, (_CENTRE - CARD_WIDTH // 2, top + 62))
         draw_text(image, (_CENTRE, top + 130), "shared", 13, style.ON_FELT, anchor="mm")
+
+
+def _middle_lines(view: TableView) -> list[str]:
+    """The viewer's passes, then as many of the pots as there is room for."""
+    passes, pots = [line.replace("received", "got") for line in pass_lines(view)], pot_lines(view)
+    room = max(_MIDDLE_LINES - len(passes) - (_LINES_FOR_SHARED if view.shared else 0), 2)
+    if len(pots) > room:
+        pots[room - 1 :] = [f"and {len(pots) - room + 1} more side pots"]
+    return passes + pots
 
 
 @functools.lru_cache(maxsize=8)

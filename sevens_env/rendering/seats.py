@@ -6,7 +6,15 @@ from sevens_env.hands.low import LowRule
 from sevens_env.rendering import style
 from sevens_env.rendering.cards import CARD_WIDTH, card_picture
 from sevens_env.rendering.style import box, draw_text, paste
-from sevens_env.views.phrases import DECLARATIONS, hand_name, net_chips, seat_name, shown_hands
+from sevens_env.views.phrases import (
+    DECLARATIONS,
+    hand_name,
+    last_bets,
+    net_chips,
+    seat_name,
+    shown_hands,
+)
+from sevens_env.views.pots import winners
 from sevens_env.views.table_view import SeatView, TableView
 from sevens_env.views.wilds import is_wild, wild_combinations
 
@@ -21,7 +29,7 @@ def draw_seat(view: TableView, index: int) -> Image.Image:
     edge, border = style.EDGE, 1
     if index == view.actor:
         edge, border = style.GOLD, 3
-    elif seat.won_high + seat.won_low:
+    elif index in winners(view.pots):
         edge, border = style.GAIN, 3
     panel = box(SIZE, 12, style.PANEL, edge, border).copy()
     colour = style.MUTED if seat.folded else style.TEXT
@@ -31,7 +39,7 @@ def draw_seat(view: TableView, index: int) -> Image.Image:
         paste(panel, box((20, 20), 10, style.TEXT), (98, _NAME_ROW - 10))
         draw_text(panel, (108, _NAME_ROW), "D", 13, style.ROOM, anchor="mm", bold=True)
     _draw_cards(panel, seat, view)
-    _draw_chips_and_status(panel, seat, view)
+    _draw_chips_and_status(panel, index, view)
     if best := shown_hands(seat, view):
         hands = [hand_name(best.high)]
         if view.rules.low != LowRule.NONE:
@@ -59,11 +67,13 @@ def _draw_cards(panel: Image.Image, seat: SeatView, view: TableView) -> None:
             draw_text(panel, (below[0], _HAND_ROW - 3), "picked", 10, style.GOLD, anchor="mm")
 
 
-def _draw_chips_and_status(panel: Image.Image, seat: SeatView, view: TableView) -> None:
-    if seat.picked:  # Their marks take this row.
+def _draw_chips_and_status(panel: Image.Image, index: int, view: TableView) -> None:
+    seat = view.seats[index]
+    if seat.picked:  # The arrows under its picks take this row.
         return
+    did = "folded" if seat.folded else last_bets(view).get(index, "")
     notes = {
-        "folded": seat.folded,
+        did: did,
         "all-in": seat.all_in,
         f"declared {DECLARATIONS.get(seat.declared or '')}": seat.declared,
         "bust": seat.busted,

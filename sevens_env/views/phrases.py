@@ -1,6 +1,9 @@
 """The phrases that a table's text, its picture and its narration share."""
 
+from sevens_env.actions import CALL, FOLD, RAISE
+from sevens_env.rules.structure import Opening
 from sevens_env.views.best_hands import BestHands, Hand, evaluate
+from sevens_env.views.pots import PotSide
 from sevens_env.views.table_view import SeatView, TableView
 
 DECLARATIONS = {"high": "high", "low": "low", "both": "both ways"}
@@ -34,6 +37,45 @@ def seat_status(seat: SeatView, view: TableView) -> list[str]:
         f"net {view.money(net_chips(seat)):+}": view.phase == "over",
     }
     return [note for note, applies in notes.items() if applies]
+
+
+def last_bets(view: TableView) -> dict[int, str]:
+    """What each seat that has acted in this betting round did last, in a word."""
+    words: dict[int, str] = {}
+    is_forced, is_opened = view.round == 0 and view.rules.opening != Opening.ROTATING, False
+    for round_, seat, action in view.actions:
+        if view.phase != "betting" or round_ != view.round:
+            continue
+        if action == FOLD:
+            words[seat] = "folded"
+        elif is_opened:
+            words[seat] = "called" if action == CALL else "raised"
+        else:
+            is_opened = is_forced or action == RAISE
+            words[seat] = "opened" if is_opened else "checked"
+    return words
+
+
+def pot_lines(view: TableView) -> list[str]:
+    """Who won each pot of a finished hand. Chips that nobody called are left out."""
+
+    def paid(side: PotSide, uncalled: int) -> str:
+        seats = [seat for seat, _ in side.shares]
+        names = f"players {', '.join(map(str, seats))}" if seats[1:] else seat_name(seats[0])
+        return f"{view.money(side.chips - uncalled):,} to {names}"
+
+    lines = []
+    pots = [pot for pot in view.pots if pot.chips > pot.uncalled]
+    for number, pot in enumerate(pots):
+        title = f"side pot {number}: " if number else "main pot: " if pots[1:] else ""
+        is_split = pot.high.shares and pot.low.shares
+        sides = (
+            (f"{name} " if is_split else "") + paid(side, pot.uncalled)
+            for name, side in (("high", pot.high), ("low", pot.low))
+            if side.shares
+        )
+        lines.append(title + "; ".join(sides))
+    return lines
 
 
 def shown_hands(seat: SeatView, view: TableView) -> BestHands | None:

@@ -1,5 +1,6 @@
 """The pots of a finished hand, as the engine paid them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -44,6 +45,16 @@ class PotView:
     def chips(self) -> int:
         """All the chips in this pot."""
         return self.high.chips + self.low.chips
+
+
+def winners(pots: Iterable[PotView]) -> set[int]:
+    """The seats that won a share of any of these pots. Taking back an uncalled bet is no win."""
+    return {
+        seat
+        for pot in pots
+        for seat, chips in (*pot.high.shares, *pot.low.shares)
+        if chips > pot.uncalled
+    }
 
 
 def pot_view(pot: np.void) -> PotView:
