@@ -120,7 +120,7 @@ class SevensEnv(MultiAgentTable, AECEnv[str, Observation, Any]):  # type: ignore
         return self._renderer.render(self.view(self.agent_selection))
 
     def _dismiss(self, agent: str) -> None:
-        """Everyone leaves together, so this is all that `_was_dead_step` would have to do."""
+        """Remove a finished agent. It replaces `_was_dead_step`, since all agents end together."""
         if not self.terminations[agent]:  # A wrapper truncated it, and the rest cannot play on.
             self.truncations = dict.fromkeys(self.agents, True)
         del self.terminations[agent], self.truncations[agent], self.infos[agent]

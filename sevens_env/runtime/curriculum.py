@@ -1,4 +1,4 @@
-"""`no_fold_steps`: keeps a beginner in the hand for long enough to learn the rest of the game."""
+"""`no_fold_steps`: masks folding at first, so that an untrained policy sees whole hands."""
 
 from sevens_env.errors import whole_number
 

@@ -1,4 +1,4 @@
-"""The lock with which threads that share an environment take turns."""
+"""A lock that makes an environment safe to share between threads."""
 
 import _thread
 

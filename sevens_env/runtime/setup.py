@@ -30,7 +30,7 @@ def fresh_tables(rules: Rules, deal_seeds: NDArray[np.uint64] | Sequence[int]) -
 
 @functools.lru_cache(maxsize=16)
 def _blank_table(stack: int) -> bytes:
-    """Kept, because setting the fields would be half the cost of a `reset`."""
+    """An undealt record. It is cached, since setting its fields is half the cost of a `reset`."""
     table = np.zeros(1, TABLE)
     table["phase"] = Phase.DEALING
     table["dealer"] = NOBODY

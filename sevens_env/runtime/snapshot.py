@@ -1,4 +1,4 @@
-"""Table records in a user's hands, checksummed so that no edit can reach the engine."""
+"""The saved state of a `BatchEnv`, with a checksum so that no edit can reach the engine."""
 
 import zlib
 from dataclasses import dataclass, field

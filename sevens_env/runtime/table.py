@@ -104,7 +104,7 @@ class Table:
         return finished
 
     def observe(self, seat: int) -> tuple[Observation, int]:
-        """What a seat knows with its mask, and the same mask as a set."""
+        """A seat's observation and action mask, and its legal actions again as a bit set."""
         vector = np.empty(self.layout.size, np.float32)
         mask = np.empty(NUM_ACTIONS, np.int8)
         legal = kernels.observe_seat(self._records, self._rules, 0, seat, vector, mask)

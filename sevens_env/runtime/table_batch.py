@@ -1,4 +1,4 @@
-"""A batch of tables, any of which can be stepped: under `BatchEnv` and the game loop."""
+"""A batch of tables, any subset of which can be stepped. `BatchEnv` and `GameLoop` use it."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple

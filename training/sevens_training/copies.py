@@ -15,7 +15,7 @@ _CONTAINERS = (dict, list, set, deque, np.ndarray)
 
 
 def is_stateless(policy: Policy) -> bool:
-    """Only our own classes are known to be: a user's subclass may add a memory."""
+    """Whether a policy surely has no memory. Only our own classes qualify, not their subclasses."""
     is_ours = isinstance(policy, CheckedPolicy) and type(policy).__module__.startswith("sevens_")
     return is_ours and not hasattr(policy, "locate")
 

@@ -69,7 +69,7 @@ def local_ray(num_cpus: int, **init_options: Any) -> Iterator[None]:
 
 @functools.cache
 def _temporary_home() -> tempfile.TemporaryDirectory[str]:
-    """One until this process exits: Ray writes its authentication token there only once."""
+    """A home folder that lasts until exit, since Ray writes its authentication token only once."""
     return tempfile.TemporaryDirectory(prefix="sevens-ray-")
 
 

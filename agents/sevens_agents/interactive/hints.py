@@ -12,7 +12,7 @@ from sevens_env.runtime.kernels import Floats, Masks
 
 
 class Hints:
-    """The policy is loaded at the first question, since torch is slow to import."""
+    """A policy's action probabilities. It is loaded on first use, since torch is slow to import."""
 
     def __init__(self, policy: str, rules: Rules) -> None:
         self.policy = policy

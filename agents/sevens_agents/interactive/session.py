@@ -26,10 +26,10 @@ _REFUSE = IllegalActionRule("raise")
 
 
 class Session:
-    """One person playing against policies. It tells only what that person's seat can see.
+    """One person playing against policies. It reports only what that person's seat can see.
 
-    Each other seat draws one of `field` and keeps it. The deal moves left every hand, and stacks
-    start afresh with each episode: every hand, unless the rules make a match.
+    Each other seat is given a random policy of `field` for the whole session. The deal moves left
+    every hand. Stacks start afresh with each episode, which is one hand unless `rules.hands` > 1.
     """
 
     def __init__(self, rules: Rules, field: Sequence[Policy], seed: int, seat: int = 0) -> None:

@@ -21,7 +21,7 @@ class PlayedHands(NamedTuple):
 
     @property
     def payoffs(self) -> Ints:
-        """By table and seat."""
+        """Net chips, by table and seat."""
         seats = self.records["seats"]
         return np.asarray(seats["won_high"] + seats["won_low"] - seats["staked"], np.int64)
 
@@ -41,7 +41,7 @@ def play_hands(
     deal_seeds: np.typing.NDArray[np.uint64],
     rng: np.random.Generator,
 ) -> PlayedHands:
-    """One hand at each table, where `seating[table, seat]` says which policy sits. No matches."""
+    """Play one hand at each table. `seating[table, seat]` is an index into `policies`."""
     tables = TableBatch(rules, len(deal_seeds), pause=Pause.AFTER_HAND)
     tables.reset(deal_seeds)
     counts = np.zeros((len(policies), NUM_ACTIONS), np.int64)

@@ -34,7 +34,7 @@ class Moments:
 
     @property
     def variance(self) -> float:
-        """Infinite where one sample cannot tell."""
+        """The sample variance, or infinity if there is only one sample."""
         if self.count < 2:
             return math.inf
         return (self.count * self.squares - self.total**2) / (self.count * (self.count - 1))

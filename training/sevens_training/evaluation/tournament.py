@@ -1,4 +1,4 @@
-"""Each of several policies as the lone seat among a field of each other one."""
+"""A round robin: each policy plays one seat, against copies of each other policy in the rest."""
 
 import io
 import itertools
@@ -30,7 +30,7 @@ class Tournament:
     rules: Rules
     policies: tuple[str, ...]
     results: dict[tuple[str, str], Evaluation]
-    """By the lone seat, then the field. A policy does not meet itself: that is worth 0."""
+    """By the scored policy, then its opponent. No policy meets itself, since that scores 0."""
 
     @property
     def title(self) -> str:

@@ -24,7 +24,7 @@ class Panel(NamedTuple):
     series: Mapping[str, Sequence[Estimate | None]]
     """An estimate for each label. Every panel of a chart has the same series."""
     in_tokens: bool = False
-    """If not, in shares."""
+    """Whether the estimates are in tokens. Otherwise they are shares."""
 
 
 class Chart(NamedTuple):

@@ -1,4 +1,4 @@
-"""The value of a decision's situation. It is used in training only, so it may see everything."""
+"""The value network. It is used in training only, so it may see the hidden cards."""
 
 import torch
 from torch import Tensor, nn

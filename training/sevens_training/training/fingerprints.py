@@ -18,7 +18,7 @@ _DIGITS = 12
 
 
 def software_fingerprints() -> dict[str, str]:
-    """Sevens is told by its source too, because a checkout changes without a new version."""
+    """Versions, and a digest of Sevens's source, since a checkout changes without a new version."""
     folders = (Path(each.__path__[0]) for each in (sevens_env, sevens_agents, sevens_training))
     source = _digest(path.read_bytes() for each in folders for path in sorted(each.rglob("*.py")))
     return {

@@ -30,7 +30,7 @@ from sevens_training.workers import RayWorkers, Workers
 Module = TypeVar("Module", bound=nn.Module)
 
 PAST_NETWORKS = 16
-"""How many are kept, at even steps through the run."""
+"""How many earlier networks are kept as opponents, at even steps through the run."""
 _BYTES_PER_DECISION = 4000
 _BYTES_PER_ACTIVATION = 8
 

@@ -30,7 +30,7 @@ class Shard(NamedTuple):
     num_tables: int
     rank: int = 0
     threads: int = 1
-    """To step the tables with."""
+    """How many threads step the tables."""
 
 
 class SeatedTables(NamedTuple):
@@ -43,20 +43,20 @@ class SeatedTables(NamedTuple):
 
 
 class Arena(Protocol):
-    """All that the learner knows of a game."""
+    """The learner's interface to a game: it builds networks, and tables with opponents seated."""
 
     hidden_size: int
     reward_unit: float
     """About the size of a payoff."""
     decisions_per_episode: int
-    """About the most that a table gives, to plan memory by."""
+    """Roughly the most decisions in one table's episode, for estimating memory."""
 
     def new_network(self) -> PolicyNetwork: ...
 
     def seat_tables(
         self, shard: Shard, past: Sequence[PolicyNetwork], rng: np.random.Generator
     ) -> SeatedTables:
-        """`past` holds the learner's earlier networks."""
+        """Make a shard's tables and seat them. `past` holds the learner's earlier networks."""
 
 
 def decisions_per_episode(rules: Rules) -> int:

@@ -71,7 +71,7 @@ class Batch(NamedTuple):
 class Rollout(NamedTuple):
     batch: Batch
     payoffs: Floats
-    """Of each episode of each learner's seat."""
+    """The return of each seat that the learner played, in each episode."""
     against_others: NDArray[np.bool_]
     """Which of those were not pure self-play."""
 
