@@ -75,7 +75,7 @@ def test_a_run_of_version_1_goes_on(tmp_path):
     assert run.finished
     assert updates[:2] == RunFolder(RUN).metrics()
     assert [line["update"] for line in updates[:4]] == [1, 2, 3, 4]
-    assert run.config.processes is None
+    assert (run.config.processes, run.config.balance_tables) == (None, False)
 
 
 def test_a_run_of_version_2_is_read_whole():

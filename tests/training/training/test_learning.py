@@ -104,6 +104,16 @@ def test_each_decision_is_credited_with_its_own_seats_payoffs(game, hands):
     assert (payoffs > 0).any()
 
 
+def test_the_seats_of_each_table_share_one_weight():
+    config = TrainConfig(num_players=7, width=8)  # In passing, every seat has a decision.
+    learner = Learner(config, SevensArena(config))
+    setup = RolloutSetup(learner.arena, learner.network, learner.critic, [], 0, 1.0, torch.float32)
+    batch = collect(setup, Shard(number=0, num_tables=20)).batch
+    seats, rows = np.unique(batch.sequences, return_index=True)
+    assert np.bincount(seats // 7, batch.table_shares[rows]) == pytest.approx(np.ones(20))
+    assert len(set(batch.table_shares.tolist())) > 1
+
+
 def test_advantages_follow_one_seat_past_the_decisions_of_others():
     trajectories, table = Trajectories(num_tables=1, num_seats=3), np.array([0])
     for seat in (0, 1, 0):

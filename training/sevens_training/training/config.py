@@ -57,6 +57,8 @@ class TrainConfig(pydantic.BaseModel, frozen=True, extra="forbid", use_attribute
     """The share of tables that seat an earlier self."""
     learner_seat_share: Share = 0.25
     """At both kinds of table the learner has one seat, and each other with this chance."""
+    balance_tables: bool = True
+    """Weigh every table alike, however many of its seats the learner has."""
 
     network: Annotated[str, pydantic.AfterValidator(network_name)] = "cardwise"
     """cardwise shares weights across suits and seats; plain reads the observation as it is;
@@ -109,7 +111,7 @@ class TrainConfig(pydantic.BaseModel, frozen=True, extra="forbid", use_attribute
     @pydantic.field_validator("*", mode="before")
     @classmethod
     def _true_is_no_number(cls, value: Any, field: pydantic.ValidationInfo) -> Any:
-        if isinstance(value, bool) and field.field_name != "hidden_critic":
+        if isinstance(value, bool) and field.field_name not in ("hidden_critic", "balance_tables"):
             raise ValueError(f"{field.field_name} takes a value, not {value}")
         return value
 
@@ -203,8 +205,8 @@ def parse_config(contents: bytes, path: Path) -> TrainConfig:
         )
     settings = _with_plain_keys(parse_toml(contents, path), path)
     if "format_version" in settings:
-        # A stored config is complete. If it names no processes, its run had just the one.
-        settings.setdefault("processes", None)
+        # A stored config is complete. What it does not name did not exist when its run began.
+        settings = {"processes": None, "balance_tables": False} | settings
     if (version := settings.pop("format_version", FORMAT_VERSION)) not in (1, FORMAT_VERSION):
         raise SevensError(
             f"{path} has format version {version!r}, and this Sevens reads 1 to {FORMAT_VERSION}"

@@ -36,9 +36,12 @@ def ppo_update(
     dtype = number_format(network, device)
     batch = Batch._make(column.to(device) for column in batch)
     size = len(batch.choices)
-    spread = batch.advantages.std(correction=0) + 1e-8
-    explained_variance = 1 - spread**2 / (batch.returns.var(correction=0) + 1e-8)
-    batch = batch._replace(advantages=(batch.advantages - batch.advantages.mean()) / spread)
+    advantages = batch.advantages
+    explained_variance = 1 - advantages.var(correction=0) / (batch.returns.var(correction=0) + 1e-8)
+    if config.balance_tables:  # Or a table of self-play counts for every seat, and drowns the rest.
+        advantages = advantages * batch.table_shares
+    spread = advantages.std(correction=0) + 1e-8
+    batch = batch._replace(advantages=(advantages - advantages.mean()) / spread)
     entropies, log_ratios = torch.zeros(2, size, device=device)
     # Every process takes as many steps as the largest batch needs, or it would leave one waiting.
     num_steps = -(-group.largest(size) // config.minibatch_per_process)

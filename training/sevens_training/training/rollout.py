@@ -52,6 +52,8 @@ class Batch(NamedTuple):
     actions: Tensor
     sequences: Tensor
     """The same number for all of one seat's decisions in an episode, which are in order."""
+    table_shares: Tensor
+    """1 over the number of seats that the learner has at the decision's table."""
 
     @property
     def inputs(self) -> Inputs:
@@ -95,9 +97,10 @@ def collect(setup: RolloutSetup, shard: Shard) -> Rollout:
     advantages = torch.from_numpy(
         trajectories.advantages(values.numpy(), setup.arena.reward_unit, setup.gae_lambda)
     )
+    shares = 1 / torch.from_numpy(is_learner).sum(1)[sequences // is_learner.shape[1]]
     has_others = ~is_learner.all(axis=1, keepdims=True) & is_learner
     return Rollout(
-        Batch._make([*stored, advantages, advantages + values, played, sequences]),
+        Batch._make([*stored, advantages, advantages + values, played, sequences, shares]),
         trajectories.payoffs[is_learner],
         has_others[is_learner],
     )
