@@ -92,7 +92,7 @@ class SingleSeatVecEnv(TableAttributes, VecEnv):  # type: ignore[misc]
                 seats.info(table) | {"TimeLimit.truncated": False} for table in range(len(dones))
             ]
             ended = np.flatnonzero(dones)
-            for table, observation in zip(ended, seats.observe(ended), strict=True):
+            for table, observation in zip(ended.tolist(), seats.observe(ended), strict=True):
                 infos[table]["terminal_observation"] = observation
             seats.restart(self.np_random)
             for table in ended.tolist():
