@@ -6,6 +6,7 @@ import io
 import os
 import select
 import sys
+import traceback
 import warnings
 from collections import Counter
 from collections.abc import Sequence
@@ -47,6 +48,13 @@ def main(args: Sequence[str] | None = None) -> None:
             sys.exit(f"sevens {name}: {str(error) or repr(error)}")
         # The reader, such as `head`, has all that it wants.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except SystemExit as stop:
+        # Only the parser, after its help, may end a command early and still report success.
+        *_, (frame, _) = traceback.walk_tb(stop.__traceback__)
+        module = frame.f_globals.get("__name__", "")
+        if stop.code or module.partition(".")[0] in ("tyro", "argparse"):
+            raise
+        sys.exit(f"sevens {name}: exit() was called in {module} before the command had finished")
     except KeyboardInterrupt as stop:
         print(stop, file=sys.stderr)
         sys.exit(INTERRUPTED)

@@ -21,6 +21,11 @@ class CutShort:
         raise EOFError("the policy's own")
 
 
+class Quits:
+    def act(self, observation, action_mask, rng):
+        sys.exit()
+
+
 @pytest.fixture(autouse=True)
 def _own_path(monkeypatch):
     monkeypatch.setattr(sys, "path", sys.path.copy())
@@ -37,6 +42,11 @@ def test_a_broken_pipe_in_a_policy_is_an_error(pipe, monkeypatch):
     monkeypatch.setattr(sys, "stdout", pipe[1])
     with pytest.raises(SystemExit, match="sevens evaluate: BrokenPipeError"):
         main([*EVALUATE, f"{__name__}:Disconnected", "--json"])
+
+
+def test_a_policy_that_exits_is_an_error():
+    with pytest.raises(SystemExit, match=r"exit\(\) was called in .*test_main"):
+        main([*EVALUATE, f"{__name__}:Quits", "--json"])
 
 
 @pytest.mark.parametrize("flags", [[], ["--json"]])
