@@ -42,10 +42,11 @@ class GameLoop:
         self, tables: TableBatch, policies: Sequence[Policy], seating: Ints, who: str = "a policy"
     ) -> None:
         self._who = who
-        self.tables, self.policies, self.seating = tables, list(policies), seating
+        self.tables, self.seating = tables, seating
+        self.policies = list(map(_with_own_states, policies))
         self._with_memory = {
             index: policy
-            for index, policy in enumerate(policies)
+            for index, policy in enumerate(self.policies)
             if isinstance(policy, PolicyWithMemory)
         }
 
@@ -108,3 +109,10 @@ class GameLoop:
                 f"{type(policy).__name__} seems to need observation='features', but policies are "
                 f"given raw observations: call sevens_env.features in its act. It raised: {error}"
             ) from error
+
+
+def _with_own_states(policy: Policy) -> Policy:
+    """Every loop numbers its tables from 0, so two must not share a recurrent network's states."""
+    # By name, since the class needs PyTorch; on the type, since a wrapper may forward attributes.
+    renew = getattr(type(policy), "_with_new_states", None)
+    return renew(policy) if renew else policy

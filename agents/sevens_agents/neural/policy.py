@@ -1,5 +1,6 @@
 """A trained network as a policy, and how it is saved and loaded."""
 
+import copy
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
@@ -103,6 +104,12 @@ class RecurrentPolicy(TrainedPolicy):
     def __init__(self, network: PolicyNetwork, rules: Rules) -> None:
         super().__init__(network, rules)
         self._states = SeatStates(network.state_size)
+
+    def _with_new_states(self) -> "RecurrentPolicy":
+        """The same network, with states of its own that are all zeros. `GameLoop` calls this."""
+        twin = copy.copy(self)
+        twin._states = SeatStates(self.network.state_size)
+        return twin
 
     def locate(self, tables: Ints, seats: Ints) -> None:
         """Say at which table and seat each row of the next batch is."""

@@ -16,6 +16,7 @@ from sevens_agents.interactive.session import Session
 from sevens_agents.neural import Network, RecurrentNetwork
 from sevens_agents.neural.custom import CustomNetwork
 from sevens_agents.neural.networks import PlainNetwork
+from sevens_agents.single_seat import SingleSeatEnv
 from sevens_cli.main import main
 from sevens_env import NUM_ACTIONS, SevensError
 from sevens_training.training import TrainConfig, exploiter, resume, runs, train
@@ -118,6 +119,27 @@ def test_a_recurrent_policy_keeps_seats_apart_and_forgets_ended_episodes(recurre
     assert chances(5, 0) == second != first == chances(0, 0)
     with pytest.raises(SevensError, match="call locate"):
         policy.act(step.observation, step.action_mask, np.random.default_rng(0))
+
+
+def test_environments_that_share_a_recurrent_policy_share_none_of_its_states(recurrent_run):
+    def seen_beside_another_table(share):
+        policy = load_policy(recurrent_run, "stud8")
+        with torch.no_grad():  # So that the state decides the play.
+            for layer in (policy.network.module.head, policy.network.module.memory):
+                for weights in layer.parameters():
+                    weights.normal_(std=3, generator=torch.Generator().manual_seed(0))
+        other = SingleSeatEnv("stud8", opponents=policy if share else "caller")
+        env, seen = SingleSeatEnv("stud8", opponents=policy), []
+        for seed in range(10):
+            env.reset(seed=seed)
+            is_over = False
+            while not is_over:
+                other.reset(seed=100 + len(seen))
+                observation, _, is_over, _, _ = env.step(sevens_env.Action.CALL)
+                seen.append(observation.tolist())
+        return seen
+
+    assert seen_beside_another_table(share=True) == seen_beside_another_table(share=False)
 
 
 def test_hints_are_what_a_recurrent_policy_would_do_in_that_seat(recurrent_run):
