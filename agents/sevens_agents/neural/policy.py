@@ -93,7 +93,9 @@ class TrainedPolicy(CheckedPolicy):
         except RuntimeError as error:
             fault = "is damaged" if is_ours else f"does not fit {saved.architecture} as it is now"
             raise SevensError(f"{path} {fault}: {error}") from error
-        if not all(weight.isfinite().all() for weight in weights.values()):
+        # A user's buffer may be infinite on purpose, as an attention mask is.
+        learned = weights.values() if is_ours else network.parameters()
+        if not all(weight.isfinite().all() for weight in learned):
             raise SevensError(f"{path} is damaged: some of its weights are not finite numbers")
         return policy_of(network.float(), rules)
 

@@ -39,6 +39,7 @@ class Mine(Network):
         super().__init__(layout, width, depth)
         self.state_size = 3
         self.scale = torch.full((layout.size,), 0.5)  # Not saved.
+        self.register_buffer("attention_mask", torch.full((2, 2), -torch.inf).triu(1))
         self.drop = torch.nn.Dropout(0.5)
         self.layer = torch.nn.Linear(layout.size + 3, 59 + 3)
         self.frozen = torch.nn.Parameter(torch.ones(1), requires_grad=False)
