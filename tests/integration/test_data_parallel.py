@@ -132,6 +132,13 @@ def test_a_scripts_own_recurrent_network_trains_in_two_processes(tmp_path):
     assert (int(hands) >= 8, is_initialized) == (True, "False")
 
 
+def test_a_network_is_found_in_every_process_under_a_modules_second_name_for_it(tmp_path):
+    (tmp_path / "nets.py").write_text("from sevens_agents.neural import RecurrentNetwork as Mine")
+    flags = "--network nets:Mine --game stud --steps 1 --tables 4 --width 4 --processes 2"
+    run([*SEVENS, *TRAIN, *flags.split(), "--run-dir", "run"], cwd=tmp_path)
+    assert len(RunFolder(tmp_path / "run").metrics()) == 1
+
+
 FAILING = """
 import sys, sevens_env
 

@@ -24,7 +24,7 @@ import cloudpickle
 import psutil
 import torch
 
-from sevens_agents.neural.base import imported_networks
+from sevens_agents.neural.base import INHERITED, networks_by_name
 from sevens_env import SevensError
 from sevens_training.training import child_process
 from sevens_training.training.hardware import Device
@@ -66,12 +66,12 @@ def launch(
             return result
 
 
-def _pickled_networks() -> list[bytes]:
+def _pickled_networks() -> dict[str, bytes]:
     """The users' network classes that this process knows, for the others to know too."""
-    pickled = []
-    for network in imported_networks():
+    pickled = {}
+    for name, network in networks_by_name().items():
         with contextlib.suppress(Exception):  # If the run needs it, the leader says so.
-            pickled.append(cloudpickle.dumps(network))
+            pickled[name] = cloudpickle.dumps(network)
     return pickled
 
 
@@ -154,7 +154,7 @@ def _supervise(
 
 def _run_job(
     job: bytes,
-    networks: list[bytes],
+    networks: dict[str, bytes],
     store: str,
     size: int,
     device: Device,
@@ -172,10 +172,9 @@ def _run_job(
     warnings.showwarning = lambda text, *_, **__: tell("warning", str(text))
     try:
         torch.set_num_threads(threads)
-        classes = []  # A class that nothing refers to would be collected.
-        for network in networks:
+        for name, network in networks.items():
             with contextlib.suppress(Exception):
-                classes.append(pickle.loads(network))
+                INHERITED[name] = pickle.loads(network)
         file_store = torch.distributed.FileStore(store, size)  # type: ignore[attr-defined]
         group = join(device, rank, size, store=file_store, rank=rank, world_size=size)
         result = pickle.loads(job)(group, stop, lambda *arguments: tell("report", arguments))
