@@ -256,6 +256,13 @@ def test_a_name_that_is_no_imported_network_is_refused(tmp_path, name, message):
     assert "this" not in sys.modules
 
 
+def test_a_class_is_not_swapped_for_a_later_one_of_the_same_name():
+    first, second = (type("Twin", (Faulty,), {"__module__": __name__}) for _ in range(2))
+    assert TrainConfig(network=second).network == f"{__name__}:Twin"
+    with pytest.raises(ValueError, match="Twin now means another class"):
+        TrainConfig(network=first)
+
+
 def test_files_of_a_class_that_has_changed_are_refused(tmp_path, monkeypatch):
     train(TrainConfig(network=Faulty, **SMALL), tmp_path)
     build = Faulty.__init__

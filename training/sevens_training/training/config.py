@@ -106,7 +106,16 @@ class TrainConfig(pydantic.BaseModel, frozen=True, extra="forbid", use_attribute
     @pydantic.field_validator("network", mode="before")
     @classmethod
     def _class_or_name(cls, value: Any) -> Any:
-        return f"{value.__module__}:{value.__qualname__}" if isinstance(value, type) else value
+        if not isinstance(value, type):
+            return value
+        from sevens_agents.neural.base import find_network  # Only a class needs PyTorch.
+
+        if find_network(name := f"{value.__module__}:{value.__qualname__}") is not value:
+            raise ValueError(
+                f"a run stores only the name of its network, and {name} now means another class: "
+                "give each class a name of its own"
+            )
+        return name
 
     @pydantic.field_validator("*", mode="before")
     @classmethod
