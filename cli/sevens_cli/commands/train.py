@@ -80,8 +80,12 @@ def parse_and_run(prog: str, args: list[str]) -> None:
     from sevens_training.training.process_group import torchrun_size
     from sevens_training.training.scaling import default_processes
 
-    if torchrun_size() and "processes" not in given:
+    if torchrun_size() and not given & {"processes", "resume"}:
         config = make_config(settings | {"processes": torchrun_size()})
+    elif torchrun_size() > 1 and "processes" in given and config.processes != torchrun_size():
+        raise SevensError(
+            f"--processes is {config.processes}, and torchrun started {torchrun_size()}: leave it out"
+        )
     elif not (given | base.model_fields_set) & _SETTLE_PROCESSES:
         config = make_config(settings | {"processes": default_processes(config, session.device)})
     train_and_report(

@@ -105,6 +105,18 @@ def test_the_command_uses_the_cores_that_it_has_work_for(
     assert chosen[0].processes == processes
 
 
+def test_torchrun_sets_the_processes_of_a_new_run_alone(monkeypatch):
+    chosen = []
+    monkeypatch.setenv("TORCHELASTIC_RUN_ID", "job")
+    monkeypatch.setenv("WORLD_SIZE", "1024")  # More than a default update has tables.
+    monkeypatch.setattr(training, "train_and_report", lambda run, **_: chosen.append(run))
+    command.parse_and_run("train", ["--batch-growth", "64"])
+    command.parse_and_run("train", ["--resume", "earlier"])
+    assert (chosen[0][0].processes, chosen[1].name) == (1024, "earlier")
+    with pytest.raises(SevensError, match="--processes is 1, and torchrun started 1024"):
+        command.parse_and_run("train", ["--processes", "1"])
+
+
 def test_a_containers_quota_limits_the_cores(tmp_path, monkeypatch):
     monkeypatch.setattr(scaling.os, "sched_getaffinity", lambda _: range(64), raising=False)
     monkeypatch.setattr(scaling, "_CPU_QUOTA", tmp_path / "cpu.max")
