@@ -106,3 +106,21 @@ def test_a_model_of_features_that_is_given_raw_observations_is_told_so():
 
     with pytest.raises(SevensError, match=r"Linear seems to need observation='features'.*matmul"):
         evaluate_policy(Linear(), "random", game="stud", hands=7)
+
+
+@pytest.mark.parametrize("mode", ["NextStep", "SameStep", "Disabled"])
+def test_each_autoreset_mode_and_a_partial_reset_keep_the_count_of_masked_steps(mode):
+    arguments = {"opponents": Raiser(), "on_illegal": "raise", "autoreset_mode": mode}
+    envs = SingleSeatVectorEnv("stud", 8, no_fold_steps=8 * 40, **arguments)
+    envs.reset(seed=1)
+    may_fold, endings = [], 0
+    for step in range(43):
+        masks = envs.action_masks()
+        may_fold.append(masks[:, Action.FOLD].any())
+        ended = envs.step(masks.argmax(axis=1))[2]  # It folds whenever it may.
+        endings += ended.sum()
+        chosen = (np.arange(8) == step) | (ended & (mode == "Disabled"))
+        if chosen.any():
+            envs.reset(options={"reset_mask": chosen})
+    assert endings > 8
+    assert may_fold.index(True) == 40
