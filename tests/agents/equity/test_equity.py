@@ -170,7 +170,7 @@ def test_refuses_rows_that_no_table_gives(midgame):
     for rows, masks, message in (
         (observation[0], mask[0], "must be numbers of shape"),
         (observation[:, 1:], mask, "must be numbers of shape"),
-        (observation, mask[1:], "a mask for each"),
+        (observation, mask[1:], "a mask is needed for each"),
         (observation, 0 * mask, "cannot come from a table"),
         (observation + 1, mask, "cannot come from a table"),
     ):
