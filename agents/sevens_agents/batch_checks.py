@@ -1,7 +1,7 @@
 """The base of our own policies, which checks a batch before compiled code reads it."""
 
 import abc
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 
@@ -48,6 +48,12 @@ class CheckedPolicy(abc.ABC):
 
     def _checked(self, observation: Any, action_mask: Any) -> tuple[Floats, Masks]:
         return checked_batch(observation, action_mask, self._layout)
+
+
+def is_stateless(policy: object) -> TypeGuard[CheckedPolicy]:
+    """Whether a policy surely has no memory. Only our own classes qualify, not their subclasses."""
+    is_ours = isinstance(policy, CheckedPolicy) and type(policy).__module__.startswith("sevens_")
+    return is_ours and not hasattr(policy, "locate")
 
 
 @kernel

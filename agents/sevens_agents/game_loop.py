@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sevens_agents.compiled_seats import CompiledSeats
 from sevens_agents.policy import Policy, PolicyWithMemory
-from sevens_env.actions import WAIT
+from sevens_env.actions import NUM_ACTIONS, WAIT
 from sevens_env.engine.state import NOBODY
 from sevens_env.errors import IllegalActionError, SevensError
 from sevens_env.observation.layout import ObservationLayout
@@ -36,10 +37,19 @@ class GameLoop:
     `seating[table, seat]` is an index into `policies`, or `OPEN_SEAT`. The loop never changes it,
     so it stays fixed from hand to hand unless the caller draws it again. Errors call a policy
     `who`.
+
+    Unless `every_turn` is asked for, the scripted players and small networks play on in compiled
+    code, many times faster. A `Turn` then leaves out their actions, and its step includes them.
     """
 
     def __init__(
-        self, tables: TableBatch, policies: Sequence[Policy], seating: Ints, who: str = "a policy"
+        self,
+        tables: TableBatch,
+        policies: Sequence[Policy],
+        seating: Ints,
+        who: str = "a policy",
+        *,
+        every_turn: bool = True,
     ) -> None:
         self._who = who
         self.tables, self.seating = tables, seating
@@ -49,6 +59,10 @@ class GameLoop:
             for index, policy in enumerate(self.policies)
             if isinstance(policy, PolicyWithMemory)
         }
+        self.action_counts = np.zeros((len(policies), NUM_ACTIONS), np.int64)
+        """By policy and action: how often it has been played."""
+        compiled = [] if every_turn else self.policies
+        self._compiled = CompiledSeats(tables, compiled, self.action_counts)
 
     def turns(
         self, rng: np.random.Generator, which: Ints | None = None, actions: Ints | None = None
@@ -61,16 +75,21 @@ class GameLoop:
         which = self.tables.everywhere if which is None else which
         actions = np.full(len(which), WAIT) if actions is None else actions
         seats = self.tables.actors(which)
+        self._compiled.read_weights()
         while len(which):
             step = self.tables.step(which, actions)
+            self._compiled.play_on(which, step, self.seating, rng)
             if self._with_memory:
                 self.end_episodes(which[step.done])
             yield Turn(which, seats, actions, step)
             players = self.seating[which, step.seat]
             players[step.seat == NOBODY] = OPEN_SEAT
-            actions, playing = self._choose(which, players, step, rng), players != OPEN_SEAT
+            if not (playing := players != OPEN_SEAT).any():
+                return
+            actions = self._choose(which, players, step, rng)
             which, seats = which[playing], step.seat[playing]
             actions, _ = self.tables.checked(which, actions[playing], _REFUSE, self._who)
+            np.add.at(self.action_counts, (players[playing], actions), 1)
 
     def end_episodes(self, tables: Ints) -> None:
         """Tell the policies with memory that the episodes at these tables are over."""
@@ -81,10 +100,8 @@ class GameLoop:
     def _choose(self, which: Ints, players: Ints, step: Step, rng: np.random.Generator) -> Ints:
         """Each policy gets a copy of its own rows and nothing else."""
         actions = np.full(len(which), WAIT)
-        for index, policy in enumerate(self.policies):
-            rows = np.flatnonzero(players == index)
-            if not len(rows):
-                continue
+        for index in np.flatnonzero(np.bincount(players - OPEN_SEAT)[1:]).tolist():
+            policy, rows = self.policies[index], np.flatnonzero(players == index)
             if index in self._with_memory:
                 self._with_memory[index].locate(which[rows], step.seat[rows])
             seen = step.observation.take(rows, 0), step.action_mask.take(rows, 0)

@@ -39,6 +39,13 @@ def random_below(table: Record, limit: int) -> int:
 
 
 @compiled
+def random_fraction(generator: Record) -> float:
+    """From 0 up to 1, and exact in float32. The record needs only an `rng_state`."""
+    generator["rng_state"] += _INCREMENT
+    return float(_mix(generator["rng_state"]) >> np.uint64(40)) / (1 << 24)
+
+
+@compiled
 def _random_card(table: Record, cards: int) -> int:
     """A card drawn evenly from a set that is not empty."""
     for _ in range(random_below(table, count(cards))):

@@ -82,7 +82,7 @@ class TableBatch:
         threads: int = 1,
         extra_bytes: int = 0,
     ) -> None:
-        self.rules, self._pause = rules, int(pause)
+        self.rules, self.pause = rules, int(pause)
         self._pool = ThreadPool(whole_number("threads", threads, 1, MAX_THREADS))
         self.layout = ObservationLayout(rules)
         num_tables = whole_number("num_tables", num_tables, 1, MAX_TABLES)
@@ -124,7 +124,7 @@ class TableBatch:
         step = self.buffers
         if len(which) < len(self.everywhere):
             step = Step._make(buffer[: len(which)] for buffer in step)
-        state = self.records, self._rules, which, actions, self._pause
+        state = self.records, self._rules, which, actions, self.pause
         self._pool.run(kernels.step_tables, *state, *step, self.legal, np.zeros(2, np.int64))
         return step
 

@@ -9,15 +9,9 @@ from collections.abc import Iterable
 import numpy as np
 
 from sevens_agents import Policy
-from sevens_agents.batch_checks import CheckedPolicy
+from sevens_agents.batch_checks import is_stateless
 
 _CONTAINERS = (dict, list, set, deque, np.ndarray)
-
-
-def is_stateless(policy: Policy) -> bool:
-    """Whether a policy surely has no memory. Only our own classes qualify, not their subclasses."""
-    is_ours = isinstance(policy, CheckedPolicy) and type(policy).__module__.startswith("sevens_")
-    return is_ours and not hasattr(policy, "locate")
 
 
 def fresh_copy(policy: Policy) -> Policy:

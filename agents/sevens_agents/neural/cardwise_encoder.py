@@ -37,7 +37,7 @@ def encode(
     cards: Row,
     actions: NDArray[np.int64],
 ) -> int:
-    """Fill zeroed `contexts` and `cards`, and say which action each choice is: -1 if illegal.
+    """Fill `contexts` and `cards`, and say which action each choice is: -1 if illegal.
 
     Returns the first row that no table could have given, or -1.
     """
@@ -47,6 +47,8 @@ def encode(
         hand = decoder.plane_cards(observation[f.HAND :])
         if count(hand) > game["hand_size"]:
             return row
+        for place in range(out.CONTEXT_SIZE):
+            context[place] = 0
         picked = dead = 0
         if game["num_reveals"]:
             picks = observation[decoder.picks_start(observation) :]
@@ -70,14 +72,16 @@ def encode(
         context[out.MAY_RAISE] = mask[RAISE]
 
         slots, slot = cards.shape[1], 0
+        for unused in range(slots):
+            actions[row, unused] = -1
+            for place in range(out.CARD_SIZE):
+                cards[row, unused, place] = 0
         for card in range(NUM_CARDS if slots else 0):
             if mask[card] and slot < slots:
                 _write_card(cards[row, slot], card, kept, picked, dead, high, wilds, game)
                 cards[row, slot, out.LOSES_LOW] += context[out.LOW + 1]
                 actions[row, slot] = card
                 slot += 1
-        for unused in range(slot, slots):
-            actions[row, unused] = -1
         for action in range(FOLD, NUM_ACTIONS):
             actions[row, slots + action - FOLD] = action if mask[action] else -1
     return -1

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from sevens_agents.neural import cardwise_fields as fields
+from sevens_agents.neural import sparse_network as sparse
 from sevens_agents.neural.cardwise_encoder import encode
 from sevens_env import Action, Rules, SevensError
 from sevens_env.rules.records import engine_rules
@@ -88,6 +89,10 @@ class PolicyNetwork(nn.Module, abc.ABC):
     def sharpen(self, factor: float) -> None:
         """Multiply every logit from now on."""
 
+    def sparse_parameters(self) -> list[Floats]:
+        """Each layer's weight and bias, if `sparse_network` can play this network."""
+        return []
+
 
 class PlainNetwork(PolicyNetwork):
     """A multi-layer perceptron from the observation to a logit for each action."""
@@ -125,13 +130,19 @@ class CardwiseNetwork(PlainNetwork):
         self.slots = fields.CARD_SLOTS if has_picks else 0
 
     def encode(self, observation: Floats, mask: Masks, rules: Rules) -> tuple[Inputs, Ints]:
-        context = np.zeros((len(mask), fields.CONTEXT_SIZE), np.float32)
-        cards = np.zeros((len(mask), self.slots, fields.CARD_SIZE), np.float32)
+        context = np.empty((len(mask), fields.CONTEXT_SIZE), np.float32)
+        cards = np.empty((len(mask), self.slots, fields.CARD_SIZE), np.float32)
         actions = np.empty((len(mask), self.slots + len(Action)), np.int64)
         row = encode(observation, mask, engine_rules(rules), context, cards, actions)
         if row >= 0:
             raise SevensError(f"observation {row} holds more than {rules.hand_size} cards in hand")
         return Inputs(*map(torch.from_numpy, (context, cards, actions >= 0))), actions
+
+    def sparse_parameters(self) -> list[Floats]:
+        parameters = [each.detach() for each in self.parameters()]
+        is_small = self.width <= sparse.MAX_WIDTH and sum(map(Tensor.numel, parameters)) <= sparse.MAX_WEIGHTS
+        is_usual = all(each.is_cpu and each.dtype == torch.float32 for each in parameters)
+        return [each.numpy() for each in parameters] if is_small and is_usual else []
 
     def _logits(self, outputs: Tensor, inputs: Inputs) -> Tensor:
         weights, logits = torch.split(outputs, [fields.CARD_SIZE, len(Action)], dim=1)

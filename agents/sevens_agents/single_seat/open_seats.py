@@ -70,7 +70,8 @@ class OpenSeats:
             extra_bytes=4 * floats + _SMALL_ARRAYS + extra_bytes,
         )
         seating = np.full((num_tables, rules.num_players), OPEN_SEAT)
-        self._loop = GameLoop(self._tables, load_field(opponents, rules), seating, "an opponent")
+        field = load_field(opponents, rules)
+        self._loop = GameLoop(self._tables, field, seating, "an opponent", every_turn=False)
 
         self._raw = np.zeros((num_tables, self._tables.layout.size), np.float32)
         self.action_mask = np.zeros((num_tables, NUM_ACTIONS), np.int8)

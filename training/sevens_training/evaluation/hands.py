@@ -8,7 +8,7 @@ import numpy as np
 
 from sevens_agents import Policy
 from sevens_agents.game_loop import GameLoop
-from sevens_env import NUM_ACTIONS, Action, Rules, game_rules
+from sevens_env import Rules, game_rules
 from sevens_env.runtime.kernels import Ints, Pause, Records
 from sevens_env.runtime.table_batch import TableBatch
 
@@ -44,8 +44,7 @@ def play_hands(
     """Play one hand at each table. `seating[table, seat]` is an index into `policies`."""
     tables = TableBatch(rules, len(deal_seeds), pause=Pause.AFTER_HAND)
     tables.reset(deal_seeds)
-    counts = np.zeros((len(policies), NUM_ACTIONS), np.int64)
-    for turn in GameLoop(tables, policies, seating).turns(rng):
-        np.add.at(counts, (seating[turn.tables, turn.seats], turn.actions), 1)
-    counts[:, Action.WAIT] = 0  # The turn that deals.
-    return PlayedHands(tables.records, counts)
+    loop = GameLoop(tables, policies, seating, every_turn=False)
+    for _ in loop.turns(rng):
+        pass
+    return PlayedHands(tables.records, loop.action_counts)

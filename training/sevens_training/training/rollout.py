@@ -87,7 +87,7 @@ def collect(setup: RolloutSetup, shard: Shard) -> Rollout:
     trajectories = Trajectories(*seating.shape)
     learner = _RecordingPolicy(setup, tables, trajectories)
     seating = np.where(is_learner, len(opponents), seating)
-    for turn in GameLoop(tables, [*opponents, learner], seating).turns(rng):
+    for turn in GameLoop(tables, [*opponents, learner], seating, every_turn=False).turns(rng):
         trajectories.add_rewards(turn.tables, turn.step.rewards)
 
     if not learner.decisions:  # The others all folded first, which only a tiny shard can see.
