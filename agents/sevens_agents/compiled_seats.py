@@ -90,7 +90,7 @@ class CompiledSeats:
         for index, parameters in found.items():
             self._players[index] = 0
             if parameters:
-                width, depth = len(parameters[0]), len(parameters) // 2 - 1
+                width, depth = sparse.shape_of(parameters)
                 self._players[index] = _Kind.NETWORK, start, width, depth
                 start += sparse.packed_rows(width, depth)
         self._weights = sparse.pack([each for n in found.values() for each in n])

@@ -1,7 +1,7 @@
 """A hand at its best: every way to combine its cards, tried separately for high and for low."""
 
 from sevens_env.compiled.bitsets import count, next_subset
-from sevens_env.compiled.decorators import Record, compiled
+from sevens_env.compiled.decorators import Record, compiled, inlined
 from sevens_env.hands.high import high_value
 from sevens_env.hands.low import low_value
 from sevens_env.hands.values import NO_LOW
@@ -17,6 +17,25 @@ def best_values(cards: int, rules: Record) -> tuple[int, int, int]:
 @compiled
 def best_values_with(cards: int, spare_wilds: int, rules: Record) -> tuple[int, int, int]:
     """Like `best_values` with extra wilds, which bounds what as many unseen cards could add."""
+    return _best(cards, spare_wilds, rules, True, True)
+
+
+@compiled
+def best_high(cards: int, rules: Record) -> tuple[int, int]:
+    """The best high and the most wilds, in half the time of `best_values`."""
+    high, _, wilds = _best(cards, 0, rules, True, False)
+    return high, wilds
+
+
+@compiled
+def best_low(cards: int, spare_wilds: int, rules: Record) -> int:
+    return _best(cards, spare_wilds, rules, False, True)[1]
+
+
+@inlined
+def _best(
+    cards: int, spare_wilds: int, rules: Record, for_high: bool, for_low: bool
+) -> tuple[int, int, int]:
     naturals = cards & ~rules["wild_cards"]
     natives = count(cards & rules["wild_cards"]) + spare_wilds
     candidates = combinable(cards, rules)
@@ -25,8 +44,10 @@ def best_values_with(cards: int, spare_wilds: int, rules: Record) -> tuple[int, 
     while True:
         if made or not combined:
             wilds = natives + made
-            high = max(high, high_value(naturals & ~combined, wilds))
-            low = min(low, low_value(naturals & ~combined, wilds, rules["low"]))
+            if for_high:
+                high = max(high, high_value(naturals & ~combined, wilds))
+            if for_low:
+                low = min(low, low_value(naturals & ~combined, wilds, rules["low"]))
             most_wilds = max(most_wilds, wilds)
         combined = next_subset(combined, candidates)
         if not combined:

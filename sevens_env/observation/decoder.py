@@ -8,25 +8,27 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sevens_env.cards import NUM_CARDS
-from sevens_env.compiled.decorators import Record, compiled
+from sevens_env.compiled.decorators import Record, compiled, inlined
 from sevens_env.engine.state import ALL_WAGERS
 from sevens_env.hands.card_sets import ACE, LOW_ACE, card_bit
 from sevens_env.hands.low import KING_OR_UNDER, LowRule
 from sevens_env.hands.values import HAND_SIZE
 from sevens_env.observation import fields as f
+from sevens_env.observation.simd import read_cards
 from sevens_env.rules.structure import CARDS_PER_SEAT, MAX_ROUNDS, BetSize
 
 Row = NDArray[np.float32]
 Mask = NDArray[np.int8]
 
+_CODED_CARDS = np.array([0, *map(card_bit, range(NUM_CARDS))])
 _SIX_FOUR = sum(1 << rank for rank in (LOW_ACE, 2, 3, 4, 6))
 _WHEEL = sum(1 << rank for rank in (LOW_ACE, 2, 3, 4, 5))
 
 
-@compiled
+@inlined
 def unscaled(value: float, scale: int) -> int:
     """The whole number, from 0 to `scale`, that was divided by `scale` to give `value`."""
-    return int(min(value, 1.0) * scale + 0.5) if value > 0 else 0
+    return int(min(value if value > 0 else 0.0, 1.0) * scale + 0.5)
 
 
 @compiled
@@ -44,19 +46,15 @@ def picks_start(row: Row) -> int:
 @compiled
 def plane_cards(plane: Row | Mask) -> int:
     """The cards whose flags are set, among the first 52 values of a card plane or a mask."""
-    cards = 0
-    for card in range(NUM_CARDS):
-        cards |= card_bit(card) * (plane[card] != 0)
-    return cards
+    return read_cards(plane)
 
 
-@compiled
+@inlined
 def coded_cards(codes: Row, how_many: int = 1) -> int:
     """The cards that the first `how_many` card codes stand for. A code of 0 is no card."""
     cards = 0
     for place in range(how_many):
-        number = unscaled(codes[place], NUM_CARDS)
-        cards |= card_bit(number - 1) if number else 0
+        cards |= _CODED_CARDS[unscaled(codes[place], NUM_CARDS)]
     return cards
 
 

@@ -8,7 +8,7 @@ from sevens_env.cards import NUM_CARDS
 from sevens_env.compiled.bitsets import count, lowest, without_lowest
 from sevens_env.compiled.decorators import Record, compiled, kernel
 from sevens_env.engine.state import ALL_WAGERS, Phase
-from sevens_env.hands.best import best_values, best_values_with
+from sevens_env.hands.best import best_high, best_values, best_values_with
 from sevens_env.hands.card_sets import (
     ACE,
     DEUCE,
@@ -26,6 +26,7 @@ from sevens_env.observation import fields as raw
 from sevens_env.observation.decoder import Mask, Row
 from sevens_env.rules.structure import CARDS_PER_SEAT, MAX_PASSED, MAX_ROUNDS, Street
 
+_Values = tuple[int, int, int]
 _LOW_CARDS = (1 << ACE | 0b1111100) * EVERY_SUIT
 """Aces to sixes."""
 _PASSING, _ORDERING = raw.PHASE + Phase.PASSING.value, raw.PHASE + Phase.ORDERING.value
@@ -63,11 +64,12 @@ def _write_row(features: Row, row: Row, mask: Mask, hand: int, rules: Record) ->
     _mark(cards, f.HELD, hand & ~picked & ~board, 1.0)
     _mark(cards, f.PLAYED, picked | board, 1.0)
     _mark(cards, f.RIVAL_SHOWS, rivals_show, 1.0)
+    high, low, wilds = _write_hand(features, kept, rules)
     if rules["num_reveals"]:
         _write_passes(cards, row, rivals_show | board * (not row[_ORDERING]), rules)
-        _write_picks(cards, decoder.plane_cards(mask) & hand, kept, board, row[_ORDERING], rules)
+        choices = decoder.plane_cards(mask) & hand
+        _write_picks(cards, choices, kept, high, wilds, board, row[_ORDERING], rules)
     _write_situation(features, row, mask, rules)
-    high, low = _write_hand(features, kept, rules)
     _write_seats(features, row, hand | rivals_show, board, high, low, rules)
 
 
@@ -119,24 +121,23 @@ def _write_passes(cards: Row, row: Row, face_up: int, rules: Record) -> None:
 
 @compiled
 def _write_picks(
-    cards: Row, choices: int, kept: int, board: int, is_ordering: float, rules: Record
+    cards: Row, choices: int, kept: int, high: int, wilds: int, board: int, is_ordering: float, rules: Record
 ) -> None:
     """What each card that may be picked does for the hand, and would do for the board."""
     if not choices:
         return
-    high, _, wilds = best_values(kept, rules)
     toward_low, naturals = cards_toward_low(kept, rules), kept & ~rules["wild_cards"]
-    showing = category_of(best_values(board, rules)[0])
+    showing = category_of(best_high(board, rules)[0]) if is_ordering else 0
     while choices:
         card = card_at(lowest(choices))
         block, rest = cards[card * (len(cards) // NUM_CARDS) :], kept & ~card_bit(card)
-        rest_high, _, rest_wilds = best_values(rest, rules)
+        rest_high, rest_wilds = best_high(rest, rules)
         block[f.MAKES_WILD] = rest_wilds < wilds
         block[f.OF_A_KIND] = (cards_of_rank(naturals, card // 4) - 1) / 2
         block[f.HIGH_LOSS] = (category_of(high) - category_of(rest_high)) / 3
         block[f.LOW_LOSS] = cards_toward_low(rest, rules) < toward_low
         if is_ordering:
-            shown = category_of(best_values(board | card_bit(card), rules)[0])
+            shown = category_of(best_high(board | card_bit(card), rules)[0])
             block[f.BOARD_GAIN] = (shown - showing) / 3
         choices = without_lowest(choices)
 
@@ -167,8 +168,8 @@ def _write_situation(features: Row, row: Row, mask: Mask, rules: Record) -> None
 
 
 @compiled
-def _write_hand(features: Row, hand: int, rules: Record) -> tuple[int, int]:
-    """Returns its best high and low."""
+def _write_hand(features: Row, hand: int, rules: Record) -> tuple[int, int, int]:
+    """Returns its `best_values`."""
     high, low, wilds = best_values(hand, rules)
     for rank in range(f.NUM_RANKS):
         features[f.HELD_RANKS + rank] = cards_of_rank(hand, rank) / 4
@@ -188,7 +189,7 @@ def _write_hand(features: Row, hand: int, rules: Record) -> tuple[int, int]:
         features[f.LOW_DRAW + level] = toward_low > level
         features[f.WILDS + level] = wilds > level
     features[f.LONGEST_SUIT] = longest_suit(hand & ~rules["wild_cards"]) / HAND_SIZE
-    return high, low
+    return high, low, wilds
 
 
 @compiled
@@ -196,21 +197,17 @@ def _write_seats(
     features: Row, row: Row, visible: int, own_board: int, high: int, low: int, rules: Record
 ) -> None:
     own, shared = row[raw.COMMON_SIZE :], decoder.coded_cards(row[raw.SHARED :])
-    own_values = (
-        _with_wilds(own_board, 0, rules),
-        _with_wilds(own_board, 1, rules),
-        _with_wilds(own_board, 2, rules),
-        _with_wilds(own_board, 3, rules),
-    )
-    latest_wager, is_behind = 0.0, True
+    own_values = _by_wilds(own_board, rules)
+    latest_wager, is_behind, round_ = 0.0, True, decoder.round_of(row)
     for seats_left in range(rules["num_players"]):
         seat = row[decoder.seat_start(seats_left) :]
         block = features[f.COMMON_SIZE + seats_left * f.SEAT_SIZE :]
         if seat[raw.LIVE]:
             board = _up_cards(seat) | shared if seats_left else own_board
-            recency = _write_seat(block, seat, decoder.round_of(row))
+            recency = _write_seat(block, seat, round_)
             if board:
-                _write_board(block, board, high, low, own_values, rules)
+                values = _by_wilds(board, rules) if seats_left else own_values
+                _write_board(block, board, values, high, low, own_values, rules)
             if seats_left:
                 owes = seat[raw.BET] < own[raw.BET] + row[raw.TO_CALL] - 1e-4
                 block[f.TO_ACT] = owes if row[raw.TO_CALL] else is_behind
@@ -221,11 +218,20 @@ def _write_seats(
 
 
 @compiled
-def _with_wilds(board: int, wilds: int, rules: Record) -> tuple[int, int]:
-    """A board's best high and low, if up to so many of its unseen cards are wild."""
+def _by_wilds(board: int, rules: Record) -> tuple[_Values, ...]:
+    return (
+        _with_wilds(board, 0, rules),
+        _with_wilds(board, 1, rules),
+        _with_wilds(board, 2, rules),
+        _with_wilds(board, 3, rules),
+    )
+
+
+@compiled
+def _with_wilds(board: int, wilds: int, rules: Record) -> _Values:
+    """A board's `best_values`, if up to so many of its unseen cards are wild."""
     unseen = max(rules["hand_size"] - count(board), 0)
-    high, low, _ = best_values_with(board, min(wilds, unseen), rules)
-    return high, low
+    return best_values_with(board, min(wilds, unseen), rules)
 
 
 @compiled
@@ -246,6 +252,8 @@ def _write_seat(block: Row, seat: Row, round_: int) -> float:
     block[f.GOING], block[f.GOING + 1] = seat[raw.GOING_HIGH], seat[raw.GOING_LOW]
     recency = 0.0
     for earlier in range(MAX_ROUNDS):
+        if not seat[raw.WAGERS + earlier]:
+            continue
         wagers = decoder.wagers_of(seat, earlier)
         block[f.WAGERS + earlier] = count(wagers) / 2
         block[f.RECENT_WAGERS + 2] += count(wagers) / 4
@@ -260,12 +268,13 @@ def _write_seat(block: Row, seat: Row, round_: int) -> float:
 def _write_board(
     block: Row,
     board: int,
+    values: tuple[_Values, ...],
     high: int,
     low: int,
-    own_values: tuple[tuple[int, int], ...],
+    own_values: tuple[_Values, ...],
     rules: Record,
 ) -> None:
-    board_high, board_low, wilds = best_values(board, rules)
+    board_high, board_low, wilds = values[0]
     toward_low = cards_toward_low(board, rules)
     block[f.BOARD + raw.CATEGORY] = category_of(board_high) / raw.CATEGORY_SCALE
     block[f.BOARD + raw.RANK] = rank_at(board_high, 0) / raw.RANK_SCALE
@@ -275,8 +284,7 @@ def _write_board(
     block[f.ALL_LOW] = toward_low >= min(count(board), HAND_SIZE)
     block[f.SUITED] = longest_suit(board & ~rules["wild_cards"]) / HAND_SIZE
     for level in range(f.WILD_LEVELS):
-        if level:
-            board_high, board_low = _with_wilds(board, level, rules)
+        board_high, board_low, _ = values[level]
         block[f.HIGH_VS_HAND + level] = _versus_high(board_high, high)
         block[f.LOW_VS_HAND + level] = _versus_low(board_low, low)
         block[f.HIGH_VS_BOARD + level] = _versus_high(board_high, own_values[level][0])
@@ -297,16 +305,18 @@ def _write_exchanges(
     """What the passes say of one rival."""
     sent = received = 0
     for number in range(rules["num_passes"]):
-        distance, cards = rules["pass_distances"][number], _passed(row, raw.SENT, number, rules)
-        # A card that came back may have gone on to another seat.
-        sent = sent | cards if distance == seats_left else sent & ~cards
+        distance = rules["pass_distances"][number]
+        if distance == seats_left:
+            sent |= _passed(row, raw.SENT, number, rules)
+        elif sent:  # A card that came back may have gone on to another seat.
+            sent &= ~_passed(row, raw.SENT, number, rules)
         if distance == rules["num_players"] - seats_left:
             received |= _passed(row, raw.RECEIVED, number, rules)
     sent &= ~visible
     _count_kinds(block[f.SENT :], sent, rules)
     _count_kinds(block[f.RECEIVED :], received, rules)
     if sent and count(board | sent) <= rules["hand_size"]:
-        their_high, their_low = _with_wilds(board | sent, 1, rules)
+        their_high, their_low, _ = _with_wilds(board | sent, 1, rules)
         block[f.SENT_VS_HAND] = _versus_high(their_high, high)
         block[f.SENT_VS_HAND + 1] = _versus_low(their_low, low)
 
@@ -324,5 +334,5 @@ def _pool(features: Row, block: Row, wagered_last: bool) -> None:
     for place in range(f.SEAT_SIZE):
         features[f.RIVALS_SUM + place] += block[place] / 3
         features[f.RIVALS_MAX + place] = max(features[f.RIVALS_MAX + place], block[place])
-        if wagered_last:
-            features[f.AGGRESSOR + place] = block[place]
+    for place in range(f.SEAT_SIZE * wagered_last):
+        features[f.AGGRESSOR + place] = block[place]

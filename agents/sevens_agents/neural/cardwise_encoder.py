@@ -8,13 +8,13 @@ from numpy.typing import NDArray
 
 from sevens_agents.neural import cardwise_fields as out
 from sevens_env.actions import FOLD, NUM_ACTIONS, RAISE
-from sevens_env.cards import NUM_CARDS
-from sevens_env.compiled.bitsets import count
+from sevens_env.compiled.bitsets import count, lowest, without_lowest
 from sevens_env.compiled.decorators import Record, compiled, kernel
 from sevens_env.engine.state import ALL_WAGERS, Phase
-from sevens_env.hands.best import best_values_with
+from sevens_env.hands.best import best_high, best_low, best_values_with
 from sevens_env.hands.card_sets import (
     DEUCE,
+    by_number,
     card_bit,
     cards_of_rank,
     longest_suit,
@@ -71,17 +71,15 @@ def encode(
             context[out.SITUATION + place] = min(observation[f.PHASE + place], 10)
         context[out.MAY_RAISE] = mask[RAISE]
 
-        slots, slot = cards.shape[1], 0
-        for unused in range(slots):
-            actions[row, unused] = -1
+        slots, choices = cards.shape[1], by_number(decoder.plane_cards(mask))
+        for slot in range(slots):
             for place in range(out.CARD_SIZE):
-                cards[row, unused, place] = 0
-        for card in range(NUM_CARDS if slots else 0):
-            if mask[card] and slot < slots:
+                cards[row, slot, place] = 0
+            actions[row, slot] = card = lowest(choices) if choices else -1
+            if choices:
                 _write_card(cards[row, slot], card, kept, picked, dead, high, wilds, game)
                 cards[row, slot, out.LOSES_LOW] += context[out.LOW + 1]
-                actions[row, slot] = card
-                slot += 1
+            choices = without_lowest(choices)
         for action in range(FOLD, NUM_ACTIONS):
             actions[row, slots + action - FOLD] = action if mask[action] else -1
     return -1
@@ -123,7 +121,7 @@ def _write_card(
     row: Row, card: int, kept: int, picked: int, dead: int, high: int, wilds: int, rules: Record
 ) -> None:
     rank, rest, naturals = card // 4, kept & ~card_bit(card), kept & ~rules["wild_cards"]
-    rest_high, _, rest_wilds = best_values_with(rest, 0, rules)
+    rest_high, rest_wilds = best_high(rest, rules)
     row[out.CARD_RANK + rank] = 1
     row[out.IS_WILD] = not naturals & card_bit(card)
     row[out.OF_A_KIND] = cards_of_rank(naturals, rank) >= 2
@@ -133,7 +131,7 @@ def _write_card(
     row[out.LOSES_CATEGORY] = (category_of(high) - category_of(rest_high)) / 3
     row[out.LOSES_WILD] = rest_wilds < wilds
     row[out.LOSES_LOW_DRAW] = cards_toward_low(rest, rules) < cards_toward_low(kept, rules)
-    row[out.LOSES_LOW] = -low_strength(best_values_with(rest, 1, rules)[1], rules["low"])
+    row[out.LOSES_LOW] = -low_strength(best_low(rest, 1, rules), rules["low"])
     row[out.PAIRS_PICKED] = cards_of_rank(picked, rank) > 0
     row[out.DEAD] = cards_of_rank(dead, rank) / 2
 

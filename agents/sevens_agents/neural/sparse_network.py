@@ -44,6 +44,32 @@ class Scratch(NamedTuple):
         )
 
 
+class SparseNetwork:
+    """A copy of one network's `sparse_parameters`, for batches from Python."""
+
+    def __init__(self, parameters: Sequence[Floats]) -> None:
+        self._weights, self._scratch = pack(parameters), Scratch.empty()
+        self._width, self._depth = shape_of(parameters)
+
+    def sample(
+        self, contexts: Floats, cards: Floats, actions: Ints, rng: np.random.Generator
+    ) -> tuple[Ints, Floats, Floats]:
+        """For each row that `encode` gave: a choice, its log-probability, and the summary."""
+        rows = len(contexts)
+        summaries = np.empty((rows, self._width), np.float32)
+        choices, log_probabilities = np.empty(rows, np.int64), np.empty(rows, np.float32)
+        sample_choices(
+            self._weights, self._width, self._depth, contexts, cards, actions,
+            rng.random(rows, np.float32), self._scratch, summaries, choices, log_probabilities,
+        )  # fmt: skip
+        return choices, log_probabilities, summaries
+
+
+def shape_of(parameters: Sequence[Floats]) -> tuple[int, int]:
+    """A network's width and depth."""
+    return len(parameters[0]), len(parameters) // 2 - 1
+
+
 def pack(parameters: Sequence[Floats]) -> Floats:
     """Lay out each layer's weight and bias: for each block of outputs, a row for each input.
 

@@ -12,6 +12,7 @@ from torch import Tensor
 from sevens_agents.game_loop import OPEN_SEAT, GameLoop
 from sevens_agents.neural.memory import SeatStates
 from sevens_agents.neural.networks import Inputs, PolicyNetwork, sample
+from sevens_agents.neural.sparse_network import SparseNetwork
 from sevens_env import Action
 from sevens_env.runtime.kernels import Floats, Ints, Masks
 from sevens_env.runtime.table_batch import TableBatch
@@ -116,6 +117,8 @@ class _RecordingPolicy:
         self.decisions: list[tuple[Tensor, ...]] = []
         size = setup.network.state_size
         self._states = SeatStates(size, setup.device) if size else None
+        parameters = setup.network.sparse_parameters()
+        self._sparse = SparseNetwork(parameters) if parameters else None
 
     def locate(self, tables: Ints, seats: Ints) -> None:
         self._hidden = self._setup.critic.inputs(self._tables, tables, seats).to(self._setup.device)
@@ -128,17 +131,28 @@ class _RecordingPolicy:
         network, dtype = self._setup.network, self._setup.dtype
         inputs, meanings = network.encode(observation, action_mask, self._tables.rules)
         inputs = Inputs._make(each.to(self._setup.device) for each in inputs)
+        choices, taken, summary = self._sample(inputs, meanings, rng)
+        actions = meanings[np.arange(len(choices)), choices]
+        values = self._setup.critic(summary, self._hidden)
+        chosen = *map(torch.from_numpy, (choices, taken)), values, torch.from_numpy(actions)
+        self.decisions.append((*inputs.to(dtype), self._hidden.to(dtype), *chosen, self._sequences))
+        return actions
+
+    def _sample(
+        self, inputs: Inputs, meanings: Ints, rng: np.random.Generator
+    ) -> tuple[Ints, Floats, Tensor]:
+        """For each row: a choice, its log-probability, and the summary for the critic."""
+        if self._sparse:
+            context, cards = inputs.context.numpy(), inputs.cards.numpy()
+            choices, taken, summaries = self._sparse.sample(context, cards, meanings, rng)
+            return choices, taken, torch.from_numpy(summaries)
+        network = self._setup.network
         log_probabilities, summary = (
             self._states.step(network, inputs) if self._states else network(inputs)
         )
         log_probabilities = log_probabilities.cpu()
-        choices, rows = sample(log_probabilities, rng), np.arange(len(observation))
-        actions = meanings[rows, choices]
-        taken = torch.from_numpy(log_probabilities.numpy()[rows, choices])
-        values = self._setup.critic(summary, self._hidden)
-        chosen = torch.from_numpy(choices), taken, values, torch.from_numpy(actions)
-        self.decisions.append((*inputs.to(dtype), self._hidden.to(dtype), *chosen, self._sequences))
-        return actions
+        choices = sample(log_probabilities, rng)
+        return choices, log_probabilities.numpy()[np.arange(len(choices)), choices], summary
 
     def end_episodes(self, tables: Ints) -> None:
         """Each table plays one episode, so there is nothing to forget."""
