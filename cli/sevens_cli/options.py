@@ -22,6 +22,14 @@ RuleOptions = Annotated[
 WorkerCount = Annotated[
     int, tyro.conf.arg(metavar="N", help="Ray workers to play on; 0 plays in this process.")
 ]
+OptionalWorkers = Annotated[
+    int | None,
+    tyro.conf.arg(metavar="N", help="Ray workers to play on instead; 0 plays in this process."),
+]
+Processes = Annotated[
+    int | None,
+    tyro.conf.arg(metavar="N", help="Cores to play on; by default all. The result is the same."),
+]
 RayAddress = Annotated[
     str | None, tyro.conf.arg(metavar="ADDRESS", help="Your own Ray cluster, to play on.")
 ]
@@ -71,11 +79,19 @@ def parse_rules(game: str, num_players: int | None, pairs: Sequence[str]) -> Rul
 
 
 def import_module(name: str) -> None:
-    """Import a user's module that a flag names."""
+    """Import a user's module that a flag names. Processes that play will import it too."""
+    from sevens_training.workers.processes import PRELOAD  # Some commands need none of this.
+
     try:
         importlib.import_module(name.removesuffix(".py"))
+        PRELOAD.append(name.removesuffix(".py"))
     except Exception as error:  # It is the user's code, and may fail in any way.
         raise SevensError(f"cannot import {name!r}: {type(error).__name__}: {error}") from error
+
+
+def cores_to_use(processes: int | None, workers: int | None) -> int | None:
+    """`--workers 0` asks for this process alone, unless `--processes` says otherwise."""
+    return 1 if processes is None and workers == 0 else processes
 
 
 def flags_in(args: Sequence[str]) -> list[str]:

@@ -14,10 +14,14 @@ from sevens_agents.batch_checks import CheckedPolicy
 _CONTAINERS = (dict, list, set, deque, np.ndarray)
 
 
+def is_ours(policy: Policy) -> bool:
+    """Whether a policy is of one of our own classes, and not of a subclass."""
+    return isinstance(policy, CheckedPolicy) and type(policy).__module__.startswith("sevens_")
+
+
 def is_stateless(policy: Policy) -> bool:
-    """Whether a policy surely has no memory. Only our own classes qualify, not their subclasses."""
-    is_ours = isinstance(policy, CheckedPolicy) and type(policy).__module__.startswith("sevens_")
-    return is_ours and not hasattr(policy, "locate")
+    """Whether a policy surely has no memory."""
+    return is_ours(policy) and not hasattr(policy, "locate")
 
 
 def fresh_copy(policy: Policy) -> Policy:

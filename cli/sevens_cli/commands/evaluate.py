@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from json import dumps
 
-from sevens_agents.registry import MIXED_FIELD, load_field, load_policy
+from sevens_agents.registry import MIXED_FIELD
 from sevens_cli import options
 from sevens_cli.output import console, progress_bar, results_table
 from sevens_training import evaluate_policy, start_workers
@@ -19,7 +19,8 @@ def run(
     hands: int = 20_000,
     seed: int = 0,
     duplicate: options.Duplicate = True,
-    workers: options.WorkerCount = 0,
+    processes: options.Processes = None,
+    workers: options.OptionalWorkers = None,
     ray_address: options.RayAddress = None,
     json: options.AsJson = False,
 ) -> None:
@@ -32,16 +33,16 @@ def run(
         seed: Chooses the deals.
     """
     table = single_hands(options.parse_rules(game, num_players, rules))
-    player, field = load_policy(policy, table), load_field(against, table)
-    with start_workers(workers, ray_address) as pool, progress_bar("Evaluating") as report:
+    with start_workers(workers or 0, ray_address) as pool, progress_bar("Evaluating") as report:
         result = evaluate_policy(
-            player,
-            field,
+            policy,
+            against,
             game=table,
             hands=hands,
             seed=seed,
             duplicate=duplicate,
             workers=pool,
+            processes=options.cores_to_use(processes, workers),
             on_progress=report,
         )
     if json:

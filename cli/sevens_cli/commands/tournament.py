@@ -31,7 +31,8 @@ def run(
     hands: int = 20_000,
     seed: int = 0,
     duplicate: options.Duplicate = True,
-    workers: options.WorkerCount = 0,
+    processes: options.Processes = None,
+    workers: options.OptionalWorkers = None,
     ray_address: options.RayAddress = None,
     json: options.AsJson = False,
     heat_map: Annotated[options.UserPath | None, tyro.conf.arg(metavar="FILE.png")] = None,
@@ -46,7 +47,7 @@ def run(
     """
     table = single_hands(options.parse_rules(game, num_players, rules))
     picture = None if heat_map is None else _checked_picture(heat_map)
-    with start_workers(workers, ray_address) as pool, progress_bar("Playing") as report:
+    with start_workers(workers or 0, ray_address) as pool, progress_bar("Playing") as report:
         tournament = play_tournament(
             policies,
             game=table,
@@ -54,6 +55,7 @@ def run(
             seed=seed,
             duplicate=duplicate,
             workers=pool,
+            processes=options.cores_to_use(processes, workers),
             on_progress=report,
         )
     if json:

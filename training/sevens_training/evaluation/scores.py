@@ -1,20 +1,22 @@
 """Scoring a policy against a field, on duplicate deals."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from sevens_agents import Policy, load_policy
-from sevens_agents.registry import MIXED_FIELD, FieldSpec, PolicySpec, load_field
+from sevens_agents.registry import MIXED_FIELD, FieldSpec, PolicySpec, field_members
 from sevens_env import Action, Rules
 from sevens_env.errors import one_of, whole_number
+from sevens_env.runtime.kernels import Ints
 from sevens_env.runtime.setup import MAX_SEED
 from sevens_training.copies import can_repeat_deals, fresh_copy, is_stateless
 from sevens_training.evaluation.hands import play_hands, single_hands
 from sevens_training.evaluation.intervals import Moments
+from sevens_training.evaluation.placement import choose_workers
 from sevens_training.seeds import Stream, deal_seeds, generator
 from sevens_training.workers import Workers
 
@@ -51,7 +53,7 @@ class Evaluation:
     """The variance of the mean, divided by that of as many independent hands."""
 
 
-class _Match(NamedTuple):
+class Match(NamedTuple):
     rules: Rules
     policies: list[Policy]
     """The policy to score, then the field."""
@@ -66,6 +68,13 @@ class _Tally(NamedTuple):
     events: Counter[str]
 
 
+class _Played(NamedTuple):
+    by_deal: Ints
+    """The scored policy's winnings over all the hands of each deal."""
+    by_hand: Moments
+    events: Counter[str]
+
+
 def evaluate_policy(
     policy: PolicySpec,
     against: FieldSpec = MIXED_FIELD,
@@ -75,6 +84,7 @@ def evaluate_policy(
     seed: int = 0,
     duplicate: bool = True,
     workers: Workers | None = None,
+    processes: int | None = 1,
     on_progress: Callable[[float], object] | None = None,
 ) -> Evaluation:
     """Score a policy in one seat, against a field of opponents in all the others.
@@ -92,27 +102,63 @@ def evaluate_policy(
         duplicate: Play each deal once from every seat, which cancels some luck. Turn it off for a
             policy that keeps its memory outside itself, such as in a global variable or a file.
         workers: From `start_workers`. They do not change the result.
+        processes: How many of this machine's cores to play on, or None for all. Nor does this
+            change the result. With more than one, put your script's work under
+            `if __name__ == "__main__":`.
         on_progress: Called with the share of the hands that is done.
     """
     rules = single_hands(game)
-    rotations = -(-whole_number("hands", hands, 1, MAX_HANDS) // rules.num_players)
+    rotations = rotations_for(hands, rules)
     seed = whole_number("seed", seed, 0, MAX_SEED)
-    policies = [load_policy(policy, rules), *load_field(against, rules)]
+    specs = [policy, *field_members(against)]
+    policies = [load_policy(spec, rules) for spec in specs]
     duplicate = one_of("duplicate", duplicate, (True, False)) and can_repeat_deals(policies)
-    match = _Match(rules, policies, seed, rotations, duplicate)
-    total, jobs = _Tally(Moments(), Moments(), Counter()), range(0, rotations, ROTATIONS_PER_JOB)
-    for tally in (workers or Workers()).map(_play_rotations, match, jobs):
-        total = _Tally(
-            total.by_deal + tally.by_deal,
-            total.by_hand + tally.by_hand,
-            total.events + tally.events,
+    workers = choose_workers(workers, processes, rules, specs, policies, self_contained=duplicate)
+    match = Match(rules, policies, seed, rotations, duplicate)
+    return play_matches([match], workers, on_progress)[0]
+
+
+def rotations_for(hands: int, rules: Rules) -> int:
+    return -(-whole_number("hands", hands, 1, MAX_HANDS) // rules.num_players)
+
+
+def play_matches(
+    matches: Sequence[Match],
+    workers: Workers,
+    on_progress: Callable[[float], object] | None,
+    on_deals: Callable[[Ints], object] | None = None,
+) -> list[Evaluation]:
+    """Play matches of equal length side by side, so that all their jobs share the workers.
+
+    `on_deals` gets the scored policies' winnings, by match and deal, a batch of deals at a time.
+    """
+    rules, rotations = matches[0].rules, matches[0].rotations
+    totals = [_Tally(Moments(), Moments(), Counter())] * len(matches)
+    jobs = range(len(matches) * -(-rotations // ROTATIONS_PER_JOB))
+    batch: list[Ints] = []
+    hands = 0
+    for job, played in enumerate(workers.map(_play_job, matches, jobs)):
+        total = totals[index := job % len(matches)]
+        totals[index] = _Tally(
+            total.by_deal + Moments.of(played.by_deal),
+            total.by_hand + played.by_hand,
+            total.events + played.events,
         )
+        batch = [*batch[:index], played.by_deal]
+        if on_deals and len(batch) == len(matches):
+            on_deals(np.array(batch))
+        hands += played.by_hand.count
         if on_progress:
-            on_progress(total.by_hand.count / (rotations * rules.num_players))
-    return _summary(total, rules)
+            on_progress(hands / (len(matches) * rotations * rules.num_players))
+    return [_summary(total, rules) for total in totals]
 
 
-def _play_rotations(match: _Match, first: int) -> _Tally:
+def _play_job(matches: Sequence[Match], job: int) -> _Played:
+    batch, index = divmod(job, len(matches))
+    return _play_rotations(matches[index], batch * ROTATIONS_PER_JOB)
+
+
+def _play_rotations(match: Match, first: int) -> _Played:
     rng, seats = generator(match.seed, Stream.EVALUATION, first), match.rules.num_players
     tables = np.arange(min(ROTATIONS_PER_JOB, match.rotations - first) * seats)
     repeats = seats if match.duplicate else 1
@@ -130,7 +176,7 @@ def _play_rotations(match: _Match, first: int) -> _Tally:
     payoffs, counts = played.payoffs[tables, own_seat], played.action_counts[: copies[0]].sum(0)
     events = Counter({action.name: int(counts[action]) for action in Action})
     events["BUST"] = int((played.records["busted"] >> own_seat & 1).sum())
-    return _Tally(Moments.of(payoffs.reshape(deals, repeats).sum(1)), Moments.of(payoffs), events)
+    return _Played(payoffs.reshape(deals, repeats).sum(1), Moments.of(payoffs), events)
 
 
 def _summary(tally: _Tally, rules: Rules) -> Evaluation:

@@ -6,7 +6,6 @@ import os
 import textwrap
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
@@ -16,7 +15,8 @@ from sevens_env.errors import one_of, whole_number
 from sevens_env.runtime.setup import MAX_SEED
 from sevens_training.copies import can_repeat_deals
 from sevens_training.evaluation.hands import single_hands
-from sevens_training.evaluation.scores import Evaluation, evaluate_policy
+from sevens_training.evaluation.placement import choose_workers
+from sevens_training.evaluation.scores import Evaluation, Match, play_matches, rotations_for
 from sevens_training.workers import Workers
 
 MAX_POLICIES = 20
@@ -46,6 +46,7 @@ def play_tournament(
     seed: int = 0,
     duplicate: bool = True,
     workers: Workers | None = None,
+    processes: int | None = 1,
     on_progress: Callable[[float], object] | None = None,
 ) -> Tournament:
     """`evaluate_policy` for every ordered pair of named policies, all on the same deals.
@@ -53,29 +54,26 @@ def play_tournament(
     Without `duplicate`, no deal is played twice: each pairing takes the next seed.
     """
     rules, names = single_hands(game), _checked_names(policies)
+    rotations = rotations_for(hands, rules)
     loaded = {name: load_policy(name, rules) for name in names}
     seed = whole_number("seed", seed, 0, MAX_SEED)
     duplicate = one_of("duplicate", duplicate, (True, False)) and can_repeat_deals(loaded.values())
     pairings = list(itertools.permutations(names, 2))
-
-    def report(finished: int, share: float) -> None:
-        if on_progress:
-            on_progress((finished + share) / len(pairings))
-
-    results = {
-        (lone, field): evaluate_policy(
-            loaded[lone],
-            loaded[field],
-            game=rules,
-            hands=hands,
-            seed=seed if duplicate else (seed + finished) % (MAX_SEED + 1),
-            duplicate=duplicate,
-            workers=workers,
-            on_progress=partial(report, finished),
+    matches = [
+        Match(
+            rules,
+            [loaded[lone], loaded[field]],
+            seed if duplicate else (seed + number) % (MAX_SEED + 1),
+            rotations,
+            duplicate,
         )
-        for finished, (lone, field) in enumerate(pairings)
-    }
-    return Tournament(rules, names, results)
+        for number, (lone, field) in enumerate(pairings)
+    ]
+    workers = choose_workers(
+        workers, processes, rules, names, loaded.values(), self_contained=duplicate
+    )
+    results = play_matches(matches, workers, on_progress)
+    return Tournament(rules, names, dict(zip(pairings, results, strict=True)))
 
 
 def _checked_names(policies: Sequence[str | os.PathLike[str]]) -> tuple[str, ...]:

@@ -27,9 +27,10 @@ from sevens_training.training.matchmaking import SevensArena
 from sevens_training.training.metrics import Figures, metrics_log
 from sevens_training.training.process_group import ALONE, ProcessGroup, join_torchrun, torchrun_size
 from sevens_training.training.run_folder import RunFolder
-from sevens_training.training.scaling import require_memory_for_processes, usable_cores
+from sevens_training.training.scaling import require_memory_for_processes
 from sevens_training.training.snapshots import is_due, score
 from sevens_training.workers import RayWorkers, Workers
+from sevens_training.workers.cores import usable_cores
 
 CHECKPOINT_SECONDS = 30
 OnUpdate = Callable[[float, dict[str, float]], object]

@@ -1,9 +1,6 @@
 """How many processes a run should use on this machine."""
 
 import contextlib
-import math
-import os
-from pathlib import Path
 
 import torch
 
@@ -14,20 +11,11 @@ from sevens_training.training.hardware import Device, choose_device
 from sevens_training.training.launcher import loopback_interface
 from sevens_training.training.learner import update_bytes
 from sevens_training.training.matchmaking import decisions_per_episode
+from sevens_training.workers.cores import usable_cores
 
 MIN_TABLES = 32
 """With fewer for each process, nearly all the time goes on the fixed cost of each step."""
 _BYTES_PER_PROCESS = 500_000_000
-_CPU_QUOTA = Path("/sys/fs/cgroup/cpu.max")
-
-
-def usable_cores() -> int:
-    """The cores that this process may run on, within its container's quota."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    with contextlib.suppress(OSError, ValueError):  # No quota reads "max".
-        quota, period = map(int, _CPU_QUOTA.read_bytes().split())
-        return min(cores or 1, math.ceil(quota / period))
-    return cores or 1
 
 
 def default_processes(config: TrainConfig, device: Device) -> int:

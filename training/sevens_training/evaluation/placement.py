@@ -1,0 +1,53 @@
+"""Chooses where some policies will play: in this process, on other cores, or on Ray."""
+
+import sys
+from collections.abc import Iterable, Sequence
+from functools import partial
+
+from sevens_agents import Policy, load_policy
+from sevens_agents.registry import PolicySpec
+from sevens_env import Rules, SevensError
+from sevens_env.errors import whole_number
+from sevens_training.copies import is_ours
+from sevens_training.workers import RayWorkers, Workers
+from sevens_training.workers.cores import usable_cores
+from sevens_training.workers.pools import MAX_WORKERS
+from sevens_training.workers.processes import ProcessWorkers
+
+
+def choose_workers(
+    workers: Workers | None,
+    processes: int | None,
+    rules: Rules,
+    specs: Iterable[PolicySpec],
+    policies: Iterable[Policy],
+    *,
+    self_contained: bool,
+) -> Workers:
+    """Ray's workers if given, or else `processes` on this machine: with None, one for each core.
+
+    `policies` were loaded from `specs`. They are `self_contained` if all their memory is in
+    themselves and can be copied. Otherwise users' policies stay in one process, so that what
+    they remember does not depend on the cores.
+    """
+    if processes is not None:
+        processes = whole_number("processes", processes, 1, MAX_WORKERS)
+    if isinstance(workers, RayWorkers):
+        if processes not in (None, 1):
+            raise SevensError("give either Ray workers or processes, not both")
+        return workers
+    are_ours = all(map(is_ours, policies))
+    if processes == 1 or not (are_ours or self_contained):
+        return workers or Workers()
+    makers = [spec for spec in specs if isinstance(spec, str) and ":" in spec]
+    return ProcessWorkers(
+        processes or usable_cores(),
+        fork=are_ours and sys.platform == "linux",
+        prepare=partial(_load_again, () if are_ours else makers, rules),
+    )
+
+
+def _load_again(names: Sequence[str], rules: Rules) -> None:
+    """A function that makes a policy may also set up its module, which no pickle carries."""
+    for name in names:
+        load_policy(name, rules)
