@@ -50,10 +50,14 @@ class CheckedPolicy(abc.ABC):
         return checked_batch(observation, action_mask, self._layout)
 
 
+def is_ours(policy: object) -> TypeGuard[CheckedPolicy]:
+    """Whether a policy is of one of our own classes, and not of a subclass."""
+    return isinstance(policy, CheckedPolicy) and type(policy).__module__.startswith("sevens_")
+
+
 def is_stateless(policy: object) -> TypeGuard[CheckedPolicy]:
-    """Whether a policy surely has no memory. Only our own classes qualify, not their subclasses."""
-    is_ours = isinstance(policy, CheckedPolicy) and type(policy).__module__.startswith("sevens_")
-    return is_ours and not hasattr(policy, "locate")
+    """Whether a policy surely has no memory."""
+    return is_ours(policy) and not hasattr(policy, "locate")
 
 
 @kernel
