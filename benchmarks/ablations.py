@@ -5,7 +5,7 @@ from pathlib import Path
 
 import torch
 
-from benchmarks.measuring import print_table
+from benchmarks.measuring import print_table, tokens
 from sevens_training import evaluate_policy
 from sevens_training.training import TrainConfig, train
 
@@ -30,11 +30,7 @@ def row(name: str, folder: str, yardstick: Path) -> tuple[str, ...]:
         evaluate_policy(trained.policy_file, field, hands=HANDS)
         for field in ("archetypes", yardstick)
     )
-    scores = (
-        f"{result.tokens_per_hand:+.2f} ± {result.ci95[1] - result.tokens_per_hand:.2f}"
-        for result in results
-    )
-    return name, f"{trained.steps / 1e6:.1f}M", *scores
+    return name, f"{trained.steps / 1e6:.1f}M", *map(tokens, results)
 
 
 def run(repeats: int) -> None:

@@ -2,11 +2,14 @@
 
 import itertools
 import json
+import os
 import statistics
 import subprocess
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
+
+from benchmarks.trees import peak_megabytes
 
 Key = TypeVar("Key")
 
@@ -30,10 +33,12 @@ def in_new_process(function: Callable[..., Any], *args: Any) -> tuple[Any, float
 
 
 def print_with_memory(result: Any) -> None:
-    # Unlike `ru_maxrss`, this does not start from the parent's peak.
-    with open("/proc/self/status") as status:  # noqa: PTH123
-        peak = next(int(line.split()[1]) for line in status if line.startswith("VmHWM"))
-    print(json.dumps([result, peak / 1024]))
+    print(json.dumps([result, peak_megabytes(os.getpid())]))
+
+
+def tokens(result: Any) -> str:
+    """An `Evaluation`'s mean and margin."""
+    return f"{result.tokens_per_hand:+.2f} ± {result.ci95[1] - result.tokens_per_hand:.2f}"
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

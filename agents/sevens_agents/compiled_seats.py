@@ -21,6 +21,7 @@ from sevens_agents.neural.cardwise_encoder import encode
 from sevens_agents.neural.cardwise_fields import CARD_SIZE, CARD_SLOTS, CONTEXT_SIZE
 from sevens_agents.policy import Policy
 from sevens_env import Action, Rules
+from sevens_env.compiled.bitsets import lowest, without_lowest
 from sevens_env.compiled.decorators import Record, compiled, kernel
 from sevens_env.engine.dealing import random_fraction
 from sevens_env.engine.state import NOBODY
@@ -38,6 +39,8 @@ class _Kind(IntEnum):
 
 
 _PLAYER = np.dtype([(name, np.int64) for name in ("kind", "start", "width", "depth")])
+_ROWS_TOGETHER = 48
+"""So many tables take their turns in step, which the branch predictor likes."""
 _GENERATOR = np.dtype([("rng_state", np.uint64)])
 
 
@@ -74,7 +77,8 @@ class CompiledSeats:
                 _, (self._styles[index],), self._odds = policy._records
             elif hasattr(policy, "network"):  # By name, since the class needs PyTorch.
                 self._trained[index] = policy
-        self._weights, self._checksums = np.zeros((0, sparse.BLOCK), np.float32), [0]
+        self._weights = sparse.pack([])
+        self._packed_from: list[Floats] | None = None
         self._scratch: tuple[_Scratch, sparse.Scratch] | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -83,17 +87,16 @@ class CompiledSeats:
     def read_weights(self) -> None:
         """Take up any change to a network, since its owner may be training it."""
         found = {index: p.network.sparse_parameters() for index, p in self._trained.items()}
-        checksums = [int(each.view(np.uint32).sum(dtype="u4")) for n in found.values() for each in n]
-        if checksums == self._checksums:
+        arrays, before = [each for parameters in found.values() for each in parameters], self._packed_from
+        if before is not None and len(arrays) == len(before) and all(map(np.array_equal, arrays, before)):
             return
-        self._checksums, start = checksums, 0
+        self._packed_from, self._weights, start = list(map(np.copy, arrays)), sparse.pack(arrays), 0
         for index, parameters in found.items():
             self._players[index] = 0
             if parameters:
                 width, depth = sparse.shape_of(parameters)
                 self._players[index] = _Kind.NETWORK, start, width, depth
                 start += sparse.packed_rows(width, depth)
-        self._weights = sparse.pack([each for n in found.values() for each in n])
         if self._players["kind"].any():
             self._rules, self._scratch = engine_rules(self._tables.rules), _new_scratch(self._tables)
 
@@ -156,32 +159,40 @@ def _play_on(
     layers: sparse.Scratch,
 ) -> None:
     uniform, action, paid, progress = scratch[:4]
-    for row in range(len(which)):
-        one = slice(row, row + 1)
-        seen, mask = observations[one], masks[one]
-        while seats[row] != NOBODY and not done[row]:
-            index = seating[which[row], seats[row]]
-            player = players[index]
-            if player["kind"] == _Kind.PYTHON:
-                break
-            uniform[0] = random_fraction(generators[row])
-            if player["kind"] == _Kind.RANDOM:
-                play_at_random(mask, uniform, action)
-            elif player["kind"] == _Kind.STYLE:
-                style = styles[index : index + 1]
-                play_styles(seen, mask, uniform, rules, style, odds, scratch.rivals, action)
-            else:
-                action[0] = _network_action(seen, mask, rules, player, weights, scratch, layers)
-            if action[0] == NO_ACTION or not mask[0, action[0]]:
-                break  # The policy's own `act` gets this turn, and says what is wrong.
-            action_counts[index, action[0]] += 1
-            progress[0] = progress[1] = 0
-            step_tables(
-                tables, rules, which[one], action, pause,
-                seen, mask, seats[one], paid, done[one], legal, progress, False,
-            )  # fmt: skip
-            for seat in range(rewards.shape[1]):
-                rewards[row, seat] += paid[0, seat]
+    for first in range(0, len(which), _ROWS_TOGETHER):
+        rows = min(len(which) - first, _ROWS_TOGETHER)
+        playing = (1 << rows) - 1
+        while playing:
+            waiting, playing = playing, 0
+            while waiting:
+                place, waiting = lowest(waiting), without_lowest(waiting)
+                row = first + place
+                if seats[row] == NOBODY or done[row]:
+                    continue
+                index = seating[which[row], seats[row]]
+                player, one = players[index], slice(row, row + 1)
+                seen, mask = observations[one], masks[one]
+                if player["kind"] == _Kind.PYTHON:
+                    continue
+                uniform[0] = random_fraction(generators[row])
+                if player["kind"] == _Kind.RANDOM:
+                    play_at_random(mask, uniform, action)
+                elif player["kind"] == _Kind.STYLE:
+                    style = styles[index : index + 1]
+                    play_styles(seen, mask, uniform, rules, style, odds, scratch.rivals, action)
+                else:
+                    action[0] = _network_action(seen, mask, rules, player, weights, scratch, layers)
+                if action[0] == NO_ACTION or not mask[0, action[0]]:
+                    continue  # The policy's own `act` gets this turn, and says what is wrong.
+                action_counts[index, action[0]] += 1
+                progress[0] = progress[1] = 0
+                step_tables(
+                    tables, rules, which[one], action, pause,
+                    seen, mask, seats[one], paid, done[one], legal, progress, False,
+                )  # fmt: skip
+                for seat in range(rewards.shape[1]):
+                    rewards[row, seat] += paid[0, seat]
+                playing |= 1 << place
 
 
 @compiled

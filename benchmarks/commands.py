@@ -1,0 +1,109 @@
+"""Whole commands on two cores, beside the last release's: what a user waits for."""
+
+import json
+import statistics
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from subprocess import DEVNULL
+from typing import NamedTuple
+
+import psutil
+
+from benchmarks.measuring import print_table, tokens
+from benchmarks.trees import CHAMPION, RELEASE, ROOT, peak_megabytes, released_tree, start_python
+from sevens_training import evaluate_policy
+
+SEEDS = 1, 2, 3
+TARGET = 5
+_SEVENS = "from sevens_cli.main import main; main()"
+# Both save their policy about once a second. The release has no flag for that.
+_TRAIN_IN_RELEASE = "import sevens_training.training as t; t.CHECKPOINT_SECONDS = 1; " + _SEVENS
+_TRAIN_NOW = _SEVENS, "train", "--keep-every", 250_000
+
+
+class Finished(NamedTuple):
+    seconds: float
+    megabytes: list[float]
+    """Each process's peak."""
+
+    def memory(self) -> str:
+        return f"{max(self.megabytes):,.0f} / {sum(self.megabytes):,.0f}"
+
+
+def watch(tree: Path, *args: object, look: Callable[[float], None] = lambda _: None) -> Finished:
+    """Run a command, and call `look` with its age five times a second."""
+    started, peaks = time.perf_counter(), {}
+    with start_python(tree, 2, "-c", *args, stdout=DEVNULL, stderr=DEVNULL) as process:
+        parent = psutil.Process(process.pid)
+        while process.poll() is None:
+            for each in (parent, *parent.children(recursive=True)):
+                peaks[each.pid] = max(peaks.get(each.pid, 0), peak_megabytes(each.pid))
+            time.sleep(0.2)
+            look(time.perf_counter() - started)
+    assert process.returncode == 0, args
+    return Finished(time.perf_counter() - started, list(peaks.values()))
+
+
+def train(tree: Path, seed: int, folder: Path, *flags: object) -> tuple[float, Finished, dict]:
+    """Decisions a second, the whole command, and the policy file's contents by the command's age."""
+    saved, policy = {}, folder / "policy.safetensors"
+
+    def look(age: float) -> None:
+        if policy.exists():
+            saved.setdefault(policy.stat().st_mtime_ns, (age, policy.read_bytes()))
+
+    command = _TRAIN_NOW if tree == ROOT else (_TRAIN_IN_RELEASE, "train")
+    flags = "--seed", seed, "--run-dir", folder, "--eval-hands", 0, "--device", "cpu", *flags
+    finished = watch(tree, *command, *flags, look=look)
+    last = json.loads((folder / "metrics.jsonl").read_text().splitlines()[-1])
+    return last["steps"] / last["time/seconds"], finished, dict(saved.values())
+
+
+def time_to_target(policies: dict[float, bytes], file: Path) -> float:
+    """When the first policy was saved that reaches the target in a short match and a long one."""
+    for age, contents in policies.items():
+        file.write_bytes(contents)
+        scores = (
+            evaluate_policy(file, hands=hands, seed=hands, processes=None).tokens_per_hand
+            for hands in (7_000, 42_000)
+        )
+        if next(scores) > TARGET - 1 and next(scores) >= TARGET:
+            return age
+    return float("inf")
+
+
+def training_rows(trees: dict[str, Path], scratch: Path, speeds: dict[str, list[float]]):
+    for name, tree in trees.items():
+        train(tree, 0, scratch / f"compiling-{name}", "--steps", 1)
+    for seed in SEEDS:
+        for name, tree in trees.items():
+            speed, finished, policies = train(tree, seed, folder := scratch / f"{name}-{seed}")
+            speeds.setdefault(name, []).append(speed)
+            reached = time_to_target(policies, scratch / "scored.safetensors")
+            final = evaluate_policy(folder / "policy.safetensors", hands=42_000, processes=None)
+            times = f"{reached:.0f} s", f"{finished.seconds:.0f} s"
+            yield name, seed, f"{speed:,.0f}", *times, tokens(final), finished.memory()
+
+
+def run(repeats: int) -> None:
+    memory = "Peak MB, largest process / all"
+    with released_tree() as release, tempfile.TemporaryDirectory() as scratch:
+        trees, speeds = {RELEASE: release, "Now": ROOT}, {}
+        print_table(
+            ["`sevens train`", "Seed", "Decisions/s", f"To +{TARGET}", "To the end", "Result", memory],
+            training_rows(trees, Path(scratch), speeds),
+        )
+        before, now = map(statistics.median, speeds.values())
+        print(f"Training speed over {RELEASE}'s: {now / before:.2f}\n")
+
+        flags = "--policy", release / CHAMPION, "--against", release / CHAMPION, "--hands", 28_672
+        runs = {name: watch(tree, _SEVENS, "evaluate", *flags) for name, tree in trees.items()}
+        print_table(
+            ["`sevens evaluate`, champions", "Time", f"Speed over {RELEASE}'s", memory],
+            (
+                (name, f"{each.seconds:.1f} s", f"{runs[RELEASE].seconds / each.seconds:.2f}", each.memory())
+                for name, each in runs.items()
+            ),
+        )
