@@ -6,7 +6,9 @@ from typing import Literal, get_args
 
 import tyro
 
-Part = Literal["release", "commands", "simulation", "startup", "scaling", "training", "processes", "ablations"]
+Part = Literal[
+    "release", "commands", "simulation", "startup", "scaling", "training", "processes", "ablations"
+]
 SPEED = get_args(Part)[:-1]
 
 

@@ -92,7 +92,15 @@ def run(repeats: int) -> None:
     with released_tree() as release, tempfile.TemporaryDirectory() as scratch:
         trees, speeds = {RELEASE: release, "Now": ROOT}, {}
         print_table(
-            ["`sevens train`", "Seed", "Decisions/s", f"To +{TARGET}", "To the end", "Result", memory],
+            [
+                "`sevens train`",
+                "Seed",
+                "Decisions/s",
+                f"To +{TARGET}",
+                "To the end",
+                "Result",
+                memory,
+            ],
             training_rows(trees, Path(scratch), speeds),
         )
         before, now = map(statistics.median, speeds.values())
@@ -103,7 +111,12 @@ def run(repeats: int) -> None:
         print_table(
             ["`sevens evaluate`, champions", "Time", f"Speed over {RELEASE}'s", memory],
             (
-                (name, f"{each.seconds:.1f} s", f"{runs[RELEASE].seconds / each.seconds:.2f}", each.memory())
+                (
+                    name,
+                    f"{each.seconds:.1f} s",
+                    f"{runs[RELEASE].seconds / each.seconds:.2f}",
+                    each.memory(),
+                )
                 for name, each in runs.items()
             ),
         )

@@ -15,7 +15,9 @@ from benchmarks.trees import CHAMPION, RELEASE, ROOT, peak_megabytes, released_t
 def timer(tree: Path, release: Path, name: str, *options: str) -> Iterator[Popen]:
     """A process that has warmed one workload up."""
     args = workloads.__file__, name, release / CHAMPION, *options
-    with start_python(tree, workloads.WORKLOADS[name].cores, *args, stdin=PIPE, stdout=PIPE) as process:
+    with start_python(
+        tree, workloads.WORKLOADS[name].cores, *args, stdin=PIPE, stdout=PIPE
+    ) as process:
         rate(process)
         yield process
 

@@ -105,7 +105,9 @@ def training() -> Rate:
 
 
 WORKLOADS = {
-    **{f"BatchEnv, {game}": Workload(partial(batch, game), 1, "steps") for game in sevens_env.GAMES},
+    **{
+        f"BatchEnv, {game}": Workload(partial(batch, game), 1, "steps") for game in sevens_env.GAMES
+    },
     **{f"AEC, {game}": Workload(partial(aec, game), 1, "steps") for game in ("passing", "stud8")},
     **{
         f"Single seat, {tables:,} tables, {field}": Workload(
@@ -114,8 +116,12 @@ WORKLOADS = {
         for field in ("archetypes", "champion")
         for tables, steps in ((64, 200), (1024, 40))
     },
-    "Evaluation, archetypes": Workload(partial(evaluation, "reader", "archetypes", 7168), 1, "hands"),
-    "Evaluation, champions": Workload(partial(evaluation, "champion", "champion", 3584), 1, "hands"),
+    "Evaluation, archetypes": Workload(
+        partial(evaluation, "reader", "archetypes", 7168), 1, "hands"
+    ),
+    "Evaluation, champions": Workload(
+        partial(evaluation, "champion", "champion", 3584), 1, "hands"
+    ),
     "Training": Workload(training, 1, "decisions"),
 }
 

@@ -87,8 +87,15 @@ class CompiledSeats:
     def read_weights(self) -> None:
         """Take up any change to a network, since its owner may be training it."""
         found = {index: p.network.sparse_parameters() for index, p in self._trained.items()}
-        arrays, before = [each for parameters in found.values() for each in parameters], self._packed_from
-        if before is not None and len(arrays) == len(before) and all(map(np.array_equal, arrays, before)):
+        arrays, before = (
+            [each for parameters in found.values() for each in parameters],
+            self._packed_from,
+        )
+        if (
+            before is not None
+            and len(arrays) == len(before)
+            and all(map(np.array_equal, arrays, before))
+        ):
             return
         self._packed_from, self._weights, start = list(map(np.copy, arrays)), sparse.pack(arrays), 0
         for index, parameters in found.items():
@@ -98,7 +105,10 @@ class CompiledSeats:
                 self._players[index] = _Kind.NETWORK, start, width, depth
                 start += sparse.packed_rows(width, depth)
         if self._players["kind"].any():
-            self._rules, self._scratch = engine_rules(self._tables.rules), _new_scratch(self._tables)
+            self._rules, self._scratch = (
+                engine_rules(self._tables.rules),
+                _new_scratch(self._tables),
+            )
 
     def play_on(self, which: Ints, step: Step, seating: Ints, rng: np.random.Generator) -> None:
         """Bring `step` forward to where another seat must act, a table pauses or an episode ends.
@@ -205,7 +215,12 @@ def _network_action(
     scratch: _Scratch,
     layers: sparse.Scratch,
 ) -> int:
-    context, cards, actions, choice = scratch.context, scratch.cards, scratch.actions, scratch.action
+    context, cards, actions, choice = (
+        scratch.context,
+        scratch.cards,
+        scratch.actions,
+        scratch.action,
+    )
     encode(observation, mask, rules, context, cards, actions)
     sparse.sample_choices(
         weights[player["start"] :], player["width"], player["depth"], context, cards, actions,

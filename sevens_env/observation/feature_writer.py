@@ -121,7 +121,14 @@ def _write_passes(cards: Row, row: Row, face_up: int, rules: Record) -> None:
 
 @compiled
 def _write_picks(
-    cards: Row, choices: int, kept: int, high: int, wilds: int, board: int, is_ordering: float, rules: Record
+    cards: Row,
+    choices: int,
+    kept: int,
+    high: int,
+    wilds: int,
+    board: int,
+    is_ordering: float,
+    rules: Record,
 ) -> None:
     """What each card that may be picked does for the hand, and would do for the board."""
     if not choices:

@@ -92,12 +92,19 @@ def _spread_bits(positions: list[int]) -> Any:
 
 
 def _gather_bits(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    (plane,), start = signature.args, context.make_array(*signature.args)(context, builder, *args).data
+    (plane,), start = (
+        signature.args,
+        context.make_array(*signature.args)(context, builder, *args).data,
+    )
     stored_as = ir.VectorType(context.get_data_type(plane.dtype), NUM_CARDS)
     values = builder.load(builder.bitcast(start, stored_as.as_pointer()), align=1)
-    compare = builder.fcmp_unordered if isinstance(plane.dtype, types.Float) else builder.icmp_signed
+    compare = (
+        builder.fcmp_unordered if isinstance(plane.dtype, types.Float) else builder.icmp_signed
+    )
     flags = compare("!=", values, stored_as(None))
-    cards = [_CARD_POSITIONS.index(bit) if bit in _CARD_POSITIONS else NUM_CARDS for bit in range(64)]
+    cards = [
+        _CARD_POSITIONS.index(bit) if bit in _CARD_POSITIONS else NUM_CARDS for bit in range(64)
+    ]
     order = ir.VectorType(ir.IntType(32), 64)(cards)
     return builder.bitcast(builder.shuffle_vector(flags, flags.type(None), order), ir.IntType(64))
 

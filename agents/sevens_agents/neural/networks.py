@@ -140,7 +140,10 @@ class CardwiseNetwork(PlainNetwork):
 
     def sparse_parameters(self) -> list[Floats]:
         parameters = [each.detach() for each in self.parameters()]
-        is_small = self.width <= sparse.MAX_WIDTH and sum(map(Tensor.numel, parameters)) <= sparse.MAX_WEIGHTS
+        is_small = (
+            self.width <= sparse.MAX_WIDTH
+            and sum(map(Tensor.numel, parameters)) <= sparse.MAX_WEIGHTS
+        )
         is_usual = all(each.is_cpu and each.dtype == torch.float32 for each in parameters)
         return [each.numpy() for each in parameters] if is_small and is_usual else []
 

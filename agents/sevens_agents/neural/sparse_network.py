@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from sevens_agents.neural.cardwise_fields import CARD_SIZE, CARD_SLOTS, CONTEXT_SIZE
 from sevens_env.actions import Action
 from sevens_env.compiled.decorators import compile_as, compiled, kernel
+from sevens_env.errors import SevensError
 from sevens_env.runtime.kernels import Floats, Ints
 
 BLOCK = 64
@@ -62,6 +63,8 @@ class SparseNetwork:
             self._weights, self._width, self._depth, contexts, cards, actions,
             rng.random(rows, np.float32), self._scratch, summaries, choices, log_probabilities,
         )  # fmt: skip
+        if (choices == NO_CHOICE).any():
+            raise SevensError("the network's weights are so large that it overflows")
         return choices, log_probabilities, summaries
 
 

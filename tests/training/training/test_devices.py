@@ -31,6 +31,8 @@ class StandInGpu(TorchFunctionMode):
         places = {is_on_gpu(each) for each in tensors_in(operands) if each.dim()}
         assert len(places) < 2, f"{name} mixes devices"
         assert not (name == "numpy" and True in places), "numpy() of a tensor on the GPU"
+        if function == torch.Tensor.is_cpu.__get__:
+            return not is_on_gpu(args[0])
         if name == "cpu":
             return args[0].clone()
         if name == "to" and args[1] == GPU:
@@ -44,11 +46,13 @@ class StandInGpu(TorchFunctionMode):
 
 
 @pytest.mark.parametrize("network", ["cardwise", "recurrent"])
-def test_a_rollout_keeps_the_networks_inputs_on_its_device(network):
+def test_a_rollout_keeps_the_networks_inputs_on_its_device(network, monkeypatch):
     config = TrainConfig(network=network, width=8, opponent_share=0)
     learner = Learner(config, SevensArena(config))
     setup = RolloutSetup(learner.arena, learner.network, learner.critic, [], 0, 1, torch.float32)
-    on_cpu = collect(setup, Shard(0, 2)).batch
+    with monkeypatch.context() as patch:  # Through PyTorch, so as to round as the stand-in does.
+        patch.setattr("sevens_agents.neural.sparse_network.MAX_WEIGHTS", 0)
+        on_cpu = collect(setup, Shard(0, 2)).batch
     for module in (learner.network, learner.critic):
         for weights in (*module.parameters(), *module.buffers()):
             weights.on_gpu = True

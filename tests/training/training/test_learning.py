@@ -71,21 +71,27 @@ class WatchedArena(SevensArena):
         tables, step = seated.tables, seated.tables.step
         is_learner = seated.seating == OPEN_SEAT
         self.still_to_come = []
-        by_seat = {}
+        by_seat, unread = {}, []
+
+        def read_rewards():  # Late, since the compiled opponents add theirs to the step's.
+            for which, rewards in unread:
+                for row, seat in zip(*np.nonzero(rewards), strict=True):
+                    for decision in by_seat.get((which[row], seat), []):
+                        decision[1] += rewards[row, seat]
+            unread.clear()
 
         def watched_step(which, actions):
+            read_rewards()
             for table, action in zip(which.tolist(), actions.tolist(), strict=True):
                 seat = int(tables.records["actor"][table])
                 if action != Action.WAIT and is_learner[table, seat]:
                     self.still_to_come.append([action, 0.0])
                     by_seat.setdefault((table, seat), []).append(self.still_to_come[-1])
             result = step(which, actions)
-            for row, seat in zip(*np.nonzero(result.rewards), strict=True):
-                for decision in by_seat.get((which[row], seat), []):
-                    decision[1] += result.rewards[row, seat]
+            unread.append((which, result.rewards))
             return result
 
-        tables.step = watched_step
+        tables.step, self.read_rewards = watched_step, read_rewards
         return seated
 
 
@@ -97,6 +103,7 @@ def test_each_decision_is_credited_with_its_own_seats_payoffs(game, hands):
     learner = Learner(config, arena)
     setup = RolloutSetup(arena, learner.network, learner.critic, [], 0, 1.0, torch.float32)
     batch = collect(setup, Shard(number=0, num_tables=12)).batch
+    arena.read_rewards()
     actions, payoffs = np.array(arena.still_to_come).T
     assert batch.actions.tolist() == actions.tolist()
     assert batch.returns.numpy() * arena.reward_unit == pytest.approx(payoffs, abs=1e-2)

@@ -117,14 +117,6 @@ def test_torchrun_sets_the_processes_of_a_new_run_alone(monkeypatch):
         command.parse_and_run("train", ["--processes", "1"])
 
 
-def test_a_containers_quota_limits_the_cores(tmp_path, monkeypatch):
-    monkeypatch.setattr(scaling.os, "sched_getaffinity", lambda _: range(64), raising=False)
-    monkeypatch.setattr("sevens_training.workers.cores._CPU_QUOTA", tmp_path / "cpu.max")
-    for quota, cores in (("max 100000", 64), ("250000 100000", 3)):
-        (tmp_path / "cpu.max").write_text(quota)
-        assert scaling.usable_cores() == cores
-
-
 @pytest.mark.parametrize(
     ("settings", "message"),
     [

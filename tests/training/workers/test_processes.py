@@ -14,7 +14,7 @@ from sevens_env import SevensError, game_rules
 from sevens_training import evaluate_policy
 from sevens_training.evaluation import placement, scores
 from sevens_training.evaluation.tournament import play_tournament
-from sevens_training.workers import RayWorkers, processes
+from sevens_training.workers import RayWorkers, cores, processes
 from sevens_training.workers.processes import ProcessWorkers
 
 pytestmark = [
@@ -125,3 +125,11 @@ def test_a_memory_outside_the_policy_stays_in_one_process(
 def test_a_bad_number_of_processes_is_refused(options, message):
     with pytest.raises(SevensError, match=message):
         evaluate_policy("random", "random", **options)
+
+
+def test_a_containers_quota_limits_the_cores(tmp_path, monkeypatch):
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(64))
+    monkeypatch.setattr(cores, "_CPU_QUOTA", tmp_path / "cpu.max")
+    for quota, usable in (("max 100000", 64), ("250000 100000", 3)):
+        (tmp_path / "cpu.max").write_text(quota)
+        assert cores.usable_cores() == usable

@@ -1,0 +1,137 @@
+"""Policies that play on in compiled code do what they would do from Python."""
+
+import copy
+import pickle
+
+import numpy as np
+import pytest
+import torch
+
+from sevens_agents import load_policy
+from sevens_agents.archetypes.policy import SCRIPTED, ScriptedPolicy
+from sevens_agents.game_loop import OPEN_SEAT, GameLoop
+from sevens_agents.neural.custom import build_network
+from sevens_agents.neural.policy import TrainedPolicy
+from sevens_env import GAMES, Action, SevensError, game_rules
+from sevens_env.engine.dealing import random_fraction
+from sevens_env.runtime.kernels import Pause
+from sevens_env.runtime.table_batch import TableBatch
+
+
+class RowNumbers:
+    """The random numbers that the kernel gives to one row, as a generator for `act`."""
+
+    def __init__(self, first):
+        self.state = np.array([first]).view([("rng_state", np.uint64)])
+
+    @np.errstate(over="ignore")  # The generator's arithmetic wraps round on purpose.
+    def random(self, shape, dtype=np.float64):
+        return np.full(shape, np.float32(random_fraction(self.state[0])), dtype)
+
+
+def network_policy(rules, width=70, depth=2, seed=0):
+    torch.manual_seed(seed)
+    network = build_network(rules, "cardwise", width, depth)
+    network.sharpen(100)
+    return TrainedPolicy(network, rules)
+
+
+def loop_of(rules, policies, seating, deal_seeds, every_turn=False):
+    tables = TableBatch(rules, len(seating), pause=Pause.AFTER_EPISODE)
+    tables.reset(np.array(deal_seeds, np.uint64))
+    return GameLoop(tables, policies, np.array(seating), every_turn=every_turn)
+
+
+def filled(policy, tables=30):
+    seating = np.zeros((tables, policy.rules.num_players), int)
+    return loop_of(policy.rules, [policy], seating, range(tables))
+
+
+def play(loop, rng=None):
+    return sum(1 for _ in loop.turns(rng or np.random.default_rng(0)))
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_given_the_same_random_numbers_they_play_the_same_hands(game):
+    rules, tables = game_rules(game, hands=2), 60
+    networks = network_policy(rules), network_policy(rules, width=16, depth=3)
+    policies = [*(load_policy(name, rules) for name in SCRIPTED), *networks]
+    seating = np.random.default_rng(1).integers(len(policies), size=(tables, rules.num_players))
+    together = loop_of(rules, policies, seating, range(tables))
+    (turn,) = together.turns(np.random.default_rng(0))
+    stacks = together.tables.records["seats"]["stack"][:, : rules.num_players]
+    assert (turn.step.rewards == stacks - rules.stack).all()
+
+    counts = 0
+    for table, first in enumerate(np.random.default_rng(0).random(tables)):
+        alone = loop_of(rules, policies, seating[[table]], [table], every_turn=True)
+        play(alone, RowNumbers(first))
+        assert alone.tables.records[0] == together.tables.records[table]
+        counts += alone.action_counts
+    assert (counts == together.action_counts).all()
+    assert counts.any(axis=1).all()
+
+
+def test_they_stop_at_an_open_seat_and_show_it_only_its_own_observation():
+    rules = game_rules("passing")
+    seating = np.where(np.eye(7, dtype=bool), OPEN_SEAT, 0)
+    loop = loop_of(rules, [load_policy("reader", rules)], seating, range(7))
+    (turn,) = loop.turns(np.random.default_rng(0))
+    assert turn.step.seat.tolist() == list(range(7))
+    observation, mask = turn.step.observation[0].copy(), turn.step.action_mask[0].copy()
+    for table in range(7):
+        loop.tables.observe_seat(table, table, observation, mask)
+        assert (turn.step.observation[table] == observation).all()
+        assert (turn.step.action_mask[table] == mask).all()
+
+
+def test_a_change_to_the_weights_is_played_from_the_next_call_on():
+    policy = network_policy(game_rules("stud"))
+    loop, head = filled(policy), policy.network.head
+    with torch.no_grad():
+        head.weight.zero_()
+        head.bias[Action.RAISE - Action.WAIT - 1] = -50
+        play(loop)
+        assert loop.action_counts[0, Action.RAISE] == 0
+        head.bias.neg_()
+    play(loop)
+    assert loop.action_counts[0, Action.RAISE] > 0
+
+
+def test_a_subclass_or_a_replaced_act_is_called():
+    calls = []
+
+    class Counting(ScriptedPolicy):
+        def act(self, *batch):
+            calls.append("subclass")
+            return super().act(*batch)
+
+    rules = game_rules("stud")
+    patched, plain = ScriptedPolicy("reader", rules), ScriptedPolicy("reader", rules)
+    patched.act = lambda *batch: calls.append("replaced") or plain.act(*batch)
+    play(filled(Counting("reader", rules)))
+    play(filled(patched))
+    assert set(calls) == {"subclass", "replaced"}
+
+
+def test_a_network_that_is_too_wide_plays_from_python():
+    assert play(filled(network_policy(game_rules("stud"), width=400))) > 1
+
+
+def test_a_network_that_overflows_gets_its_own_error():
+    policy = network_policy(game_rules("stud"))
+    with torch.no_grad():
+        for weights in policy.network.parameters():
+            weights.mul_(1e20)
+    with pytest.raises(SevensError, match="overflows"):
+        play(filled(policy))
+
+
+@pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda x: pickle.loads(pickle.dumps(x))])
+def test_a_copy_plays_on_as_the_original_does(duplicate):
+    loop = filled(network_policy(game_rules("passing")))
+    play(loop)
+    twin = duplicate(loop)
+    assert play(loop) == play(twin) == 1
+    assert (twin.tables.records == loop.tables.records).all()
+    assert (twin.action_counts == loop.action_counts).all()
