@@ -30,10 +30,7 @@ def write_observation(row: Row, table: Record, rules: Record, observer: int) -> 
     _write_own_hand(row, own["hand"])
     _write_situation(row, table, rules, observer)
 
-    declared = visible_declarations(table, rules, observer)
-    for index in range(rules["num_players"]):
-        block = row[_start_of(_block_of(index, observer, rules)) :]
-        _write_seat(block, table, rules, index, has(visible_hands(observer), index), declared)
+    _write_seats(row, table, rules, observer)
     for empty in range(rules["num_players"], rules["max_players"]):
         _clear(row[_start_of(empty) :], f.SEAT_SIZE)
 
@@ -90,28 +87,33 @@ def _write_codes(row: Row, start: int, cards: NDArray[np.int8]) -> None:
 
 
 @inlined
-def _in_bets(chips: int, rules: Record, bets: int) -> np.float32:
-    return np.float32(chips) / np.float32(rules["big_bet"] * bets)
+def _in_bets(chips: int, big_bet: int, bets: int) -> np.float32:
+    return np.float32(chips) / np.float32(big_bet * bets)
 
 
 @inlined
-def _write_seat(
-    block: Row, table: Record, rules: Record, index: int, is_open: bool, declared: int
-) -> None:
-    """One seat's block: with its down cards if `is_open`, and its declaration if in `declared`."""
-    seat = table["seats"][index]
-    block[f.SEATED] = 1
-    block[f.LIVE] = table["live"] >> index & 1
-    block[f.DEALER] = 1 << table["dealer"] >> index & 1
-    block[f.STACK] = _in_bets(seat["stack"], rules, f.STACK_BETS)
-    block[f.STAKED] = _in_bets(seat["staked"], rules, f.POT_BETS)
-    block[f.BET] = _in_bets(seat["bets"][table["round"]], rules, 1)
-    block[f.GOING_HIGH] = (table["going_high"] & declared) >> index & 1
-    block[f.GOING_LOW] = (table["going_low"] & declared) >> index & 1
-    copy_values(block, f.BOARD_STRENGTH, seat["board"]["summary"])
-    _write_codes(block, f.CARDS, seat["cards"] if is_open else seat["up_cards"])
-    write_scaled(block, f.BETS, seat["bets"], 0, rules["big_bet"])
-    write_scaled(block, f.WAGERS, seat["wagers"], 0, ALL_WAGERS)
+def _write_seats(row: Row, table: Record, rules: Record, observer: int) -> None:
+    # Read once: for all that the compiler knows, each write to the row changes the table.
+    num_seats, big_bet, round_ = rules["num_players"], rules["big_bet"], table["round"]
+    live, dealer, open_hands = table["live"], table["dealer"], visible_hands(observer)
+    declared = visible_declarations(table, rules, observer)
+    going_high, going_low = table["going_high"] & declared, table["going_low"] & declared
+    index = observer
+    for seats_left in range(num_seats):
+        block, seat = row[np.uint64(_start_of(seats_left)) :], table["seats"][np.uint64(index)]
+        block[f.SEATED] = 1
+        block[f.LIVE] = live >> index & 1
+        block[f.DEALER] = index == dealer
+        block[f.STACK] = _in_bets(seat["stack"], big_bet, f.STACK_BETS)
+        block[f.STAKED] = _in_bets(seat["staked"], big_bet, f.POT_BETS)
+        block[f.BET] = _in_bets(seat["bets"][round_], big_bet, 1)
+        block[f.GOING_HIGH] = going_high >> index & 1
+        block[f.GOING_LOW] = going_low >> index & 1
+        copy_values(block, f.BOARD_STRENGTH, seat["board"]["summary"])
+        _write_codes(block, f.CARDS, seat["cards"] if has(open_hands, index) else seat["up_cards"])
+        write_scaled(block, f.BETS, seat["bets"], 0, big_bet)
+        write_scaled(block, f.WAGERS, seat["wagers"], 0, ALL_WAGERS)
+        index = (index + 1) * (index + 1 < num_seats)
 
 
 @inlined
@@ -136,11 +138,11 @@ def _write_situation(row: Row, table: Record, rules: Record, observer: int) -> N
         row[f.ACTOR] = (_block_of(table["actor"], observer, rules) + 1) * (1 / f.SEAT_SCALE)
     row[f.NUM_LIVE] = count(table["live"]) * (1 / f.SEAT_SCALE)
     row[f.HANDS_LEFT] = 1 / (rules["hands"] - table["hand_number"])
-    row[f.POT] = _in_bets(table["pot"], rules, f.POT_BETS)
+    row[f.POT] = _in_bets(table["pot"], rules["big_bet"], f.POT_BETS)
     if table["phase"] == Phase.BETTING and has(table["with_chips"], observer):
         stack, gap = table["seats"][observer]["stack"], owed(table, observer)
         to_call = min(gap, stack)
         to_raise = min(gap + raise_target(table, rules) - table["level"], stack)
-        row[f.TO_CALL] = _in_bets(to_call, rules, 1)
-        row[f.TO_RAISE] = _in_bets(to_raise, rules, 1)
+        row[f.TO_CALL] = _in_bets(to_call, rules["big_bet"], 1)
+        row[f.TO_RAISE] = _in_bets(to_raise, rules["big_bet"], 1)
         row[f.POT_ODDS] = to_call / max(table["pot"] + to_call, 1)

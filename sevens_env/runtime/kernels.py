@@ -12,9 +12,10 @@ from numpy.typing import NDArray
 from sevens_env.actions import WAIT
 from sevens_env.compiled.atomics import fetch_and_add
 from sevens_env.compiled.decorators import atomic_kernel, kernel
+from sevens_env.compiled.prefetch import prefetch
 from sevens_env.engine.flow import act, advance, is_last_hand, legal_actions, prepare_next_hand
 from sevens_env.engine.showdown import payoff
-from sevens_env.engine.state import Phase
+from sevens_env.engine.state import TABLE, Phase
 from sevens_env.observation.simd import write_actions
 from sevens_env.observation.writer import write_hidden, write_observation
 
@@ -26,6 +27,9 @@ Masks = NDArray[np.int8]
 _CLAIMED, _FINISHED = range(2)
 _ROWS_PER_CLAIM = 128
 _WORKER_DELAY = 10_000
+_ROWS_AHEAD = 2
+_BUSY_BYTES = TABLE.fields["log"][1] + 64  # type: ignore[index]
+"""The part of a table that most steps touch: up to the start of its log."""
 
 
 class Pause(IntEnum):
@@ -63,6 +67,7 @@ def step_tables(
     while first < num_rows:
         end = min(first + _ROWS_PER_CLAIM, num_rows)
         for row in range(first, end):
+            prefetch(tables, which[min(row + _ROWS_AHEAD, num_rows - 1)], _BUSY_BYTES)
             table, paid = tables[which[row]], rewards[row]
             if actions[row] != WAIT:
                 act(table, game, table["actor"], actions[row])

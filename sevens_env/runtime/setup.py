@@ -23,19 +23,19 @@ _MOST_KEYS_READ = 100
 
 def fresh_tables(rules: Rules, deal_seeds: NDArray[np.uint64] | Sequence[int]) -> NDArray[np.void]:
     """A record for each seed, ready for the engine to deal."""
-    tables = np.frombuffer(bytearray(_blank_table(rules.stack)) * len(deal_seeds), TABLE)
+    tables = np.frombuffer(_blank_table(rules.stack).repeat(len(deal_seeds)), TABLE)
     tables["deal_seeds"] = deal_seeds
     return tables
 
 
 @functools.lru_cache(maxsize=16)
-def _blank_table(stack: int) -> bytes:
+def _blank_table(stack: int) -> NDArray[np.void]:
     """An undealt record. It is cached, since setting its fields is half the cost of a `reset`."""
     table = np.zeros(1, TABLE)
     table["phase"] = Phase.DEALING
     table["dealer"] = NOBODY
     table["seats"]["stack"] = stack
-    return table.tobytes()
+    return table.view(f"V{TABLE.itemsize}")
 
 
 def spawn_seeds(seed: int | None, how_many: int) -> NDArray[np.uint64]:

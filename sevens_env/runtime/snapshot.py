@@ -34,9 +34,9 @@ class Snapshot:
 
     def checked_records(self, rules: Rules, num_tables: int) -> Records:
         """A copy of the records, provided that they are unchanged and fit such a batch."""
-        data = bytearray(self.data if isinstance(self.data, bytearray) else b"")
+        data = np.frombuffer(self.data if isinstance(self.data, bytearray) else b"", np.uint8).copy()
         has_its_types = isinstance(self.rules, Rules) and isinstance(self.checksum, int)
-        if not has_its_types or _checksum(self.rules, data) != self.checksum:
+        if not has_its_types or _checksum(self.rules, data.data) != self.checksum:
             raise SevensError(
                 "the snapshot was changed after save(), or is from another version of Sevens"
             )
@@ -49,5 +49,5 @@ class Snapshot:
         return records
 
 
-def _checksum(rules: Rules, data: bytearray) -> int:
+def _checksum(rules: Rules, data: bytearray | memoryview) -> int:
     return zlib.crc32(data, zlib.crc32(engine_rules(rules).view(np.uint8).data, _LAYOUT_CHECKSUM))
