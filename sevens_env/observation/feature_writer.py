@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from sevens_env.actions import RAISE
 from sevens_env.cards import NUM_CARDS
 from sevens_env.compiled.bitsets import count, lowest, without_lowest
-from sevens_env.compiled.decorators import Record, compiled, kernel
+from sevens_env.compiled.decorators import Record, compiled, inlined, kernel
 from sevens_env.engine.state import ALL_WAGERS, Phase
 from sevens_env.hands.best import best_high, best_values, best_values_with
 from sevens_env.hands.card_sets import (
@@ -24,9 +24,10 @@ from sevens_env.observation import decoder
 from sevens_env.observation import feature_fields as f
 from sevens_env.observation import fields as raw
 from sevens_env.observation.decoder import Mask, Row
-from sevens_env.rules.structure import CARDS_PER_SEAT, MAX_PASSED, MAX_ROUNDS, Street
+from sevens_env.rules.structure import CARDS_PER_SEAT, MAX_ROUNDS, Street
 
 _Values = tuple[int, int, int]
+_UNUSED = ((0, 0, 0),) * f.WILD_LEVELS
 _LOW_CARDS = (1 << ACE | 0b1111100) * EVERY_SUIT
 """Aces to sixes."""
 _PASSING, _ORDERING = raw.PHASE + Phase.PASSING.value, raw.PHASE + Phase.ORDERING.value
@@ -58,7 +59,7 @@ def _write_row(features: Row, row: Row, mask: Mask, hand: int, rules: Record) ->
     kept = hand & ~picked if row[_PASSING] else hand
     board = picked if row[_ORDERING] else _own_board(row, rules)
     rivals_show = 0
-    for seats_left in range(1, rules["num_players"]):
+    for seats_left in range(1, 0 if row[_PASSING] or row[_ORDERING] else rules["num_players"]):
         rivals_show |= _up_cards(row[decoder.seat_start(seats_left) :])
 
     _mark(cards, f.HELD, hand & ~picked & ~board, 1.0)
@@ -70,7 +71,7 @@ def _write_row(features: Row, row: Row, mask: Mask, hand: int, rules: Record) ->
         choices = decoder.plane_cards(mask) & hand
         _write_picks(cards, choices, kept, high, wilds, board, row[_ORDERING], rules)
     _write_situation(features, row, mask, rules)
-    _write_seats(features, row, hand | rivals_show, board, high, low, rules)
+    _write_seats(features, row, hand, rivals_show, board, high, low, rules)
 
 
 @compiled
@@ -91,7 +92,7 @@ def _own_board(row: Row, rules: Record) -> int:
     return board
 
 
-@compiled
+@inlined
 def _mark(cards: Row, field: int, members: int, value: float) -> None:
     size = len(cards) // NUM_CARDS
     while members:
@@ -99,23 +100,23 @@ def _mark(cards: Row, field: int, members: int, value: float) -> None:
         members = without_lowest(members)
 
 
-@compiled
+@inlined
 def _passed(row: Row, field: int, number: int, rules: Record) -> int:
     """The cards that were sent, or received, in one pass."""
     start = decoder.picks_start(row) + field + rules["pass_starts"][number]
-    return decoder.coded_cards(row[start:], rules["pass_sizes"][number])
+    return decoder.coded_cards(row[start:], rules["pass_sizes"][number]) if row[start] else 0
 
 
 @compiled
 def _write_passes(cards: Row, row: Row, face_up: int, rules: Record) -> None:
+    moved = 0
     for number in range(rules["num_passes"]):
+        sent = _passed(row, raw.SENT, number, rules)
+        received = _passed(row, raw.RECEIVED, number, rules)
         left, farthest = rules["pass_distances"][number], rules["max_players"] - 1
-        _mark(cards, f.SENT_TO, _passed(row, raw.SENT, number, rules), left / farthest)
-        sender = (rules["num_players"] - left) / farthest
-        _mark(cards, f.RECEIVED_FROM, _passed(row, raw.RECEIVED, number, rules), sender)
-    picks = row[decoder.picks_start(row) :]
-    moved = decoder.coded_cards(picks[raw.SENT :], MAX_PASSED)
-    moved |= decoder.coded_cards(picks[raw.RECEIVED :], MAX_PASSED)
+        _mark(cards, f.SENT_TO, sent, left / farthest)
+        _mark(cards, f.RECEIVED_FROM, received, (rules["num_players"] - left) / farthest)
+        moved |= sent | received
     _mark(cards, f.UNSHOWN, moved & ~face_up, 1.0)
 
 
@@ -201,16 +202,16 @@ def _write_hand(features: Row, hand: int, rules: Record) -> tuple[int, int, int]
 
 @compiled
 def _write_seats(
-    features: Row, row: Row, visible: int, own_board: int, high: int, low: int, rules: Record
+    features: Row, row: Row, hand: int, rivals_show: int, own_board: int, high: int, low: int, rules: Record
 ) -> None:
     own, shared = row[raw.COMMON_SIZE :], decoder.coded_cards(row[raw.SHARED :])
-    own_values = _by_wilds(own_board, rules)
+    own_values = _by_wilds(own_board, rules) if own_board | rivals_show else _UNUSED
     latest_wager, is_behind, round_ = 0.0, True, decoder.round_of(row)
     for seats_left in range(rules["num_players"]):
         seat = row[decoder.seat_start(seats_left) :]
         block = features[f.COMMON_SIZE + seats_left * f.SEAT_SIZE :]
         if seat[raw.LIVE]:
-            board = _up_cards(seat) | shared if seats_left else own_board
+            board = (rivals_show and _up_cards(seat)) | shared if seats_left else own_board
             recency = _write_seat(block, seat, round_)
             if board:
                 values = _by_wilds(board, rules) if seats_left else own_values
@@ -218,7 +219,7 @@ def _write_seats(
             if seats_left:
                 owes = seat[raw.BET] < own[raw.BET] + row[raw.TO_CALL] - 1e-4
                 block[f.TO_ACT] = owes if row[raw.TO_CALL] else is_behind
-                _write_exchanges(block, row, seats_left, board, visible, high, low, rules)
+                _write_exchanges(block, row, seats_left, board, hand | rivals_show, high, low, rules)
                 _pool(features, block, recency > latest_wager)
                 latest_wager = max(latest_wager, recency)
         is_behind &= not seat[raw.DEALER]
@@ -320,6 +321,8 @@ def _write_exchanges(
         if distance == rules["num_players"] - seats_left:
             received |= _passed(row, raw.RECEIVED, number, rules)
     sent &= ~visible
+    if not sent | received:
+        return
     _count_kinds(block[f.SENT :], sent, rules)
     _count_kinds(block[f.RECEIVED :], received, rules)
     if sent and count(board | sent) <= rules["hand_size"]:

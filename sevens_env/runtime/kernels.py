@@ -145,6 +145,15 @@ def observe_seat(
 
 
 @kernel
+def observe_seats(
+    tables: Records, rules: Records, which: Ints, seats: Ints, observations: Floats, masks: Masks
+) -> None:
+    """`observe_seat` at many tables. Here all the arrays but `which` have a row for each table."""
+    for number in which:
+        observe_seat(tables, rules, number, seats[number], observations[number], masks[number])
+
+
+@kernel
 def observe_hidden(tables: Records, rules: Records, which: Ints, seats: Ints, out: Floats) -> None:
     for row in range(len(which)):
         write_hidden(out[row], tables[which[row]], rules[0], seats[row])

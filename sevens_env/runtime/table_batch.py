@@ -148,6 +148,9 @@ class TableBatch:
         kernels.observe_hidden(self.records, self._rules, which, seats, out)
         return out
 
-    def observe_seat(self, table: int, seat: int, observation: Floats, mask: Masks) -> None:
-        """Write what one seat knows, whether or not it is to act."""
-        kernels.observe_seat(self.records, self._rules, table, seat, observation, mask)
+    def observe_seats(self, which: Ints, seats: Ints, observations: Floats, masks: Masks) -> None:
+        """Write what one seat knows at these tables, whether or not it is to act.
+
+        `seats`, `observations` and `masks` have a row for every table.
+        """
+        kernels.observe_seats(self.records, self._rules, which, seats, observations, masks)

@@ -78,11 +78,10 @@ def test_they_stop_at_an_open_seat_and_show_it_only_its_own_observation():
     loop = loop_of(rules, [load_policy("reader", rules)], seating, range(7))
     (turn,) = loop.turns(np.random.default_rng(0))
     assert turn.step.seat.tolist() == list(range(7))
-    observation, mask = turn.step.observation[0].copy(), turn.step.action_mask[0].copy()
-    for table in range(7):
-        loop.tables.observe_seat(table, table, observation, mask)
-        assert (turn.step.observation[table] == observation).all()
-        assert (turn.step.action_mask[table] == mask).all()
+    observations, masks = map(np.zeros_like, turn.step[:2])
+    loop.tables.observe_seats(np.arange(7), np.arange(7), observations, masks)
+    assert (turn.step.observation == observations).all()
+    assert (turn.step.action_mask == masks).all()
 
 
 def test_a_change_to_the_weights_is_played_from_the_next_call_on():

@@ -69,7 +69,7 @@ class Session:
         """The person's observation and mask, as a batch of one for a policy."""
         observation = np.empty((1, self._table.layout.size), np.float32)
         mask = np.empty((1, NUM_ACTIONS), np.int8)
-        self._table.observe_seat(0, self.seat, observation[0], mask[0])
+        self._table.observe_seats(self._table.everywhere, np.array([self.seat]), observation, mask)
         return observation, mask
 
     def legal_actions(self) -> list[int]:

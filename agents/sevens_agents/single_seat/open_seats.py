@@ -203,17 +203,10 @@ class OpenSeats:
         """Play these actions, then the opponents', until every table has stopped."""
         self._is_playable = False  # If an opponent fails, the tables are left between turns.
         for tables, _, _, step in self._loop.turns(rng, which, actions):
-            seats = self.seat[tables]
             if step.rewards.any():
-                self._unpaid[tables] += step.rewards[np.arange(len(tables)), seats]
+                self._unpaid[tables] += step.rewards[np.arange(len(tables)), self.seat[tables]]
             self._has_ended[tables] = step.done
-            asks = np.flatnonzero(step.seat == seats)
-            self._raw[tables[asks]] = step.observation[asks]
-            self.action_mask[tables[asks]] = step.action_mask[asks]
-        for table in which[self._has_ended[which]].tolist():
-            self._tables.observe_seat(
-                table, int(self.seat[table]), self._raw[table], self.action_mask[table]
-            )
+        self._tables.observe_seats(which, self.seat, self._raw, self.action_mask)
         if self._curriculum.masks_folds:
             self.action_mask[which, FOLD] = 0
             self._tables.legal[which] &= ~(1 << FOLD)
