@@ -117,11 +117,10 @@ class CompiledSeats:
         """
         if self._scratch:
             tables, generators = self._tables, rng.random(len(which)).view(_GENERATOR)
-            state = tables.records, self._rules, tables.legal, tables.pause
             players = self._players, self._styles, self._odds, self._weights
             _play_on(
-                *state, which, *step, seating, *players, generators, self._action_counts,
-                *self._scratch,
+                tables.records, self._rules, tables.legal, tables.pause, which, *step, seating,
+                *players, generators, self._action_counts, *self._scratch,
             )  # fmt: skip
 
 

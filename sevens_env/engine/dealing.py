@@ -58,14 +58,10 @@ def assign_cards(table: Record, rules: Record) -> None:
     """Decide what each seat will be dealt, as far as the deck goes. Preset cards are kept."""
     preset = table["preset"]
     deck = table["log"]  # It is empty until the first bet, so it is free to shuffle in.
-    size = NUM_CARDS
+    size = 0
     for card in range(NUM_CARDS):
-        deck[card] = card
-    if preset:
-        size = 0
-        for card in range(NUM_CARDS):
-            deck[size] = card
-            size += not preset & card_bit(card)
+        deck[size] = card
+        size += not preset & card_bit(card)
     for place in range(CARDS_PER_SEAT):
         for index in range(rules["num_players"]):
             deal = table["seats"][index]["deal"]

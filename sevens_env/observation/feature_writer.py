@@ -202,7 +202,14 @@ def _write_hand(features: Row, hand: int, rules: Record) -> tuple[int, int, int]
 
 @compiled
 def _write_seats(
-    features: Row, row: Row, hand: int, rivals_show: int, own_board: int, high: int, low: int, rules: Record
+    features: Row,
+    row: Row,
+    hand: int,
+    rivals_show: int,
+    own_board: int,
+    high: int,
+    low: int,
+    rules: Record,
 ) -> None:
     own, shared = row[raw.COMMON_SIZE :], decoder.coded_cards(row[raw.SHARED :])
     own_values = _by_wilds(own_board, rules) if own_board | rivals_show else _UNUSED
@@ -219,7 +226,9 @@ def _write_seats(
             if seats_left:
                 owes = seat[raw.BET] < own[raw.BET] + row[raw.TO_CALL] - 1e-4
                 block[f.TO_ACT] = owes if row[raw.TO_CALL] else is_behind
-                _write_exchanges(block, row, seats_left, board, hand | rivals_show, high, low, rules)
+                _write_exchanges(
+                    block, row, seats_left, board, hand | rivals_show, high, low, rules
+                )
                 _pool(features, block, recency > latest_wager)
                 latest_wager = max(latest_wager, recency)
         is_behind &= not seat[raw.DEALER]

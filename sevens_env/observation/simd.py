@@ -92,20 +92,15 @@ def _spread_bits(positions: list[int]) -> Any:
 
 
 def _gather_bits(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    (plane,), start = (
-        signature.args,
-        context.make_array(*signature.args)(context, builder, *args).data,
-    )
+    (plane,) = signature.args
+    start = context.make_array(plane)(context, builder, *args).data
     stored_as = ir.VectorType(context.get_data_type(plane.dtype), NUM_CARDS)
     values = builder.load(builder.bitcast(start, stored_as.as_pointer()), align=1)
-    compare = (
-        builder.fcmp_unordered if isinstance(plane.dtype, types.Float) else builder.icmp_signed
-    )
+    is_float = isinstance(plane.dtype, types.Float)
+    compare = builder.fcmp_unordered if is_float else builder.icmp_signed
     flags = compare("!=", values, stored_as(None))
-    cards = [
-        _CARD_POSITIONS.index(bit) if bit in _CARD_POSITIONS else NUM_CARDS for bit in range(64)
-    ]
-    order = ir.VectorType(ir.IntType(32), 64)(cards)
+    cards = {position: card for card, position in enumerate(_CARD_POSITIONS)}
+    order = ir.VectorType(ir.IntType(32), 64)([cards.get(bit, NUM_CARDS) for bit in range(64)])
     return builder.bitcast(builder.shuffle_vector(flags, flags.type(None), order), ir.IntType(64))
 
 

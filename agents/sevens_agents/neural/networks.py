@@ -45,7 +45,8 @@ def layers(sizes: list[int]) -> nn.Sequential:
 
 
 def masked_log_probabilities(logits: Tensor, legal: Tensor) -> Tensor:
-    return logits.float().masked_fill(~legal, _ILLEGAL_LOGIT).log_softmax(1)
+    """Transposed, since PyTorch's softmax is slow along a short last axis."""
+    return logits.float().masked_fill(~legal, _ILLEGAL_LOGIT).T.log_softmax(0).T
 
 
 class PolicyNetwork(nn.Module, abc.ABC):
@@ -148,10 +149,11 @@ class CardwiseNetwork(PlainNetwork):
         return [each.numpy() for each in parameters] if is_small and is_usual else []
 
     def _logits(self, outputs: Tensor, inputs: Inputs) -> Tensor:
-        weights, logits = torch.split(outputs, [fields.CARD_SIZE, len(Action)], dim=1)
+        # In float32, since bfloat16 is quicker only in matrix products.
+        weights, logits = torch.split(outputs.float(), [fields.CARD_SIZE, len(Action)], dim=1)
         if not self.slots:
             return logits
-        return torch.cat([(inputs.cards * weights[:, None]).sum(2), logits], dim=1)
+        return torch.cat([(inputs.cards.float() * weights[:, None]).sum(2), logits], dim=1)
 
 
 def sample(log_probabilities: Tensor, rng: np.random.Generator) -> NDArray[np.int64]:

@@ -66,7 +66,7 @@ def ppo_update(
             ratio = log_ratio.exp()
             clipped = ratio.clamp(1 - config.clip, 1 + config.clip)
             gain = torch.minimum(ratio * part.advantages, clipped * part.advantages)
-            probabilities = log_probabilities.exp()
+            probabilities = log_probabilities.T.softmax(0).T  # `exp` is slow where it underflows.
             entropy = -(probabilities * log_probabilities).sum(1)
             value_error = (values - part.returns).square()
             loss = _VALUE_WEIGHT * value_error - gain - entropy_weight * entropy
