@@ -47,7 +47,7 @@ def watch(tree: Path, *args: object, look: Callable[[float], None] = lambda _: N
 
 
 def train(tree: Path, seed: int, folder: Path, *flags: object) -> tuple[float, Finished, dict]:
-    """Decisions a second, the whole command, and the policy file's contents by the command's age."""
+    """Decisions a second, the whole command, and each saved policy by the command's age."""
     saved, policy = {}, folder / "policy.safetensors"
 
     def look(age: float) -> None:

@@ -60,20 +60,16 @@ def report(when, policy, hands):
         print(f"{when}, against {field}: {mean:+.2f} +/- {margin:.2f} tokens a hand")
 
 
-def main(quick: bool = False, steps: int = 999_424, seed: int = 0):
-    if SAVED.exists():
-        raise SystemExit(f"{SAVED} is from an earlier run: move or delete it first")
-    num_envs, steps, hands = (32, 1536, 200) if quick else (512, steps, 20_000)
-    torch.set_num_threads(1)
+def new_model(steps, seed, quick=False):
     envs = SingleSeatVecEnv(
         RULES,
-        num_envs,
+        32 if quick else 512,
         observation="features",
         no_fold_steps=int(0.45 * steps),
         on_illegal="raise",
         reward_scale=REWARD_SCALE,
     )
-    model = MaskablePPO(
+    return MaskablePPO(
         "MlpPolicy",
         envs,
         n_steps=24 if quick else 16,
@@ -93,6 +89,14 @@ def main(quick: bool = False, steps: int = 999_424, seed: int = 0):
         device="cpu",
         seed=seed,
     )
+
+
+def main(quick: bool = False, steps: int = 999_424, seed: int = 0):
+    if SAVED.exists():
+        raise SystemExit(f"{SAVED} is from an earlier run: move or delete it first")
+    steps, hands = (1536, 200) if quick else (steps, 20_000)
+    torch.set_num_threads(1)
+    model = new_model(steps, seed, quick)
     report("before", Trained(model), 200)
     model.learn(steps, Audit() if quick else None)
     SAVED.parent.mkdir(exist_ok=True)

@@ -1,7 +1,7 @@
 """Plays the scripted players and small networks on inside one kernel, a table at a time.
 
-The kernel calls those that the policies and the tables call from Python, with batches of one row.
-So a seat still sees nothing but its observation.
+It calls the same kernels that the policies and the tables call from Python, with batches of one
+row. So a seat still sees nothing but its observation.
 """
 
 from collections.abc import Sequence
@@ -21,7 +21,6 @@ from sevens_agents.neural.cardwise_encoder import encode
 from sevens_agents.neural.cardwise_fields import CARD_SIZE, CARD_SLOTS, CONTEXT_SIZE
 from sevens_agents.policy import Policy
 from sevens_env import Action, Rules
-from sevens_env.compiled.bitsets import lowest, without_lowest
 from sevens_env.compiled.decorators import Record, compiled, kernel
 from sevens_env.engine.dealing import random_fraction
 from sevens_env.engine.state import NOBODY
@@ -39,8 +38,6 @@ class _Kind(IntEnum):
 
 
 _PLAYER = np.dtype([(name, np.int64) for name in ("kind", "start", "width", "depth")])
-_ROWS_TOGETHER = 48
-"""So many tables take their turns in step, which the branch predictor likes."""
 _GENERATOR = np.dtype([("rng_state", np.uint64)])
 
 
@@ -168,40 +165,32 @@ def _play_on(
     layers: sparse.Scratch,
 ) -> None:
     uniform, action, paid, progress = scratch[:4]
-    for first in range(0, len(which), _ROWS_TOGETHER):
-        rows = min(len(which) - first, _ROWS_TOGETHER)
-        playing = (1 << rows) - 1
-        while playing:
-            waiting, playing = playing, 0
-            while waiting:
-                place, waiting = lowest(waiting), without_lowest(waiting)
-                row = first + place
-                if seats[row] == NOBODY or done[row]:
-                    continue
-                index = seating[which[row], seats[row]]
-                player, one = players[index], slice(row, row + 1)
-                seen, mask = observations[one], masks[one]
-                if player["kind"] == _Kind.PYTHON:
-                    continue
-                uniform[0] = random_fraction(generators[row])
-                if player["kind"] == _Kind.RANDOM:
-                    play_at_random(mask, uniform, action)
-                elif player["kind"] == _Kind.STYLE:
-                    style = styles[index : index + 1]
-                    play_styles(seen, mask, uniform, rules, style, odds, scratch.rivals, action)
-                else:
-                    action[0] = _network_action(seen, mask, rules, player, weights, scratch, layers)
-                if action[0] == NO_ACTION or not mask[0, action[0]]:
-                    continue  # The policy's own `act` gets this turn, and says what is wrong.
-                action_counts[index, action[0]] += 1
-                progress[0] = progress[1] = 0
-                step_tables(
-                    tables, rules, which[one], action, pause,
-                    seen, mask, seats[one], paid, done[one], legal, progress, False,
-                )  # fmt: skip
-                for seat in range(rewards.shape[1]):
-                    rewards[row, seat] += paid[0, seat]
-                playing |= 1 << place
+    for row in range(len(which)):
+        one = slice(row, row + 1)
+        seen, mask = observations[one], masks[one]
+        while seats[row] != NOBODY and not done[row]:
+            index = seating[which[row], seats[row]]
+            player = players[index]
+            if player["kind"] == _Kind.PYTHON:
+                break
+            uniform[0] = random_fraction(generators[row])
+            if player["kind"] == _Kind.RANDOM:
+                play_at_random(mask, uniform, action)
+            elif player["kind"] == _Kind.STYLE:
+                style = styles[index : index + 1]
+                play_styles(seen, mask, uniform, rules, style, odds, scratch.rivals, action)
+            else:
+                action[0] = _network_action(seen, mask, rules, player, weights, scratch, layers)
+            if action[0] == NO_ACTION or not mask[0, action[0]]:
+                break  # The policy's own `act` gets this turn, and says what is wrong.
+            action_counts[index, action[0]] += 1
+            progress[0] = progress[1] = 0
+            step_tables(
+                tables, rules, which[one], action, pause,
+                seen, mask, seats[one], paid, done[one], legal, progress, False,
+            )  # fmt: skip
+            for seat in range(rewards.shape[1]):
+                rewards[row, seat] += paid[0, seat]
 
 
 @compiled

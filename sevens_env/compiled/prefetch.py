@@ -14,7 +14,10 @@ _FOR_WRITING, _KEEP_NEAR, _IS_DATA = (ir.IntType(32)(flag) for flag in (1, 3, 1)
 
 @inlined
 def prefetch(array: NDArray[Any], row: int, num_bytes: int) -> None:
-    """Start loading a row's first bytes. Without it, a step of 4,096 tables takes 5-40% longer."""
+    """Start loading a row's first bytes.
+
+    Without it a step takes 5-150% longer: the most when other programs crowd the processor's cache.
+    """
     for offset in range(0, num_bytes, _CACHE_LINE):
         _prefetch_line(array, row * array.strides[0] + offset)
 

@@ -14,7 +14,6 @@ from sevens_env.hands.card_sets import ACE, LOW_ACE, card_bit
 from sevens_env.hands.low import KING_OR_UNDER, LowRule
 from sevens_env.hands.values import HAND_SIZE
 from sevens_env.observation import fields as f
-from sevens_env.observation.simd import read_cards
 from sevens_env.rules.structure import CARDS_PER_SEAT, MAX_ROUNDS, BetSize
 
 Row = NDArray[np.float32]
@@ -46,7 +45,10 @@ def picks_start(row: Row) -> int:
 @compiled
 def plane_cards(plane: Row | Mask) -> int:
     """The cards whose flags are set, among the first 52 values of a card plane or a mask."""
-    return read_cards(plane)
+    cards = 0
+    for card in range(NUM_CARDS):
+        cards |= (plane[card] != 0) * card_bit(card)
+    return cards
 
 
 @inlined

@@ -41,11 +41,6 @@ def write_actions(row: NDArray[Any], start: int, members: int) -> None:
     row[start : start + NUM_ACTIONS] = [members >> action & 1 for action in range(NUM_ACTIONS)]
 
 
-def read_cards(plane: NDArray[Any]) -> int:
-    """The card set whose flags are set, among the first 52 values of a card plane or a mask."""
-    return sum(1 << _CARD_POSITIONS[card] for card in np.flatnonzero(plane[:NUM_CARDS]))
-
-
 def _store(context: Any, builder: Any, signature: Any, args: Any, vector: Any) -> None:
     row = context.make_array(signature.args[0])(context, builder, args[0])
     address = builder.gep(row.data, [args[1]])
@@ -91,20 +86,6 @@ def _spread_bits(positions: list[int]) -> Any:
     return generate
 
 
-def _gather_bits(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    (plane,) = signature.args
-    start = context.make_array(plane)(context, builder, *args).data
-    stored_as = ir.VectorType(context.get_data_type(plane.dtype), NUM_CARDS)
-    values = builder.load(builder.bitcast(start, stored_as.as_pointer()), align=1)
-    is_float = isinstance(plane.dtype, types.Float)
-    compare = builder.fcmp_unordered if is_float else builder.icmp_signed
-    flags = compare("!=", values, stored_as(None))
-    cards = {position: card for card, position in enumerate(_CARD_POSITIONS)}
-    order = ir.VectorType(ir.IntType(32), 64)([cards.get(bit, NUM_CARDS) for bit in range(64)])
-    return builder.bitcast(builder.shuffle_vector(flags, flags.type(None), order), ir.IntType(64))
-
-
-compile_as(read_cards, _gather_bits)
 compile_as(copy_values, _copy)
 compile_as(write_scaled, _scale)
 compile_as(write_cards, _spread_bits(_CARD_POSITIONS))

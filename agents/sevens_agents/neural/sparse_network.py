@@ -76,7 +76,7 @@ def shape_of(parameters: Sequence[Floats]) -> tuple[int, int]:
 def pack(parameters: Sequence[Floats]) -> Floats:
     """Lay out each layer's weight and bias: for each block of outputs, a row for each input.
 
-    A row of biases comes first, and zeros fill a layer's last block. Networks may follow each other.
+    A row of biases comes first, and zeros fill a layer's last block. Networks may be joined.
     """
     layers = list(zip(parameters[::2], parameters[1::2], strict=True))
     blocks = [
@@ -178,7 +178,7 @@ def _draw(
 
 
 def _sum_rows(outputs: Floats, weights: Floats, inputs: Floats, nonzero: NDArray[np.int32]) -> None:
-    """One block of a layer. With a plain Numba loop, a row takes XXX longer."""
+    """One block of a layer. With a plain Numba loop, champions take twice as long to play."""
     outputs[:BLOCK] = weights[0] + inputs[nonzero] @ weights[1 + nonzero]
 
 

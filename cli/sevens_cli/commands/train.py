@@ -84,7 +84,8 @@ def parse_and_run(prog: str, args: list[str]) -> None:
         config = make_config(settings | {"processes": torchrun_size()})
     elif torchrun_size() > 1 and "processes" in given and config.processes != torchrun_size():
         raise SevensError(
-            f"--processes is {config.processes}, and torchrun started {torchrun_size()}: leave it out"
+            f"--processes is {config.processes}, and torchrun started {torchrun_size()}: "
+            "leave it out"
         )
     elif not (given | base.model_fields_set) & _SETTLE_PROCESSES:
         config = make_config(settings | {"processes": default_processes(config, session.device)})
