@@ -16,6 +16,7 @@ from sevens_training.training import TrainConfig, train
 from sevens_training.training.launcher import launch
 from sevens_training.training.learner import Learner
 from sevens_training.training.matchmaking import SevensArena
+from sevens_training.training.process_group import DistributedGroup
 
 STEPS_PER_PROCESS = 600_000
 EXCHANGES = 300
@@ -35,8 +36,12 @@ def speed(processes: int, updates: list[dict[str, float]]) -> float:
     return (marks[-1][0] - marks[1][0]) / (marks[-1][1] - marks[1][1])
 
 
-def exchange_costs(group, *_) -> list[tuple[int, float]]:
-    """Bytes and median seconds, for the default network's gradients and for a single number."""
+def exchange_costs(*_) -> list[tuple[int, float]]:
+    """Bytes and median seconds, for the default network's gradients and for a single number.
+
+    This is over Gloo, as between machines.
+    """
+    group = DistributedGroup()
     config = TrainConfig()
     (settings,) = Learner(config, SevensArena(config)).optimizer.param_groups
     costs = []

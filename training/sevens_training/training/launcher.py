@@ -29,6 +29,7 @@ from sevens_env import SevensError
 from sevens_training.training import child_process
 from sevens_training.training.hardware import Device
 from sevens_training.training.process_group import LostContactError, ProcessGroup, join
+from sevens_training.training.shared_memory import SharedMemorySum
 
 Result = TypeVar("Result")
 Report = Callable[..., object]
@@ -38,6 +39,7 @@ _Inbox = queue.SimpleQueue[tuple[int, bytes | None]]
 
 _POLL_SECONDS = 0.05
 _GRACE_SECONDS = 5
+_HAS_PIPES = hasattr(os, "mkfifo")
 
 
 def loopback_interface() -> str | None:
@@ -56,10 +58,10 @@ def launch(
     The leader's reports and warnings are repeated here, and so is the first error of any process.
     """
     with tempfile.TemporaryDirectory(prefix="sevens-", ignore_cleanup_errors=True) as folder:
-        # They meet through a file, because PyTorch's TCP store listens on every address.
-        store = str(Path(folder, "store"))
+        if _HAS_PIPES:
+            SharedMemorySum.prepare(Path(folder), size)
         pickled = cloudpickle.dumps(job), _pickled_networks()
-        task = functools.partial(_run_job, *pickled, store, size, device, threads)
+        task = functools.partial(_run_job, *pickled, Path(folder), size, device, threads)
         Path(folder, child_process.JOB_FILE).write_bytes(pickle.dumps(task))
         with _started(folder, size, threads) as (children, inbox):
             result: Result = _supervise(children, inbox, stop, report)
@@ -155,7 +157,7 @@ def _supervise(
 def _run_job(
     job: bytes,
     networks: dict[str, bytes],
-    store: str,
+    folder: Path,
     size: int,
     device: Device,
     threads: int,
@@ -175,8 +177,10 @@ def _run_job(
         for name, network in networks.items():
             with contextlib.suppress(Exception):
                 INHERITED[name] = pickle.loads(network)
-        file_store = torch.distributed.FileStore(store, size)  # type: ignore[attr-defined]
-        group = join(device, rank, size, store=file_store, rank=rank, world_size=size)
+        # They meet through a file, because PyTorch's TCP store listens on every address.
+        store = torch.distributed.FileStore(str(folder / "store"), size)  # type: ignore[attr-defined]
+        shared = SharedMemorySum(folder, rank, size) if _HAS_PIPES else None
+        group = join(device, rank, size, shared, store=store, rank=rank, world_size=size)
         result = pickle.loads(job)(group, stop, lambda *arguments: tell("report", arguments))
     except Exception as error:
         if isinstance(error, LostContactError):

@@ -3,7 +3,7 @@
 import atexit
 import contextlib
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
 import torch
@@ -15,6 +15,7 @@ from sevens_training.training.child_process import GO_ON
 from sevens_training.training.hardware import Device, choose_device
 
 Value = TypeVar("Value")
+Sum = Callable[[Tensor], object]
 
 
 class LostContactError(SevensError):
@@ -46,9 +47,13 @@ ALONE = ProcessGroup()
 
 
 class DistributedGroup(ProcessGroup):
-    """All the processes must make the same calls, in the same order."""
+    """All the processes must make the same calls, in the same order.
 
-    def __init__(self) -> None:
+    `sum_on_cpu` takes the place of `all_reduce` for gradients that are on the CPU.
+    """
+
+    def __init__(self, sum_on_cpu: Sum | None = None) -> None:
+        self._sum_on_cpu = sum_on_cpu or dist.all_reduce
         self.rank, self.size = dist.get_rank(), dist.get_world_size()
 
     def gather(self, value: Value) -> list[Value]:
@@ -74,7 +79,7 @@ class DistributedGroup(ProcessGroup):
         parts = (torch.zeros_like(each) if each.grad is None else each.grad for each in parameters)
         flat = torch.cat([part.reshape(-1) for part in parts])
         with _in_contact():
-            dist.all_reduce(flat)
+            (self._sum_on_cpu if flat.is_cpu else dist.all_reduce)(flat)
         means = torch.split(flat.div_(self.size), [each.numel() for each in parameters])
         for weights, mean in zip(parameters, means, strict=True):
             weights.grad = mean.view_as(weights)
@@ -95,7 +100,9 @@ def join_torchrun(device: Device) -> ProcessGroup:
     return join(device, local_rank, local_size)
 
 
-def join(device: Device, local_rank: int, local_size: int, **meeting: Any) -> ProcessGroup:
+def join(
+    device: Device, local_rank: int, local_size: int, sum_on_cpu: Sum | None = None, **meeting: Any
+) -> ProcessGroup:
     """Meet the others, unless the caller already has. `meeting` goes to `init_process_group`."""
     backend = "gloo"
     if choose_device(device).type == "cuda":
@@ -107,7 +114,7 @@ def join(device: Device, local_rank: int, local_size: int, **meeting: Any) -> Pr
         with _in_contact():
             dist.init_process_group(backend, **meeting)
         atexit.register(lambda: dist.is_initialized() and dist.destroy_process_group())
-    return DistributedGroup()
+    return DistributedGroup(sum_on_cpu)
 
 
 @contextlib.contextmanager
