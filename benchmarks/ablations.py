@@ -1,45 +1,48 @@
-"""What each part of the learner is worth in `passing`, at equal time. Each is one run."""
+"""What each part of the learner is worth in `passing`, at equal decisions, over three seeds."""
 
+import statistics
 import tempfile
-from pathlib import Path
 
 import torch
 
-from benchmarks.measuring import print_table, tokens
+from benchmarks.measuring import SCORING_SEED, print_table
 from sevens_training import evaluate_policy
 from sevens_training.training import TrainConfig, train
 
-MINUTES = 1
-HANDS = 42_000
-PLAIN = {"network": "plain", "hidden_critic": False}
-LEARNERS = {
-    "plain": PLAIN,
-    "plain + card-wise network": PLAIN | {"network": "cardwise"},
-    "plain + hidden critic": PLAIN | {"hidden_critic": True},
-    "plain + past selves": PLAIN | {"past_share": 0.3},
-    "plain + magnet": PLAIN | {"magnet": 0.2},
-    "default (card-wise, hidden critic)": {},
-    "default + past selves": {"past_share": 0.3},
-    "default + magnet": {"magnet": 0.2},
-}
+STEPS = 2_000_000
+HANDS = {"archetypes": 42_000, "champion": 14_000}
+CHANGES = [
+    {},
+    {"network": "plain"},
+    {"hidden_critic": False},
+    {"balance_tables": False},
+    {"opponent_share": 0},
+    {"past_share": 0.3},
+    {"magnet": 0.2},
+]
 
 
-def row(name: str, folder: str, yardstick: Path) -> tuple[str, ...]:
-    trained = train(TrainConfig(minutes=MINUTES, **LEARNERS[name]), Path(folder, name))
-    results = (
-        evaluate_policy(trained.policy_file, field, hands=HANDS)
-        for field in ("archetypes", yardstick)
-    )
-    return name, f"{trained.steps / 1e6:.1f}M", *map(tokens, results)
+def scores(config: TrainConfig) -> list[float]:
+    with tempfile.TemporaryDirectory() as folder:
+        policy = train(config, folder, device="cpu").policy_file
+        return [
+            evaluate_policy(policy, field, hands=hands, seed=SCORING_SEED).tokens_per_hand
+            for field, hands in HANDS.items()
+        ]
+
+
+def row(change: dict[str, object]) -> list[str]:
+    runs = [scores(TrainConfig(steps=STEPS, seed=seed, **change)) for seed in (1, 2, 3)]
+    name = "".join(f"`{key}={value}`" for key, value in change.items()) or "None"
+    return [
+        name,
+        *(
+            f"{statistics.mean(each):+.1f} ({min(each):+.1f} to {max(each):+.1f})"
+            for each in zip(*runs, strict=True)
+        ),
+    ]
 
 
 def run(repeats: int) -> None:
     torch.set_num_threads(1)
-    with tempfile.TemporaryDirectory() as folder:
-        train(TrainConfig(steps=1), Path(folder, "compiling"))
-        # The yardstick has another seed, so that no learner meets its own twin.
-        yardstick = train(TrainConfig(minutes=MINUTES, seed=1), Path(folder, "yardstick"))
-        print_table(
-            ["Learner", "Decisions", "Against the mixed field", "Against a default run"],
-            (row(name, folder, yardstick.policy_file) for name in LEARNERS),
-        )
+    print_table(["Change", *(f"Against `{field}`" for field in HANDS)], map(row, CHANGES))

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import psutil
 
-from benchmarks.measuring import print_table, tokens
+from benchmarks.measuring import SCORING_SEED, print_table, tokens
 from benchmarks.trees import CHAMPION, RELEASE, ROOT, peak_megabytes, released_tree, start_python
 from sevens_training import evaluate_policy
 
@@ -82,7 +82,9 @@ def training_rows(trees: dict[str, Path], scratch: Path, speeds: dict[str, list[
             speed, finished, policies = train(tree, seed, folder := scratch / f"{name}-{seed}")
             speeds.setdefault(name, []).append(speed)
             reached = time_to_target(policies, scratch / "scored.safetensors")
-            final = evaluate_policy(folder / "policy.safetensors", hands=42_000, processes=None)
+            final = evaluate_policy(
+                folder / "policy.safetensors", hands=42_000, seed=SCORING_SEED, processes=None
+            )
             times = f"{reached:.0f} s", f"{finished.seconds:.0f} s"
             yield name, seed, f"{speed:,.0f}", *times, tokens(final), finished.memory()
 

@@ -12,6 +12,8 @@ from typing import Any, TypeVar
 from benchmarks.trees import peak_megabytes
 
 Key = TypeVar("Key")
+SCORING_SEED = 2028
+"""Of deals that no tuning has seen."""
 
 
 def medians(trials: Mapping[Key, Callable[[], float]], repeats: int) -> dict[Key, float]:

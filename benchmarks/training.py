@@ -6,7 +6,7 @@ import time
 
 import torch
 
-from benchmarks.measuring import print_table, tokens
+from benchmarks.measuring import SCORING_SEED, print_table, tokens
 from examples import sb3_maskable_ppo as example
 from sevens_training import evaluate_policy
 from sevens_training.training.config import TrainConfig
@@ -36,7 +36,7 @@ def row(name: str, learn, seed: int) -> tuple[object, ...]:
     started = time.perf_counter()
     policy, steps = learn(seed, STEPS)
     seconds = time.perf_counter() - started
-    result = evaluate_policy(policy, hands=HANDS)
+    result = evaluate_policy(policy, hands=HANDS, seed=SCORING_SEED)
     return name, seed, f"{steps / seconds:,.0f}", f"{seconds:.0f} s", tokens(result)
 
 
