@@ -1,7 +1,6 @@
 """Whole commands on two cores, beside the last release's: what a user waits for."""
 
 import json
-import statistics
 import tempfile
 import time
 from collections.abc import Callable
@@ -9,6 +8,7 @@ from pathlib import Path
 from subprocess import DEVNULL
 from typing import NamedTuple
 
+import numpy as np
 import psutil
 
 from benchmarks.measuring import SCORING_SEED, print_table, tokens
@@ -17,6 +17,7 @@ from sevens_training import evaluate_policy
 
 SEEDS = 1, 2, 3
 TARGET = 5
+HANDS = 42_000
 _SEVENS = "from sevens_cli.main import main; main()"
 # Both save their policy about once a second. The release has no flag for that.
 _TRAIN_IN_RELEASE = "import sevens_training.training as t; t.CHECKPOINT_SECONDS = 1; " + _SEVENS
@@ -61,64 +62,61 @@ def train(tree: Path, seed: int, folder: Path, *flags: object) -> tuple[float, F
     return last["steps"] / last["time/seconds"], finished, dict(saved.values())
 
 
+def score(policy: Path, hands: int, seed: int):
+    return evaluate_policy(policy, hands=hands, seed=seed, processes=None)
+
+
 def time_to_target(policies: dict[float, bytes], file: Path) -> float:
     """When the first policy was saved that reaches the target in a short match and a long one."""
     for age, contents in policies.items():
         file.write_bytes(contents)
-        scores = (
-            evaluate_policy(file, hands=hands, seed=hands, processes=None).tokens_per_hand
-            for hands in (7_000, 42_000)
-        )
+        scores = (score(file, hands, seed=hands).tokens_per_hand for hands in (7_000, HANDS))
         if next(scores) > TARGET - 1 and next(scores) >= TARGET:
             return age
     return float("inf")
 
 
-def training_rows(trees: dict[str, Path], scratch: Path, speeds: dict[str, list[float]]):
-    for name, tree in trees.items():
-        train(tree, 0, scratch / f"compiling-{name}", "--steps", 1)
+def training_rows(release: Path, scratch: Path, speeds: dict[str, list[float]]):
+    runs = {
+        RELEASE: (release,),
+        "Now": (ROOT,),
+        f"Now, with {RELEASE}'s batch": (ROOT, "--batch-growth", 1),
+    }
+    for number, tree in enumerate((release, ROOT)):
+        train(tree, 0, scratch / f"compiling-{number}", "--steps", 1)
     for seed in SEEDS:
-        for name, tree in trees.items():
-            speed, finished, policies = train(tree, seed, folder := scratch / f"{name}-{seed}")
+        for number, (name, (tree, *flags)) in enumerate(runs.items()):
+            folder = scratch / f"{number}-{seed}"
+            speed, finished, policies = train(tree, seed, folder, *flags)
             speeds.setdefault(name, []).append(speed)
             reached = time_to_target(policies, scratch / "scored.safetensors")
-            final = evaluate_policy(
-                folder / "policy.safetensors", hands=42_000, seed=SCORING_SEED, processes=None
-            )
+            final = score(folder / "policy.safetensors", HANDS, SCORING_SEED)
             times = f"{reached:.0f} s", f"{finished.seconds:.0f} s"
             yield name, seed, f"{speed:,.0f}", *times, tokens(final), finished.memory()
 
 
-def run(repeats: int) -> None:
-    memory = "Peak MB, largest process / all"
-    with released_tree() as release, tempfile.TemporaryDirectory() as scratch:
-        trees, speeds = {RELEASE: release, "Now": ROOT}, {}
-        print_table(
-            [
-                "`sevens train`",
-                "Seed",
-                "Decisions/s",
-                f"To +{TARGET}",
-                "To the end",
-                "Result",
-                memory,
-            ],
-            training_rows(trees, Path(scratch), speeds),
-        )
-        before, now = map(statistics.median, speeds.values())
-        print(f"Training speed over {RELEASE}'s: {now / before:.2f}\n")
+def evaluation_rows(release: Path):
+    flags = "--policy", release / CHAMPION, "--against", release / CHAMPION, "--hands", 28_672
+    before, now = (watch(tree, _SEVENS, "evaluate", *flags) for tree in (release, ROOT))
+    for name, each in ((RELEASE, before), ("Now", now)):
+        yield name, f"{each.seconds:.1f} s", f"{before.seconds / each.seconds:.2f}", each.memory()
 
-        flags = "--policy", release / CHAMPION, "--against", release / CHAMPION, "--hands", 28_672
-        runs = {name: watch(tree, _SEVENS, "evaluate", *flags) for name, tree in trees.items()}
+
+def run(repeats: int) -> None:
+    """Each row is one run."""
+    memory, speeds = "Peak MB, largest process / all", {}
+    with released_tree() as release, tempfile.TemporaryDirectory() as scratch:
+        times = f"To +{TARGET}", "To the end"
+        print_table(
+            ["`sevens train`", "Seed", "Decisions/s", *times, "Result", memory],
+            training_rows(release, Path(scratch), speeds),
+        )
+        ratios = {name: np.divide(each, speeds[RELEASE]) for name, each in speeds.items()}
+        print_table(
+            ["`sevens train`", f"Speed over {RELEASE}'s, median of the seeds"],
+            ((name, f"{np.median(each):.2f}") for name, each in ratios.items()),
+        )
         print_table(
             ["`sevens evaluate`, champions", "Time", f"Speed over {RELEASE}'s", memory],
-            (
-                (
-                    name,
-                    f"{each.seconds:.1f} s",
-                    f"{runs[RELEASE].seconds / each.seconds:.2f}",
-                    each.memory(),
-                )
-                for name, each in runs.items()
-            ),
+            evaluation_rows(release),
         )

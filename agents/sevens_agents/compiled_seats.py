@@ -4,6 +4,7 @@ It calls the same kernels that the policies and the tables call from Python, wit
 row. So a seat still sees nothing but its observation.
 """
 
+import itertools
 from collections.abc import Sequence
 from enum import IntEnum
 from typing import Any, NamedTuple
@@ -24,7 +25,6 @@ from sevens_env import Action, Rules
 from sevens_env.compiled.decorators import Record, compiled, kernel
 from sevens_env.engine.dealing import random_fraction
 from sevens_env.engine.state import NOBODY
-from sevens_env.rules.records import engine_rules
 from sevens_env.rules.structure import MAX_SEATS
 from sevens_env.runtime.kernels import Floats, Ints, Masks, Records, step_tables
 from sevens_env.runtime.table_batch import Step, TableBatch
@@ -74,38 +74,30 @@ class CompiledSeats:
                 _, (self._styles[index],), self._odds = policy._records
             elif hasattr(policy, "network"):  # By name, since the class needs PyTorch.
                 self._trained[index] = policy
-        self._weights = sparse.pack([])
-        self._packed_from: list[Floats] | None = None
-        self._scratch: tuple[_Scratch, sparse.Scratch] | None = None
+        self._pack_weights()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return CompiledSeats, (self._tables, self._policies, self._action_counts)
 
-    def read_weights(self) -> None:
-        """Take up any change to a network, since its owner may be training it."""
-        found = {index: p.network.sparse_parameters() for index, p in self._trained.items()}
-        arrays, before = (
-            [each for parameters in found.values() for each in parameters],
-            self._packed_from,
-        )
-        if (
-            before is not None
-            and len(arrays) == len(before)
-            and all(map(np.array_equal, arrays, before))
-        ):
-            return
-        self._packed_from, self._weights, start = list(map(np.copy, arrays)), sparse.pack(arrays), 0
-        for index, parameters in found.items():
-            self._players[index] = 0
+    def read_weights(self, seating: Ints) -> None:
+        """Take up any change to a network in these seats, since its owner may be training it."""
+        for index in self._trained.keys() & np.unique(seating).tolist() if self._trained else ():
+            now, packed = self._trained[index].network.sparse_parameters(), self._packed_from[index]
+            if len(now) != len(packed) or not all(map(np.array_equal, now, packed)):
+                self._pack_weights()
+
+    def _pack_weights(self) -> None:
+        self._packed_from: dict[int, list[Floats]] = {}
+        start = 0
+        for index, policy in self._trained.items():
+            parameters = list(map(np.copy, policy.network.sparse_parameters()))
+            self._packed_from[index], self._players[index] = parameters, 0
             if parameters:
                 width, depth = sparse.shape_of(parameters)
                 self._players[index] = _Kind.NETWORK, start, width, depth
                 start += sparse.packed_rows(width, depth)
-        if self._players["kind"].any():
-            self._rules, self._scratch = (
-                engine_rules(self._tables.rules),
-                _new_scratch(self._tables),
-            )
+        self._weights = sparse.pack(list(itertools.chain(*self._packed_from.values())))
+        self._scratch = _new_scratch(self._tables) if self._players["kind"].any() else None
 
     def play_on(self, which: Ints, step: Step, seating: Ints, rng: np.random.Generator) -> None:
         """Bring `step` forward to where another seat must act, a table pauses or an episode ends.
@@ -116,8 +108,8 @@ class CompiledSeats:
             tables, generators = self._tables, rng.random(len(which)).view(_GENERATOR)
             players = self._players, self._styles, self._odds, self._weights
             _play_on(
-                tables.records, self._rules, tables.legal, tables.pause, which, *step, seating,
-                *players, generators, self._action_counts, *self._scratch,
+                tables.records, tables.engine_rules, tables.legal, tables.pause, which, *step,
+                seating, *players, generators, self._action_counts, *self._scratch,
             )  # fmt: skip
 
 

@@ -75,7 +75,7 @@ class GameLoop:
         which = self.tables.everywhere if which is None else which
         actions = np.full(len(which), WAIT) if actions is None else actions
         seats = self.tables.actors(which)
-        self._compiled.read_weights()
+        self._compiled.read_weights(self.seating[which])
         while len(which):
             step = self.tables.step(which, actions)
             self._compiled.play_on(which, step, self.seating, rng)

@@ -28,7 +28,7 @@ OptionalWorkers = Annotated[
 ]
 Processes = Annotated[
     int | None,
-    tyro.conf.arg(metavar="N", help="Cores to play on; by default all. The result is the same."),
+    tyro.conf.arg(metavar="N", help="Cores to play on; by default all."),
 ]
 RayAddress = Annotated[
     str | None, tyro.conf.arg(metavar="ADDRESS", help="Your own Ray cluster, to play on.")

@@ -99,7 +99,7 @@ class TableBatch:
             np.zeros((num_tables, rules.num_players), np.float32),
             np.zeros(num_tables, np.bool_),
         )
-        self._rules = engine_rules(rules)
+        self.engine_rules = engine_rules(rules)
 
     def reset(self, deal_seeds: NDArray[np.uint64], dealers: Ints | None = None) -> None:
         """Set every table up for a new episode. The next step deals it."""
@@ -124,7 +124,7 @@ class TableBatch:
         step = self.buffers
         if len(which) < len(self.everywhere):
             step = Step._make(buffer[: len(which)] for buffer in step)
-        state = self.records, self._rules, which, actions, self.pause
+        state = self.records, self.engine_rules, which, actions, self.pause
         self._pool.run(kernels.step_tables, *state, *step, self.legal, np.zeros(2, np.int64))
         return step
 
@@ -145,7 +145,7 @@ class TableBatch:
         """Every seat's hidden block at these tables, starting from the given seats."""
         if out is None:
             out = np.empty((len(which), self.layout.hidden_size), np.float32)
-        kernels.observe_hidden(self.records, self._rules, which, seats, out)
+        kernels.observe_hidden(self.records, self.engine_rules, which, seats, out)
         return out
 
     def observe_seats(self, which: Ints, seats: Ints, observations: Floats, masks: Masks) -> None:
@@ -153,4 +153,4 @@ class TableBatch:
 
         `seats`, `observations` and `masks` have a row for every table.
         """
-        kernels.observe_seats(self.records, self._rules, which, seats, observations, masks)
+        kernels.observe_seats(self.records, self.engine_rules, which, seats, observations, masks)

@@ -6,6 +6,8 @@ import pickle
 import numpy as np
 import pytest
 import torch
+from torch import nn
+from torch.nn.utils import prune
 
 from sevens_agents import load_policy
 from sevens_agents.archetypes.policy import SCRIPTED, ScriptedPolicy
@@ -111,6 +113,24 @@ def test_a_subclass_or_a_replaced_act_is_called():
     play(filled(Counting("reader", rules)))
     play(filled(patched))
     assert set(calls) == {"subclass", "replaced"}
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda network: network.trunk.__setitem__(1, nn.Tanh()),
+        lambda network: network.head.register_forward_hook(lambda *_: None),
+        lambda network: prune.l1_unstructured(network.head, "weight", 0.5),
+        lambda network: setattr(network, "head", nn.Sequential(nn.Linear(70, 8), nn.Linear(8, 31))),
+        lambda network: setattr(network, "head", nn.Linear(70, 31, bias=False)),
+    ],
+)
+def test_a_network_whose_layers_were_changed_plays_from_python(change):
+    policy = network_policy(game_rules("stud"))
+    loop = filled(policy)
+    assert play(loop) == 1
+    change(policy.network)
+    assert play(loop) > 1
 
 
 def test_a_network_that_is_too_wide_plays_from_python():

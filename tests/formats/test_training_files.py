@@ -70,7 +70,8 @@ def test_a_checkpoint_of_version_1_is_read_whole():
 
 
 def test_a_run_of_version_1_goes_on(tmp_path):
-    run = resume(shutil.copytree(RUN, tmp_path / "run"))
+    with pytest.warns(UserWarning, match="an earlier Sevens"):
+        run = resume(shutil.copytree(RUN, tmp_path / "run"))
     updates = RunFolder(run.folder).metrics()
     assert run.finished
     assert updates[:2] == RunFolder(RUN).metrics()

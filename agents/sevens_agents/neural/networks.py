@@ -140,13 +140,27 @@ class CardwiseNetwork(PlainNetwork):
         return Inputs(*map(torch.from_numpy, (context, cards, actions >= 0))), actions
 
     def sparse_parameters(self) -> list[Floats]:
+        if self.width > sparse.MAX_WIDTH or not self._is_as_built():
+            return []
         parameters = [each.detach() for each in self.parameters()]
-        is_small = (
-            self.width <= sparse.MAX_WIDTH
+        inputs = [fields.CONTEXT_SIZE] + [self.width] * self.depth
+        outputs = [*inputs[1:], fields.CARD_SIZE + len(Action)]
+        shapes = [s for i, o in zip(inputs, outputs, strict=True) for s in ((o, i), (o,))]
+        fits = (
+            [each.shape for each in parameters] == shapes
             and sum(map(Tensor.numel, parameters)) <= sparse.MAX_WEIGHTS
+            and all(each.is_cpu and each.dtype == torch.float32 for each in parameters)
         )
-        is_usual = all(each.is_cpu and each.dtype == torch.float32 for each in parameters)
-        return [each.numpy() for each in parameters] if is_small and is_usual else []
+        return [each.numpy() for each in parameters] if fits else []
+
+    def _is_as_built(self) -> bool:
+        """Whether no layer has been replaced, hooked or pruned."""
+        modules = list(self.modules())
+        built = [CardwiseNetwork, nn.Sequential, *[nn.Linear, nn.ReLU] * self.depth, nn.Linear]
+        return list(map(type, modules)) == built and not any(
+            each._forward_hooks or each._forward_pre_hooks or "forward" in vars(each)
+            for each in modules
+        )
 
     def _logits(self, outputs: Tensor, inputs: Inputs) -> Tensor:
         # In float32, since bfloat16 is quicker only in matrix products.

@@ -6,10 +6,12 @@ import signal
 import sys
 import threading
 import time
+from types import SimpleNamespace
 
 import pytest
 
 from sevens_agents import load_policy
+from sevens_agents.neural.policy import TrainedPolicy
 from sevens_env import SevensError, game_rules
 from sevens_training import evaluate_policy
 from sevens_training.evaluation import placement, scores
@@ -125,6 +127,14 @@ def test_a_memory_outside_the_policy_stays_in_one_process(
 def test_a_bad_number_of_processes_is_refused(options, message):
     with pytest.raises(SevensError, match=message):
         evaluate_policy("random", "random", **options)
+
+
+@pytest.mark.parametrize(("architecture", "forks"), [("cardwise", True), ("mine:Net", False)])
+def test_a_users_network_is_never_forked(monkeypatch, architecture, forks):
+    monkeypatch.setattr(placement, "ProcessWorkers", lambda _, fork, prepare: fork)
+    policy = TrainedPolicy(SimpleNamespace(architecture=architecture), game_rules())
+    chosen = placement.choose_workers(None, 2, game_rules(), [], [policy], self_contained=True)
+    assert chosen == forks
 
 
 def test_a_containers_quota_limits_the_cores(tmp_path, monkeypatch):

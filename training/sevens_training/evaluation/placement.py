@@ -1,7 +1,7 @@
 """Chooses where some policies will play: in this process, on other cores, or on Ray."""
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import partial
 
 from sevens_agents import Policy, load_policy
@@ -20,7 +20,7 @@ def choose_workers(
     processes: int | None,
     rules: Rules,
     specs: Iterable[PolicySpec],
-    policies: Iterable[Policy],
+    policies: Collection[Policy],
     *,
     self_contained: bool,
 ) -> Workers:
@@ -42,9 +42,14 @@ def choose_workers(
     makers = [spec for spec in specs if isinstance(spec, str) and ":" in spec]
     return ProcessWorkers(
         processes or usable_cores(),
-        fork=are_ours and sys.platform == "linux",
+        fork=are_ours and all(map(_has_no_users_network, policies)) and sys.platform == "linux",
         prepare=partial(_load_again, () if are_ours else makers, rules),
     )
+
+
+def _has_no_users_network(policy: Policy) -> bool:
+    """A user's code may have started threads, which a fork would lack."""
+    return not hasattr(policy, "network") or ":" not in policy.network.architecture
 
 
 def _load_again(names: Sequence[str], rules: Rules) -> None:

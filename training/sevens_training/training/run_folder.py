@@ -88,6 +88,12 @@ class RunFolder:
     def check_fingerprints(self, now: dict[str, str]) -> None:
         """Store these the first time. After that, warn of any that differ from the stored ones."""
         if not self.fingerprints_file.exists():
+            if self.checkpoint_file.exists():
+                warnings.warn(
+                    f"{self.path} has no {self.fingerprints_file.name}, so an earlier Sevens may "
+                    "have started it, and it may not go on exactly as it would have",
+                    stacklevel=1,
+                )
             contents = _Fingerprints(fingerprints=now).model_dump_json(indent=2)
             write_atomically(self.fingerprints_file, contents.encode())
         try:
