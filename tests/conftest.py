@@ -2,6 +2,8 @@
 
 import signal
 
+import numba
+import numpy as np
 import pytest
 
 from sevens_env.rendering.modes import RENDER_METADATA
@@ -20,6 +22,13 @@ def _ctrl_c_is_heard():
     before = signal.signal(signal.SIGINT, signal.default_int_handler)
     yield
     signal.signal(signal.SIGINT, before)
+
+
+@pytest.fixture(autouse=numba.config.DISABLE_JIT)
+def _wrapping_arithmetic():
+    """Uncompiled, NumPy would warn that the random number generator wraps round, as it should."""
+    with np.errstate(over="ignore"):
+        yield
 
 
 @pytest.fixture
