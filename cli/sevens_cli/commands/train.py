@@ -64,7 +64,8 @@ def parse_and_run(prog: str, args: list[str]) -> None:
     if {"steps", "minutes"} <= given:
         raise SevensError("give --minutes or --steps, not both")
     base = read_config(session.config) if session.config else TrainConfig()
-    settings = dict(base) | {name: value for name, value in vars(training).items() if name in given}
+    settings = {name: value for name, value in base if name in base.model_fields_set}
+    settings |= {name: value for name, value in vars(training).items() if name in given}
     settings["rules"] = base.rules | options.parse_options(rules)
     if "steps" in given:
         settings["minutes"] = None

@@ -105,6 +105,17 @@ def test_the_command_uses_the_cores_that_it_has_work_for(
     assert chosen[0].processes == processes
 
 
+@pytest.mark.parametrize(
+    ("flags", "share"),
+    [("", 0.25), ("--game stud", 0), ("--game stud --learner-seat-share 0.25", 0.25)],
+)
+def test_a_default_may_depend_on_the_game(monkeypatch, flags, share):
+    chosen = []
+    monkeypatch.setattr(training, "train_and_report", lambda run, **_: chosen.append(run[0]))
+    command.parse_and_run("train", flags.split())
+    assert chosen[0].learner_seat_share == share
+
+
 def test_torchrun_sets_the_processes_of_a_new_run_alone(monkeypatch):
     chosen = []
     monkeypatch.setenv("TORCHELASTIC_RUN_ID", "job")

@@ -56,7 +56,8 @@ class TrainConfig(pydantic.BaseModel, frozen=True, extra="forbid", use_attribute
     past_share: Share = 0.0
     """The share of tables that seat an earlier self."""
     learner_seat_share: Share = 0.25
-    """At both kinds of table the learner has one seat, and each other with this chance."""
+    """At both kinds of table the learner has one seat, and each other with this chance.
+    In stud the default is 0."""
     balance_tables: bool = True
     """Weigh every table alike, however many of its seats the learner has."""
 
@@ -97,6 +98,13 @@ class TrainConfig(pydantic.BaseModel, frozen=True, extra="forbid", use_attribute
     """Score the policy against the archetypes after every so many decisions, and at the end."""
     curve_hands: Annotated[int, Field(ge=1, le=10**9)] = 5000
     """Hands in each of those scores."""
+
+    @pydantic.model_validator(mode="before")
+    @classmethod
+    def _defaults_of_the_game(cls, settings: Any) -> Any:
+        """In stud, a learner that meets itself at every table barely beats the archetypes."""
+        is_stud = isinstance(settings, dict) and settings.get("game") == "stud"
+        return {"learner_seat_share": 0.0} | settings if is_stud else settings
 
     @pydantic.field_validator("num_players", "opponents", mode="before")
     @classmethod
