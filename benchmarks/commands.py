@@ -1,5 +1,6 @@
 """Whole commands on two cores, beside the last release's: what a user waits for."""
 
+import itertools
 import json
 import tempfile
 import time
@@ -38,8 +39,12 @@ def watch(tree: Path, *args: object, look: Callable[[float], None] = lambda _: N
     started, peaks = time.perf_counter(), {}
     with start_python(tree, 2, "-c", *args, stdout=DEVNULL, stderr=DEVNULL) as process:
         parent = psutil.Process(process.pid)
-        while process.poll() is None:
-            for each in (parent, *parent.children(recursive=True)):
+        for turn in itertools.count():
+            if process.poll() is not None:
+                break
+            if turn % 5 == 0:  # Listing processes takes time from the command.
+                family = parent, *parent.children(recursive=True)
+            for each in family:
                 peaks[each.pid] = max(peaks.get(each.pid, 0), peak_megabytes(each.pid))
             time.sleep(0.2)
             look(time.perf_counter() - started)
@@ -77,22 +82,20 @@ def time_to_target(policies: dict[float, bytes], file: Path) -> float:
 
 
 def training_rows(release: Path, scratch: Path, speeds: dict[str, list[float]]):
-    runs = {
-        RELEASE: (release,),
-        "Now": (ROOT,),
-        f"Now, with {RELEASE}'s batch": (ROOT, "--batch-growth", 1),
-    }
-    for number, tree in enumerate((release, ROOT)):
-        train(tree, 0, scratch / f"compiling-{number}", "--steps", 1)
+    trees = {RELEASE: release, "Now": ROOT}
+    for name, tree in trees.items():
+        train(tree, 0, scratch / f"compiling-{name}", "--steps", 1)
     for seed in SEEDS:
-        for number, (name, (tree, *flags)) in enumerate(runs.items()):
-            folder = scratch / f"{number}-{seed}"
-            speed, finished, policies = train(tree, seed, folder, *flags)
+        for name, tree in trees.items():
+            speed, finished, policies = train(tree, seed, folder := scratch / f"{name}-{seed}")
             speeds.setdefault(name, []).append(speed)
             reached = time_to_target(policies, scratch / "scored.safetensors")
             final = score(folder / "policy.safetensors", HANDS, SCORING_SEED)
             times = f"{reached:.0f} s", f"{finished.seconds:.0f} s"
             yield name, seed, f"{speed:,.0f}", *times, tokens(final), finished.memory()
+        flags = "--batch-growth", 1, "--steps", 1_000_000
+        speed, *_ = train(ROOT, seed, scratch / f"same-batch-{seed}", *flags)
+        speeds.setdefault(f"Now, with {RELEASE}'s batch sizes", []).append(speed)
 
 
 def evaluation_rows(release: Path):

@@ -1,6 +1,8 @@
 """The entry point: finds the command, runs it, and turns bad input into a message."""
 
+import atexit
 import contextlib
+import gc
 import importlib
 import io
 import os
@@ -33,6 +35,8 @@ INTERRUPTED = 130
 
 
 def main(args: Sequence[str] | None = None) -> None:
+    if args is None:  # Or Python spends a second or two on PyTorch's objects as it exits.
+        atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # As stderr is already.
     name, *rest = (sys.argv[1:] if args is None else args) or ["--help"]

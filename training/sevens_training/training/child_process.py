@@ -5,6 +5,7 @@ on its standard input asks it to save and stop, and the end of that input means 
 has died. It imports only the standard library, so that it notices this while PyTorch still loads.
 """
 
+import gc
 import os
 import pickle
 import shutil
@@ -38,6 +39,7 @@ def main(folder: Path, rank: int) -> None:
     except FileNotFoundError:  # Likewise.
         watcher.join()
     pickle.loads(job)(rank, send, stop)
+    gc.freeze()  # Or Python spends a second or two on PyTorch's objects as it exits.
 
 
 def _watch_launcher(folder: Path, rank: int, stop: threading.Event) -> None:

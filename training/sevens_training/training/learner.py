@@ -1,10 +1,11 @@
 """The state of a training run, and the step from one update to the next."""
 
 import copy
+import functools
 import statistics
 import time
 from collections.abc import Sequence
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 import torch
@@ -70,11 +71,15 @@ class Learner:
         self._require_saveable()
         self.average = copy.deepcopy(self.network)
         self.past: list[PolicyNetwork] = []
-        everything = (*self.network.parameters(), *self.critic.parameters())
-        parameters = [weights for weights in everything if weights.requires_grad]
-        self.optimizer = torch.optim.Adam(parameters, betas=(0.9, 0.99), fused=FUSED_ADAM)
         self.updates = self.steps = 0
         self.seconds = 0.0
+
+    @functools.cached_property
+    def optimizer(self) -> torch.optim.Optimizer:
+        """Made late, since PyTorch then imports for seconds, and a launcher never needs it."""
+        everything = (*self.network.parameters(), *self.critic.parameters())
+        parameters = [weights for weights in everything if weights.requires_grad]
+        return torch.optim.Adam(parameters, betas=(0.9, 0.99), fused=FUSED_ADAM)
 
     def _require_saveable(self) -> None:
         network, critic = (
@@ -101,7 +106,7 @@ class Learner:
 
     def update(self, workers: Workers) -> Figures:
         """Play a batch of episodes and learn from it. Returns figures to log."""
-        config, started = self.config, time.perf_counter()
+        config, optimizer, started = self.config, self.optimizer, time.perf_counter()
         if config.past_share and len(self.past) <= self.progress * PAST_NETWORKS:
             self.past.append(frozen_copy(self.average))
         rollouts = self._play(workers)
@@ -112,16 +117,14 @@ class Learner:
             self.network,
             self.critic,
             self.average,
-            self.optimizer,
+            optimizer,
             batch,
             config,
             self.progress,
             generator(config.seed, Stream.MINIBATCHES, self.updates, rank=self.group.rank),
             self.group,
         )
-        if not all(
-            weights.isfinite().all() for weights in self.optimizer.param_groups[0]["params"]
-        ):
+        if not all(weights.isfinite().all() for weights in optimizer.param_groups[0]["params"]):
             raise SevensError(
                 f"training diverged: update {self.updates + 1:,} put a NaN or an infinity in the "
                 f"weights of the network {config.network}, and was not saved. Try a smaller "
@@ -169,10 +172,8 @@ class Learner:
 
     def follow_leader(self) -> None:
         """Give every process the leader's state."""
-        own: Any = None
-        if self.group.rank == 0:
-            tensors = {name: tensor.cpu() for name, tensor in self.tensors().items()}
-            own = tensors, self.updates, self.steps, self.seconds
+        tensors = {name: tensor.cpu() for name, tensor in self.tensors().items()}
+        own = tensors, self.updates, self.steps, self.seconds
         tensors, self.updates, self.steps, self.seconds = self.group.broadcast(own)
         if self.group.rank:
             self.load_tensors(tensors)

@@ -177,6 +177,7 @@ def _new_learner(
         first = policy.network
         shape = {"network": first.architecture, "width": first.width, "depth": first.depth}
         config = config.model_copy(update=shape)
+    group.broadcast(config)  # Now, so that the followers get ready at the same time.
     arena = SevensArena(config)
     learner = Learner(config, arena, choose_device(device), group)
     if first is not None:
@@ -192,7 +193,7 @@ def _lead(
     stop: threading.Event,
 ) -> Run:
     """Train, and keep the run's files."""
-    config = learner.group.broadcast(learner.config)
+    config = learner.config
     if workers.count > config.shards:
         idle = f"shards={config.shards} leaves some of {workers.count} workers idle"
         warnings.warn(f"{idle} in training: give as many shards as workers", stacklevel=4)
