@@ -71,14 +71,14 @@ def score(policy: Path, hands: int, seed: int):
     return evaluate_policy(policy, hands=hands, seed=seed, processes=None)
 
 
-def time_to_target(policies: dict[float, bytes], file: Path) -> float:
+def time_to_target(policies: dict[float, bytes], file: Path) -> str:
     """When the first policy was saved that reaches the target in a short match and a long one."""
     for age, contents in policies.items():
         file.write_bytes(contents)
         scores = (score(file, hands, seed=hands).tokens_per_hand for hands in (7_000, HANDS))
         if next(scores) > TARGET - 1 and next(scores) >= TARGET:
-            return age
-    return float("inf")
+            return f"{age:.0f} s"
+    return "not reached"
 
 
 def training_rows(release: Path, scratch: Path, speeds: dict[str, list[float]]):
@@ -91,7 +91,7 @@ def training_rows(release: Path, scratch: Path, speeds: dict[str, list[float]]):
             speeds.setdefault(name, []).append(speed)
             reached = time_to_target(policies, scratch / "scored.safetensors")
             final = score(folder / "policy.safetensors", HANDS, SCORING_SEED)
-            times = f"{reached:.0f} s", f"{finished.seconds:.0f} s"
+            times = reached, f"{finished.seconds:.0f} s"
             yield name, seed, f"{speed:,.0f}", *times, tokens(final), finished.memory()
         flags = "--batch-growth", 1, "--steps", 1_000_000
         speed, *_ = train(ROOT, seed, scratch / f"same-batch-{seed}", *flags)

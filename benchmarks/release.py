@@ -34,6 +34,9 @@ def paired(first: Popen, second: Popen, repeats: int) -> tuple[float, float]:
 
 
 def against_release(name: str, release: Path, repeats: int) -> tuple[object, ...]:
+    for tree in (release, ROOT):
+        with timer(tree, release, name):
+            pass  # It may have compiled, which would count in its peak memory.
     with timer(release, release, name) as before, timer(ROOT, release, name) as now:
         speed, ratio = paired(before, now, repeats)
         memory = "{:.0f} / {:.0f}".format(*(peak_megabytes(each.pid) for each in (now, before)))
