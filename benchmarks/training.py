@@ -36,7 +36,8 @@ def row(name: str, learn, seed: int) -> tuple[object, ...]:
     started = time.perf_counter()
     policy, steps = learn(seed, STEPS)
     seconds = time.perf_counter() - started
-    result = evaluate_policy(policy, hands=HANDS, seed=SCORING_SEED)
+    # SB3's network cannot be copied just after it has learned, as repeating a deal needs.
+    result = evaluate_policy(policy, hands=HANDS, seed=SCORING_SEED, duplicate=learn is ours)
     return name, seed, f"{steps / seconds:,.0f}", f"{seconds:.0f} s", tokens(result)
 
 
