@@ -7,6 +7,7 @@ from sevens_env.envs.aec import SevensEnv
 from sevens_env.envs.batch import BatchEnv
 from sevens_env.envs.parallel import SevensParallelEnv
 from sevens_env.envs.registration import register_games as _register_games
+from sevens_env.envs.sampling import sample_worlds
 from sevens_env.errors import IllegalActionError, SevensError
 from sevens_env.observation.features import features
 from sevens_env.observation.layout import ObservationLayout
@@ -47,4 +48,5 @@ __all__ = [
     "parallel_env",
     "parse_card",
     "parse_cards",
+    "sample_worlds",
 ]

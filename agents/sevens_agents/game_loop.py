@@ -89,7 +89,7 @@ class GameLoop:
                 self._with_memory[index].locate(which[rows], step.seat[rows])
             seen = step.observation.take(rows, 0), step.action_mask.take(rows, 0)
             try:
-                chosen = np.asarray(policy.act(*seen, rng))
+                chosen = np.asarray(policy.act(*seen, self._generator(which[rows], rng)))
             except (ValueError, RuntimeError) as error:
                 self._explain_other_encoding(policy, error)
                 raise
@@ -100,6 +100,10 @@ class GameLoop:
                 )
             actions[rows] = chosen
         return actions
+
+    def _generator(self, tables: Ints, rng: np.random.Generator) -> np.random.Generator:
+        """The source of random numbers for a batch with a row for each of these tables."""
+        return rng
 
     def _explain_other_encoding(self, policy: Policy, error: Exception) -> None:
         """A library's error about shapes names the size that the model wanted, but not why."""

@@ -1,19 +1,24 @@
 """`BatchEnv`: thousands of tables a step, at compiled speed."""
 
 import copy
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from sevens_env.engine.state import NOBODY, TABLE
+from sevens_env.envs.base import MultiAgentTable
 from sevens_env.errors import SevensError, brief, scale_factor, whole_number
 from sevens_env.observation.features import Encoder
 from sevens_env.observation.layout import ObservationLayout
 from sevens_env.rules.games import game_rules
 from sevens_env.rules.options import Rules
 from sevens_env.runtime.illegal_actions import IllegalActionRule
+from sevens_env.runtime.kernels import Ints, Records
 from sevens_env.runtime.locks import TurnLock
-from sevens_env.runtime.setup import MAX_SEED, spawn_seeds
+from sevens_env.runtime.memory import require_memory
+from sevens_env.runtime.setup import MAX_SEED, copy_tables, fresh_tables, set_up_tables, spawn_seeds
 from sevens_env.runtime.snapshot import Snapshot
 from sevens_env.runtime.table_batch import Step, TableBatch, flat_array
 from sevens_env.views.table_view import TableView, table_view
@@ -60,6 +65,7 @@ class BatchEnv:
         self._encoder = Encoder(rules, observation)
         width = 0 if self._encoder.is_raw else self._encoder.layout.size
         self._tables = TableBatch(rules, num_tables, threads=threads, extra_bytes=4 * width)
+        self._threads = threads
         self._features = np.zeros((self.num_tables, width), np.float32)
         self.layout = ObservationLayout(rules, observation)  # The user's own: nothing reads it.
         self._result: Step | None = None
@@ -88,11 +94,13 @@ class BatchEnv:
         *,
         deal_seeds: ArrayLike | None = None,
         dealers: ArrayLike | None = None,
+        options: Mapping[str, Any] | Sequence[Mapping[str, Any] | None] | None = None,
     ) -> Step:
         """Start an episode at every table. Without any seed, the deals go on from the last one.
 
         Tables with the same deal seed get the same cards in the same seats, episode after episode,
-        and so does `env().reset(seed=deal_seed)`. `dealers` holds for the first hand.
+        and so does `env().reset(seed=deal_seed)`. `dealers` holds for the first hand. So do
+        `options`, which are those of `env().reset`: one dict for all tables, or one for each.
         """
         with self._lock:
             if deal_seeds is not None and seed is not None:
@@ -104,12 +112,15 @@ class BatchEnv:
             else:
                 records = self._tables.records
                 seeds = records["deal_seeds"] if len(records) else self._first_seeds
+            records = fresh_tables(self.rules, seeds)
+            if options is not None:
+                set_up_tables(records, self.rules, options)
             if dealers is not None:
-                dealers = self._per_table("dealers", dealers, self.rules.num_players - 1, np.int64)
-            self._substituted = []
-            self._tables.reset(seeds, dealers)
-            self._tables.observe()
-            return self._shown()
+                if (records["dealer"] != NOBODY).any():
+                    raise SevensError("give dealers or the option 'dealer', not both")
+                last = self.rules.num_players - 1
+                records["dealer"] = self._per_table("dealers", dealers, last, np.int64)
+            return self._start_from(records)
 
     def step(self, actions: ArrayLike) -> Step:
         """Play one action at every table. If any is refused, no table changes."""
@@ -120,6 +131,26 @@ class BatchEnv:
             if self.reward_scale != 1:
                 tables.buffers.rewards[...] *= self.reward_scale
             return self._shown()
+
+    def observe(self) -> Step:
+        """The step that the batch stands at, written afresh. Nothing is played."""
+        with self._lock:
+            tables = self._dealt_tables()
+            rewards, done = tables.buffers.rewards.copy(), tables.buffers.done.copy()
+            step = tables.observe()
+            step.rewards[...], step.done[...] = rewards, done
+            return self._shown()
+
+    def branch(self, tables: ArrayLike) -> "BatchEnv":
+        """A new batch with a copy of each listed table, and the same settings as this one.
+
+        Copies of one table have the same cards to come. The batches then share nothing.
+        """
+        with self._lock:
+            records, which = self._dealt_tables().records, self._table_numbers(tables)
+            copies = BatchEnv(self.rules, len(which), threads=self._threads, **settings_of(self))
+            copies._start_from(copy_tables(records, which))
+            return copies
 
     @property
     def illegal(self) -> NDArray[np.bool_]:
@@ -151,10 +182,13 @@ class BatchEnv:
         if not isinstance(snapshot, Snapshot):
             raise SevensError(f"restore takes a snapshot from save(), not {brief(snapshot):.60}")
         with self._lock:
-            self._tables.load(snapshot.checked_records(self.rules, self.num_tables))
-            self._substituted = []
-            self._tables.observe()
-            return self._shown()
+            return self._start_from(snapshot.checked_records(self.rules, self.num_tables))
+
+    def _start_from(self, records: Records) -> Step:
+        self._tables.load(records)
+        self._substituted = []
+        self._tables.observe()
+        return self._shown()
 
     def _shown(self) -> Step:
         """The last step, encoded. It is made of views, so that no user can reshape a buffer."""
@@ -171,6 +205,19 @@ class BatchEnv:
             raise SevensError("no hands have been dealt: call reset() first")
         return self._tables
 
+    def _table_numbers(self, tables: Any) -> Ints:
+        is_list = isinstance(tables, list | tuple | range) or np.ndim(tables) == 1
+        if is_list:
+            require_memory(len(tables) * TABLE.itemsize, f"a batch of {len(tables):,} tables")
+        given = flat_array(tables, len(tables)) if is_list and len(tables) else None
+        if given is None or given.dtype.kind not in "iu":
+            raise SevensError(f"branch takes a list of table numbers, not {brief(tables):.60}")
+        if (missing := given[(given < 0) | (given >= self.num_tables)]).size:
+            raise SevensError(
+                f"there is no table {missing[0]}: this batch has tables 0 to {self.num_tables - 1}"
+            )
+        return given.astype(np.int64)
+
     def _per_table(self, name: str, values: Any, most: int, dtype: type) -> NDArray[Any]:
         given = flat_array(values, self.num_tables, object)
         if given is None:
@@ -179,3 +226,12 @@ class BatchEnv:
                 f"not {brief(values):.60}"
             )
         return np.array([whole_number(f"each of {name}", each, 0, most) for each in given], dtype)
+
+
+def settings_of(env: BatchEnv | MultiAgentTable) -> dict[str, Any]:
+    """The arguments that make a `BatchEnv` observe, pay and check actions as `env` does."""
+    return {
+        "on_illegal": "substitute" if env._illegal.substitutes else "raise",
+        "reward_scale": env.reward_scale,
+        "observation": env._encoder.layout.encoding,
+    }

@@ -38,11 +38,37 @@ def _blank_table(stack: int) -> bytes:
     return table.tobytes()
 
 
+def copy_tables(tables: NDArray[np.void], which: NDArray[np.int64]) -> NDArray[np.void]:
+    """`tables[which]`, copied as bytes: NumPy would go field by field, and lose the padding."""
+    return tables.view(np.uint8).reshape(len(tables), -1).take(which, 0).view(TABLE)[:, 0]
+
+
 def spawn_seeds(seed: int | None, how_many: int) -> NDArray[np.uint64]:
     """Unrelated deal seeds from one seed, or from the system if it is None."""
     entropy = None if seed is None else whole_number("seed", seed, 0, MAX_SEED)
     seeds = np.random.SeedSequence(entropy).generate_state(how_many, np.uint64)
     return np.asarray(seeds, np.uint64)
+
+
+def set_up_tables(tables: NDArray[np.void], rules: Rules, options: Any) -> None:
+    """`apply_setup` for fresh records: one set-up for all, or a list with one for each."""
+    if isinstance(options, Mapping):
+        seeds = tables["deal_seeds"].copy()
+        apply_setup(tables[0], rules, options)
+        tables[1:] = tables[0]
+        tables["deal_seeds"] = seeds
+        return
+    if not isinstance(options, list | tuple) or len(options) != len(tables):
+        raise SevensError(
+            f"options must be a dict, or a list with one for each of {len(tables)} tables, "
+            f"not {brief(options):.60}"
+        )
+    for index, each in enumerate(options):
+        try:
+            if each is not None:
+                apply_setup(tables[index], rules, each)
+        except SevensError as error:
+            raise SevensError(f"table {index}: {error}") from None
 
 
 def apply_setup(table: np.void, rules: Rules, options: Mapping[str, Any]) -> None:

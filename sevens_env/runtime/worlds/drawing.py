@@ -1,0 +1,163 @@
+"""Builds each world's deal and actions from a seat's view, and has the engine play them."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from sevens_env.actions import BOTH, HIGH, LOW
+from sevens_env.cards import NO_CARD, NUM_CARDS, parse_card
+from sevens_env.compiled.bitsets import has
+from sevens_env.compiled.decorators import kernel
+from sevens_env.engine.flow import act, advance, is_simultaneous, legal_actions
+from sevens_env.engine.state import TABLE
+from sevens_env.errors import SevensError, whole_number
+from sevens_env.rules.options import Rules
+from sevens_env.rules.records import engine_rules
+from sevens_env.rules.structure import CARDS_PER_SEAT, Declaration
+from sevens_env.runtime.kernels import Ints, Records
+from sevens_env.runtime.memory import require_memory
+from sevens_env.runtime.setup import copy_tables, fresh_tables
+from sevens_env.runtime.table_batch import MAX_TABLES
+from sevens_env.runtime.worlds.lows import CARD_BITS, draw_lows
+from sevens_env.runtime.worlds.passes import Seen, draw_passes
+from sevens_env.runtime.worlds.resampling import NO_WORLD
+from sevens_env.views.table_view import TableView
+
+_DECLARATIONS = {"low": LOW, "high": HIGH, "both": BOTH}
+_WORKING_BYTES = 8000
+"""For each world, beside its two records."""
+
+_Moves = list[tuple[int, Ints | int]]
+"""Each is a seat, and its action in each world or in all."""
+
+
+class Worlds(NamedTuple):
+    """Hands that look the same to `seat`.
+
+    In a pass, ordering or blind declaration that is not over, no rival has chosen yet, and `seat`
+    acts first. Its choices so far come last in `actions`, out of turn.
+    """
+
+    rules: Rules
+    seat: int
+    records: Records
+    """Each world as it stands now."""
+    starts: Records
+    """Each world before the deal."""
+    seats: Ints
+    """Who took each action since the deal."""
+    actions: Ints
+    """By world and turn."""
+
+
+def draw_worlds(
+    rules: Rules, view: TableView, seat: int, n: int, rng: np.random.Generator
+) -> Worlds:
+    """Draw evenly from the hands that fit all that `seat` has seen. Other cards are not read."""
+    seat = whole_number("seat", seat, 0, rules.num_players - 1)
+    n = whole_number("the number of worlds", n, 1, MAX_TABLES)
+    if view.viewer not in (None, seat):
+        raise SevensError(f"this is the view of seat {view.viewer}, not of seat {seat}")
+    if view.phase == "over":
+        raise SevensError("the hand is over, so there is no decision to sample worlds for")
+    require_memory(n * (2 * TABLE.itemsize + _WORKING_BYTES), f"sampling {n:,} worlds")
+
+    known = [
+        [
+            parse_card(name) if name and (is_up or index == seat) else NO_CARD
+            for name, is_up in zip(each.cards, each.face_up, strict=True)
+        ]
+        for index, each in enumerate(view.seats)
+    ]
+    shared = NO_CARD if view.shared is None else parse_card(view.shared)
+    if rules.hole_cards == CARDS_PER_SEAT:
+        deals, moves = _passing_past(rules, view, seat, known, n, rng)
+    else:
+        deals, moves = _stud_deals(rules, view, seat, known, shared, n, rng), []
+    moves += [(each.seat, int(each.action)) for each in view.actions]
+    own = view.seats[seat]
+    moves += [(seat, card) for card in _numbers(own.picked)]
+    if own.declared and rules.declaration == Declaration.BLIND:
+        moves.append((seat, _DECLARATIONS[own.declared]))
+
+    starts = fresh_tables(rules, rng.integers(2**64, size=n, dtype=np.uint64))
+    starts["dealer"], starts["hand_number"] = view.dealer, view.hand_number
+    starts["seats"]["stack"][:, : rules.num_players] = [s.stack + s.staked for s in view.seats]
+    starts["seats"]["deal"][:, : rules.num_players], starts["shared_deal"] = deals, shared
+    placed = np.append(deals.reshape(n, -1), np.full((n, 1), shared), axis=1)
+    starts["preset"] = (CARD_BITS[placed] * (placed != NO_CARD)).sum(1)
+
+    seats, actions = np.array([s for s, _ in moves], np.int64), np.empty((n, len(moves)), np.int64)
+    for turn, (_, action) in enumerate(moves):
+        actions[:, turn] = action
+    records = copy_tables(starts, np.arange(n))
+    is_legal = _replay(records, engine_rules(rules), seats, actions, seat)
+    if not is_legal or (records["pot"] != view.pot).any():
+        raise SevensError(NO_WORLD)
+    return Worlds(rules, seat, records, starts, seats, actions)
+
+
+def _numbers(names: Iterable[str]) -> list[int]:
+    return [parse_card(name) for name in names]
+
+
+def _passing_past(
+    rules: Rules,
+    view: TableView,
+    seat: int,
+    known: list[list[int]],
+    n: int,
+    rng: np.random.Generator,
+) -> tuple[Ints, _Moves]:
+    """The deal, and every pick of the passes and the ordering that are over."""
+    own, held = view.seats[seat], [[card for card in cards if card != NO_CARD] for cards in known]
+    seen = Seen(seat, held, list(map(_numbers, own.sent)), list(map(_numbers, own.received)))
+    deals, picks, hands = draw_passes(rules, seen, n, rng)
+    if view.phase not in ("passing", "ordering"):
+        picks.append(hands[..., : engine_rules(rules)[0]["num_reveals"]])
+    in_turn = np.roll(np.arange(rules.num_players), -view.dealer - 1).tolist()
+    return deals, [(s, cards) for each in picks for s in in_turn for cards in each[:, s].T]
+
+
+def _stud_deals(
+    rules: Rules,
+    view: TableView,
+    seat: int,
+    known: list[list[int]],
+    shared: int,
+    n: int,
+    rng: np.random.Generator,
+) -> Ints:
+    """The known cards in their places. The engine deals those that nothing is known of."""
+    deals = np.full((n, rules.num_players, CARDS_PER_SEAT), NO_CARD)
+    for index, cards in enumerate(known):
+        deals[:, index, : len(cards)] = cards
+    lows = [s for _, s, action in view.actions if action in (LOW, BOTH) and s != seat]
+    if lows:
+        boards = [[card for card in (*known[s], shared) if card != NO_CARD] for s in lows]
+        unseen = sorted(set(range(NUM_CARDS)).difference(*known, [shared]))
+        down_cards = draw_lows(rules, boards, unseen, n, rng)
+        for column, index in enumerate(lows):
+            deals[:, index, deals[0, index] == NO_CARD] = down_cards[:, column]
+    return deals
+
+
+@kernel
+def _replay(tables: Records, rules: Records, seats: Ints, actions: Ints, first: int) -> bool:
+    """Deal, and play the actions. Returns whether all were legal.
+
+    If the seats are then deciding in private, `first` becomes the one to act.
+    """
+    game = rules[0]
+    for row in range(len(tables)):
+        table = tables[row]
+        advance(table, game)
+        for turn in range(len(seats)):
+            if not has(legal_actions(table, game, seats[turn]), actions[row, turn]):
+                return False
+            act(table, game, seats[turn], actions[row, turn])
+            advance(table, game)
+        if is_simultaneous(table, game) and has(table["to_act"], first):
+            table["actor"] = first
+    return True
