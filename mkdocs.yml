@@ -14,6 +14,7 @@ nav:
       - docs/archetypes.md
       - docs/training.md
       - docs/evaluation.md
+      - docs/search.md
       - docs/playing.md
       - docs/hand-histories.md
       - docs/house-variants.md
