@@ -82,7 +82,7 @@ class TableBatch:
         threads: int = 1,
         extra_bytes: int = 0,
     ) -> None:
-        self.rules, self._pause = rules, int(pause)
+        self.rules, self.pause = rules, int(pause)
         self._pool = ThreadPool(whole_number("threads", threads, 1, MAX_THREADS))
         self.layout = ObservationLayout(rules)
         num_tables = whole_number("num_tables", num_tables, 1, MAX_TABLES)
@@ -99,7 +99,7 @@ class TableBatch:
             np.zeros((num_tables, rules.num_players), np.float32),
             np.zeros(num_tables, np.bool_),
         )
-        self._rules = engine_rules(rules)
+        self.engine_rules = engine_rules(rules)
 
     def reset(self, deal_seeds: NDArray[np.uint64], dealers: Ints | None = None) -> None:
         """Set every table up for a new episode. The next step deals it."""
@@ -124,7 +124,7 @@ class TableBatch:
         step = self.buffers
         if len(which) < len(self.everywhere):
             step = Step._make(buffer[: len(which)] for buffer in step)
-        state = self.records, self._rules, which, actions, self._pause
+        state = self.records, self.engine_rules, which, actions, self.pause
         self._pool.run(kernels.step_tables, *state, *step, self.legal, np.zeros(2, np.int64))
         return step
 
@@ -145,9 +145,12 @@ class TableBatch:
         """Every seat's hidden block at these tables, starting from the given seats."""
         if out is None:
             out = np.empty((len(which), self.layout.hidden_size), np.float32)
-        kernels.observe_hidden(self.records, self._rules, which, seats, out)
+        kernels.observe_hidden(self.records, self.engine_rules, which, seats, out)
         return out
 
-    def observe_seat(self, table: int, seat: int, observation: Floats, mask: Masks) -> None:
-        """Write what one seat knows, whether or not it is to act."""
-        kernels.observe_seat(self.records, self._rules, table, seat, observation, mask)
+    def observe_seats(self, which: Ints, seats: Ints, observations: Floats, masks: Masks) -> None:
+        """Write what one seat knows at these tables, whether or not it is to act.
+
+        `seats`, `observations` and `masks` have a row for every table.
+        """
+        kernels.observe_seats(self.records, self.engine_rules, which, seats, observations, masks)

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from sevens_agents.neural import cardwise_fields as fields
+from sevens_agents.neural import sparse_network as sparse
 from sevens_agents.neural.cardwise_encoder import encode
 from sevens_env import Action, Rules, SevensError
 from sevens_env.rules.records import engine_rules
@@ -44,7 +45,8 @@ def layers(sizes: list[int]) -> nn.Sequential:
 
 
 def masked_log_probabilities(logits: Tensor, legal: Tensor) -> Tensor:
-    return logits.float().masked_fill(~legal, _ILLEGAL_LOGIT).log_softmax(1)
+    """Transposed, since PyTorch's softmax is slow along a short last axis."""
+    return logits.float().masked_fill(~legal, _ILLEGAL_LOGIT).T.log_softmax(0).T
 
 
 class PolicyNetwork(nn.Module, abc.ABC):
@@ -88,6 +90,10 @@ class PolicyNetwork(nn.Module, abc.ABC):
     def sharpen(self, factor: float) -> None:
         """Multiply every logit from now on."""
 
+    def sparse_parameters(self) -> list[Floats]:
+        """Each layer's weight and bias, if `sparse_network` can play this network."""
+        return []
+
 
 class PlainNetwork(PolicyNetwork):
     """A multi-layer perceptron from the observation to a logit for each action."""
@@ -125,19 +131,43 @@ class CardwiseNetwork(PlainNetwork):
         self.slots = fields.CARD_SLOTS if has_picks else 0
 
     def encode(self, observation: Floats, mask: Masks, rules: Rules) -> tuple[Inputs, Ints]:
-        context = np.zeros((len(mask), fields.CONTEXT_SIZE), np.float32)
-        cards = np.zeros((len(mask), self.slots, fields.CARD_SIZE), np.float32)
+        context = np.empty((len(mask), fields.CONTEXT_SIZE), np.float32)
+        cards = np.empty((len(mask), self.slots, fields.CARD_SIZE), np.float32)
         actions = np.empty((len(mask), self.slots + len(Action)), np.int64)
         row = encode(observation, mask, engine_rules(rules), context, cards, actions)
         if row >= 0:
             raise SevensError(f"observation {row} holds more than {rules.hand_size} cards in hand")
         return Inputs(*map(torch.from_numpy, (context, cards, actions >= 0))), actions
 
+    def sparse_parameters(self) -> list[Floats]:
+        if self.width > sparse.MAX_WIDTH or not self._is_as_built():
+            return []
+        parameters = [each.detach() for each in self.parameters()]
+        inputs = [fields.CONTEXT_SIZE] + [self.width] * self.depth
+        outputs = [*inputs[1:], fields.CARD_SIZE + len(Action)]
+        shapes = [s for i, o in zip(inputs, outputs, strict=True) for s in ((o, i), (o,))]
+        fits = (
+            [each.shape for each in parameters] == shapes
+            and sum(map(Tensor.numel, parameters)) <= sparse.MAX_WEIGHTS
+            and all(each.is_cpu and each.dtype == torch.float32 for each in parameters)
+        )
+        return [each.numpy() for each in parameters] if fits else []
+
+    def _is_as_built(self) -> bool:
+        """Whether no layer has been replaced, hooked or pruned."""
+        modules = list(self.modules())
+        built = [CardwiseNetwork, nn.Sequential, *[nn.Linear, nn.ReLU] * self.depth, nn.Linear]
+        return list(map(type, modules)) == built and not any(
+            each._forward_hooks or each._forward_pre_hooks or "forward" in vars(each)
+            for each in modules
+        )
+
     def _logits(self, outputs: Tensor, inputs: Inputs) -> Tensor:
-        weights, logits = torch.split(outputs, [fields.CARD_SIZE, len(Action)], dim=1)
+        # In float32, since bfloat16 is quicker only in matrix products.
+        weights, logits = torch.split(outputs.float(), [fields.CARD_SIZE, len(Action)], dim=1)
         if not self.slots:
             return logits
-        return torch.cat([(inputs.cards * weights[:, None]).sum(2), logits], dim=1)
+        return torch.cat([(inputs.cards.float() * weights[:, None]).sum(2), logits], dim=1)
 
 
 def sample(log_probabilities: Tensor, rng: np.random.Generator) -> NDArray[np.int64]:

@@ -64,7 +64,8 @@ def parse_and_run(prog: str, args: list[str]) -> None:
     if {"steps", "minutes"} <= given:
         raise SevensError("give --minutes or --steps, not both")
     base = read_config(session.config) if session.config else TrainConfig()
-    settings = dict(base) | {name: value for name, value in vars(training).items() if name in given}
+    settings = {name: value for name, value in base if name in base.model_fields_set}
+    settings |= {name: value for name, value in vars(training).items() if name in given}
     settings["rules"] = base.rules | options.parse_options(rules)
     if "steps" in given:
         settings["minutes"] = None
@@ -84,7 +85,8 @@ def parse_and_run(prog: str, args: list[str]) -> None:
         config = make_config(settings | {"processes": torchrun_size()})
     elif torchrun_size() > 1 and "processes" in given and config.processes != torchrun_size():
         raise SevensError(
-            f"--processes is {config.processes}, and torchrun started {torchrun_size()}: leave it out"
+            f"--processes is {config.processes}, and torchrun started {torchrun_size()}: "
+            "leave it out"
         )
     elif not (given | base.model_fields_set) & _SETTLE_PROCESSES:
         config = make_config(settings | {"processes": default_processes(config, session.device)})

@@ -105,6 +105,17 @@ def test_the_command_uses_the_cores_that_it_has_work_for(
     assert chosen[0].processes == processes
 
 
+@pytest.mark.parametrize(
+    ("flags", "share"),
+    [("", 0.25), ("--game stud", 0), ("--game stud --learner-seat-share 0.25", 0.25)],
+)
+def test_a_default_may_depend_on_the_game(monkeypatch, flags, share):
+    chosen = []
+    monkeypatch.setattr(training, "train_and_report", lambda run, **_: chosen.append(run[0]))
+    command.parse_and_run("train", flags.split())
+    assert chosen[0].learner_seat_share == share
+
+
 def test_torchrun_sets_the_processes_of_a_new_run_alone(monkeypatch):
     chosen = []
     monkeypatch.setenv("TORCHELASTIC_RUN_ID", "job")
@@ -115,14 +126,6 @@ def test_torchrun_sets_the_processes_of_a_new_run_alone(monkeypatch):
     assert (chosen[0][0].processes, chosen[1].name) == (1024, "earlier")
     with pytest.raises(SevensError, match="--processes is 1, and torchrun started 1024"):
         command.parse_and_run("train", ["--processes", "1"])
-
-
-def test_a_containers_quota_limits_the_cores(tmp_path, monkeypatch):
-    monkeypatch.setattr(scaling.os, "sched_getaffinity", lambda _: range(64), raising=False)
-    monkeypatch.setattr(scaling, "_CPU_QUOTA", tmp_path / "cpu.max")
-    for quota, cores in (("max 100000", 64), ("250000 100000", 3)):
-        (tmp_path / "cpu.max").write_text(quota)
-        assert scaling.usable_cores() == cores
 
 
 @pytest.mark.parametrize(

@@ -27,9 +27,10 @@ from sevens_training.training.matchmaking import SevensArena
 from sevens_training.training.metrics import Figures, metrics_log
 from sevens_training.training.process_group import ALONE, ProcessGroup, join_torchrun, torchrun_size
 from sevens_training.training.run_folder import RunFolder
-from sevens_training.training.scaling import require_memory_for_processes, usable_cores
+from sevens_training.training.scaling import require_memory_for_processes
 from sevens_training.training.snapshots import is_due, score
 from sevens_training.workers import RayWorkers, Workers
+from sevens_training.workers.cores import usable_cores
 
 CHECKPOINT_SECONDS = 30
 OnUpdate = Callable[[float, dict[str, float]], object]
@@ -176,6 +177,7 @@ def _new_learner(
         first = policy.network
         shape = {"network": first.architecture, "width": first.width, "depth": first.depth}
         config = config.model_copy(update=shape)
+    group.broadcast(config)  # Now, so that the followers get ready at the same time.
     arena = SevensArena(config)
     learner = Learner(config, arena, choose_device(device), group)
     if first is not None:
@@ -191,7 +193,7 @@ def _lead(
     stop: threading.Event,
 ) -> Run:
     """Train, and keep the run's files."""
-    config = learner.group.broadcast(learner.config)
+    config = learner.config
     if workers.count > config.shards:
         idle = f"shards={config.shards} leaves some of {workers.count} workers idle"
         warnings.warn(f"{idle} in training: give as many shards as workers", stacklevel=4)
