@@ -52,7 +52,7 @@ def sample_worlds(env: Any, agent: str | int, n: int, *, seed: int | None = None
         view, settings = source, {}
     else:
         view, settings = source.view(names[seat]), settings_of(source)
-    records = draw_worlds(rules, view, seat, n, rng).records
+    records = draw_worlds(rules, view, seat, n, rng)
     worlds = BatchEnv(rules, len(records), **settings)
     worlds._start_from(records)
     return worlds

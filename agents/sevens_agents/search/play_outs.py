@@ -8,10 +8,8 @@ from numpy.typing import NDArray
 
 from sevens_agents.game_loop import GameLoop
 from sevens_agents.policy import Policy
-from sevens_env import Rules, Step
-from sevens_env.actions import WAIT
+from sevens_env import Rules
 from sevens_env.engine.dealing import _mix
-from sevens_env.engine.state import NOBODY
 from sevens_env.hands.card_sets import DECK
 from sevens_env.runtime.kernels import Ints, Pause, Records
 from sevens_env.runtime.table_batch import TableBatch
@@ -43,18 +41,10 @@ class PlayOuts(GameLoop):
         super().__init__(tables, policies, seating)
         self.records, self.streams = records, streams
 
-    def play(
-        self, rng: np.random.Generator, which: Ints | None = None, actions: Ints | None = None
-    ) -> Ints:
-        """Play as `turns` does. Returns those of the tables where an open seat is to act."""
-        for _ in self.turns(rng, which, actions):
+    def play(self, rng: np.random.Generator, actions: Ints | None = None) -> None:
+        """Play `actions`, one at each table, and then the rest of every hand."""
+        for _ in self.turns(rng, actions=actions):
             pass
-        which = self.tables.everywhere if which is None else which
-        return which[self.tables.actors(which) != NOBODY]  # type: ignore[no-any-return]
-
-    def observe(self, which: Ints) -> Step:
-        """What the seat to act knows, at tables whose hand is not over."""
-        return self.tables.step(which, np.full(len(which), WAIT))
 
     def payoffs(self, seats: Ints) -> Ints:
         """The net chips of one seat at each table, where its hand is over."""

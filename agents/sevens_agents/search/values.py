@@ -19,7 +19,6 @@ from sevens_env.errors import brief, whole_number
 from sevens_env.rules.records import engine_rules
 from sevens_env.runtime.kernels import Ints, Records
 from sevens_env.runtime.setup import MAX_SEED, copy_tables
-from sevens_env.runtime.worlds import Worlds
 
 _COPIES_AT_ONCE = 8192
 
@@ -55,16 +54,12 @@ def action_values(
     """
     if not isinstance(worlds, BatchEnv):
         raise SevensError(f"worlds must be a BatchEnv, not {brief(worlds):.60}")
-    return _against_field(worlds.rules, worlds.save().records, policy, rivals, seed)
-
-
-def choice_values(
-    worlds: Worlds, policy: PolicySpec, rivals: FieldSpec, seed: int | None
-) -> ChoiceValues:
-    """`action_values` for the worlds of `draw_worlds`."""
-    if worlds.records["actor"][0] != worlds.seat:
-        raise SevensError(f"seat {worlds.seat} has no decision to make now")
-    return _against_field(worlds.rules, worlds.records, policy, rivals, seed)
+    rules, records = worlds.rules, worlds.save().records
+    rng = np.random.default_rng(None if seed is None else whole_number("seed", seed, 0, MAX_SEED))
+    policies = [load_policy(policy, rules), *load_field(rivals, rules)]
+    seating = rng.integers(1, len(policies), (len(records), rules.num_players))
+    seating[np.arange(len(records)), records["actor"]] = 0
+    return table_values(rules, records, policies, seating, rng)
 
 
 def table_values(
@@ -94,16 +89,6 @@ def table_values(
         loop.play(rng, actions=picks[-1])
         tokens[worlds] = loop.payoffs(seats).reshape(len(worlds), -1)
     return ChoiceValues(choices, tokens)
-
-
-def _against_field(
-    rules: Rules, records: Records, policy: PolicySpec, rivals: FieldSpec, seed: int | None
-) -> ChoiceValues:
-    rng = np.random.default_rng(None if seed is None else whole_number("seed", seed, 0, MAX_SEED))
-    policies = [load_policy(policy, rules), *load_field(rivals, rules)]
-    seating = rng.integers(1, len(policies), (len(records), rules.num_players))
-    seating[np.arange(len(records)), records["actor"]] = 0
-    return table_values(rules, records, policies, seating, rng)
 
 
 def _choices(records: Records, rules: Any) -> list[tuple[int, ...]]:

@@ -1,7 +1,6 @@
 """Builds each world's deal and actions from a seat's view, and has the engine play them."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
 import numpy as np
 
@@ -17,7 +16,7 @@ from sevens_env.rules.records import engine_rules
 from sevens_env.rules.structure import CARDS_PER_SEAT, Declaration
 from sevens_env.runtime.kernels import Ints, Records
 from sevens_env.runtime.memory import require_memory
-from sevens_env.runtime.setup import copy_tables, fresh_tables
+from sevens_env.runtime.setup import fresh_tables
 from sevens_env.runtime.table_batch import MAX_TABLES
 from sevens_env.runtime.worlds.lows import CARD_BITS, draw_lows
 from sevens_env.runtime.worlds.passes import Seen, draw_passes
@@ -26,42 +25,27 @@ from sevens_env.views.table_view import TableView
 
 _DECLARATIONS = {"low": LOW, "high": HIGH, "both": BOTH}
 _WORKING_BYTES = 8000
-"""For each world, beside its two records."""
+"""For each world, beside its record."""
 
 _Moves = list[tuple[int, Ints | int]]
 """Each is a seat, and its action in each world or in all."""
 
 
-class Worlds(NamedTuple):
-    """Hands that look the same to `seat`.
-
-    In a pass, ordering or blind declaration that is not over, no rival has chosen yet, and `seat`
-    acts first. Its choices so far come last in `actions`, out of turn.
-    """
-
-    rules: Rules
-    seat: int
-    records: Records
-    """Each world as it stands now."""
-    starts: Records
-    """Each world before the deal."""
-    seats: Ints
-    """Who took each action since the deal."""
-    actions: Ints
-    """By world and turn."""
-
-
 def draw_worlds(
     rules: Rules, view: TableView, seat: int, n: int, rng: np.random.Generator
-) -> Worlds:
-    """Draw evenly from the hands that fit all that `seat` has seen. Other cards are not read."""
+) -> Records:
+    """Draw evenly from the hands that fit all that `seat` has seen. Other cards are not read.
+
+    In a pass, ordering or blind declaration that is not over, no rival has chosen yet, and `seat`
+    acts first.
+    """
     seat = whole_number("seat", seat, 0, rules.num_players - 1)
     n = whole_number("the number of worlds", n, 1, MAX_TABLES)
     if view.viewer not in (None, seat):
         raise SevensError(f"this is the view of seat {view.viewer}, not of seat {seat}")
     if view.phase == "over":
         raise SevensError("the hand is over, so there is no decision to sample worlds for")
-    require_memory(n * (2 * TABLE.itemsize + _WORKING_BYTES), f"sampling {n:,} worlds")
+    require_memory(n * (TABLE.itemsize + _WORKING_BYTES), f"sampling {n:,} worlds")
 
     known = [
         [
@@ -81,21 +65,20 @@ def draw_worlds(
     if own.declared and rules.declaration == Declaration.BLIND:
         moves.append((seat, _DECLARATIONS[own.declared]))
 
-    starts = fresh_tables(rules, rng.integers(2**64, size=n, dtype=np.uint64))
-    starts["dealer"], starts["hand_number"] = view.dealer, view.hand_number
-    starts["seats"]["stack"][:, : rules.num_players] = [s.stack + s.staked for s in view.seats]
-    starts["seats"]["deal"][:, : rules.num_players], starts["shared_deal"] = deals, shared
+    records = fresh_tables(rules, rng.integers(2**64, size=n, dtype=np.uint64))
+    records["dealer"], records["hand_number"] = view.dealer, view.hand_number
+    records["seats"]["stack"][:, : rules.num_players] = [s.stack + s.staked for s in view.seats]
+    records["seats"]["deal"][:, : rules.num_players], records["shared_deal"] = deals, shared
     placed = np.append(deals.reshape(n, -1), np.full((n, 1), shared), axis=1)
-    starts["preset"] = (CARD_BITS[placed] * (placed != NO_CARD)).sum(1)
+    records["preset"] = (CARD_BITS[placed] * (placed != NO_CARD)).sum(1)
 
     seats, actions = np.array([s for s, _ in moves], np.int64), np.empty((n, len(moves)), np.int64)
     for turn, (_, action) in enumerate(moves):
         actions[:, turn] = action
-    records = copy_tables(starts, np.arange(n))
     is_legal = _replay(records, engine_rules(rules), seats, actions, seat)
     if not is_legal or (records["pot"] != view.pot).any():
         raise SevensError(NO_WORLD)
-    return Worlds(rules, seat, records, starts, seats, actions)
+    return records
 
 
 def _numbers(names: Iterable[str]) -> list[int]:

@@ -99,7 +99,7 @@ def test_unseen_cards_are_equally_likely_in_a_rivals_hand(game):
     env = sevens_env.env(game)
     env.reset(seed=2)
     view = env.view("player_0")
-    records = draw_worlds(env.rules, view, 0, 8000, np.random.default_rng(0)).records
+    records = draw_worlds(env.rules, view, 0, 8000, np.random.default_rng(0))
     counts = np.bincount(records["seats"]["deal"][:, 1, 0], minlength=52)
     seen = parse_cards([card for seat in view.seats for card in seat.cards if card])
     assert not counts[seen].any()
