@@ -19,7 +19,7 @@ _MIX_1, _MIX_2 = np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)
 
 
 @compiled
-def _mix(state: np.uint64) -> np.uint64:
+def mix_bits(state: np.uint64) -> np.uint64:
     state = (state ^ state >> np.uint64(30)) * _MIX_1
     state = (state ^ state >> np.uint64(27)) * _MIX_2
     return state ^ state >> np.uint64(31)
@@ -28,13 +28,13 @@ def _mix(state: np.uint64) -> np.uint64:
 @compiled
 def seed_hand(table: Record) -> None:
     table["deal_seeds"] += _INCREMENT
-    table["rng_state"] = _mix(table["deal_seeds"])
+    table["rng_state"] = mix_bits(table["deal_seeds"])
 
 
 @compiled
 def random_below(table: Record, limit: int) -> int:
     table["rng_state"] += _INCREMENT
-    fraction = int(np.int64(_mix(table["rng_state"]) >> np.uint64(8)))  # in units of 2 ** -56
+    fraction = int(np.int64(mix_bits(table["rng_state"]) >> np.uint64(8)))  # in units of 2 ** -56
     return fraction * limit >> 56
 
 
@@ -42,7 +42,7 @@ def random_below(table: Record, limit: int) -> int:
 def random_fraction(generator: Record) -> float:
     """From 0 up to 1, and exact in float32. The record needs only an `rng_state`."""
     generator["rng_state"] += _INCREMENT
-    return float(_mix(generator["rng_state"]) >> np.uint64(40)) / (1 << 24)
+    return float(mix_bits(generator["rng_state"]) >> np.uint64(40)) / (1 << 24)
 
 
 @compiled

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from sevens_agents.game_loop import GameLoop
 from sevens_agents.policy import Policy
 from sevens_env import Rules
-from sevens_env.engine.dealing import _mix
+from sevens_env.engine.dealing import mix_bits
 from sevens_env.hands.card_sets import DECK
 from sevens_env.runtime.kernels import Ints, Pause, Records
 from sevens_env.runtime.table_batch import TableBatch
@@ -63,7 +63,7 @@ class PlayOuts(GameLoop):
         key |= records["checked"][tables] >> actor & 1
         key |= seats["bets"][tables, actor, round_].astype(np.int64) << 10
         picked = seats["picked"][tables, actor] & DECK
-        return _mix(_mix(key.view(np.uint64)) ^ picked.view(np.uint64))  # type: ignore[return-value, arg-type]
+        return mix_bits(mix_bits(key.view(np.uint64)) ^ picked.view(np.uint64))  # type: ignore[return-value, arg-type]
 
 
 class _RowGenerator(np.random.Generator):
@@ -81,6 +81,6 @@ class _RowGenerator(np.random.Generator):
         if shape[:1] != self._keys.shape or out is not None:
             return super().random(size, dtype, out)
         first, self._drawn = self._drawn, self._drawn + int(np.prod(shape[1:]))
-        bits = _mix(self._keys[:, None] + np.arange(first, self._drawn, dtype=np.uint64))  # type: ignore[arg-type]
+        bits = mix_bits(self._keys[:, None] + np.arange(first, self._drawn, dtype=np.uint64))  # type: ignore[arg-type]
         digits = np.finfo(dtype).nmant + 1
         return ((bits >> np.uint64(64 - digits)) / 2.0**digits).astype(dtype).reshape(shape)
