@@ -63,7 +63,7 @@ class PlayOuts(GameLoop):
         key |= records["checked"][tables] >> actor & 1
         key |= seats["bets"][tables, actor, round_].astype(np.int64) << 10
         picked = seats["picked"][tables, actor] & DECK
-        return mix_bits(mix_bits(key.view(np.uint64)) ^ picked.view(np.uint64))  # type: ignore[return-value, arg-type]
+        return mix_bits(mix_bits(key.view(np.uint64)) ^ picked.view(np.uint64))  # type: ignore[return-value]
 
 
 class _RowGenerator(np.random.Generator):
