@@ -24,5 +24,5 @@ def resampled(
             totals = weights.cumsum()
             marks = (rng.permutation(n) + rng.random()) * (totals[-1] / n)
             chosen = totals.searchsorted(marks, "right")
-            return rows.take(chosen.clip(max=np.flatnonzero(weights)[-1]), axis=0)
+            return np.asarray(rows[np.minimum(chosen, np.flatnonzero(weights)[-1])])
     raise SevensError(NO_WORLD)
