@@ -9,6 +9,7 @@ from sevens_env.envs.batch import BatchEnv, settings_of
 from sevens_env.errors import SevensError, brief, one_of, whole_number
 from sevens_env.runtime.setup import MAX_SEED
 from sevens_env.runtime.worlds import draw_worlds
+from sevens_env.views.phrases import seat_name
 from sevens_env.views.table_view import TableView
 
 
@@ -43,7 +44,7 @@ def sample_worlds(env: Any, agent: str | int, n: int, *, seed: int | None = None
             f"batch.view(table, seat), not {brief(env):.60}"
         )
     rules = source.rules
-    names = [f"player_{seat}" for seat in range(rules.num_players)]
+    names = [seat_name(seat) for seat in range(rules.num_players)]
     if isinstance(agent, str):
         agent = names.index(one_of("agent", agent, names))
     seat = whole_number("seat", agent, 0, rules.num_players - 1)

@@ -6,6 +6,9 @@ ace, and bit 1 the ace when it plays low.
 
 from collections.abc import Iterable
 
+import numpy as np
+
+from sevens_env.cards import NUM_CARDS
 from sevens_env.compiled.bitsets import count, lowest, members_of, without_lowest
 from sevens_env.compiled.decorators import compiled
 
@@ -22,6 +25,9 @@ DECK = ALL_RANKS * EVERY_SUIT
 def card_bit(card: int) -> int:
     """The set that holds only this card."""
     return 1 << (LANE_BITS * (card & 3) + (card >> 2) + DEUCE)
+
+
+CARD_BITS = np.array([card_bit(card) for card in range(NUM_CARDS)])
 
 
 @compiled

@@ -154,3 +154,9 @@ class TableBatch:
         `seats`, `observations` and `masks` have a row for every table.
         """
         kernels.observe_seats(self.records, self.engine_rules, which, seats, observations, masks)
+
+
+def payoffs_of(records: Records) -> Ints:
+    """Net chips by table and seat, where the hand is over."""
+    seats = records["seats"]
+    return np.asarray(seats["won_high"] + seats["won_low"] - seats["staked"], np.int64)

@@ -12,8 +12,7 @@ from numpy.typing import NDArray
 from sevens_agents.equity.kernels import classify_hands
 from sevens_agents.equity.odds_tables import HIGH_BUCKETS, LOW_BUCKETS, ODDS_TABLES, made_low_bucket
 from sevens_env import Action, Rules
-from sevens_env.cards import NUM_CARDS
-from sevens_env.hands.card_sets import card_bit
+from sevens_env.hands.card_sets import CARD_BITS
 from sevens_env.rules.records import engine_rules
 from sevens_env.rules.structure import Declaration
 from sevens_env.runtime.kernels import Ints, Records
@@ -65,8 +64,7 @@ def odds_tables_for(rules: Rules, per_card_passed: float) -> Records:
 def _deal(rules: Rules) -> tuple[list[Ints], Ints]:
     """Random hands: the two buckets of each in every round, and the kind of deal that it is."""
     record = engine_rules(rules)
-    deck = np.array([card_bit(card) for card in range(NUM_CARDS)])
-    decks = np.random.default_rng(_SEED).permuted(np.tile(deck, (_DEALS, 1)), axis=1)
+    decks = np.random.default_rng(_SEED).permuted(np.tile(CARD_BITS, (_DEALS, 1)), axis=1)
     dealt = decks[:, : rules.hand_size]
     first_size = min(rules.hole_cards + 1, rules.hand_size)
     rounds, kinds = [], np.empty(_DEALS, np.int64)

@@ -46,12 +46,6 @@ class PlayOuts(GameLoop):
         for _ in self.turns(rng, actions=actions):
             pass
 
-    def payoffs(self, seats: Ints) -> Ints:
-        """The net chips of one seat at each table, where its hand is over."""
-        place, each = (self.tables.everywhere, seats), self.records["seats"]
-        won = each["won_high"][place] + each["won_low"][place]
-        return np.asarray(won - each["staked"][place], np.int64)
-
     def _generator(self, tables: Ints, rng: np.random.Generator) -> np.random.Generator:
         return _RowGenerator(rng, self.streams[tables] ^ self._decision_keys(tables))
 

@@ -19,6 +19,7 @@ from sevens_env.errors import brief, whole_number
 from sevens_env.rules.records import engine_rules
 from sevens_env.runtime.kernels import Ints, Records
 from sevens_env.runtime.setup import MAX_SEED, copy_tables
+from sevens_env.runtime.table_batch import payoffs_of
 
 _COPIES_AT_ONCE = 8192
 
@@ -87,7 +88,7 @@ def table_values(
             loop.tables.step(loop.tables.everywhere, cards)
             copies["actor"] = seats
         loop.play(rng, actions=picks[-1])
-        tokens[worlds] = loop.payoffs(seats).reshape(len(worlds), -1)
+        tokens[worlds] = payoffs_of(copies)[loop.tables.everywhere, seats].reshape(len(worlds), -1)
     return ChoiceValues(choices, tokens)
 
 

@@ -11,6 +11,7 @@ from sevens_env.compiled.decorators import kernel
 from sevens_env.engine.flow import act, advance, is_simultaneous, legal_actions
 from sevens_env.engine.state import TABLE
 from sevens_env.errors import SevensError, whole_number
+from sevens_env.hands.card_sets import CARD_BITS
 from sevens_env.rules.options import Rules
 from sevens_env.rules.records import engine_rules
 from sevens_env.rules.structure import CARDS_PER_SEAT, Declaration
@@ -18,7 +19,7 @@ from sevens_env.runtime.kernels import Ints, Records
 from sevens_env.runtime.memory import require_memory
 from sevens_env.runtime.setup import fresh_tables
 from sevens_env.runtime.table_batch import MAX_TABLES
-from sevens_env.runtime.worlds.lows import CARD_BITS, draw_lows
+from sevens_env.runtime.worlds.lows import draw_lows
 from sevens_env.runtime.worlds.passes import Seen, draw_passes
 from sevens_env.runtime.worlds.resampling import NO_WORLD
 from sevens_env.views.table_view import TableView

@@ -10,7 +10,7 @@ from sevens_agents import Policy
 from sevens_agents.game_loop import GameLoop
 from sevens_env import Rules, game_rules
 from sevens_env.runtime.kernels import Ints, Pause, Records
-from sevens_env.runtime.table_batch import TableBatch
+from sevens_env.runtime.table_batch import TableBatch, payoffs_of
 
 
 class PlayedHands(NamedTuple):
@@ -22,8 +22,7 @@ class PlayedHands(NamedTuple):
     @property
     def payoffs(self) -> Ints:
         """Net chips, by table and seat."""
-        seats = self.records["seats"]
-        return np.asarray(seats["won_high"] + seats["won_low"] - seats["staked"], np.int64)
+        return payoffs_of(self.records)
 
 
 def single_hands(game: str | Rules) -> Rules:
