@@ -4,7 +4,6 @@ It calls the same kernels that the policies and the tables call from Python, wit
 row. So a seat still sees nothing but its observation.
 """
 
-import itertools
 from collections.abc import Sequence
 from enum import IntEnum
 from typing import Any, NamedTuple
@@ -20,7 +19,9 @@ from sevens_agents.batch_checks import NO_ACTION, is_stateless
 from sevens_agents.neural import sparse_network as sparse
 from sevens_agents.neural.cardwise_encoder import encode
 from sevens_agents.neural.cardwise_fields import CARD_SIZE, CARD_SLOTS, CONTEXT_SIZE
+from sevens_agents.neural.seatwise import compiled as seatwise
 from sevens_agents.policy import Policy
+from sevens_agents.common_numbers import NO_STREAMS, Streams, common_fraction
 from sevens_env import Action, Rules
 from sevens_env.compiled.decorators import Record, compiled, kernel
 from sevens_env.engine.dealing import random_fraction
@@ -34,7 +35,8 @@ class _Kind(IntEnum):
     PYTHON = 0
     RANDOM = 1
     STYLE = 2
-    NETWORK = 3
+    CARDWISE = 3
+    SEATWISE = 4
 
 
 _PLAYER = np.dtype([(name, np.int64) for name in ("kind", "start", "width", "depth")])
@@ -88,28 +90,42 @@ class CompiledSeats:
 
     def _pack_weights(self) -> None:
         self._packed_from: dict[int, list[Floats]] = {}
+        cardwise: list[Floats] = []
+        valuing: list[list[Floats]] = []
         start = 0
         for index, policy in self._trained.items():
             parameters = list(map(np.copy, policy.network.sparse_parameters()))
             self._packed_from[index], self._players[index] = parameters, 0
-            if parameters:
+            if parameters and policy.network.architecture == "seatwise":
+                self._players[index] = _Kind.SEATWISE, len(valuing), 0, 0
+                valuing.append(parameters)
+            elif parameters:
                 width, depth = sparse.shape_of(parameters)
-                self._players[index] = _Kind.NETWORK, start, width, depth
+                self._players[index] = _Kind.CARDWISE, start, width, depth
+                cardwise += parameters
                 start += sparse.packed_rows(width, depth)
-        self._weights = sparse.pack(list(itertools.chain(*self._packed_from.values())))
+        self._weights = sparse.pack(cardwise), seatwise.Networks.of(valuing)
         self._scratch = _new_scratch(self._tables) if self._players["kind"].any() else None
 
-    def play_on(self, which: Ints, step: Step, seating: Ints, rng: np.random.Generator) -> None:
+    def play_on(
+        self,
+        which: Ints,
+        step: Step,
+        seating: Ints,
+        rng: np.random.Generator,
+        streams: Streams = NO_STREAMS,
+    ) -> None:
         """Bring `step` forward to where another seat must act, a table pauses or an episode ends.
 
-        Each row's random numbers all follow from one that is drawn for it.
+        Each row's random numbers all follow from one that is drawn for it, or else from its
+        table's stream.
         """
         if self._scratch:
             tables, generators = self._tables, rng.random(len(which)).view(_GENERATOR)
-            players = self._players, self._styles, self._odds, self._weights
+            players = self._players, self._styles, self._odds, *self._weights
             _play_on(
                 tables.records, tables.engine_rules, tables.legal, tables.pause, which, *step,
-                seating, *players, generators, self._action_counts, *self._scratch,
+                seating, *players, generators, streams, self._action_counts, *self._scratch,
             )  # fmt: skip
 
 
@@ -118,7 +134,7 @@ def _is_unchanged(policy: Policy, rules: Rules) -> bool:
     return is_stateless(policy) and policy.rules == rules and "act" not in vars(policy)
 
 
-def _new_scratch(tables: TableBatch) -> tuple[_Scratch, sparse.Scratch]:
+def _new_scratch(tables: TableBatch) -> tuple[_Scratch, sparse.Scratch, seatwise.Scratch]:
     slots = CARD_SLOTS if tables.layout.has_picks else 0
     return _Scratch(
         uniform=np.zeros(1, np.float32),
@@ -131,7 +147,7 @@ def _new_scratch(tables: TableBatch) -> tuple[_Scratch, sparse.Scratch]:
         actions=np.zeros((1, slots + len(Action)), np.int64),
         summary=np.zeros((1, sparse.MAX_WIDTH), np.float32),
         log_probability=np.zeros(1, np.float32),
-    ), sparse.Scratch.empty()
+    ), sparse.Scratch.empty(), seatwise.Scratch.empty()
 
 
 @kernel
@@ -151,10 +167,13 @@ def _play_on(
     styles: Records,
     odds: Records,
     weights: Floats,
+    networks: seatwise.Networks,
     generators: Records,
+    streams: Streams,
     action_counts: Ints,
     scratch: _Scratch,
     layers: sparse.Scratch,
+    units: seatwise.Scratch,
 ) -> None:
     uniform, action, paid, progress = scratch[:4]
     for row in range(len(which)):
@@ -165,14 +184,21 @@ def _play_on(
             player = players[index]
             if player["kind"] == _Kind.PYTHON:
                 break
-            uniform[0] = random_fraction(generators[row])
+            if len(streams):
+                uniform[0] = common_fraction(tables[which[row]], streams[which[row]])
+            else:
+                uniform[0] = random_fraction(generators[row])
             if player["kind"] == _Kind.RANDOM:
                 play_at_random(mask, uniform, action)
             elif player["kind"] == _Kind.STYLE:
                 style = styles[index : index + 1]
                 play_styles(seen, mask, uniform, rules, style, odds, scratch.rivals, action)
+            elif player["kind"] == _Kind.SEATWISE:
+                action[0] = seatwise.sample_action(
+                    networks, player["start"], seen, mask, rules, uniform[0], units
+                )
             else:
-                action[0] = _network_action(seen, mask, rules, player, weights, scratch, layers)
+                action[0] = _cardwise_action(seen, mask, rules, player, weights, scratch, layers)
             if action[0] == NO_ACTION or not mask[0, action[0]]:
                 break  # The policy's own `act` gets this turn, and says what is wrong.
             action_counts[index, action[0]] += 1
@@ -186,7 +212,7 @@ def _play_on(
 
 
 @compiled
-def _network_action(
+def _cardwise_action(
     observation: Floats,
     mask: Masks,
     rules: Records,

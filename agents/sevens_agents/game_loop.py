@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sevens_agents.common_numbers import NO_STREAMS, CommonGenerator
 from sevens_agents.compiled_seats import CompiledSeats
 from sevens_agents.policy import Policy, PolicyWithMemory
 from sevens_env.actions import NUM_ACTIONS, WAIT
@@ -42,6 +43,8 @@ class GameLoop:
     code, many times faster. A `Turn` then leaves out their actions, and its step includes them.
     """
 
+    _may_be_training = True
+
     def __init__(
         self,
         tables: TableBatch,
@@ -61,6 +64,8 @@ class GameLoop:
         }
         self.action_counts = np.zeros((len(policies), NUM_ACTIONS), np.int64)
         """By policy and action: how often it has been played."""
+        self.streams = NO_STREAMS
+        """If set, the tables' policies draw common random numbers."""
         compiled = [] if every_turn else self.policies
         self._compiled = CompiledSeats(tables, compiled, self.action_counts)
 
@@ -75,10 +80,11 @@ class GameLoop:
         which = self.tables.everywhere if which is None else which
         actions = np.full(len(which), WAIT) if actions is None else actions
         seats = self.tables.actors(which)
-        self._compiled.read_weights(self.seating[which])
+        if self._may_be_training:
+            self._compiled.read_weights(self.seating[which])
         while len(which):
             step = self.tables.step(which, actions)
-            self._compiled.play_on(which, step, self.seating, rng)
+            self._compiled.play_on(which, step, self.seating, rng, self.streams)
             if self._with_memory:
                 self.end_episodes(which[step.done])
             yield Turn(which, seats, actions, step)
@@ -106,7 +112,7 @@ class GameLoop:
                 self._with_memory[index].locate(which[rows], step.seat[rows])
             seen = step.observation.take(rows, 0), step.action_mask.take(rows, 0)
             try:
-                chosen = np.asarray(policy.act(*seen, self._generator(which[rows], rng)))
+                chosen = np.asarray(policy.act(*seen, self.generator(which[rows], rng)))
             except (ValueError, RuntimeError) as error:
                 self._explain_other_encoding(policy, error)
                 raise
@@ -118,9 +124,11 @@ class GameLoop:
             actions[rows] = chosen
         return actions
 
-    def _generator(self, tables: Ints, rng: np.random.Generator) -> np.random.Generator:
+    def generator(self, tables: Ints, rng: np.random.Generator) -> np.random.Generator:
         """The source of random numbers for a batch with a row for each of these tables."""
-        return rng
+        if not len(self.streams):
+            return rng
+        return CommonGenerator(rng, self.tables.records, self.streams, tables)
 
     def _explain_other_encoding(self, policy: Policy, error: Exception) -> None:
         """A library's error about shapes names the size that the model wanted, but not why."""

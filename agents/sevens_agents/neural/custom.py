@@ -16,6 +16,7 @@ from sevens_agents.neural.networks import (
     masked_log_probabilities,
 )
 from sevens_agents.neural.recurrent import RecurrentNetwork
+from sevens_agents.neural.seatwise.network import SeatwiseNetwork
 from sevens_env import NUM_ACTIONS, ObservationLayout, Rules, SevensError, features
 from sevens_env.errors import whole_number
 from sevens_env.runtime.kernels import Floats, Ints, Masks
@@ -24,9 +25,11 @@ _TRIAL_ROWS = 3
 
 
 def build_network(rules: Rules, architecture: str, width: int, depth: int) -> PolicyNetwork:
-    """A new network: "cardwise", "plain", "recurrent", or an imported `module:Class`."""
+    """A new network: "cardwise", "seatwise", "plain", "recurrent", or an imported `module:Class`."""
     if architecture == "cardwise":
         return CardwiseNetwork(ObservationLayout(rules).has_picks, width, depth)
+    if architecture == "seatwise":
+        return SeatwiseNetwork(ObservationLayout(rules).has_picks, width, depth)
     if architecture == "plain":
         return PlainNetwork(ObservationLayout(rules).size, NUM_ACTIONS, width, depth)
     kind = RecurrentNetwork if architecture == "recurrent" else find_network(architecture)

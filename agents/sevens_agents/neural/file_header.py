@@ -23,14 +23,15 @@ MAX_WIDTH, MAX_DEPTH = 4096, 8
 _CHUNK_BYTES = 2**20
 _DTYPES = {"F32": "torch.float32", "I64": "torch.int64", "U8": "torch.uint8"}
 """Those of our own networks. A file with another is only checked when it is loaded."""
-_NETWORK_NAME = re.compile(r"cardwise|plain|recurrent|[\w.]{1,200}:[\w.<>]{1,200}")
+_NETWORK_NAME = re.compile(r"cardwise|seatwise|plain|recurrent|[\w.]{1,200}:[\w.<>]{1,200}")
 
 
 def network_name(name: str) -> str:
     """`name`, provided that it has the form of a network's."""
     if not _NETWORK_NAME.fullmatch(name):
         raise SevensError(
-            f"network must be cardwise, plain, recurrent or module:Class, not {name!r:.100}"
+            "network must be cardwise, seatwise, plain, recurrent or module:Class, "
+            f"not {name!r:.100}"
         )
     return name
 

@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from sevens_agents.common_numbers import new_streams
 from sevens_agents.policy import Policy
 from sevens_agents.registry import MIXED_FIELD, FieldSpec, PolicySpec, load_field, load_policy
-from sevens_agents.search.play_outs import PlayOuts, new_streams
+from sevens_agents.search.play_outs import PlayOuts
 from sevens_env import BatchEnv, Rules, SevensError
 from sevens_env.compiled.bitsets import members_of
 from sevens_env.engine.flow import legal_actions
@@ -77,18 +78,16 @@ def table_values(
     choices = _choices(records, engine_rules(rules)[0])
     actions, tokens = np.array(choices), np.empty((len(records), len(choices)))
     streams, size = new_streams(rng, len(records)), _COPIES_AT_ONCE // len(choices)
+    loop = PlayOuts(rules, policies, min(size, len(records)) * len(choices))
     for first in range(0, len(records), size):
         worlds = np.arange(first, min(first + size, len(records)))
         source, picks = worlds.repeat(len(choices)), np.tile(actions.T, len(worlds))
         copies = copy_tables(records, source)
-        seats = copies["actor"].copy()
-        loop = PlayOuts(rules, copies, streams[source], policies, seating[source])
-        loop.end_episodes(loop.tables.everywhere)
+        which, seats = loop.start(copies, streams[source], seating[source]), copies["actor"].copy()
         for cards in picks[:-1]:
-            loop.tables.step(loop.tables.everywhere, cards)
-            copies["actor"] = seats
-        loop.play(rng, actions=picks[-1])
-        tokens[worlds] = payoffs_of(copies)[loop.tables.everywhere, seats].reshape(len(worlds), -1)
+            loop.pick_alone(which, cards)
+        loop.play(rng, which, picks[-1])
+        tokens[worlds] = payoffs_of(copies)[which, seats].reshape(len(worlds), -1)
     return ChoiceValues(choices, tokens)
 
 

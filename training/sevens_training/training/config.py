@@ -3,7 +3,7 @@
 import math
 import os
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import pydantic
 import tomli_w
@@ -19,13 +19,21 @@ FORMAT_VERSION = 2
 """Version 1 had fewer settings, and their defaults are what it did."""
 MAX_FILE_BYTES = 100_000
 
+_POLICY_ITERATION = {
+    "network": "seatwise",
+    "width": 256,
+    "depth": 3,
+    "gae_lambda": 0.8,
+    "learner_seat_share": 0.0,
+}
+
 Share = Annotated[float, Field(ge=0, le=1)]
 Weight = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 Count = Annotated[int, Field(ge=1, le=10**15)]
 
 
 class TrainConfig(pydantic.BaseModel, frozen=True, extra="forbid", use_attribute_docstrings=True):
-    """Masked PPO by self-play. The same config gives the same policy on the same machine."""
+    """Training by self-play. The same config gives the same policy on the same machine."""
 
     game: str = "passing"
     """passing, stud8, spit, makes_it or stud."""
@@ -33,6 +41,9 @@ class TrainConfig(pydantic.BaseModel, frozen=True, extra="forbid", use_attribute
     """Table sizes to train on. By default 6 and 7 in passing, else the game's usual size."""
     rules: dict[str, Any] = {}
     """Rule options."""
+    method: Literal["ppo", "policy_iteration"] = "ppo"
+    """Masked PPO, or policy iteration on the values of played-out choices, which goes on improving
+    for far longer. The latter has its own defaults for the network and the optimiser."""
     seed: Annotated[int, Field(ge=0, lt=2**63)] = 0
     """Chooses the first weights and all the deals."""
     steps: Count = 4_000_000
@@ -89,6 +100,13 @@ class TrainConfig(pydantic.BaseModel, frozen=True, extra="forbid", use_attribute
     """The entropy bonus at the end."""
     magnet: Weight = 0.0
     """The pull toward the averaged policy, as the weight of a KL divergence."""
+    temperature: Annotated[float, Field(ge=1e-6, le=10)] = 0.02
+    """In policy iteration: of the softmax over the values, at the start."""
+    final_temperature: Annotated[float, Field(ge=1e-6, le=10)] = 0.005
+    """The same at the end."""
+    no_fold_steps: Annotated[int, Field(ge=0, le=10**15)] = 0
+    """In policy iteration: the learner calls instead of folding for so many decisions. A beginner
+    that folds every hand has no reason to learn to pass."""
     average_span: Share = 0.05
     """The saved policy averages the weights over about this share of the run so far."""
 
@@ -103,6 +121,8 @@ class TrainConfig(pydantic.BaseModel, frozen=True, extra="forbid", use_attribute
     @classmethod
     def _defaults_of_the_game(cls, settings: Any) -> Any:
         """In stud, a learner that meets itself at every table barely beats the archetypes."""
+        if isinstance(settings, dict) and settings.get("method") == "policy_iteration":
+            return _POLICY_ITERATION | settings
         is_stud = isinstance(settings, dict) and settings.get("game") == "stud"
         return {"learner_seat_share": 0.0} | settings if is_stud else settings
 

@@ -1,11 +1,12 @@
-"""The state of a training run, and the step from one update to the next."""
+"""The state of a training run, and the step from one update to the next, for either method."""
 
+import abc
 import copy
 import functools
 import statistics
 import time
 from collections.abc import Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 import torch
@@ -16,17 +17,13 @@ from sevens_agents.neural.networks import PolicyNetwork
 from sevens_agents.neural.policy import TrainedPolicy, policy_of
 from sevens_env import SevensError
 from sevens_env.runtime.memory import require_memory
-from sevens_env.runtime.table_batch import MAX_THREADS
 from sevens_training.seeds import Stream, generator
 from sevens_training.training.config import TrainConfig
-from sevens_training.training.critic import Critic
-from sevens_training.training.hardware import CPU, FUSED_ADAM
+from sevens_training.training.hardware import CPU
 from sevens_training.training.matchmaking import Arena, Shard
 from sevens_training.training.metrics import Figures
-from sevens_training.training.ppo import number_format, ppo_update
 from sevens_training.training.process_group import ALONE, ProcessGroup
-from sevens_training.training.rollout import Batch, Rollout, RolloutSetup, collect, play_statistics
-from sevens_training.workers import RayWorkers, Workers
+from sevens_training.workers import Workers
 
 Module = TypeVar("Module", bound=nn.Module)
 
@@ -43,7 +40,7 @@ def update_bytes(config: TrainConfig, decisions_per_episode: int) -> int:
     return decisions * _BYTES_PER_DECISION + activations * _BYTES_PER_ACTIVATION
 
 
-class Learner:
+class Learner(abc.ABC):
     """Its networks, optimiser and three counters are all that a run needs in order to go on.
 
     Each process of a group has a learner, and all of them hold the same state.
@@ -66,8 +63,7 @@ class Learner:
             seed = int(generator(config.seed, Stream.WEIGHTS).integers(2**63))
             torch.default_generator.manual_seed(seed)
             self.network = arena.new_network().to(device)
-            hidden_size = arena.hidden_size if config.hidden_critic else 0
-            self.critic = Critic(self.network.summary_size, hidden_size).to(device)
+            self.critic = self._new_critic().to(device)
         self._require_saveable()
         self.average = copy.deepcopy(self.network)
         self.past: list[PolicyNetwork] = []
@@ -78,8 +74,22 @@ class Learner:
     def optimizer(self) -> torch.optim.Optimizer:
         """Made late, since PyTorch then imports for seconds, and a launcher never needs it."""
         everything = (*self.network.parameters(), *self.critic.parameters())
-        parameters = [weights for weights in everything if weights.requires_grad]
-        return torch.optim.Adam(parameters, betas=(0.9, 0.99), fused=FUSED_ADAM)
+        return self._new_optimizer([weights for weights in everything if weights.requires_grad])
+
+    def _new_critic(self) -> nn.Module:
+        """What the method trains beside the network."""
+        return nn.Module()
+
+    @abc.abstractmethod
+    def _new_optimizer(self, parameters: list[nn.Parameter]) -> torch.optim.Optimizer: ...
+
+    @abc.abstractmethod
+    def _play(self, workers: Workers, shards: list[Shard]) -> list[Any]:
+        """A rollout of each of this process's shards."""
+
+    @abc.abstractmethod
+    def _learn(self, rollouts: list[Any], rng: np.random.Generator) -> tuple[int, Figures]:
+        """Returns how many decisions it learned from, and figures to log."""
 
     def _require_saveable(self) -> None:
         network, critic = (
@@ -109,21 +119,11 @@ class Learner:
         config, optimizer, started = self.config, self.optimizer, time.perf_counter()
         if config.past_share and len(self.past) <= self.progress * PAST_NETWORKS:
             self.past.append(frozen_copy(self.average))
-        rollouts = self._play(workers)
-        batch = Batch.join([rollout.batch for rollout in rollouts])
+        rollouts = self._play(workers, self._shards())
         played = time.perf_counter()
 
-        figures = play_statistics(rollouts, batch) | ppo_update(
-            self.network,
-            self.critic,
-            self.average,
-            optimizer,
-            batch,
-            config,
-            self.progress,
-            generator(config.seed, Stream.MINIBATCHES, self.updates, rank=self.group.rank),
-            self.group,
-        )
+        rng = generator(config.seed, Stream.MINIBATCHES, self.updates, rank=self.group.rank)
+        decisions, figures = self._learn(rollouts, rng)
         if not all(weights.isfinite().all() for weights in optimizer.param_groups[0]["params"]):
             raise SevensError(
                 f"training diverged: update {self.updates + 1:,} put a NaN or an infinity in the "
@@ -136,9 +136,8 @@ class Learner:
         figures |= {
             "time/rollout_seconds": played - started,
             "time/learning_seconds": learned - played,
-            "time/batch_bytes": sum(column.nbytes for column in batch),
         }
-        own = len(batch.choices), learned - started, figures
+        own = decisions, learned - started, figures
         steps, seconds, everyones = zip(*self.group.gather(own), strict=True)
         self.updates += 1
         self.steps += sum(steps)
@@ -146,25 +145,11 @@ class Learner:
         counters = {"update": self.updates, "steps": self.steps, "time/seconds": self.seconds}
         return counters | _means(everyones)
 
-    def _play(self, workers: Workers) -> list[Rollout]:
-        """This process's share. On a GPU the network plays there, and threads step the tables."""
+    def _shards(self) -> list[Shard]:
         config, rank = self.config, self.group.rank
-        device = CPU if isinstance(workers, RayWorkers) else self.device
-        threads = 1 if device == CPU else min(torch.get_num_threads(), MAX_THREADS)
-        setup = RolloutSetup(
-            self.arena,
-            frozen_copy(self.network, device),
-            frozen_copy(self.critic, device),
-            self.past,
-            config.seed,
-            config.gae_lambda,
-            number_format(self.network, self.device),
-            device,
-        )
         bounds = np.linspace(0, config.tables_of(rank), config.shards + 1, dtype=int)
         sizes = enumerate(np.diff(bounds).tolist(), start=self.updates * config.shards)
-        shards = (Shard(number, size, rank, threads) for number, size in sizes)
-        return list(workers.map(collect, setup, shards))
+        return [Shard(number, size, rank) for number, size in sizes]
 
     def policy(self) -> TrainedPolicy:
         """A copy of the averaged network, on the CPU: the policy that a run saves."""

@@ -25,6 +25,8 @@ from sevens_training.training.launcher import launch
 from sevens_training.training.learner import Learner
 from sevens_training.training.matchmaking import SevensArena
 from sevens_training.training.metrics import Figures, metrics_log
+from sevens_training.training.policy_iteration.learner import ValueLearner
+from sevens_training.training.ppo_learner import PPOLearner
 from sevens_training.training.process_group import ALONE, ProcessGroup, join_torchrun, torchrun_size
 from sevens_training.training.run_folder import RunFolder
 from sevens_training.training.scaling import require_memory_for_processes
@@ -33,6 +35,7 @@ from sevens_training.workers import RayWorkers, Workers
 from sevens_training.workers.cores import usable_cores
 
 CHECKPOINT_SECONDS = 30
+_LEARNERS = {"ppo": PPOLearner, "policy_iteration": ValueLearner}
 OnUpdate = Callable[[float, dict[str, float]], object]
 """Is told the share of the run that is done, and the figures that were logged."""
 
@@ -179,7 +182,7 @@ def _new_learner(
         config = config.model_copy(update=shape)
     group.broadcast(config)  # Now, so that the followers get ready at the same time.
     arena = SevensArena(config)
-    learner = Learner(config, arena, choose_device(device), group)
+    learner = _LEARNERS[config.method](config, arena, choose_device(device), group)
     if first is not None:
         learner.start_from(first)
     return learner, fingerprints | arena.fingerprints() | network_fingerprints(learner.network)
@@ -223,7 +226,7 @@ def _lead(
 def _follow(group: ProcessGroup, device: Device, workers: Workers, stop: threading.Event) -> Run:
     """Train, with the settings and the state that the leader sends: only it needs the folder."""
     config = group.broadcast()
-    learner = Learner(config, SevensArena(config), choose_device(device), group)
+    learner = _LEARNERS[config.method](config, SevensArena(config), choose_device(device), group)
     for _ in _updates(learner, workers, stop):
         pass
     run: Run = group.broadcast()

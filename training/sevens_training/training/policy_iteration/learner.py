@@ -1,0 +1,133 @@
+"""The learner of policy iteration."""
+
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from sevens_agents.neural.seatwise import fields
+from sevens_agents.neural.seatwise.fields import Stage
+from sevens_agents.neural.seatwise.network import SeatwiseNetwork, Tower
+from sevens_env import Action
+from sevens_training.training.hardware import fastest_dtype
+from sevens_training.training.learner import Learner, frozen_copy
+from sevens_training.training.matchmaking import Shard
+from sevens_training.training.metrics import Figures
+from sevens_training.training.policy_iteration.rollout import Rollout, Setup, collect
+from sevens_training.training.policy_iteration.soap import Soap
+from sevens_training.workers import Workers
+
+_WEIGHT_DECAY = 0.1
+_COMPARISON_WEIGHT = 0.1
+_DIFFERENCE_WEIGHTS = {Stage.PASSING: 30.0, Stage.ORDERING: 30.0, Stage.BETTING: 8.0}
+"""Differences between a decision's choices decide the policy, and are less noisy than their mean."""
+_TEMPERATURE_SHARES = {Stage.PASSING: 0.2, Stage.ORDERING: 0.5, Stage.BETTING: 1.0}
+"""A hand has many picks, and little reason to mix its passes."""
+
+
+class Examples(NamedTuple):
+    """One stage's decisions."""
+
+    context: Tensor
+    rows: Tensor
+    targets: Tensor
+    comparisons: Tensor
+
+
+class ValueLearner(Learner):
+    """The averaged network plays, in every seat that is the learner's."""
+
+    network: SeatwiseNetwork
+    average: SeatwiseNetwork
+
+    def _new_optimizer(self, parameters: list[nn.Parameter]) -> torch.optim.Optimizer:
+        return Soap(parameters, _WEIGHT_DECAY)
+
+    def _play(self, workers: Workers, shards: list[Shard]) -> list[Rollout]:
+        config = self.config
+        cooling = (config.final_temperature / config.temperature) ** self.progress
+        for place, stage in enumerate(self.average.stages):
+            share = _TEMPERATURE_SHARES[stage]
+            self.average.temperatures[place] = config.temperature * cooling * share
+        acting = frozen_copy(self.average)
+        may_fold = self.steps >= config.no_fold_steps
+        setup = Setup(self.arena, acting, self.past, config.seed, config.gae_lambda, may_fold)
+        return list(workers.map(collect, setup, shards))
+
+    def _learn(self, rollouts: list[Rollout], rng: np.random.Generator) -> tuple[int, Figures]:
+        config, network, examples = self.config, self.network, self._examples(rollouts)
+        (settings,) = self.optimizer.param_groups
+        settings["lr"] = config.grown_learning_rate * (1 - self.progress)
+        size = sum(len(each.context) for each in examples)
+        num_steps = -(-self.group.largest(size) // config.minibatch_per_process)
+        errors = torch.zeros(config.epochs, len(examples), 3)
+        for epoch in range(config.epochs):
+            parts = (np.array_split(rng.permutation(len(e.context)), num_steps) for e in examples)
+            for minibatch in zip(*parts, strict=True):
+                self.optimizer.zero_grad()
+                for place, stage in enumerate(network.stages):
+                    rows = torch.from_numpy(minibatch[place]).to(self.device)
+                    part = Examples._make(each.index_select(0, rows) for each in examples[place])
+                    losses = stage_losses(network.towers[place], part)
+                    weights = losses.new_tensor([1, _DIFFERENCE_WEIGHTS[stage], _COMPARISON_WEIGHT])
+                    (losses @ weights).backward()
+                    errors[epoch, place] += losses.detach().cpu() / num_steps
+                self.group.average_gradients(settings["params"])
+                self.optimizer.step()
+        figures = {
+            f"error/{stage.name.lower()}_{name}": error
+            for stage, of_stage in zip(network.stages, errors[0].tolist(), strict=True)
+            for name, error in zip(("mean", "differences", "rivals"), of_stage, strict=True)
+            if error
+        }
+        return size, figures | _play_statistics(rollouts)
+
+    def _examples(self, rollouts: list[Rollout]) -> list[Examples]:
+        by_stage: list[list[Examples]] = [[] for _ in self.network.stages]
+        for rules, (observation, mask, targets, comparisons), *_ in rollouts:
+            (context, rows, _), _ = self.network.encode(observation, mask, rules)
+            dtype = fastest_dtype(self.device)
+            labels = torch.from_numpy(targets), torch.from_numpy(comparisons)
+            for parts, stage in zip(by_stage, self.network.stages, strict=True):
+                (which,) = (context[:, fields.STAGE] == stage).nonzero(as_tuple=True)
+                inputs = (each.index_select(0, which).to(dtype) for each in (context, rows))
+                parts.append(Examples(*inputs, *(each[which] for each in labels)))
+        return [
+            Examples._make(torch.cat(column).to(self.device) for column in zip(*parts, strict=True))
+            for parts in by_stage
+        ]
+
+
+def stage_losses(tower: Tower, examples: Examples) -> Tensor:
+    """The squared errors in each decision's mean value and in the differences from that mean.
+
+    Third comes a side target that has far less noise: how each rival's hidden hand compares.
+    """
+    outputs, size = tower(examples.context, examples.rows), max(len(examples.context), 1)
+    is_labelled = ~examples.targets.isnan()
+    errors = (outputs.values - examples.targets.nan_to_num()) * is_labelled
+    counts = is_labelled.sum(1, keepdim=True).clamp(min=1)
+    means = errors.sum(1, keepdim=True) / counts
+    differences = ((errors - means) * is_labelled).square() / counts
+    rivals = means.new_zeros(())
+    if not tower.is_pick:
+        surprise = nn.functional.binary_cross_entropy_with_logits(
+            outputs.rows, examples.comparisons.float(), reduction="none"
+        )
+        rivals = (surprise.mean(2) * examples.rows[:, :, fields.PRESENT]).sum()
+    return torch.stack([means.square().sum(), differences.sum(), rivals]) / size
+
+
+def _play_statistics(rollouts: list[Rollout]) -> Figures:
+    sizes = [len(rollout.winnings) for rollout in rollouts]
+    fold, call, raise_, low, high, both = np.average(
+        [rollout.action_chances for rollout in rollouts], axis=0, weights=sizes
+    )[: Action.WAIT - Action.FOLD].tolist()
+    counts = {"folds": fold, "calls": call, "raises": raise_, "piggies": both}
+    counts["declarations"] = low + high + both
+    figures = {f"play/{name}_per_episode": count for name, count in counts.items()}
+    winnings = np.concatenate([each.winnings[each.against_others] for each in rollouts])
+    if len(winnings):
+        figures["play/tokens_against_others"] = float(winnings.mean())
+    return figures

@@ -1,0 +1,57 @@
+"""The learner of masked PPO."""
+
+import numpy as np
+import torch
+from torch import nn
+
+from sevens_env.runtime.table_batch import MAX_THREADS
+from sevens_training.training.critic import Critic
+from sevens_training.training.hardware import CPU, FUSED_ADAM
+from sevens_training.training.learner import Learner, frozen_copy
+from sevens_training.training.matchmaking import Shard
+from sevens_training.training.metrics import Figures
+from sevens_training.training.ppo import number_format, ppo_update
+from sevens_training.training.rollout import Batch, Rollout, RolloutSetup, collect, play_statistics
+from sevens_training.workers import RayWorkers, Workers
+
+
+class PPOLearner(Learner):
+    critic: Critic
+
+    def _new_critic(self) -> Critic:
+        hidden_size = self.arena.hidden_size if self.config.hidden_critic else 0
+        return Critic(self.network.summary_size, hidden_size)
+
+    def _new_optimizer(self, parameters: list[nn.Parameter]) -> torch.optim.Optimizer:
+        return torch.optim.Adam(parameters, betas=(0.9, 0.99), fused=FUSED_ADAM)
+
+    def _play(self, workers: Workers, shards: list[Shard]) -> list[Rollout]:
+        """On a GPU the network plays there, and threads step the tables."""
+        device = CPU if isinstance(workers, RayWorkers) else self.device
+        threads = 1 if device == CPU else min(torch.get_num_threads(), MAX_THREADS)
+        setup = RolloutSetup(
+            self.arena,
+            frozen_copy(self.network, device),
+            frozen_copy(self.critic, device),
+            self.past,
+            self.config.seed,
+            self.config.gae_lambda,
+            number_format(self.network, self.device),
+            device,
+        )
+        return list(workers.map(collect, setup, (s._replace(threads=threads) for s in shards)))
+
+    def _learn(self, rollouts: list[Rollout], rng: np.random.Generator) -> tuple[int, Figures]:
+        batch = Batch.join([rollout.batch for rollout in rollouts])
+        figures = play_statistics(rollouts, batch) | ppo_update(
+            self.network,
+            self.critic,
+            self.average,
+            self.optimizer,
+            batch,
+            self.config,
+            self.progress,
+            rng,
+            self.group,
+        )
+        return len(batch.choices), figures | {"time/batch_bytes": sum(c.nbytes for c in batch)}
