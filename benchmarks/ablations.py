@@ -10,7 +10,7 @@ from sevens_training import evaluate_policy
 from sevens_training.training import TrainConfig, train
 
 STEPS = 2_000_000
-HANDS = {"archetypes": 42_000, "champion": 14_000}
+HANDS = {"archetypes": 42_000, "champion-v1": 14_000}
 CHANGES = [
     {},
     {"network": "plain"},

@@ -14,8 +14,8 @@ import torch
 from benchmarks.measuring import medians, print_table
 from sevens_training.training import TrainConfig, train
 from sevens_training.training.launcher import launch
-from sevens_training.training.learner import Learner
 from sevens_training.training.matchmaking import SevensArena
+from sevens_training.training.ppo_learner import PPOLearner
 from sevens_training.training.process_group import DistributedGroup
 
 STEPS_PER_PROCESS = 600_000
@@ -43,7 +43,7 @@ def exchange_costs(*_) -> list[tuple[int, float]]:
     """
     group = DistributedGroup()
     config = TrainConfig()
-    (settings,) = Learner(config, SevensArena(config)).optimizer.param_groups
+    (settings,) = PPOLearner(config, SevensArena(config)).optimizer.param_groups
     costs = []
     for parameters in (settings["params"], [torch.zeros(1)]):
         seconds = []

@@ -10,8 +10,8 @@ from benchmarks.measuring import SCORING_SEED, print_table, tokens
 from examples import sb3_maskable_ppo as example
 from sevens_training import evaluate_policy
 from sevens_training.training.config import TrainConfig
-from sevens_training.training.learner import Learner
 from sevens_training.training.matchmaking import SevensArena
+from sevens_training.training.ppo_learner import PPOLearner
 from sevens_training.workers import Workers
 
 STEPS = 999_424
@@ -21,7 +21,7 @@ SEEDS = 1, 2, 3
 
 def ours(seed: int, steps: int):
     config = TrainConfig(seed=seed, steps=steps)
-    learner = Learner(config, SevensArena(config))
+    learner = PPOLearner(config, SevensArena(config))
     while learner.progress < 1:
         learner.update(Workers())
     return learner.policy(), learner.steps

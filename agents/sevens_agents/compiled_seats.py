@@ -16,12 +16,12 @@ from sevens_agents.archetypes.opponent_model import RIVAL
 from sevens_agents.archetypes.policy import ScriptedPolicy
 from sevens_agents.archetypes.styles import STYLE
 from sevens_agents.batch_checks import NO_ACTION, is_stateless
+from sevens_agents.common_numbers import NO_STREAMS, Streams, common_fraction
 from sevens_agents.neural import sparse_network as sparse
 from sevens_agents.neural.cardwise_encoder import encode
 from sevens_agents.neural.cardwise_fields import CARD_SIZE, CARD_SLOTS, CONTEXT_SIZE
 from sevens_agents.neural.seatwise import compiled as seatwise
 from sevens_agents.policy import Policy
-from sevens_agents.common_numbers import NO_STREAMS, Streams, common_fraction
 from sevens_env import Action, Rules
 from sevens_env.compiled.decorators import Record, compiled, kernel
 from sevens_env.engine.dealing import random_fraction
@@ -104,7 +104,8 @@ class CompiledSeats:
                 self._players[index] = _Kind.CARDWISE, start, width, depth
                 cardwise += parameters
                 start += sparse.packed_rows(width, depth)
-        self._weights = sparse.pack(cardwise), seatwise.Networks.of(valuing)
+        # With None, the kernel is compiled without their code, in half the time.
+        self._weights = sparse.pack(cardwise), seatwise.Networks.of(valuing) if valuing else None
         self._scratch = _new_scratch(self._tables) if self._players["kind"].any() else None
 
     def play_on(
@@ -136,18 +137,22 @@ def _is_unchanged(policy: Policy, rules: Rules) -> bool:
 
 def _new_scratch(tables: TableBatch) -> tuple[_Scratch, sparse.Scratch, seatwise.Scratch]:
     slots = CARD_SLOTS if tables.layout.has_picks else 0
-    return _Scratch(
-        uniform=np.zeros(1, np.float32),
-        action=np.zeros(1, np.int64),
-        rewards=np.zeros((1, tables.rules.num_players), np.float32),
-        progress=np.zeros(2, np.int64),
-        rivals=np.zeros(MAX_SEATS, RIVAL),
-        context=np.zeros((1, CONTEXT_SIZE), np.float32),
-        cards=np.zeros((1, slots, CARD_SIZE), np.float32),
-        actions=np.zeros((1, slots + len(Action)), np.int64),
-        summary=np.zeros((1, sparse.MAX_WIDTH), np.float32),
-        log_probability=np.zeros(1, np.float32),
-    ), sparse.Scratch.empty(), seatwise.Scratch.empty()
+    return (
+        _Scratch(
+            uniform=np.zeros(1, np.float32),
+            action=np.zeros(1, np.int64),
+            rewards=np.zeros((1, tables.rules.num_players), np.float32),
+            progress=np.zeros(2, np.int64),
+            rivals=np.zeros(MAX_SEATS, RIVAL),
+            context=np.zeros((1, CONTEXT_SIZE), np.float32),
+            cards=np.zeros((1, slots, CARD_SIZE), np.float32),
+            actions=np.zeros((1, slots + len(Action)), np.int64),
+            summary=np.zeros((1, sparse.MAX_WIDTH), np.float32),
+            log_probability=np.zeros(1, np.float32),
+        ),
+        sparse.Scratch.empty(),
+        seatwise.Scratch.empty(),
+    )
 
 
 @kernel
@@ -167,7 +172,7 @@ def _play_on(
     styles: Records,
     odds: Records,
     weights: Floats,
-    networks: seatwise.Networks,
+    networks: seatwise.Networks | None,
     generators: Records,
     streams: Streams,
     action_counts: Ints,
@@ -193,12 +198,12 @@ def _play_on(
             elif player["kind"] == _Kind.STYLE:
                 style = styles[index : index + 1]
                 play_styles(seen, mask, uniform, rules, style, odds, scratch.rivals, action)
-            elif player["kind"] == _Kind.SEATWISE:
+            elif player["kind"] == _Kind.CARDWISE:
+                action[0] = _cardwise_action(seen, mask, rules, player, weights, scratch, layers)
+            elif networks is not None:
                 action[0] = seatwise.sample_action(
                     networks, player["start"], seen, mask, rules, uniform[0], units
                 )
-            else:
-                action[0] = _cardwise_action(seen, mask, rules, player, weights, scratch, layers)
             if action[0] == NO_ACTION or not mask[0, action[0]]:
                 break  # The policy's own `act` gets this turn, and says what is wrong.
             action_counts[index, action[0]] += 1

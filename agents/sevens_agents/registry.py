@@ -19,11 +19,12 @@ FieldSpec: TypeAlias = PolicySpec | Sequence[PolicySpec]
 
 MIXED_FIELD = "archetypes"
 POLICY_FILE = "policy.safetensors"
-CHAMPION = "champion"
+CHAMPION, FIRST_CHAMPION = "champion", "champion-v1"
 CHAMPIONS = Path(__file__).with_name("champions")
-"""A policy file for each game that has a champion, beside the config that trained it."""
+"""A policy file for each game, beside the config that trained it."""
+_CHAMPION_FOLDERS = {CHAMPION: CHAMPIONS, FIRST_CHAMPION: CHAMPIONS / "v1"}
 _LARGEST_FIELD = 10_000
-BUILT_IN = (*SCRIPTED, EQUITY, CHAMPION)
+BUILT_IN = (*SCRIPTED, EQUITY, *_CHAMPION_FOLDERS)
 _FOREIGN_SUFFIXES = (".py", ".zip", ".pt", ".pth", ".pkl")
 
 
@@ -31,9 +32,10 @@ def load_policy(policy: PolicySpec, game: str | Rules = "passing") -> Policy:
     """Load a policy to play a game.
 
     Args:
-        policy: A built-in name (one of `ARCHETYPES`, "caller", "random", "equity" or "champion"),
-            a policy file, a run folder, or `module:attribute`. The attribute may be a policy, or a
-            class or function that makes one without arguments. A policy object is returned as is.
+        policy: A built-in name (one of `ARCHETYPES`, "caller", "random", "equity", "champion" or
+            "champion-v1"), a policy file, a run folder, or `module:attribute`. The attribute may be
+            a policy, or a class or function that makes one without arguments. A policy object is
+            returned as is.
         game: A game's name, or the `Rules` that the policy will play under.
 
     Returns:
@@ -49,7 +51,7 @@ def load_policy(policy: PolicySpec, game: str | Rules = "passing") -> Policy:
         return EquityPolicy(rules)
     if not isinstance(policy, str | os.PathLike):
         return _as_policy(policy, repr(policy), rules)
-    path = _champion_file(rules) if policy == CHAMPION else user_path(policy)
+    path = _policy_path(policy, rules)
     if path.is_dir() and not (path := path / POLICY_FILE).exists():
         raise SevensError(f"{os.fspath(policy)!r} is not a run folder: it has no {POLICY_FILE}")
     if path.suffix.lower() in _FOREIGN_SUFFIXES:
@@ -95,14 +97,17 @@ def absolute_name(policy: str) -> str:
     return str(user_path(policy).absolute()) if is_path else policy
 
 
-def _champion_file(rules: Rules) -> Path:
-    games = sorted(path.stem for path in CHAMPIONS.glob("*.safetensors"))
+def _policy_path(policy: str | os.PathLike[str], rules: Rules) -> Path:
+    if not isinstance(policy, str) or policy not in _CHAMPION_FOLDERS:
+        return user_path(policy)
+    folder = _CHAMPION_FOLDERS[policy]
+    games = sorted(path.stem for path in folder.glob("*.safetensors"))
     if rules.game not in games:
         raise SevensError(
-            f"{rules.game} has no champion (only {', '.join(games)} have one): "
+            f"{rules.game} has no {policy} (only {', '.join(games)} have one): "
             f"make a policy with `sevens train --game {rules.game}`"
         )
-    return CHAMPIONS / f"{rules.game}.safetensors"
+    return folder / f"{rules.game}.safetensors"
 
 
 def _imported(name: str, rules: Rules) -> Policy:

@@ -97,4 +97,4 @@ def cores_to_use(processes: int | None, workers: int | None) -> int | None:
 def flags_in(args: Sequence[str]) -> list[str]:
     """The settings that a command line's flags name: `--no-hidden-critic` is `hidden_critic`."""
     names = (arg[2:].partition("=")[0].replace("-", "_") for arg in args if arg.startswith("--"))
-    return [name.removeprefix("no_") for name in names]
+    return [name if name == "no_fold_steps" else name.removeprefix("no_") for name in names]

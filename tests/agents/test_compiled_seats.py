@@ -31,9 +31,9 @@ class RowNumbers:
         return np.full(shape, np.float32(random_fraction(self.state[0])), dtype)
 
 
-def network_policy(rules, width=70, depth=2, seed=0):
+def network_policy(rules, width=70, depth=2, seed=0, architecture="cardwise"):
     torch.manual_seed(seed)
-    network = build_network(rules, "cardwise", width, depth)
+    network = build_network(rules, architecture, width, depth)
     network.sharpen(100)
     return TrainedPolicy(network, rules)
 
@@ -57,6 +57,7 @@ def play(loop, rng=None):
 def test_given_the_same_random_numbers_they_play_the_same_hands(game):
     rules, tables = game_rules(game, hands=2), 60
     networks = network_policy(rules), network_policy(rules, width=16, depth=3)
+    networks += tuple(network_policy(rules, width, architecture="seatwise") for width in (8, 70))
     policies = [*(load_policy(name, rules) for name in SCRIPTED), *networks]
     seating = np.random.default_rng(1).integers(len(policies), size=(tables, rules.num_players))
     together = loop_of(rules, policies, seating, range(tables))
@@ -137,8 +138,9 @@ def test_a_network_that_is_too_wide_plays_from_python():
     assert play(filled(network_policy(game_rules("stud"), width=400))) > 1
 
 
-def test_a_network_that_overflows_gets_its_own_error():
-    policy = network_policy(game_rules("stud"))
+@pytest.mark.parametrize("architecture", ["cardwise", "seatwise"])
+def test_a_network_that_overflows_gets_its_own_error(architecture):
+    policy = network_policy(game_rules("stud"), architecture=architecture)
     with torch.no_grad():
         for weights in policy.network.parameters():
             weights.mul_(1e20)

@@ -13,8 +13,8 @@ from sevens_agents.neural.tensor_file import read_tensor_file
 from sevens_env import Action
 from sevens_training.training import resume
 from sevens_training.training.config import read_config
-from sevens_training.training.learner import Learner
 from sevens_training.training.matchmaking import SevensArena
+from sevens_training.training.ppo_learner import PPOLearner
 from sevens_training.training.run_folder import RunFolder
 
 HERE = Path(__file__).parent
@@ -60,9 +60,17 @@ def test_a_config_of_version_1():
     assert (config.opponents, config.past_share, config.width) == (("caller",), 0.25, 2)
 
 
+def test_a_config_of_version_1_means_the_champion_of_its_release(tmp_path):
+    text = 'opponents = ["reader", "champion"]\nstart_from = "champion"\n'
+    for version, name in ((1, "champion-v1"), (2, "champion")):
+        (tmp_path / "config.toml").write_text(f"format_version = {version}\n{text}")
+        config = read_config(tmp_path / "config.toml")
+        assert (config.opponents, config.start_from) == (("reader", name), name)
+
+
 def test_a_checkpoint_of_version_1_is_read_whole():
     config = read_config(RUN / "config.toml")
-    learner = Learner(config, SevensArena(config))
+    learner = PPOLearner(config, SevensArena(config))
     RunFolder(RUN).restore(learner)
     stored, _ = read_tensor_file(RUN / "checkpoint.safetensors", "checkpoint", 1)
     torch.testing.assert_close(dict(learner.tensors()), stored, rtol=0, atol=0)
@@ -85,7 +93,7 @@ def test_a_run_of_version_2_is_read_whole():
     config = folder.config()
     assert (config.processes, config.batch_growth, config.keep_every) == (2, 2, 100_000)
     assert (config.eval_every, config.curve_hands) == (100, 50)
-    learner = Learner(config, SevensArena(config))
+    learner = PPOLearner(config, SevensArena(config))
     folder.restore(learner)
     stored, _ = read_tensor_file(folder.checkpoint_file, "checkpoint", 1)
     torch.testing.assert_close(dict(learner.tensors()), stored, rtol=0, atol=0)

@@ -25,7 +25,7 @@ _TRIAL_ROWS = 3
 
 
 def build_network(rules: Rules, architecture: str, width: int, depth: int) -> PolicyNetwork:
-    """A new network: "cardwise", "seatwise", "plain", "recurrent", or an imported `module:Class`."""
+    """A new network: one of ours by its name, or an imported `module:Class`."""
     if architecture == "cardwise":
         return CardwiseNetwork(ObservationLayout(rules).has_picks, width, depth)
     if architecture == "seatwise":

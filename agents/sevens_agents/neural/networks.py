@@ -90,8 +90,13 @@ class PolicyNetwork(nn.Module, abc.ABC):
     def sharpen(self, factor: float) -> None:
         """Multiply every logit from now on."""
 
+    @property
+    def learning_rate_scale(self) -> float:
+        """Under 1 if its logits move much further than usual with each change of a weight."""
+        return 1.0
+
     def sparse_parameters(self) -> list[Floats]:
-        """Each layer's weight and bias, if `sparse_network` can play this network."""
+        """Each layer's weight and bias, if compiled code can play this network."""
         return []
 
 

@@ -83,7 +83,7 @@ class TrainedPolicy(CheckedPolicy):
         weights, _ = read_tensor_file(path, "policy", POLICY_VERSION)
         _check_fit(path, saved, rules)
         # On "meta" no memory is taken, but a user's class may hold tensors that it does not save.
-        is_ours = saved.architecture in VERSION_1_NETWORKS
+        is_ours = saved.architecture in (*VERSION_1_NETWORKS, "seatwise")
         try:
             with torch.device("meta" if is_ours else "cpu"), torch.random.fork_rng(devices=[]):
                 network = build_network(rules, saved.architecture, saved.width, saved.depth)

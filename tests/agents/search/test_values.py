@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
@@ -52,13 +54,14 @@ def test_a_pass_is_valued_as_whole_sets_and_four_wilds_are_kept():
     assert sorted(map(sevens_env.card_name, best)) == ["Jh", "Kc", "Qd"]
 
 
-def test_copies_with_one_stream_get_the_same_random_numbers_and_keep_their_odds():
+@pytest.mark.parametrize("compiled", [True, False])
+def test_copies_with_one_stream_get_the_same_random_numbers_and_keep_their_odds(compiled):
     rules, n = game_rules("passing"), 600
     streams = np.arange(2 * n, dtype=np.uint64) % np.uint64(n)
     records, seating = fresh_tables(rules, [1] * 2 * n), np.zeros((2 * n, 7), int)
-    PlayOuts(rules, records, streams, [load_policy("random")], seating).play(
-        np.random.default_rng(0)
-    )
+    policy = load_policy("random")
+    loop = PlayOuts(rules, [policy if compiled else SimpleNamespace(act=policy.act)], 2 * n)
+    loop.play(np.random.default_rng(0), loop.start(records, streams, seating))
     sent, log = records["seats"]["sent"], records["log"]
     assert (log[:n] == log[n:]).all()
     assert len(np.unique(log, axis=0)) > 0.9 * n

@@ -6,8 +6,8 @@ from torch.overrides import TorchFunctionMode
 from torch.utils._pytree import tree_flatten
 
 from sevens_training.training import TrainConfig
-from sevens_training.training.learner import Learner
 from sevens_training.training.matchmaking import SevensArena, Shard
+from sevens_training.training.ppo_learner import PPOLearner
 from sevens_training.training.rollout import RolloutSetup, collect
 
 GPU = torch.device("cuda")
@@ -48,7 +48,7 @@ class StandInGpu(TorchFunctionMode):
 @pytest.mark.parametrize("network", ["cardwise", "recurrent"])
 def test_a_rollout_keeps_the_networks_inputs_on_its_device(network, monkeypatch):
     config = TrainConfig(network=network, width=8, opponent_share=0)
-    learner = Learner(config, SevensArena(config))
+    learner = PPOLearner(config, SevensArena(config))
     setup = RolloutSetup(learner.arena, learner.network, learner.critic, [], 0, 1, torch.float32)
     with monkeypatch.context() as patch:  # Through PyTorch, so as to round as the stand-in does.
         patch.setattr("sevens_agents.neural.sparse_network.MAX_WEIGHTS", 0)

@@ -9,15 +9,15 @@ from sevens_agents.neural.policy import TrainedPolicy
 from sevens_env import GAMES, Action, SevensError
 from sevens_training import evaluate_policy
 from sevens_training.training.config import TrainConfig
-from sevens_training.training.learner import Learner
 from sevens_training.training.matchmaking import SevensArena, Shard
+from sevens_training.training.ppo_learner import PPOLearner
 from sevens_training.training.rollout import RolloutSetup, Trajectories, collect
 from sevens_training.workers import Workers
 from tests.training.training import kuhn
 
 
 def trained(config, arena):
-    learner = Learner(config, arena)
+    learner = PPOLearner(config, arena)
     while learner.progress < 1:
         learner.update(Workers())
     return learner
@@ -45,7 +45,7 @@ def test_a_short_run_plays_stud8_clearly_better(network):
     arena = SevensArena(config)
     before, after = (
         evaluate_policy(TrainedPolicy(learner.average, arena.rules), game="stud8", hands=2000)
-        for learner in (Learner(config, arena), trained(config, arena))
+        for learner in (PPOLearner(config, arena), trained(config, arena))
     )
     assert after.ci95[0] > before.ci95[1]
 
@@ -100,7 +100,7 @@ class WatchedArena(SevensArena):
 def test_each_decision_is_credited_with_its_own_seats_payoffs(game, hands):
     config = TrainConfig(game=game, rules={"hands": hands}, width=8)
     arena = WatchedArena(config)
-    learner = Learner(config, arena)
+    learner = PPOLearner(config, arena)
     setup = RolloutSetup(arena, learner.network, learner.critic, [], 0, 1.0, torch.float32)
     batch = collect(setup, Shard(number=0, num_tables=12)).batch
     arena.read_rewards()
@@ -113,7 +113,7 @@ def test_each_decision_is_credited_with_its_own_seats_payoffs(game, hands):
 
 def test_the_seats_of_each_table_share_one_weight():
     config = TrainConfig(num_players=7, width=8)  # In passing, every seat has a decision.
-    learner = Learner(config, SevensArena(config))
+    learner = PPOLearner(config, SevensArena(config))
     setup = RolloutSetup(learner.arena, learner.network, learner.critic, [], 0, 1.0, torch.float32)
     batch = collect(setup, Shard(number=0, num_tables=20)).batch
     seats, rows = np.unique(batch.sequences, return_index=True)
@@ -145,4 +145,4 @@ def test_archetypes_sit_at_no_more_than_their_share_of_tables(share, tables_with
 def test_an_update_that_cannot_fit_in_memory_is_refused():
     config = TrainConfig(tables=10**9)
     with pytest.raises(SevensError, match=r"tables=1,000,000,000 and .* would need"):
-        Learner(config, SevensArena(config))
+        PPOLearner(config, SevensArena(config))

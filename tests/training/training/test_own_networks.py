@@ -20,9 +20,9 @@ from sevens_agents.single_seat import SingleSeatEnv
 from sevens_cli.main import main
 from sevens_env import NUM_ACTIONS, SevensError
 from sevens_training.training import TrainConfig, exploiter, resume, runs, train
-from sevens_training.training.learner import Learner
 from sevens_training.training.matchmaking import SevensArena
 from sevens_training.training.minibatches import sequence_minibatches
+from sevens_training.training.ppo_learner import PPOLearner
 from sevens_training.training.rollout import Batch
 from sevens_training.workers import Workers
 from tests.training.training import recall
@@ -65,14 +65,14 @@ class RawRecurrent(RecurrentNetwork):
 def test_only_the_recurrent_network_recalls_a_cue(new_network, lowest, highest):
     settings = {"learning_rate": 0.02, "gae_lambda": 0.75, "entropy": 0.025, "hidden_critic": False}
     config = TrainConfig(steps=60_000, tables=256, minibatch=512, **settings)
-    learner = Learner(config, recall.RecallArena(new_network))
+    learner = PPOLearner(config, recall.RecallArena(new_network))
     while learner.progress < 1:
         learner.update(Workers())
     assert lowest <= learner._play(Workers())[0].payoffs.mean() <= highest
 
 
 def test_learning_through_time_sees_the_probabilities_that_were_played():
-    learner = Learner(RECURRENT, SevensArena(RECURRENT))
+    learner = PPOLearner(RECURRENT, SevensArena(RECURRENT))
     nn.init.normal_(learner.network.module.head.weight)
     batch = Batch.join([rollout.batch for rollout in learner._play(Workers())])
     parts = list(sequence_minibatches(batch.sequences.numpy(), 3, np.random.default_rng(0)))

@@ -12,8 +12,8 @@ from sevens_cli.terminal import training
 from sevens_env import SevensError
 from sevens_training.training import TrainConfig, scaling, train
 from sevens_training.training.launcher import launch
-from sevens_training.training.learner import Learner
 from sevens_training.training.matchmaking import SevensArena, Shard
+from sevens_training.training.ppo_learner import PPOLearner
 from sevens_training.workers import Workers
 
 
@@ -23,11 +23,11 @@ def exchange_and_learn(config, group, stop, report):
     group.average_gradients(weights)
     gradients = [each.grad.tolist() for each in weights]
 
-    learner = Learner(config, SevensArena(config), group=group)
+    learner = PPOLearner(config, SevensArena(config), group=group)
     sizes, play = [], learner._play
 
-    def counted_play(workers):
-        rollouts = play(workers)
+    def counted_play(*arguments):
+        rollouts = play(*arguments)
         sizes.append(len(rollouts[0].batch.choices))
         return rollouts
 
@@ -70,8 +70,8 @@ def test_each_process_plays_other_deals():
     hidden_cards = []
     for rank in (0, 1):
         group = type("Group", (), {"rank": rank})
-        learner = Learner(config, SevensArena(config), group=group)
-        hidden_cards.append(learner._play(Workers())[0].batch.hidden[:2])
+        learner = PPOLearner(config, SevensArena(config), group=group)
+        hidden_cards.append(learner._play(Workers(), learner._shards())[0].batch.hidden[:2])
     assert not torch.equal(*hidden_cards)
 
 

@@ -20,6 +20,7 @@ from sevens_env import SevensError
 from sevens_training.training import TrainConfig, learner, read_config, resume, train
 from sevens_training.training import runs as training
 from sevens_training.training.matchmaking import SevensArena, Shard
+from sevens_training.training.ppo_learner import PPOLearner
 from sevens_training.training.run_folder import RunFolder
 from sevens_training.workers import Workers
 
@@ -205,7 +206,7 @@ def test_a_run_moves_between_devices(tmp_path, processes):
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 def test_on_a_gpu_the_network_plays_there():
-    on_gpu, devices = learner.Learner(CONFIG, SevensArena(CONFIG), torch.device("cuda")), set()
+    on_gpu, devices = PPOLearner(CONFIG, SevensArena(CONFIG), torch.device("cuda")), set()
     on_gpu.network.register_forward_hook(lambda _, __, outputs: devices.add(outputs[0].device.type))
     (rollout, _) = on_gpu._play(Workers())
     assert devices == {rollout.batch.context.device.type} == {"cuda"}

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sevens_agents import Policy
+from sevens_agents.common_numbers import NO_STREAMS, Streams
 from sevens_agents.game_loop import GameLoop
 from sevens_env import Rules, game_rules
 from sevens_env.runtime.kernels import Ints, Pause, Records
@@ -39,11 +40,16 @@ def play_hands(
     seating: Ints,
     deal_seeds: np.typing.NDArray[np.uint64],
     rng: np.random.Generator,
+    streams: Streams = NO_STREAMS,
 ) -> PlayedHands:
-    """Play one hand at each table. `seating[table, seat]` is an index into `policies`."""
+    """Play one hand at each table. `seating[table, seat]` is an index into `policies`.
+
+    Tables with the same stream get common random numbers.
+    """
     tables = TableBatch(rules, len(deal_seeds), pause=Pause.AFTER_HAND)
     tables.reset(deal_seeds)
     loop = GameLoop(tables, policies, seating, every_turn=False)
+    loop.streams = streams
     for _ in loop.turns(rng):
         pass
     return PlayedHands(tables.records, loop.action_counts)

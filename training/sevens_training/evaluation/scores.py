@@ -9,6 +9,7 @@ import numpy as np
 
 from sevens_agents import Policy, load_policy
 from sevens_agents.batch_checks import is_stateless
+from sevens_agents.common_numbers import new_streams
 from sevens_agents.registry import MIXED_FIELD, FieldSpec, PolicySpec, field_members
 from sevens_env import Action, Rules
 from sevens_env.errors import one_of, whole_number
@@ -100,8 +101,9 @@ def evaluate_policy(
         game: A game's name, or its `Rules`.
         hands: How many hands to play, rounded up to a multiple of the number of seats.
         seed: Chooses the deals, the seating and the policies' random numbers.
-        duplicate: Play each deal once from every seat, which cancels some luck. Turn it off for a
-            policy that keeps its memory outside itself, such as in a global variable or a file.
+        duplicate: Play each deal once from every seat, with the same random numbers for the
+            policies, which cancels some luck. Turn it off for a policy that keeps its memory
+            outside itself, such as in a global variable or a file.
         workers: From `start_workers`. They do not change the result.
         processes: How many of this machine's cores to play on, or None for all. Nor does this
             change the result. With more than one, put your script's work under
@@ -173,7 +175,8 @@ def _play_rotations(match: Match, first: int) -> _Played:
     players = [fresh_copy(p) for p, n in zip(match.policies, copies, strict=True) for _ in range(n)]
     seating = (copies.cumsum() - copies)[seating] + own_seat[:, None] % copies[seating]
 
-    played = play_hands(match.rules, players, seating, seeds, rng)
+    streams = new_streams(rng, deals).repeat(repeats)
+    played = play_hands(match.rules, players, seating, seeds, rng, streams)
     payoffs, counts = played.payoffs[tables, own_seat], played.action_counts[: copies[0]].sum(0)
     events = Counter({action.name: int(counts[action]) for action in Action})
     events["BUST"] = int((played.records["busted"] >> own_seat & 1).sum())

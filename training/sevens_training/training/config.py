@@ -10,7 +10,8 @@ import tomli_w
 from pydantic import Field
 
 from sevens_agents.neural.file_header import network_name
-from sevens_agents.registry import MIXED_FIELD
+from sevens_agents.neural.seatwise.fields import MAX_WIDTH
+from sevens_agents.registry import CHAMPION, FIRST_CHAMPION, MIXED_FIELD
 from sevens_env import GAMES, Rules, SevensError, game_rules
 from sevens_env.errors import one_of
 from sevens_env.files import parse_toml, user_path
@@ -23,9 +24,15 @@ _POLICY_ITERATION = {
     "network": "seatwise",
     "width": 256,
     "depth": 3,
-    "gae_lambda": 0.8,
+    "tables": 384,
+    "opponent_share": 0.1,
     "learner_seat_share": 0.0,
+    "learning_rate": 4e-3,
+    "gae_lambda": 0.8,
+    "average_span": 0.03,
 }
+
+_NO_FOLD_STEPS = 200_000
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Weight = Annotated[float, Field(ge=0, allow_inf_nan=False)]
@@ -43,7 +50,7 @@ class TrainConfig(pydantic.BaseModel, frozen=True, extra="forbid", use_attribute
     """Rule options."""
     method: Literal["ppo", "policy_iteration"] = "ppo"
     """Masked PPO, or policy iteration on the values of played-out choices, which goes on improving
-    for far longer. The latter has its own defaults for the network and the optimiser."""
+    for far longer. The latter has defaults of its own for most settings."""
     seed: Annotated[int, Field(ge=0, lt=2**63)] = 0
     """Chooses the first weights and all the deals."""
     steps: Count = 4_000_000
@@ -73,8 +80,9 @@ class TrainConfig(pydantic.BaseModel, frozen=True, extra="forbid", use_attribute
     """Weigh every table alike, however many of its seats the learner has."""
 
     network: Annotated[str, pydantic.AfterValidator(network_name)] = "cardwise"
-    """cardwise shares weights across suits and seats; plain reads the observation as it is;
-    recurrent has a GRU; module:Class is your own subclass of sevens_agents.neural.Network."""
+    """cardwise shares weights across suits and seats; seatwise also reads the passes and each
+    rival; plain reads the observation as it is; recurrent has a GRU; module:Class is your own
+    subclass of sevens_agents.neural.Network."""
     width: Annotated[int, Field(ge=1, le=4096)] = 192
     """Units in each hidden layer."""
     depth: Annotated[int, Field(ge=1, le=8)] = 2
@@ -85,7 +93,7 @@ class TrainConfig(pydantic.BaseModel, frozen=True, extra="forbid", use_attribute
     """A trained policy whose weights to start from. It sets network, width and depth."""
 
     learning_rate: Annotated[float, Field(gt=0, le=1)] = 1.5e-3
-    """Adam's, at the start and in one process. It falls evenly to zero."""
+    """At the start and in one process. It falls evenly to zero."""
     minibatch: Count = 1024
     """Decisions in each gradient step, in one process."""
     epochs: Annotated[int, Field(ge=1, le=100)] = 1
@@ -100,9 +108,9 @@ class TrainConfig(pydantic.BaseModel, frozen=True, extra="forbid", use_attribute
     """The entropy bonus at the end."""
     magnet: Weight = 0.0
     """The pull toward the averaged policy, as the weight of a KL divergence."""
-    temperature: Annotated[float, Field(ge=1e-6, le=10)] = 0.02
+    temperature: Annotated[float, Field(ge=1e-6, le=10)] = 0.01
     """In policy iteration: of the softmax over the values, at the start."""
-    final_temperature: Annotated[float, Field(ge=1e-6, le=10)] = 0.005
+    final_temperature: Annotated[float, Field(ge=1e-6, le=10)] = 0.004
     """The same at the end."""
     no_fold_steps: Annotated[int, Field(ge=0, le=10**15)] = 0
     """In policy iteration: the learner calls instead of folding for so many decisions. A beginner
@@ -119,12 +127,17 @@ class TrainConfig(pydantic.BaseModel, frozen=True, extra="forbid", use_attribute
 
     @pydantic.model_validator(mode="before")
     @classmethod
-    def _defaults_of_the_game(cls, settings: Any) -> Any:
-        """In stud, a learner that meets itself at every table barely beats the archetypes."""
-        if isinstance(settings, dict) and settings.get("method") == "policy_iteration":
-            return _POLICY_ITERATION | settings
-        is_stud = isinstance(settings, dict) and settings.get("game") == "stud"
-        return {"learner_seat_share": 0.0} | settings if is_stud else settings
+    def _defaults_that_depend(cls, settings: Any) -> Any:
+        if not isinstance(settings, dict):
+            return settings
+        game = settings.get("game", "passing")
+        if settings.get("method") == "policy_iteration":
+            must_learn_passes = game == "passing" and not settings.get("start_from")
+            return (
+                _POLICY_ITERATION | {"no_fold_steps": _NO_FOLD_STEPS * must_learn_passes} | settings
+            )
+        # In stud, a learner that meets itself at every table barely beats the archetypes.
+        return {"learner_seat_share": 0.0} | settings if game == "stud" else settings
 
     @pydantic.field_validator("num_players", "opponents", mode="before")
     @classmethod
@@ -169,7 +182,20 @@ class TrainConfig(pydantic.BaseModel, frozen=True, extra="forbid", use_attribute
                 f"an update of {self.tables * self.growth} tables is too small for "
                 f"processes={self.processes} with shards={self.shards}: raise tables"
             )
+        if self.method == "policy_iteration":
+            self._check_policy_iteration()
         return self
+
+    def _check_policy_iteration(self) -> None:
+        if self.network != "seatwise":
+            source = f"{self.start_from} has" if self.start_from else "network is"
+            raise ValueError(
+                f"policy_iteration trains only the seatwise network, and {source} {self.network}"
+            )
+        if self.width > MAX_WIDTH:
+            raise ValueError(f"policy_iteration takes a width up to {MAX_WIDTH}, not {self.width}")
+        if self.table_rules()[-1].hands > 1:
+            raise ValueError("policy_iteration values single hands: leave out the rule hands")
 
     @property
     def num_processes(self) -> int:
@@ -184,8 +210,10 @@ class TrainConfig(pydantic.BaseModel, frozen=True, extra="forbid", use_attribute
     def grown_learning_rate(self) -> float:
         """A larger minibatch means fewer steps and less noise, so each step is made longer.
 
-        In proportion up to twice, and then by the square root, which is Adam's usual rule.
+        By the square root, which is Adam's usual rule; in PPO, in proportion up to twice.
         """
+        if self.method == "policy_iteration":
+            return self.learning_rate * math.sqrt(self.growth)
         return self.learning_rate * min(self.growth, math.sqrt(2 * self.growth))
 
     def tables_of(self, rank: int) -> int:
@@ -248,12 +276,25 @@ def parse_config(contents: bytes, path: Path) -> TrainConfig:
         raise SevensError(
             f"{path} has format version {version!r}, and this Sevens reads 1 to {FORMAT_VERSION}"
         )
+    if version == 1:
+        settings |= {
+            name: _with_first_champion(settings[name])
+            for name in ("opponents", "start_from")
+            if name in settings
+        }
     if isinstance(rules := settings.get("rules"), dict):
         settings["rules"] = _with_plain_keys(rules, path)
-    for name in ("game", "network"):
+    for name in ("game", "method", "network"):
         if isinstance(value := settings.get(name), str) and ":" not in value:
             settings[name] = value.lower()
     return make_config(settings, f"{path}: ")
+
+
+def _with_first_champion(names: Any) -> Any:
+    """Version 1 knew no other."""
+    if isinstance(names, list):
+        return [FIRST_CHAMPION if name == CHAMPION else name for name in names]
+    return FIRST_CHAMPION if names == CHAMPION else names
 
 
 def _with_plain_keys(table: dict[str, Any], path: Path) -> dict[str, Any]:

@@ -30,7 +30,7 @@ def ppo_update(
 ) -> dict[str, float]:
     """Learn from a batch, `progress` of the way through the run. Returns figures to log."""
     (settings,) = optimizer.param_groups
-    settings["lr"] = config.grown_learning_rate * (1 - progress)
+    settings["lr"] = config.grown_learning_rate * (1 - progress) * network.learning_rate_scale
     entropy_weight = config.entropy + (config.final_entropy - config.entropy) * progress
     device = settings["params"][0].device
     dtype = number_format(network, device)

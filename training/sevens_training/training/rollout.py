@@ -118,7 +118,8 @@ class _RecordingPolicy:
         size = setup.network.state_size
         self._states = SeatStates(size, setup.device) if size else None
         parameters = setup.network.sparse_parameters()
-        self._sparse = SparseNetwork(parameters) if parameters else None
+        is_cardwise = setup.network.architecture == "cardwise"
+        self._sparse = SparseNetwork(parameters) if parameters and is_cardwise else None
 
     def locate(self, tables: Ints, seats: Ints) -> None:
         self._hidden = self._setup.critic.inputs(self._tables, tables, seats).to(self._setup.device)

@@ -14,7 +14,7 @@ from sevens_agents.neural.policy import TrainedPolicy
 from sevens_agents.registry import absolute_name, load_policy
 from sevens_env import SevensError
 from sevens_env.errors import whole_number
-from sevens_training.training.config import TrainConfig
+from sevens_training.training.config import TrainConfig, make_config
 from sevens_training.training.fingerprints import (
     network_fingerprints,
     policy_fingerprint,
@@ -50,11 +50,12 @@ class Run:
     finished: bool
     """False if it was interrupted."""
 
-    def require_finished(self) -> None:
+    def require_finished(self, command: str = "train") -> None:
         """Pass on the interruption that the run held back while it saved."""
         if not self.finished:
             folder = shlex.quote(str(self.folder))
-            raise KeyboardInterrupt(f"Stopped and saved. To go on: sevens train --resume {folder}")
+            go_on = f"sevens {command} --resume {folder}"
+            raise KeyboardInterrupt(f"Stopped and saved. To go on: {go_on}")
 
 
 def train(
@@ -179,7 +180,7 @@ def _new_learner(
         fingerprints["start_from"] = policy_fingerprint(config.start_from, policy)
         first = policy.network
         shape = {"network": first.architecture, "width": first.width, "depth": first.depth}
-        config = config.model_copy(update=shape)
+        config = make_config(dict(config) | shape)
     group.broadcast(config)  # Now, so that the followers get ready at the same time.
     arena = SevensArena(config)
     learner = _LEARNERS[config.method](config, arena, choose_device(device), group)

@@ -180,7 +180,9 @@ def _write_betting(context: Row, rows: Floats, seen: Row, hand: int, rules: Reco
         high = _write_rival(row, seat, theirs, round_, held, unseen, rules)
         row[out.SEATS_LEFT + seats_left - 1] = 1
         row[out.AGAINST_BOARD] = high > showing[0]
-        row[out.AGAINST_BOARD + 1] = cards_toward_low(theirs, rules) > cards_toward_low(board, rules)
+        row[out.AGAINST_BOARD + 1] = cards_toward_low(theirs, rules) > cards_toward_low(
+            board, rules
+        )
         if rules["num_passes"]:
             _write_passes(row, seen, seats_left, theirs, exposed, held, rules)
         claim = high * seats + (dealer - seats_left) % seats

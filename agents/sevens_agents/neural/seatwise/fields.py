@@ -14,6 +14,8 @@ NUM_RANKS = 13
 SLOTS = 7
 """The rows of a decision. The choices are as many cards, lowest first, then each `Action`."""
 NUM_CHOICES = SLOTS + len(Action)
+MAX_WIDTH = 1024
+"""Of a network that compiled code plays."""
 LANES = 16
 """Inputs are read so many at a time."""
 
@@ -90,8 +92,12 @@ SHOWN = CONTEXT.add("shown", HOLDING.size, "Its board, or its picks so far")
 OWN_WAGERS = CONTEXT.add("wagers", WAGERS.size, "How it has bet")
 OUTLINE_SIZE = 5
 """A board's category, first rank, wilds and cards toward a low, and whether all of them are."""
-TO_SHOW = CONTEXT.add("to_show", 2 * OUTLINE_SIZE, "Its board after the next reveal; after the last")
-RECEIVED = CONTEXT.add("received", NUM_RANKS, "While picking: cards of each rank that it was passed")
+TO_SHOW = CONTEXT.add(
+    "to_show", 2 * OUTLINE_SIZE, "Its board after the next reveal; after the last"
+)
+RECEIVED = CONTEXT.add(
+    "received", NUM_RANKS, "While picking: cards of each rank that it was passed"
+)
 DEAD_RANKS = CONTEXT.add("dead_ranks", NUM_RANKS, "Cards of each rank known to be elsewhere")
 OUTS = CONTEXT.add("outs", 4, "Unseen cards that are wild; of its suit; new and low; pair it")
 ROUND = CONTEXT.add("round", MAX_ROUNDS, "One-hot: the betting round, the pass, or the reveal")

@@ -14,7 +14,9 @@ Values = tuple[int, int, int]
 
 
 @compiled
-def write_holding(row: Row, cards: int, unseen: int, rules: Record) -> tuple[Values, Values, Values]:
+def write_holding(
+    row: Row, cards: int, unseen: int, rules: Record
+) -> tuple[Values, Values, Values]:
     """Fill a cleared `HOLDING`. Returns the cards' values with 0, 1 and 2 more wilds."""
     values = (
         best_values_with(cards, 0, rules),

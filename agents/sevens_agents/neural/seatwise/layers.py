@@ -122,7 +122,9 @@ def _emit_sum(context: Any, builder: Any, signature: Any, args: Any) -> None:
         first = builder.insert_element(half(ir.Undefined), value, index(0))
         repeated = builder.shuffle_vector(first, first, row(None))
         for total, weight in zip(totals, weights(builder.add(place, place.type(1))), strict=True):
-            builder.store(builder.call(multiply_add, [repeated, weight, builder.load(total)]), total)
+            builder.store(
+                builder.call(multiply_add, [repeated, weight, builder.load(total)]), total
+            )
     for part, total in enumerate(totals):
         builder.store(builder.load(total), address(outputs, half, index(part)), align=1)
 

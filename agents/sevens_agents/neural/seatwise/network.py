@@ -9,15 +9,13 @@ from torch import Tensor, nn
 
 from sevens_agents.neural.networks import Inputs, PolicyNetwork, masked_log_probabilities
 from sevens_agents.neural.seatwise import fields
-from sevens_agents.neural.seatwise.compiled import MAX_WIDTH
 from sevens_agents.neural.seatwise.encoder import encode
-from sevens_agents.neural.seatwise.fields import SLOTS, Stage
+from sevens_agents.neural.seatwise.fields import MAX_WIDTH, SLOTS, Stage
 from sevens_env import Action, Rules, SevensError
 from sevens_env.rules.records import engine_rules
 from sevens_env.runtime.kernels import Floats, Ints, Masks
 
 _ROWS_PER_SHAPE = 128
-_FIRST_TEMPERATURE = 0.05
 
 
 class Outputs(NamedTuple):
@@ -93,12 +91,13 @@ class SeatwiseNetwork(PolicyNetwork):
     """Values each choice, and plays the softmax of the values at each stage's temperature."""
 
     temperatures: Tensor
+    takes_bfloat16 = False
 
     def __init__(self, has_picks: bool, width: int, depth: int) -> None:
         super().__init__("seatwise", width, depth)
         self.stages = list(Stage) if has_picks else [Stage.BETTING]
         self.towers = nn.ModuleList(Tower(s != Stage.BETTING, width, depth) for s in self.stages)
-        self.register_buffer("temperatures", torch.full([len(self.stages)], _FIRST_TEMPERATURE))
+        self.register_buffer("temperatures", torch.ones(len(self.stages)))
         self.summary_size = width if depth == 1 else -(-width // 2)
 
     def encode(self, observation: Floats, mask: Masks, rules: Rules) -> tuple[Inputs, Ints]:
@@ -114,17 +113,20 @@ class SeatwiseNetwork(PolicyNetwork):
         context = inputs.context
         logits = context.new_zeros(inputs.legal.shape, dtype=torch.float32)
         summary = context.new_zeros(len(context), self.summary_size)
-        with torch.autocast(context.device.type, enabled=False):  # The heads need float32.
-            for place, stage in enumerate(self.stages):
-                (which,) = (context[:, fields.STAGE] == stage).nonzero(as_tuple=True)
-                if len(which):
-                    outputs = self.towers[place](context[which], inputs.cards[which])
-                    logits[which] = outputs.values / self.temperatures[place]
-                    summary[which] = outputs.hidden
+        for place, stage in enumerate(self.stages):
+            (which,) = (context[:, fields.STAGE] == stage).nonzero(as_tuple=True)
+            if len(which):
+                outputs = self.towers[place](context[which], inputs.cards[which])
+                logits[which] = outputs.values / self.temperatures[place]
+                summary[which] = outputs.hidden
         return masked_log_probabilities(logits, inputs.legal), summary
 
     def sharpen(self, factor: float) -> None:
         self.temperatures /= factor
+
+    @property
+    def learning_rate_scale(self) -> float:
+        return min(float(self.temperatures[-1]), 1.0)
 
     def sparse_parameters(self) -> list[Floats]:
         """The temperatures come first."""

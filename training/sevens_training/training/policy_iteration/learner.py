@@ -21,7 +21,7 @@ from sevens_training.workers import Workers
 _WEIGHT_DECAY = 0.1
 _COMPARISON_WEIGHT = 0.1
 _DIFFERENCE_WEIGHTS = {Stage.PASSING: 30.0, Stage.ORDERING: 30.0, Stage.BETTING: 8.0}
-"""Differences between a decision's choices decide the policy, and are less noisy than their mean."""
+"""Differences between choices decide the policy, and are less noisy than a decision's mean."""
 _TEMPERATURE_SHARES = {Stage.PASSING: 0.2, Stage.ORDERING: 0.5, Stage.BETTING: 1.0}
 """A hand has many picks, and little reason to mix its passes."""
 

@@ -60,7 +60,9 @@ class LearnerSeat:
         seen, mask, seats, _, _ = tables.step(which, np.full(len(which), Action.WAIT))
         actions, (values, chances) = np.empty(shape, np.int64), np.empty((2, *shape), np.float32)
         rules, records = tables.engine_rules, tables.records
-        compiled.evaluate(self._networks, seen, mask, rules, actions, values, chances, self._scratch)
+        compiled.evaluate(
+            self._networks, seen, mask, rules, actions, values, chances, self._scratch
+        )
         if not self._may_fold:
             chances[:, FOLD_CHOICE + 1] += chances[:, FOLD_CHOICE]
             chances[:, FOLD_CHOICE] = 0

@@ -92,7 +92,9 @@ def collect(setup: Setup, shard: Shard) -> Rollout:
 
     source = np.concatenate([step.tables for step in steps])
     snapshots = np.concatenate([step.records.view(np.uint8) for step in steps]).view(records.dtype)
-    decisions = Decisions._make(map(np.concatenate, zip(*(s.decisions for s in steps), strict=True)))
+    decisions = Decisions._make(
+        map(np.concatenate, zip(*(s.decisions for s in steps), strict=True))
+    )
     chosen = np.concatenate([step.chosen for step in steps])
     labels = np.full_like(decisions.values, np.nan)
     has_passes = rng.random(len(records)) < (_PASSES_LABELLED if setup.may_fold else 1)

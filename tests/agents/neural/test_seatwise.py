@@ -1,0 +1,109 @@
+"""The seat-wise network: its inputs, and the compiled network against PyTorch."""
+
+import zlib
+
+import numpy as np
+import pytest
+import torch
+
+import sevens_env
+from sevens_agents import load_policy
+from sevens_agents.neural.custom import build_network
+from sevens_agents.neural.policy import TrainedPolicy
+from sevens_agents.neural.seatwise import compiled, fields
+from sevens_env import GAMES, Action, BatchEnv, game_rules, parse_card
+from sevens_env.rules.records import engine_rules
+
+CHECKSUMS = {"passing": 495910030, "stud8": 395781448, "spit": 2562885719, "makes_it": 4240309346, "stud": 1040054584,}
+
+
+def decisions(rules):
+    batch, rng = BatchEnv(rules, 8), np.random.default_rng(0)
+    player, step, seen = load_policy("reader", rules), batch.reset(deal_seeds=range(8)), []
+    for _ in range(140):
+        seen.append((step.observation.copy(), step.action_mask.copy()))
+        step = batch.step(player.act(step.observation, step.action_mask, rng))
+    return tuple(map(np.concatenate, zip(*seen, strict=True)))
+
+
+def network_for(rules, width=16, depth=2):
+    torch.manual_seed(0)
+    network = build_network(rules, "seatwise", width, depth).requires_grad_(False)
+    for weights in network.parameters():
+        weights += 0.05 * torch.randn_like(weights)
+    network.sharpen(3)
+    return network
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_the_inputs_never_change(game):
+    """Saved policies read them."""
+    inputs, actions = network_for(GAMES[game]).encode(*decisions(GAMES[game]), GAMES[game])
+    assert min(inputs.context.min(), inputs.cards.min()) == 0
+    rounded = [(each * 64).round().short().numpy() for each in inputs[:2]]
+    assert zlib.crc32(b"".join(each.tobytes() for each in (*rounded, actions))) == CHECKSUMS[game]
+
+
+@pytest.mark.parametrize(
+    ("rules", "width", "depth"),
+    [
+        (game_rules("passing"), 130, 3),
+        (game_rules("passing", num_players=6, stack=30), 1, 1),
+        (game_rules("spit"), 64, 2),
+        (game_rules("stud8", num_players=8), fields.MAX_WIDTH, 1),
+    ],
+)
+def test_compiled_code_computes_what_pytorch_does(rules, width, depth):
+    network, (seen, masks) = network_for(rules, width, depth), decisions(rules)
+    inputs, meanings = network.encode(seen, masks, rules)
+    actions, (values, chances) = np.empty_like(meanings), np.empty((2, *meanings.shape), "f4")
+    packed, scratch = compiled.Networks.of([network.sparse_parameters()]), compiled.Scratch.empty()
+    compiled.evaluate(packed, seen, masks, engine_rules(rules), actions, values, chances, scratch)
+    assert (actions == meanings).all()
+    np.testing.assert_allclose(chances, network(inputs)[0].exp(), atol=1e-4)
+    for tower, stage in zip(network.towers, network.stages, strict=True):
+        rows = (inputs.context[:, fields.STAGE] == stage).numpy()
+        expected, legal = tower(inputs.context[rows], inputs.cards[rows]).values, actions[rows] >= 0
+        np.testing.assert_allclose(values[rows][legal], expected.numpy()[legal], atol=1e-4)
+    assert (values[:, fields.SLOTS] == 0).all(), "a fold is worth nothing"
+
+
+def test_a_rival_s_row_holds_the_cards_that_passed_between_the_two_seats():
+    env = sevens_env.env("passing", passes=[(1, 1)])
+    hands = ["2c 3c 4c Kc Kd Kh Ks", "2d 3d 4d Qc Qd Qh Qs", *[""] * 4, "5h 6h Th Ac Ad Ah As"]
+    env.reset(seed=1, options={"cards": hands, "dealer": 6})
+    while env.view().phase != "betting":
+        env.step(int(env.last()[0]["action_mask"].argmax()))
+    seen, rules = env.last()[0], env.unwrapped.rules
+    (context, rows, _), _ = network_for(rules).encode(
+        seen["observation"][None], seen["action_mask"][None], rules
+    )
+
+    def ranks(slot, field):
+        return rows[0, slot, field : field + fields.NUM_RANKS].nonzero().flatten().tolist()
+
+    # Seat 0 sent its deuce to seat 1, which shows it first, and was passed a five by seat 6.
+    assert [ranks(slot, fields.RECEIVED_FROM) for slot in (0, 5)] == [[], [parse_card("5h") // 4]]
+    assert rows[0, :6, fields.SENT_SHOWN].tolist() == [0.5, 0, 0, 0, 0, 0]
+    assert rows[0, :, fields.STILL_TO_ACT].tolist() == [1] * 6 + [0]
+    assert context[0, fields.POSITION] == context[0, fields.RIVALS + 5] == 1
+
+
+def test_a_saved_policy_plays_as_it_did(tmp_path):
+    rules = game_rules("passing")
+    policy, batch = TrainedPolicy(network_for(rules), rules), decisions(rules)
+    policy.save(tmp_path / "policy.safetensors")
+    chances = load_policy(tmp_path).probabilities(*batch)
+    assert (chances == policy.probabilities(*batch)).all()
+    assert chances[:, Action.RAISE].any()
+
+
+def test_observations_that_no_table_gives_stay_within_bounds():
+    """CI runs this with bounds checks too."""
+    rng = np.random.default_rng(0)
+    for rules in GAMES.values():
+        seen, masks = decisions(rules)
+        wild = rng.choice([-3, 0, 0.3, 1, 1e9], seen.shape).astype(np.float32)
+        seen[:, 52:] = np.where(rng.random(seen.shape) < 0.3, wild, seen)[:, 52:]
+        inputs, _ = network_for(rules).encode(seen, masks, rules)
+        assert all(0 <= each.min() <= each.max() < 100 for each in inputs[:2])

@@ -1,0 +1,61 @@
+import pytest
+import torch
+
+from sevens_agents import load_policy
+from sevens_env import SevensError
+from sevens_training.training import TrainConfig, resume, train
+from sevens_training.training.config import make_config
+from sevens_training.training.policy_iteration.soap import Soap
+from tests.training.training.test_runs import at_update, interrupt, learned
+
+SMALL = {"method": "policy_iteration", "width": 8, "tables": 6, "minibatch": 32}
+
+
+def test_a_stopped_run_goes_on_bit_for_bit(tmp_path):
+    config = TrainConfig(**SMALL, steps=500, shards=2, past_share=0.4, no_fold_steps=200)
+    whole = train(config, tmp_path / "whole")
+    assert not train(config, tmp_path / "cut", on_update=at_update(2, interrupt)).finished
+    assert learned(resume(tmp_path / "cut").folder) == learned(whole.folder)
+    folds = [line["play/folds_per_episode"] for line in learned(whole.folder)[2]]
+    assert folds[0] == 0 < folds[-1]
+
+
+def test_ppo_can_start_from_its_policy(tmp_path):
+    first = train(TrainConfig(**SMALL, game="spit", steps=1), tmp_path / "first")
+    config = TrainConfig(game="spit", steps=1, tables=4, start_from=str(first.folder))
+    second = train(config, tmp_path / "second")
+    before, after = (load_policy(run.folder, "spit").network for run in (first, second))
+    change = (after.towers[0].head.weight - before.towers[0].head.weight).abs().max()
+    assert 0 < change < 1e-3
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"network": "plain"}, "only the seatwise network, and network is plain"),
+        ({"start_from": "champion-v1"}, "only the seatwise network, and champion-v1 has cardwise"),
+        ({"rules": {"hands": 2}}, "single hands"),
+        ({"width": 2000}, "width up to 1024, not 2000"),
+        ({"temperature": 0}, "temperature should be greater"),
+    ],
+)
+def test_what_it_cannot_train_is_refused_before_there_is_a_folder(settings, message, tmp_path):
+    with pytest.raises(SevensError, match=message):
+        train(make_config(SMALL | settings), tmp_path / "run")
+    assert not list(tmp_path.iterdir())
+
+
+def test_the_optimiser_is_quicker_than_adam_on_correlated_inputs():
+    def final_loss(optimizer_of):
+        torch.manual_seed(0)
+        inputs = torch.randn(512, 1) + 0.05 * torch.randn(512, 20)
+        targets, layer = inputs @ torch.randn(20, 8), torch.nn.Linear(20, 8)
+        optimizer = optimizer_of(list(layer.parameters()))
+        for step in range(150):
+            optimizer.param_groups[0]["lr"] = 0.1 * (1 - step / 150)
+            optimizer.zero_grad()
+            (loss := (layer(inputs) - targets).square().mean()).backward()
+            optimizer.step()
+        return loss.item()
+
+    assert final_loss(lambda weights: Soap(weights, 0)) < final_loss(torch.optim.Adam) / 10
