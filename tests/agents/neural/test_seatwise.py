@@ -14,7 +14,13 @@ from sevens_agents.neural.seatwise import compiled, fields
 from sevens_env import GAMES, Action, BatchEnv, game_rules, parse_card
 from sevens_env.rules.records import engine_rules
 
-CHECKSUMS = {"passing": 495910030, "stud8": 395781448, "spit": 2562885719, "makes_it": 4240309346, "stud": 1040054584,}
+CHECKSUMS = {
+    "passing": 495910030,
+    "stud8": 395781448,
+    "spit": 2562885719,
+    "makes_it": 4240309346,
+    "stud": 1040054584,
+}
 
 
 def decisions(rules):

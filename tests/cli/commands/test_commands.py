@@ -85,6 +85,12 @@ def test_exploit_reports_its_budget_curve_and_winnings(sevens):
     assert f"wins {found['tokens_per_hand']:+.2f} tokens" in sevens(line)
 
 
+def test_exploit_resumes_with_the_policy_and_the_settings_of_its_run(sevens):
+    line = "exploit caller --game spit --steps 1 --seed 3 --processes 1 --run-dir run"
+    first = sevens(f"{line} --hands 60 --json")
+    assert sevens("exploit --resume run --hands 60 --json") == first
+
+
 def test_no_duplicate_deals_every_hand_afresh(sevens):
     flags = "--game spit --hands 12 --json"
     assert json.loads(sevens(f"evaluate --policy reader {flags}"))["deals"] == 2

@@ -20,6 +20,11 @@ class Prefers:
         return (action_mask * self.scores).argmax(axis=1)
 
 
+class Tosses:
+    def act(self, observation, action_mask, rng):
+        return (action_mask * rng.random(action_mask.shape)).argmax(axis=1)
+
+
 PASSIVE = Prefers(Action.CALL, Action.HIGH)
 
 
@@ -27,6 +32,13 @@ PASSIVE = Prefers(Action.CALL, Action.HIGH)
 def test_duplicate_deals_cancel_all_luck_between_equal_players(game):
     result = evaluate_policy(PASSIVE, PASSIVE, game=game, hands=200)
     assert (result.tokens_per_hand, result.ci95, result.variance_ratio) == (0, (0, 0), 0)
+
+
+@pytest.mark.parametrize("policy", ["random", "champion-v1", Tosses()])
+def test_common_random_numbers_cancel_the_luck_of_equal_players_own_choices(policy):
+    result = evaluate_policy(policy, policy, hands=70)
+    assert (result.tokens_per_hand, result.ci95) == (0, (0, 0))
+    assert evaluate_policy(policy, policy, hands=70, duplicate=False).tokens_per_hand != 0
 
 
 def test_a_player_that_always_folds_to_a_bet_loses_its_ante():
