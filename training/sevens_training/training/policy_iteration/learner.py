@@ -1,6 +1,6 @@
 """The learner of policy iteration."""
 
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 import torch
@@ -69,9 +69,9 @@ class ValueLearner(Learner):
                 for place, stage in enumerate(network.stages):
                     rows = torch.from_numpy(minibatch[place]).to(self.device)
                     part = Examples._make(each.index_select(0, rows) for each in examples[place])
-                    losses = stage_losses(network.towers[place], part)
+                    losses = stage_losses(cast(Tower, network.towers[place]), part)
                     weights = losses.new_tensor([1, _DIFFERENCE_WEIGHTS[stage], _COMPARISON_WEIGHT])
-                    (losses @ weights).backward()
+                    torch.autograd.backward(losses @ weights)
                     errors[epoch, place] += losses.detach().cpu() / num_steps
                 self.group.average_gradients(settings["params"])
                 self.optimizer.step()

@@ -161,7 +161,7 @@ def _alternatives(
     repeats = np.tril(kinds[:, :, None] == kinds[:, None, :], -1).any(axis=2)
     is_open &= ~repeats | (decisions.phase != Phase.ORDERING)[:, None]
     is_open &= is_open.cumsum(axis=1) <= _CANDIDATES[decisions.phase][:, None]
-    wanted = np.empty_like(is_open)
+    wanted: Flags = np.empty_like(is_open)
     wanted[rows, order] = is_open
     wanted[rows[:, 0], chosen] = False
     return wanted
