@@ -16,7 +16,6 @@ from sevens_agents.archetypes.opponent_model import RIVAL
 from sevens_agents.archetypes.policy import ScriptedPolicy
 from sevens_agents.archetypes.styles import STYLE
 from sevens_agents.batch_checks import NO_ACTION, is_stateless
-from sevens_agents.common_numbers import NO_STREAMS, Streams, common_fraction
 from sevens_agents.neural import sparse_network as sparse
 from sevens_agents.neural.cardwise_encoder import encode
 from sevens_agents.neural.cardwise_fields import CARD_SIZE, CARD_SLOTS, CONTEXT_SIZE
@@ -27,6 +26,7 @@ from sevens_env.compiled.decorators import Record, compiled, kernel
 from sevens_env.engine.dealing import random_fraction
 from sevens_env.engine.state import NOBODY
 from sevens_env.rules.structure import MAX_SEATS
+from sevens_env.runtime.common_numbers import NO_STREAMS, Streams, common_fraction
 from sevens_env.runtime.kernels import Floats, Ints, Masks, Records, step_tables
 from sevens_env.runtime.table_batch import Step, TableBatch
 

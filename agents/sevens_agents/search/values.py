@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sevens_agents.common_numbers import new_streams
 from sevens_agents.policy import Policy
 from sevens_agents.registry import MIXED_FIELD, FieldSpec, PolicySpec, load_field, load_policy
 from sevens_agents.search.play_outs import PlayOuts
@@ -18,6 +17,7 @@ from sevens_env.engine.picking import picks_left
 from sevens_env.engine.state import NOBODY, Phase
 from sevens_env.errors import brief, whole_number
 from sevens_env.rules.records import engine_rules
+from sevens_env.runtime.common_numbers import new_streams
 from sevens_env.runtime.kernels import Ints, Records
 from sevens_env.runtime.setup import MAX_SEED, copy_tables
 from sevens_env.runtime.table_batch import payoffs_of

@@ -180,7 +180,7 @@ def test_a_users_network_works_in_every_command_and_no_file_imports_it(
         "train --config run/config.toml --eval-hands 0 --threads 1",
         "train --resume run --eval-hands 0 --threads 1",
     ]
-    monkeypatch.setitem(exploiter._EXPLOITER, "tables", 8)
+    monkeypatch.setitem(exploiter._FROM_LOGITS, "tables", 8)
     monkeypatch.setattr(sys, "stdin", io.StringIO("hint\nquit\n"))
     capsys.readouterr()
     for command in commands:
@@ -247,7 +247,7 @@ def test_a_nan_is_named_and_the_last_checkpoint_survives(tmp_path, monkeypatch, 
     [
         ("torch.nn:Linear", "torch.nn has no subclass of sevens_agents.neural.Network"),
         ("this:Net", "not imported"),
-        ("lstm", "cardwise, plain, recurrent or module:Class, not 'lstm'"),
+        ("lstm", "cardwise, seatwise, plain, recurrent or module:Class, not 'lstm'"),
     ],
 )
 def test_a_name_that_is_no_imported_network_is_refused(tmp_path, name, message):

@@ -26,8 +26,8 @@ def exchange_and_learn(config, group, stop, report):
     learner = PPOLearner(config, SevensArena(config), group=group)
     sizes, play = [], learner._play
 
-    def counted_play(*arguments):
-        rollouts = play(*arguments)
+    def counted_play(workers):
+        rollouts = play(workers)
         sizes.append(len(rollouts[0].batch.choices))
         return rollouts
 
@@ -71,7 +71,7 @@ def test_each_process_plays_other_deals():
     for rank in (0, 1):
         group = type("Group", (), {"rank": rank})
         learner = PPOLearner(config, SevensArena(config), group=group)
-        hidden_cards.append(learner._play(Workers(), learner._shards())[0].batch.hidden[:2])
+        hidden_cards.append(learner._play(Workers())[0].batch.hidden[:2])
     assert not torch.equal(*hidden_cards)
 
 

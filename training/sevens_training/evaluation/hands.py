@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from sevens_agents import Policy
-from sevens_agents.common_numbers import NO_STREAMS, Streams
 from sevens_agents.game_loop import GameLoop
 from sevens_env import Rules, game_rules
+from sevens_env.runtime.common_numbers import NO_STREAMS, Streams
 from sevens_env.runtime.kernels import Ints, Pause, Records
 from sevens_env.runtime.table_batch import TableBatch, payoffs_of
 

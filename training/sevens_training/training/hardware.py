@@ -1,6 +1,5 @@
 """Which device, threads and number format to compute in."""
 
-import functools
 import warnings
 from typing import Literal
 
@@ -47,7 +46,6 @@ def _gpu_has_bfloat16(device: torch.device) -> bool:
     return bool(torch.version.hip) or torch.cuda.get_device_capability(device) >= (8, 0)
 
 
-@functools.cache
 def _cpu_has_bfloat16() -> bool:
     """This asks Numba's LLVM, because only recent versions of PyTorch can say."""
     try:

@@ -84,8 +84,8 @@ class Learner(abc.ABC):
     def _new_optimizer(self, parameters: list[nn.Parameter]) -> torch.optim.Optimizer: ...
 
     @abc.abstractmethod
-    def _play(self, workers: Workers, shards: list[Shard]) -> list[Any]:
-        """A rollout of each of this process's shards."""
+    def _play(self, workers: Workers) -> list[Any]:
+        """A rollout of each of `_shards`."""
 
     @abc.abstractmethod
     def _learn(self, rollouts: list[Any], rng: np.random.Generator) -> tuple[int, Figures]:
@@ -119,7 +119,7 @@ class Learner(abc.ABC):
         config, optimizer, started = self.config, self.optimizer, time.perf_counter()
         if config.past_share and len(self.past) <= self.progress * PAST_NETWORKS:
             self.past.append(frozen_copy(self.average))
-        rollouts = self._play(workers, self._shards())
+        rollouts = self._play(workers)
         played = time.perf_counter()
 
         rng = generator(config.seed, Stream.MINIBATCHES, self.updates, rank=self.group.rank)

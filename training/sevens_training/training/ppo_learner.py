@@ -8,7 +8,6 @@ from sevens_env.runtime.table_batch import MAX_THREADS
 from sevens_training.training.critic import Critic
 from sevens_training.training.hardware import CPU, FUSED_ADAM
 from sevens_training.training.learner import Learner, frozen_copy
-from sevens_training.training.matchmaking import Shard
 from sevens_training.training.metrics import Figures
 from sevens_training.training.ppo import number_format, ppo_update
 from sevens_training.training.rollout import Batch, Rollout, RolloutSetup, collect, play_statistics
@@ -25,7 +24,7 @@ class PPOLearner(Learner):
     def _new_optimizer(self, parameters: list[nn.Parameter]) -> torch.optim.Optimizer:
         return torch.optim.Adam(parameters, betas=(0.9, 0.99), fused=FUSED_ADAM)
 
-    def _play(self, workers: Workers, shards: list[Shard]) -> list[Rollout]:
+    def _play(self, workers: Workers) -> list[Rollout]:
         """On a GPU the network plays there, and threads step the tables."""
         device = CPU if isinstance(workers, RayWorkers) else self.device
         threads = 1 if device == CPU else min(torch.get_num_threads(), MAX_THREADS)
@@ -39,7 +38,8 @@ class PPOLearner(Learner):
             number_format(self.network, self.device),
             device,
         )
-        return list(workers.map(collect, setup, (s._replace(threads=threads) for s in shards)))
+        shards = (shard._replace(threads=threads) for shard in self._shards())
+        return list(workers.map(collect, setup, shards))
 
     def _learn(self, rollouts: list[Rollout], rng: np.random.Generator) -> tuple[int, Figures]:
         batch = Batch.join([rollout.batch for rollout in rollouts])

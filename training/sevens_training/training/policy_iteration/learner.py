@@ -12,7 +12,6 @@ from sevens_agents.neural.seatwise.network import SeatwiseNetwork, Tower
 from sevens_env import Action
 from sevens_training.training.hardware import fastest_dtype
 from sevens_training.training.learner import Learner, frozen_copy
-from sevens_training.training.matchmaking import Shard
 from sevens_training.training.metrics import Figures
 from sevens_training.training.policy_iteration.rollout import Rollout, Setup, collect
 from sevens_training.training.policy_iteration.soap import Soap
@@ -44,7 +43,7 @@ class ValueLearner(Learner):
     def _new_optimizer(self, parameters: list[nn.Parameter]) -> torch.optim.Optimizer:
         return Soap(parameters, _WEIGHT_DECAY)
 
-    def _play(self, workers: Workers, shards: list[Shard]) -> list[Rollout]:
+    def _play(self, workers: Workers) -> list[Rollout]:
         config = self.config
         cooling = (config.final_temperature / config.temperature) ** self.progress
         for place, stage in enumerate(self.average.stages):
@@ -53,7 +52,7 @@ class ValueLearner(Learner):
         acting = frozen_copy(self.average)
         may_fold = self.steps >= config.no_fold_steps
         setup = Setup(self.arena, acting, self.past, config.seed, config.gae_lambda, may_fold)
-        return list(workers.map(collect, setup, shards))
+        return list(workers.map(collect, setup, self._shards()))
 
     def _learn(self, rollouts: list[Rollout], rng: np.random.Generator) -> tuple[int, Figures]:
         config, network, examples = self.config, self.network, self._examples(rollouts)

@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sevens_agents.common_numbers import Streams
 from sevens_agents.neural.seatwise import compiled
 from sevens_agents.neural.seatwise.fields import NUM_CHOICES, SLOTS
 from sevens_agents.neural.seatwise.network import SeatwiseNetwork
 from sevens_agents.search.play_outs import PlayOuts
 from sevens_env import Action
 from sevens_env.engine.state import NOBODY, Phase
+from sevens_env.runtime.common_numbers import Streams
 from sevens_env.runtime.kernels import Floats, Ints, Masks, Records
 from sevens_env.runtime.table_batch import payoffs_of
 

@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sevens_agents.common_numbers import new_streams
 from sevens_agents.game_loop import OPEN_SEAT
 from sevens_agents.neural.networks import PolicyNetwork
 from sevens_agents.neural.policy import policy_of
@@ -17,6 +16,7 @@ from sevens_env import Action, Rules
 from sevens_env.cards import RANKS
 from sevens_env.engine.state import NOBODY, Phase
 from sevens_env.hands.values import NO_LOW
+from sevens_env.runtime.common_numbers import new_streams
 from sevens_env.runtime.kernels import Floats, Ints, Masks, Records
 from sevens_env.runtime.setup import copy_tables
 from sevens_env.runtime.table_batch import payoffs_of

@@ -22,6 +22,7 @@ class Soap(torch.optim.Optimizer):
 
     def __init__(self, parameters: list[nn.Parameter], weight_decay: float) -> None:
         super().__init__(parameters, {"lr": 0.0, "weight_decay": weight_decay})
+        self._dtype = fastest_dtype(parameters[0].device)
 
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
@@ -35,7 +36,7 @@ class Soap(torch.optim.Optimizer):
             rate = settings["lr"] * min(step / _WARM_UP_STEPS, 1)
             mean = state["mean"].lerp_(gradient, 1 - _MEAN_DECAY)
             if weights.ndim == 2:
-                basis = _basis(state, gradient, step)
+                basis = _basis(state, gradient, step).to(self._dtype)
                 gradient, mean = (torch.stack([gradient, mean]).to(basis) @ basis).float()
             sizes = state["squares"].lerp_(gradient.square(), 1 - _SQUARES_DECAY).sqrt()
             change = mean / sizes.add_(_DAMPING * sizes.mean() + 1e-12)
@@ -57,4 +58,4 @@ def _basis(state: dict[str, Tensor], gradient: Tensor, step: int) -> Tensor:
         covariance = state["covariance"] / (state["covariance"].trace() + 1e-30)
         covariance.diagonal().add_(1e-8)  # Inputs that are always zero can keep it from converging.
         state["basis"] = torch.linalg.eigh(covariance).eigenvectors
-    return state["basis"].to(fastest_dtype(gradient.device))
+    return state["basis"]
