@@ -30,6 +30,7 @@ _POLICY_ITERATION = {
     "learning_rate": 4e-3,
     "gae_lambda": 0.8,
     "average_span": 0.03,
+    "final_average": 0.4,
 }
 
 _NO_FOLD_STEPS = 200_000
@@ -116,7 +117,11 @@ class TrainConfig(pydantic.BaseModel, frozen=True, extra="forbid", use_attribute
     """In policy iteration: the learner calls instead of folding for so many decisions. A beginner
     that folds every hand has no reason to learn to pass."""
     average_span: Share = 0.05
-    """The saved policy averages the weights over about this share of the run so far."""
+    """The weights are averaged over about this share of the run so far. PPO saves that average,
+    and policy iteration plays with it."""
+    final_average: Share = 0.0
+    """In policy iteration: the saved policy is the mean of the weights over this last share of the
+    run. Self-play circles around good play, and the mean is nearer the middle."""
 
     keep_every: Count | None = None
     """Keep a copy of the policy after every so many decisions, in the run's `policies` folder."""

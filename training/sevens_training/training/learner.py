@@ -153,7 +153,10 @@ class Learner(abc.ABC):
 
     def policy(self) -> TrainedPolicy:
         """A copy of the averaged network, on the CPU: the policy that a run saves."""
-        return policy_of(frozen_copy(self.average), self.config.table_rules()[-1])
+        return policy_of(self._saved_network(), self.config.table_rules()[-1])
+
+    def _saved_network(self) -> PolicyNetwork:
+        return frozen_copy(self.average)
 
     def follow_leader(self) -> None:
         """Give every process the leader's state."""
@@ -191,7 +194,7 @@ class Learner(abc.ABC):
         self._modules().load_state_dict(weights)
         self.optimizer.load_state_dict(optimizer_state)
 
-    def _modules(self) -> nn.Module:
+    def _modules(self) -> nn.ModuleDict:
         return nn.ModuleDict(
             {
                 "network": self.network,

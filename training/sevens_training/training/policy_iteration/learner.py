@@ -1,10 +1,12 @@
 """The learner of policy iteration."""
 
+import functools
 from typing import NamedTuple, cast
 
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.optim.swa_utils import AveragedModel
 
 from sevens_agents.neural.seatwise import fields
 from sevens_agents.neural.seatwise.fields import Stage
@@ -23,6 +25,8 @@ _DIFFERENCE_WEIGHTS = {Stage.PASSING: 30.0, Stage.ORDERING: 30.0, Stage.BETTING:
 """Differences between choices decide the policy, and are less noisy than a decision's mean."""
 _TEMPERATURE_SHARES = {Stage.PASSING: 0.2, Stage.ORDERING: 0.5, Stage.BETTING: 1.0}
 """A hand has many picks, and little reason to mix its passes."""
+_MEAN_TEMPERATURE = 1.7
+"""At this multiple of their temperature, the mean of some networks plays most like a mix of them."""
 
 
 class Examples(NamedTuple):
@@ -42,6 +46,29 @@ class ValueLearner(Learner):
 
     def _new_optimizer(self, parameters: list[nn.Parameter]) -> torch.optim.Optimizer:
         return Soap(parameters, _WEIGHT_DECAY)
+
+    @functools.cached_property
+    def _final_mean(self) -> AveragedModel:
+        return AveragedModel(self.average, use_buffers=True)
+
+    def _update_average(self) -> None:
+        super()._update_average()
+        if self.progress > 1 - self.config.final_average:
+            self._final_mean.update_parameters(self.average)
+        else:  # The run may have been made longer.
+            self._final_mean.n_averaged.zero_()
+
+    def _saved_network(self) -> SeatwiseNetwork:
+        if not self._final_mean.n_averaged:
+            return frozen_copy(self.average)
+        network = frozen_copy(cast(SeatwiseNetwork, self._final_mean.module))
+        network.sharpen(1 / _MEAN_TEMPERATURE)
+        return network
+
+    def _modules(self) -> nn.ModuleDict:
+        modules = super()._modules()
+        modules["final_mean"] = self._final_mean
+        return modules
 
     def _play(self, workers: Workers) -> list[Rollout]:
         config = self.config
