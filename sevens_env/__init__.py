@@ -13,6 +13,7 @@ from sevens_env.observation.features import features
 from sevens_env.observation.layout import ObservationLayout
 from sevens_env.rules.games import GAMES, game_rules
 from sevens_env.rules.options import Rules
+from sevens_env.rules.variant_files import read_rules
 from sevens_env.runtime.table_batch import Step
 from sevens_env.views.best_hands import BestHands, Hand, evaluate
 from sevens_env.views.pots import PotSide, PotView
@@ -48,5 +49,6 @@ __all__ = [
     "parallel_env",
     "parse_card",
     "parse_cards",
+    "read_rules",
     "sample_worlds",
 ]

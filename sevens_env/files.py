@@ -8,11 +8,12 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from sevens_env.errors import SevensError
+from sevens_env.errors import SevensError, brief
 
 REAL_HOME = "SEVENS_REAL_HOME"
 """The variable that names the user's home in local Ray workers, whose `HOME` is temporary."""
 MAX_KEY_PARTS, MAX_KEY_DOTS, MAX_WORD = 16, 100_000, 255
+MAX_SETTINGS_BYTES = 100_000
 
 # Closing quotes are optional, so that an unclosed string is scanned only once.
 _STRING_OR_COMMENT = re.compile(
@@ -54,6 +55,41 @@ def parse_toml(contents: bytes, source: object) -> dict[str, Any]:
         raise SevensError(f"{source} has lists or tables that are nested too deeply") from None
     except ValueError as error:
         raise SevensError(f"{source} is not TOML: {error}") from None
+
+
+def settings_bytes(path: str | os.PathLike[str]) -> bytes:
+    """Enough of a file for `parse_settings` to read it or refuse it."""
+    with user_path(path).open("rb") as file:
+        return file.read(MAX_SETTINGS_BYTES + 1)
+
+
+def parse_settings(contents: bytes, source: object, kind: str) -> dict[str, Any]:
+    """A small TOML file that people type. `kind` is such as "a config"."""
+    if len(contents) > MAX_SETTINGS_BYTES:
+        raise SevensError(
+            f"{source} is too large for {kind}: the limit is {MAX_SETTINGS_BYTES:,} bytes"
+        )
+    return with_plain_keys(parse_toml(contents, source), source)
+
+
+def read_settings(path: str | os.PathLike[str], kind: str, version: int) -> dict[str, Any]:
+    """The settings in a file of a format that has had one version, which it need not state."""
+    settings = parse_settings(settings_bytes(path), user_path(path), kind)
+    if (stated := settings.pop("format_version", version)) != version:
+        raise SevensError(
+            f"{user_path(path)} has format_version {brief(stated)}, and this Sevens reads {version}"
+        )
+    return settings
+
+
+def with_plain_keys(table: dict[str, Any], source: object) -> dict[str, Any]:
+    """Keys may be in any letter case, and have hyphens as the flags do."""
+    plain = {}
+    for key, value in table.items():
+        if (name := key.lower().replace("-", "_")) in plain:
+            raise SevensError(f"{source}: {name} is given twice")
+        plain[name] = value
+    return plain
 
 
 def write_atomically(path: Path, contents: bytes) -> None:

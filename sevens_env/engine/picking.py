@@ -65,9 +65,11 @@ def exchange_cards(table: Record, rules: Record) -> None:
 
 @compiled
 def finish_ordering(table: Record, rules: Record) -> None:
-    """The card that a seat did not pick goes last, and stays hidden."""
+    """The cards that a seat did not pick go last, and stay hidden."""
     for index in range(rules["num_players"]):
         seat = table["seats"][index]
         hidden = seat["hand"]["cards"] & ~seat["picked"]
-        seat["cards"][CARDS_PER_SEAT - 1] = card_at(lowest(hidden))
+        for place in range(rules["num_reveals"], CARDS_PER_SEAT):
+            seat["cards"][place] = card_at(lowest(hidden))
+            hidden = without_lowest(hidden)
         seat["picked"] = 0

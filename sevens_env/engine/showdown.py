@@ -70,8 +70,7 @@ def _settle_pot(table: Record, rules: Record, pot: Record, players: int, chips: 
         for_high, for_low = players & table["going_high"], players & table["going_low"]
     # A lone player shows no cards, so they must make no difference.
     high, low = best_hands(table, for_high, for_low) if count(players) > 1 else (players, 0)
-    scooper = high if high == low and count(high) == 1 else 0
-    busted = for_high & for_low & ~scooper if has_declarations else 0
+    busted = busted_piggies(for_high & for_low, high, low, rules) if has_declarations else 0
     sides = pot["sides"]
     pot["busted"], sides[HIGH_SIDE]["best"], sides[LOW_SIDE]["best"] = busted, high, low
     if busted and busted != players:  # If every player busts, cards speak among them.
@@ -79,6 +78,13 @@ def _settle_pot(table: Record, rules: Record, pot: Record, players: int, chips: 
     low_chips = 0 if not low else _low_half(chips, rules["split_unit"]) if high else chips
     _pay_side(table, rules, sides[HIGH_SIDE], HIGH_SIDE, high, chips - low_chips)
     _pay_side(table, rules, sides[LOW_SIDE], LOW_SIDE, low, low_chips)
+
+
+@compiled
+def busted_piggies(piggies: int, best_high: int, best_low: int, rules: Record) -> int:
+    """Those who went both ways and lose a side or, unless the house allows it, tie one."""
+    is_outright = count(best_high | best_low) == 1
+    return piggies & ~(best_high & best_low if is_outright or rules["piggy_survives_ties"] else 0)
 
 
 @compiled

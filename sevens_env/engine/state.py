@@ -88,7 +88,7 @@ TABLE = np.dtype(
         ("checked", np.int64),
         ("going_high", np.int64),
         ("going_low", np.int64),
-        ("busted", np.int64),  # went both ways and lost or tied a side in the main pot
+        ("busted", np.int64),  # went both ways and failed in the main pot
         # The betting round
         ("level", np.int64),  # what each seat must put in to stay
         ("full_level", np.int64),  # the last full wager

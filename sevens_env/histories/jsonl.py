@@ -12,7 +12,7 @@ from sevens_env.cards import parse_card
 from sevens_env.errors import SevensError, brief
 from sevens_env.histories.error_context import located
 from sevens_env.histories.validation import RecordFields, checked_record
-from sevens_env.rules.games import game_rules
+from sevens_env.rules.games import game_rules, stored_options
 from sevens_env.views.hand_record import HandRecord
 
 VERSION = 2
@@ -43,8 +43,8 @@ def _fields(hand: HandRecord) -> dict[str, Any]:
     version = VERSION if any(fields[name] for name in _NEW_IN_VERSION_2) else 1
     if version == 1:
         fields = {name: value for name, value in fields.items() if name not in _NEW_IN_VERSION_2}
-    # All the options, so that a new default changes no old hand.
-    return {"version": version, "game": hand.rules.game, "options": hand.rules.options, **fields}
+    options = stored_options(hand.rules)
+    return {"version": version, "game": hand.rules.game, "options": options, **fields}
 
 
 def parse_jsonl(data: bytes) -> list[HandRecord]:

@@ -80,8 +80,9 @@ def _orders(after: TableView) -> Iterator[str]:
     yield "Everyone puts their cards in order"
     for index, seat in enumerate(after.seats):
         if after.viewer in (None, index):
-            *revealed, hidden = map(str, seat.cards)
-            yield f"{seat_name(index)} will turn {' '.join(revealed)} and keep {hidden} hidden"
+            cards, rounds = list(map(str, seat.cards)), after.rules.reveal_rounds
+            revealed, hidden = " ".join(cards[:rounds]), " ".join(cards[rounds:])
+            yield f"{seat_name(index)} will turn {revealed} and keep {hidden} hidden"
 
 
 def _streets(view: TableView, first_round: int) -> Iterator[str]:

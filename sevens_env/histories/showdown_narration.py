@@ -61,13 +61,13 @@ def _explained(view: TableView, shown: dict[int, BestHands]) -> Iterator[str]:
         title = f"Side pot {number}" if number else "The main pot" if pots[1:] else "The pot"
         among = f", for {_names(pot.players)}" if pots[1:] else ""
         yield f"{title} is {view.money(pot.chips):,}{among}"
-        for sentence in (*_busts(pot), *_halves(pot, view)):
+        for sentence in (*_busts(pot, view.rules.piggy_survives_ties), *_halves(pot, view)):
             yield f"  {sentence}"
     for index in shown:
         yield from _uncontested(view, index)
 
 
-def _busts(pot: PotView) -> Iterator[str]:
+def _busts(pot: PotView, survives_ties: bool) -> Iterator[str]:
     for index in pot.busted:
         failures = [
             f"ties {name} with {_names(rivals)}"
@@ -75,6 +75,7 @@ def _busts(pot: PotView) -> Iterator[str]:
             else f"loses {name} to {_names(rivals)}"
             for name, side in (("high", pot.high), ("low", pot.low))
             if (rivals := [rival for rival in side.best if rival != index])
+            and not (survives_ties and index in side.best)
         ]
         yield f"{seat_name(index)} went both ways and busts: it {', and '.join(failures)}"
     if pot.busted == pot.players:

@@ -17,6 +17,7 @@ _FREE_CHOICES: dict[str, tuple[Any, ...]] = {
     "low": tuple(LowRule),
     "declaration": tuple(Declaration),
     "check_raise": (True, False),
+    "piggy_survives_ties": (True, False),
     "big_last_round": (True, False),
     "odd_chips_by_card": (True, False),
     "board_ties": ("seat", "suit"),
@@ -42,8 +43,9 @@ def checked_rules(rules: Rules, games: Mapping[str, Rules]) -> Rules:
 
 
 def _variant_of(game: Rules, rules: Rules) -> Rules:
+    game = game.with_options(**{name: getattr(rules, name) for name in game.option_names})
     variant = replace(
-        game.with_options(**{name: getattr(rules, name) for name in game.option_names}),
+        game,
         game=rules.game,
         title=rules.title,
         streets=_with_bet_sizes(game, rules.streets),

@@ -1,25 +1,37 @@
 """The games, as data. Each names the fields that users may set as options."""
 
 from dataclasses import replace
+from typing import Any
 
 from sevens_env.errors import one_of
 from sevens_env.hands.low import LowRule
 from sevens_env.rules.checks import checked_rules
 from sevens_env.rules.options import Rules
+from sevens_env.rules.passes import default_passes
 from sevens_env.rules.structure import BetSize, Declaration, Opening, Street
 
-_TABLE_OPTIONS = ("num_players", "stack", "hands", "ante", "wild_ranks")
+_TABLE_OPTIONS = ("num_players", "stack", "hands", "ante", "wild_ranks", "check_raise")
 _LIMIT_OPTIONS = ("small_bet", "big_bet", "max_raises")
+_NEWER_OPTIONS = ("check_raise", "piggy_survives_ties", "reveal_rounds")
 
 PASSING = Rules(
     game="passing",
     title="7s, 8s, and 9s",
-    option_names=(*_TABLE_OPTIONS, "bet", "bet_cap", "passes", "composites"),
-    min_players=6,
+    option_names=(
+        *_TABLE_OPTIONS,
+        "bet",
+        "bet_cap",
+        "passes",
+        "composites",
+        "reveal_rounds",
+        "piggy_survives_ties",
+    ),
+    min_players=2,
     max_players=7,
     num_players=7,
     hole_cards=7,
-    passes=((3, 1), (2, 2), (1, 3), (1, -3)),
+    passes=default_passes(7),
+    reveal_rounds=6,
     streets=((Street.REVEAL, BetSize.SMALL),) * 6,
     wild_ranks="789",
     composites=True,
@@ -80,7 +92,7 @@ MAKES_IT = replace(
 SPIT = Rules(
     game="spit",
     title="Stud High-Low with a Spit",
-    option_names=(*_TABLE_OPTIONS, *_LIMIT_OPTIONS, "big_last_round"),
+    option_names=(*_TABLE_OPTIONS, *_LIMIT_OPTIONS, "big_last_round", "piggy_survives_ties"),
     min_players=2,
     max_players=7,
     num_players=6,
@@ -116,3 +128,13 @@ def game_rules(game: str | Rules = "passing", **options: object) -> Rules:
     if not any(rules is each for each in _BUILT_IN.values()):
         rules = checked_rules(rules, _BUILT_IN)
     return rules.with_options(**options)
+
+
+def stored_options(rules: Rules) -> dict[str, Any]:
+    """The options to write in a file. A newer one is left out at its default, for older readers."""
+    defaults = _BUILT_IN.get(rules.game)
+    return {
+        name: value
+        for name, value in rules.options.items()
+        if name not in _NEWER_OPTIONS or value != getattr(defaults, name, None)
+    }

@@ -1,7 +1,6 @@
 """`Rules`: one game with its options set, and the checks on each option."""
 
 import re
-from collections.abc import Set
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
@@ -11,9 +10,9 @@ import numpy as np
 from sevens_env.cards import RANKS
 from sevens_env.errors import SevensError, brief, one_of, whole_number
 from sevens_env.hands.low import LowRule
+from sevens_env.rules.passes import Passes, checked_passes, default_passes, wrapped_passes
 from sevens_env.rules.structure import (
     CARDS_PER_SEAT,
-    MAX_PASSED,
     MAX_ROUNDS,
     BetSize,
     Declaration,
@@ -47,7 +46,8 @@ class Rules:
     hands: int = 1
 
     hole_cards: int
-    passes: tuple[tuple[int, int], ...] = ()
+    passes: Passes = ()
+    reveal_rounds: int = 0
     streets: tuple[tuple[Street, BetSize], ...]
 
     wild_ranks: str = ""
@@ -70,6 +70,7 @@ class Rules:
     check_raise: bool = True
 
     declaration: Declaration = Declaration.CARDS_SPEAK
+    piggy_survives_ties: bool = False
     split_unit: int = 1
     odd_chips_by_card: bool = False
     low_odd_chip: str = "high_card"
@@ -94,7 +95,7 @@ class Rules:
         return CARDS_PER_SEAT + sum(street == Street.SHARED for street, _ in self.streets)
 
     def with_options(self, /, **options: object) -> "Rules":
-        """These rules with some options changed, all checked."""
+        """These rules with some options changed, all checked. Default passes follow the seats."""
         for name in options:
             if name not in self.option_names:
                 raise SevensError(
@@ -104,13 +105,29 @@ class Rules:
         # An option's bounds may depend on others, so those are checked first.
         for name in sorted(self.option_names, key=_DEPENDENT_OPTIONS.__contains__):
             value = options.get(name, getattr(self, name))
+            if name == "passes" and name not in options and self._has_default_passes:
+                value = default_passes(checked["num_players"])
             try:
                 checked[name] = _checked_option(self, name, value, checked)
             except SevensError as error:
                 if name in options:
                     raise
                 raise SevensError(f"{error}, which it is unless you set {name} too") from None
+        if rounds := checked.get("reveal_rounds"):
+            checked["streets"] = (self.streets + self.streets[-1:] * rounds)[:rounds]
         return replace(self, **checked)
+
+    @property
+    def _has_default_passes(self) -> bool:
+        return self.passes == default_passes(self.num_players)
+
+
+def at_table_size(rules: Rules, num_players: int) -> Rules:
+    """The same house rules after players have left, whatever the pass schedule."""
+    if not rules.passes or rules._has_default_passes:
+        return rules.with_options(num_players=num_players)
+    passes = wrapped_passes(rules.passes, num_players)
+    return rules.with_options(num_players=num_players, passes=passes)
 
 
 _DEPENDENT_OPTIONS = ("stack", "passes", "bet_cap", "big_bet", "bring_in")
@@ -142,7 +159,9 @@ def _checked_option(rules: Rules, name: str, value: Any, checked: dict[str, Any]
             return whole_number(label, value, bet, MAX_WAGERS * bet)
         case "max_raises":
             return whole_number(name, value, 0, MAX_WAGERS - 1)
-        case "composites" | "big_last_round":
+        case "reveal_rounds":
+            return whole_number(name, value, 1, MAX_ROUNDS)
+        case "composites" | "big_last_round" | "check_raise" | "piggy_survives_ties":
             return one_of(name, value, (True, False))
         case "board_ties" | "bring_in_ties":
             return one_of(name, value, ("seat", "suit"))
@@ -151,7 +170,7 @@ def _checked_option(rules: Rules, name: str, value: Any, checked: dict[str, Any]
         case "wild_ranks":
             return _checked_wild_ranks(value, always="7" if rules.groups else "")
         case _:
-            return _checked_passes(value, checked["num_players"])
+            return checked_passes(value, checked["num_players"])
 
 
 def _checked_wild_ranks(value: Any, always: str) -> str:
@@ -165,33 +184,3 @@ def _checked_wild_ranks(value: Any, always: str) -> str:
             f"wild_ranks must be ranks from {RANKS}, such as '789', not {brief(value)}"
         )
     return "".join(rank for rank in RANKS if rank in ranks + always)
-
-
-def _checked_passes(value: Any, num_players: int) -> tuple[tuple[int, int], ...]:
-    try:
-        if isinstance(value, Set):  # It has no order.
-            raise TypeError
-        pairs = [(cards, seats) for cards, seats in islice(value, MAX_ROUNDS + 1)]
-    except (TypeError, ValueError):
-        raise SevensError(
-            f"passes must be a list of (cards, seats to the left), such as [(3, 1), (2, -1)], "
-            f"not {brief(value)}"
-        ) from None
-    farthest = num_players - 1
-    passes = tuple(
-        (
-            whole_number("the cards in each of passes", cards, 1, CARDS_PER_SEAT),
-            whole_number("the seats to the left in each of passes", seats, -farthest, farthest),
-        )
-        for cards, seats in pairs
-    )
-    if any(seats == 0 for _, seats in passes):
-        raise SevensError(
-            f"passes must go to another seat, not 0 seats to the left: {brief(value)}"
-        )
-    if len(passes) > MAX_ROUNDS or sum(cards for cards, _ in passes) > MAX_PASSED:
-        raise SevensError(
-            f"passes may have at most {MAX_ROUNDS} rounds and {MAX_PASSED} cards, "
-            f"not {brief(value)}"
-        )
-    return passes

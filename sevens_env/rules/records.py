@@ -47,6 +47,7 @@ RULES = np.dtype(
         ("board_ties_by_suit", np.bool_),
         # Showdown
         ("declaration", np.int64),
+        ("piggy_survives_ties", np.bool_),
         ("split_unit", np.int64),
         ("odd_chips_by_card", np.bool_),
         ("low_odd_chips_by_low_card", np.bool_),

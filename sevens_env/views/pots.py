@@ -29,7 +29,7 @@ class PotView:
 
     Attributes:
         players: The live seats that could win it.
-        busted: Those that declared both ways, and lost or tied a side.
+        busted: Those that declared both ways, and failed.
         uncalled: How much of it nobody matched, which only goes back to its single player.
         high: The high side.
         low: The low side.

@@ -36,7 +36,7 @@ class SeatView:
         sent: The cards that it sent in each pass so far. Empty unless the viewer may know.
         received: Likewise, the cards that it received.
         declared: "high", "low" or "both", once the viewer knows it.
-        busted: Whether it declared both ways, and lost or tied a side of the main pot.
+        busted: Whether it declared both ways, and failed in the main pot.
         won_high: Its chips from high halves, from pots that were not split, and uncalled.
         won_low: Its chips from low halves.
         adjustment: In a hand from a card room, what rake and odd chips changed of its winnings.

@@ -6,9 +6,9 @@ from tests.reference.actions import CALL, FOLD, RAISE, Turn
 
 
 class Round:
-    def __init__(self, table, bet, max_wagers=inf, cap=inf, check_raise=True):
+    def __init__(self, table, bet, max_wagers=inf, cap=inf):
         self.table, self.bet, self.max_wagers, self.cap = table, bet, max_wagers, cap
-        self.check_raise = check_raise
+        self.check_raise = table.rules.check_raise
         self.put_in = [0] * table.size
         self.level = 0  # what a seat must have put in to stay
         self.full_wager = 0
@@ -62,6 +62,7 @@ class Round:
         found = [obstacle for obstacle, applies in obstacles.items() if applies]
         if len(found) == 1:
             self.table.events[found[0]] += 1
+        self.table.events["check-raise"] += not found and seat in self.checked
         return set() if found else {RAISE}
 
     def act(self, seat, action):

@@ -27,9 +27,9 @@ def passing(table):
             kept = [card for card in table.held[seat] if card not in sent[seat]]
             table.held[seat] = kept + sent[(seat - seats_left) % table.size]
     for seat in table.live():
-        yield from pick(table, seat, 6)
-    for number in range(6):
-        betting = Round(table, rules.bet, cap=rules.bet_cap, check_raise=False)
+        yield from pick(table, seat, rules.reveal_rounds)
+    for number in range(rules.reveal_rounds):
+        betting = Round(table, rules.bet, cap=rules.bet_cap)
         yield from betting.play(table.dealer + 1 + number)
     if table.is_contested():
         for seat in table.live():

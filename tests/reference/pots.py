@@ -63,10 +63,18 @@ class Showdown:
 
     def busts(self, seat, seats):
         others = [other for other in seats if other != seat]
-        return self.declared[seat] == BOTH and (
-            any(self.high[other] >= self.high[seat] for other in self.declaring(HIGH, others))
-            or any(self.low[other] <= self.low[seat] for other in self.declaring(LOW, others))
-        )
+        if self.declared[seat] == BOTH and self.rules.piggy_survives_ties:
+            best_high = max(self.high[other] for other in self.declaring(HIGH, seats))
+            best_low = min(self.low[other] for other in self.declaring(LOW, seats))
+            survives = (self.high[seat], self.low[seat]) == (best_high, best_low)
+            self.events["tied piggy"] += survives and self.is_matched(seat, others)
+            return not survives
+        return self.declared[seat] == BOTH and self.is_matched(seat, others)
+
+    def is_matched(self, seat, others):
+        return any(
+            self.high[other] >= self.high[seat] for other in self.declaring(HIGH, others)
+        ) or any(self.low[other] <= self.low[seat] for other in self.declaring(LOW, others))
 
     def award(self, chips, side, claimants):
         if not claimants:

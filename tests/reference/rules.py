@@ -2,7 +2,7 @@
 
 from types import SimpleNamespace
 
-_ALL = {"stack": 500, "hands": 1, "ante": 1, "wild_ranks": ""}
+_ALL = {"stack": 500, "hands": 1, "ante": 1, "wild_ranks": "", "check_raise": True}
 _STUD = {
     **_ALL,
     "num_players": 7,
@@ -21,8 +21,11 @@ DEFAULTS = {
         "wild_ranks": "789",
         "bet": 10,
         "bet_cap": 25,
-        "passes": ((3, 1), (2, 2), (1, 3), (1, -3)),
+        "passes": None,  # by the size of the table
         "composites": True,
+        "check_raise": False,
+        "reveal_rounds": 6,
+        "piggy_survives_ties": False,
     },
     "stud8": {**_STUD, "low_odd_chip": "high_card"},
     "spit": {
@@ -32,17 +35,27 @@ DEFAULTS = {
         "big_bet": 2,
         "max_raises": 3,
         "big_last_round": False,
+        "piggy_survives_ties": False,
     },
     "makes_it": {**_STUD, "num_players": 6},
     "stud": _STUD,
 }
 GAMES = tuple(DEFAULTS)
 PLAYERS = {
-    "passing": range(6, 8),
+    "passing": range(2, 8),
     "stud8": range(2, 9),
     "spit": range(2, 8),
     "makes_it": range(2, 8),
     "stud": range(2, 9),
+}
+# Where the passes of 3, 2, 1 and 1 cards go, in seats to the left.
+ROUTES = {
+    2: (1, 1, 1, 1),
+    3: (1, 2, 1, 2),
+    4: (1, 2, 3, 1),
+    5: (1, 2, 3, 4),
+    6: (1, 2, 3, -3),
+    7: (1, 2, 3, -3),
 }
 
 
@@ -50,4 +63,7 @@ def rules_for(game, **options):
     unknown = options.keys() - DEFAULTS[game].keys()
     if unknown:
         raise TypeError(f"{game} has no option {sorted(unknown)}")
-    return SimpleNamespace(game=game, **{**DEFAULTS[game], **options})
+    rules = SimpleNamespace(game=game, **{**DEFAULTS[game], **options})
+    if game == "passing" and rules.passes is None:
+        rules.passes = tuple(zip((3, 2, 1, 1), ROUTES[rules.num_players], strict=True))
+    return rules

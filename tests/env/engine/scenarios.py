@@ -58,21 +58,26 @@ def random_cards(rng, rules):
     return [list(map(name, hand)) for hand in rng.sample(hands, len(hands))]
 
 
-def random_options(rng, game):
+def random_options(rng, game, players=None):
     """House rules, with every option of the game in play."""
     options = {
         "ante": rng.choice([0, 1, 2, 5, 7]),
         "stack": rng.choice([8, 30, 101, 500]),
         "wild_ranks": rng.choice(["", "", "2", "789", "A5K"]),
+        "check_raise": rng.random() < 0.5,
     }
+    if game in ("passing", "spit"):
+        options["piggy_survives_ties"] = rng.random() < 0.5
     if game == "passing":
         bet = rng.choice([1, 3, 10, 15])
         # Passing all seven cards keeps rigged hands whole.
         rounds = rng.choice([[7], [7], [3, 2, 1], [2] * 6, [4, 4, 4], [1, 5]])
+        distances = [each for each in (-5, -3, -1, 1, 2, 4) if abs(each) < (players or 7)]
         return options | {
+            "reveal_rounds": rng.choice([1, 2, 3, 4, 5, 6, 6, 6]),
             "bet": bet,
             "bet_cap": bet + rng.randint(0, 3 * bet),
-            "passes": tuple((cards, rng.choice([-5, -3, -1, 1, 2, 4])) for cards in rounds),
+            "passes": tuple((cards, rng.choice(distances)) for cards in rounds),
             "composites": rng.random() < 0.5,
         }
     small_bet = rng.choice([1, 2, 5, 10] if game == "spit" else [2, 5, 10])

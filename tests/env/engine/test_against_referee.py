@@ -46,7 +46,8 @@ def audited(game, episodes, options_from):
     for seed in range(episodes):
         rng = random.Random(f"{game} {seed}")
         if seed % EPISODES_PER_TABLE == 0:
-            options = {"num_players": next(player_counts), **options_from(rng)}
+            players = next(player_counts)
+            options = {"num_players": players, **options_from(rng, players)}
         rules = rules_for(game, **options)
         setup = {
             "dealer": rng.randrange(rules.num_players),
@@ -65,21 +66,24 @@ def audited(game, episodes, options_from):
 
 @pytest.mark.parametrize("game", GAMES)
 def test_single_hands_under_the_default_rules(game, effort):
-    events = audited(game, 200 * effort, lambda rng: {})
+    events = audited(game, 200 * effort, lambda rng, players: {})
     assert MUST_OCCUR[game] - events.keys() == set()
 
 
 @pytest.mark.parametrize("game", GAMES)
 def test_single_hands_under_house_rules(game, effort):
-    events = audited(game, 200 * effort, lambda rng: random_options(rng, game))
+    events = audited(game, 200 * effort, lambda rng, n: random_options(rng, game, n))
     # The spit's default bets are too small to be posted or raised short.
     expected = MUST_OCCUR[game] | (STUD if game == "spit" else set())
+    expected |= {"check-raise", "no check-raise"} | (
+        {"tied piggy"} if expected & DECLARED else set()
+    )
     assert expected - events.keys() == set()
 
 
 @pytest.mark.parametrize("game", GAMES)
 def test_matches(game, effort):
-    events = audited(game, 35 * effort, lambda rng: {**random_options(rng, game), "hands": 4})
+    events = audited(game, 35 * effort, lambda rng, n: random_options(rng, game, n) | {"hands": 4})
     assert events["later hand"] >= 20
     assert events["match cut short"] >= 5
 
@@ -87,5 +91,5 @@ def test_matches(game, effort):
 @pytest.mark.parametrize("game", ["stud", "stud8"])
 def test_a_full_table_that_runs_out_of_cards(game, effort):
     episodes = 60 * effort
-    events = audited(game, episodes, lambda rng: {**random_options(rng, game), "num_players": 8})
+    events = audited(game, episodes, lambda rng, _: random_options(rng, game) | {"num_players": 8})
     assert 10 <= events["community card"] <= events["showdown"] - 10

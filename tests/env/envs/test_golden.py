@@ -19,7 +19,11 @@ CHECKSUMS = {
 
 def checksum(game):
     rules, digest = sevens_env.game_rules(game), hashlib.sha256()
-    short_match = {"num_players": rules.min_players, "hands": 4, "stack": 6 * rules.largest_bet}
+    short_match = {
+        "num_players": 6 if game == "passing" else 2,
+        "hands": 4,
+        "stack": 6 * rules.largest_bet,
+    }
     for options in ({}, {"num_players": rules.max_players}, short_match):
         batch = sevens_env.BatchEnv(game, 8, **options)
         rng = np.random.RandomState(0)  # Unlike a Generator's, its stream never changes.

@@ -21,7 +21,11 @@ CHECKSUMS = {
 def uneven_matches(game):
     """Rules whose stacks drift apart: short ones, and the deepest at the smallest stakes."""
     rules = game_rules(game)
-    short = {"num_players": rules.min_players, "hands": 9, "stack": 8 * rules.largest_bet}
+    short = {
+        "num_players": 6 if game == "passing" else 2,
+        "hands": 9,
+        "stack": 8 * rules.largest_bet,
+    }
     deep = {"num_players": rules.max_players, "hands": 9, "stack": 10**8, "wild_ranks": "27A"}
     return [rules, game_rules(game, **short), game_rules(game, **deep)]
 

@@ -17,6 +17,15 @@ from sevens_env.views import table_view as views
 from tests.env.observation.twins import environment, record_hand, twin_of
 from tests.env.play import NEVER_FOLDS, OFTEN_FOLDS, STEADY, frozen
 
+HOUSE_RULES = {
+    "passing": [
+        {"num_players": 2, "reveal_rounds": 1, "check_raise": True},
+        {"num_players": 4, "reveal_rounds": 3},
+        {"num_players": 5, "reveal_rounds": 5, "piggy_survives_ties": True},
+    ],
+    "spit": [{"num_players": 3, "piggy_survives_ties": True, "check_raise": False}],
+}
+
 
 def takes_view(stage, count):
     """Views are slow, so take one before a stage's last move, when most is hidden, and few more."""
@@ -80,6 +89,10 @@ def hands_of(game):
         record_hand(full, 2, NEVER_FOLDS),
         record_hand(rules, 3, STEADY, short_stacks),
         next(h for s in range(99) if is_uncontested(h := record_hand(small, s, OFTEN_FOLDS))),
+        *(
+            record_hand(game_rules(game, **options), 4, NEVER_FOLDS)
+            for options in HOUSE_RULES.get(game, [])
+        ),
     ]
 
 

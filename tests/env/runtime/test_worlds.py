@@ -19,6 +19,8 @@ TABLES = [
     game_rules("passing", passes=[(5, 1), (4, -1), (1, 1), (1, 2), (1, -3)]),
     game_rules("passing", passes=[(7, 2), (5, -2)]),
     game_rules("passing", passes=[]),
+    game_rules("passing", num_players=2, reveal_rounds=2),
+    game_rules("passing", num_players=4, reveal_rounds=4, check_raise=True),
     game_rules("stud8", num_players=8, wild_ranks="2"),
     game_rules("spit", num_players=7, wild_ranks="KQ"),
 ]
