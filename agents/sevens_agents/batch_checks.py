@@ -5,6 +5,7 @@ from typing import Any, TypeGuard
 
 import numpy as np
 
+from sevens_agents.policy import Policy
 from sevens_env import ObservationLayout, Rules, SevensError
 from sevens_env.compiled.decorators import kernel
 from sevens_env.observation.checks import checked_batch
@@ -46,6 +47,10 @@ class CheckedPolicy(abc.ABC):
     def _choose(self, rows: Floats, masks: Masks, rng: np.random.Generator) -> Ints:
         """An action, or `NO_ACTION`, for each row of a checked batch."""
 
+    @abc.abstractmethod
+    def _under(self, rules: Rules) -> "CheckedPolicy":
+        """The same player, under other options of its game."""
+
     def _checked(self, observation: Any, action_mask: Any) -> tuple[Floats, Masks]:
         return checked_batch(observation, action_mask, self._layout)
 
@@ -53,6 +58,11 @@ class CheckedPolicy(abc.ABC):
 def is_ours(policy: object) -> TypeGuard[CheckedPolicy]:
     """Whether a policy is of one of our own classes, and not of a subclass."""
     return isinstance(policy, CheckedPolicy) and type(policy).__module__.startswith("sevens_")
+
+
+def under_rules(policy: Policy, rules: Rules) -> Policy:
+    """Our policies are made for one set of options. A user's own is taken to suit any."""
+    return policy._under(rules) if is_ours(policy) and policy.rules != rules else policy
 
 
 def is_stateless(policy: object) -> TypeGuard[CheckedPolicy]:

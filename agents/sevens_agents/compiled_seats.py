@@ -69,7 +69,7 @@ class CompiledSeats:
         for index, policy in enumerate(policies):
             if not _is_unchanged(policy, tables.rules):
                 continue
-            if isinstance(policy, ScriptedPolicy) and policy.name == "random":
+            if isinstance(policy, ScriptedPolicy) and policy.style is None:
                 self._players["kind"][index] = _Kind.RANDOM
             elif isinstance(policy, ScriptedPolicy):
                 self._players["kind"][index] = _Kind.STYLE
@@ -104,7 +104,7 @@ class CompiledSeats:
                 self._players[index] = _Kind.CARDWISE, start, width, depth
                 cardwise += parameters
                 start += sparse.packed_rows(width, depth)
-        # With None, the kernel is compiled without their code, in half the time.
+        # With None, the kernel is compiled without their code, and so sooner.
         self._weights = sparse.pack(cardwise), seatwise.Networks.of(valuing) if valuing else None
         self._scratch = _new_scratch(self._tables) if self._players["kind"].any() else None
 

@@ -9,12 +9,14 @@ from pathlib import Path
 from typing import TypeAlias
 
 from sevens_agents.archetypes import ARCHETYPES, SCRIPTED, scripted_policy
+from sevens_agents.archetypes.policy import ScriptedPolicy
+from sevens_agents.archetypes.styles import Style, read_style
 from sevens_agents.equity import EQUITY, EquityPolicy
 from sevens_agents.policy import Policy
 from sevens_env import Rules, SevensError, game_rules
 from sevens_env.files import user_path
 
-PolicySpec: TypeAlias = str | os.PathLike[str] | Policy
+PolicySpec: TypeAlias = str | os.PathLike[str] | Policy | Style
 FieldSpec: TypeAlias = PolicySpec | Sequence[PolicySpec]
 
 MIXED_FIELD = "archetypes"
@@ -33,9 +35,9 @@ def load_policy(policy: PolicySpec, game: str | Rules = "passing") -> Policy:
 
     Args:
         policy: A built-in name (one of `ARCHETYPES`, "caller", "random", "equity", "champion" or
-            "champion-v1"), a policy file, a run folder, or `module:attribute`. The attribute may be
-            a policy, or a class or function that makes one without arguments. A policy object is
-            returned as is.
+            "champion-v1"), a policy file, a run folder, a `Style`, a `.toml` file of one, or
+            `module:attribute`. The attribute may be a policy or a style, or a class or function
+            that makes one without arguments. A policy object is returned as is.
         game: A game's name, or the `Rules` that the policy will play under.
 
     Returns:
@@ -59,6 +61,8 @@ def load_policy(policy: PolicySpec, game: str | Rules = "passing") -> Policy:
             f"{path} is not a Sevens policy file: give your own code, or a model from another "
             "library, as module:attribute, such as mine:Trained"
         )
+    if path.suffix.lower() == ".toml":
+        return ScriptedPolicy(read_style(path), rules)
     if path.exists():
         from sevens_agents.neural.file_header import check_policy_file
 
@@ -72,7 +76,7 @@ def load_policy(policy: PolicySpec, game: str | Rules = "passing") -> Policy:
         raise SevensError(f"{MIXED_FIELD!r} is a field, not one policy: {', '.join(ARCHETYPES)}")
     raise SevensError(
         f"there is no policy {os.fspath(policy)!r}: give a built-in ({', '.join(BUILT_IN)}), "
-        "a policy file, a run folder or module:attribute"
+        "a policy file, a style's .toml file, a run folder or module:attribute"
     )
 
 
@@ -122,6 +126,8 @@ def _imported(name: str, rules: Rules) -> Policy:
 
 
 def _as_policy(candidate: object, name: str, rules: Rules) -> Policy:
+    if isinstance(candidate, Style):
+        return ScriptedPolicy(candidate, rules)
     if not isinstance(candidate, Policy) or isinstance(candidate, type):
         raise SevensError(
             f"{name} is not a policy: it must be an object with act(observation, action_mask, rng)"

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from sevens_agents.archetypes import odds_tables as t
 from sevens_agents.archetypes.kernels import classify_hands, play_styles
 from sevens_agents.archetypes.opponent_model import RIVAL
-from sevens_agents.archetypes.styles import ARCHETYPES, style_records
+from sevens_agents.archetypes.styles import ARCHETYPES, STYLES, style_records
 from sevens_env import Action, BatchEnv, Rules, game_rules
 from sevens_env.cards import NUM_CARDS
 from sevens_env.rules.records import engine_rules
@@ -34,7 +34,7 @@ def odds_tables_for(rules: Rules) -> Records:
     """The tables for these rules, as an array of one record. Stakes do not change them."""
     names = ["wild_ranks"]
     if "passes" in rules.option_names:
-        names += ["passes", "composites", "num_players"]
+        names += ["passes", "composites", "num_players", "reveal_rounds"]
     return _calibrate(game_rules(rules.game, **{name: getattr(rules, name) for name in names}))
 
 
@@ -64,7 +64,7 @@ def _simulate(rules: Rules, blank_odds: Records) -> tuple[Ints, Ints]:
     Returns the output of `classify_hands` by hand, seat and round, and the received card codes.
     """
     batch, rng = BatchEnv(rules, _TABLES, seed=_SEED), np.random.default_rng(_SEED)
-    record, styles = engine_rules(rules), style_records(ARCHETYPES)
+    record, styles = engine_rules(rules), style_records(STYLES[name] for name in ARCHETYPES)
     deals = _DEALS_WITH_PASSES if batch.layout.has_picks else _DEALS_WITHOUT
     seats, rounds, tables = rules.num_players, len(rules.streets), np.arange(_TABLES)
     classes = np.zeros((deals, _TABLES, seats, rounds, len(t.SIDES), 3), np.int64)

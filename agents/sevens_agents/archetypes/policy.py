@@ -7,7 +7,7 @@ import numpy as np
 from sevens_agents.archetypes.calibration import odds_tables_for
 from sevens_agents.archetypes.kernels import play_at_random, play_styles
 from sevens_agents.archetypes.opponent_model import RIVAL
-from sevens_agents.archetypes.styles import ARCHETYPES, style_records
+from sevens_agents.archetypes.styles import ARCHETYPES, STYLES, Style, style_records
 from sevens_agents.batch_checks import CheckedPolicy
 from sevens_agents.policy import Policy
 from sevens_env import Rules, game_rules
@@ -26,23 +26,27 @@ def scripted_policy(name: str, rules: str | Rules) -> Policy:
 
 
 class ScriptedPolicy(CheckedPolicy):
-    """Plays one of the styles in `styles.py`, or uniformly at random."""
+    """Plays a `Style`, given as itself or by its name, or else uniformly at random."""
 
-    def __init__(self, name: str, rules: Rules) -> None:
+    def __init__(self, style: str | Style, rules: Rules) -> None:
         super().__init__(rules)
-        self.name = name
-        if name != "random":
-            self._records = (engine_rules(rules), style_records([name]), odds_tables_for(rules))
+        self._given = style
+        self.style = STYLES.get(style) if isinstance(style, str) else style
+        if self.style:
+            self._records = engine_rules(rules), style_records([self.style]), odds_tables_for(rules)
 
     def __repr__(self) -> str:
-        return f"scripted_policy({self.name!r}, {self.rules!r})"
+        return f"load_policy({self._given!r}, {self.rules!r})"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return scripted_policy, (self.name, self.rules)  # The odds tables are megabytes.
+        return ScriptedPolicy, (self._given, self.rules)  # The odds tables are megabytes.
+
+    def _under(self, rules: Rules) -> "ScriptedPolicy":
+        return ScriptedPolicy(self._given, rules)
 
     def _choose(self, rows: Floats, masks: Masks, rng: np.random.Generator) -> Ints:
         uniform, actions = rng.random(len(rows), np.float32), np.empty(len(rows), np.int64)
-        if self.name == "random":
+        if self.style is None:
             play_at_random(masks, uniform, actions)
         else:
             play_styles(rows, masks, uniform, *self._records, np.empty(MAX_SEATS, RIVAL), actions)

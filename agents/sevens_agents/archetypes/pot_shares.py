@@ -24,9 +24,12 @@ def pot_shares(
     if rules["num_reveals"] or round_ == rules["num_streets"] - 1:
         high = _side_share(high_level, HIGH_SIDE, declares, style, odds, rivals)
         low = _side_share(low_level, LOW_SIDE, declares, style, odds, rivals)
-        # Both ways is worth at most twice the weaker side, which mostly rules it out.
-        is_two_way = declares and 2 * min(high, low) * style["likes_piggy"] > max(high, low)
-        both = _piggy_chance(high_level, low_level, odds, rivals) if is_two_way else 0.0
+        if declares and rules["piggy_survives_ties"]:  # Each half needs the other to be unbeaten.
+            both = high * _unbeaten(low_level, LOW_SIDE, odds, rivals)
+            both += low * _unbeaten(high_level, HIGH_SIDE, odds, rivals)
+        else:  # Both ways is worth at most twice the weaker side, which mostly rules it out.
+            is_two_way = declares and 2 * min(high, low) * style["likes_piggy"] > max(high, low)
+            both = _piggy_chance(high_level, low_level, odds, rivals) if is_two_way else 0.0
         no_low = 1.0 if low_level == NOT_CONTESTED else 0.0
     else:
         cards = plane_cards(row[f.HAND :])
@@ -90,6 +93,16 @@ def _piggy_chance(high_level: int, low_level: int, odds: Record, rivals: Rivals)
         busts_high = rival["contests"][HIGH_SIDE] * _reaches(rival, HIGH_SIDE, high_level, odds)
         busts_low = rival["contests"][LOW_SIDE] * _reaches(rival, LOW_SIDE, low_level, odds)
         chance *= max(1 - busts_high - busts_low, 0.0)
+    return chance
+
+
+@compiled
+def _unbeaten(level: int, side: int, odds: Record, rivals: Rivals) -> float:
+    """The chance that no rival who declares a side is ahead on it."""
+    chance = 0.0 if level == NOT_CONTESTED else 1.0
+    for index in range(len(rivals)):
+        rival = rivals[index]
+        chance *= 1 - rival["contests"][side] * _reaches(rival, side, level + 1, odds)
     return chance
 
 

@@ -1,53 +1,97 @@
 """The parameters that tell the scripted players apart. All of them run the same code."""
 
 import math
+import numbers
+import os
 from collections.abc import Iterable
-from typing import NamedTuple
+from dataclasses import astuple, dataclass, field, fields, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from sevens_env import SevensError
+from sevens_env.errors import brief, one_of
+from sevens_env.files import read_settings, user_path
 
-class Style(NamedTuple):
-    """The weights and thresholds of one scripted player."""
+FORMAT_VERSION = 1
+
+
+def _setting(default: float, least: float, most: float) -> Any:
+    return field(default=default, metadata={"range": (least, most)})
+
+
+@dataclass(frozen=True, kw_only=True)
+class Style:
+    """The weights and thresholds of a scripted player. `load_policy` takes one.
+
+    Raises:
+        SevensError: If a setting is outside its range.
+
+    >>> Style(builds_low=0.8, bluffs=0.2).bluffs
+    0.2
+    >>> Style.of("reader", bluffs=0.2).reads_passes
+    0.8
+    """
 
     # Passing. A build is scored in cards held out of the five that it needs.
-    builds_low: float = 0.0
+    builds_low: float = _setting(0.0, -5, 5)
     """Added to the score of the low build."""
-    likes_rank: float = 0.14
+    likes_rank: float = _setting(0.14, 0, 1)
     """Added to the score of a high build for each step of its rank."""
-    keeps_both: float = 2.0
+    keeps_both: float = _setting(2.0, 0, 10)
     """What a card for the other side is worth; one for its own side is worth 4."""
-    # Ordering. Of its wilds, its build and its spare cards, the greatest number shows first.
-    shows_wilds: float = 1.0
-    shows_build: float = 0.0
-    shows_spares: float = 2.0
+    # Ordering.
+    shows_wilds: float = _setting(1.0, 0, 10)
+    """How early it shows its wilds. Of the three `shows_` settings, the greatest comes first."""
+    shows_build: float = _setting(0.0, 0, 10)
+    """How early it shows the cards of its build."""
+    shows_spares: float = _setting(2.0, 0, 10)
+    """How early it shows its other cards."""
     # Modelling rivals.
-    reads_passes: float = 0.0
+    reads_passes: float = _setting(0.0, 0, 5)
     """The weight given to received cards as evidence of their sender's side."""
-    reads_bets: float = 1.0
+    reads_bets: float = _setting(1.0, 0, 10)
     """How much each round in which a rival bet or raised adds to the odds that it is ahead."""
-    reads_calls: float = 0.2
-    """The same for each bet's worth of chips that it has put in, by calling or otherwise."""
+    reads_calls: float = _setting(0.2, 0, 10)
+    """The same for each bet's worth of chips that the rival has put in."""
     # Betting.
-    foresight: float = 1.2
+    foresight: float = _setting(1.2, 0, 5)
     """The bets that it expects to pay in each round to come."""
-    chases: float = 0.55
+    chases: float = _setting(0.55, 0, 1)
     """The share of those that it expects to pay with a draw that misses."""
-    company: float = 0.75
+    company: float = _setting(0.75, 0, 1)
     """One rival will stay to the end; it expects this share of the others to."""
-    calls_at: float = 1.0
-    """The chips that it wants back for each chip that staying in will cost."""
-    raises_at: float = 1.1
+    calls_at: float = _setting(1.0, 0, 10)
+    """The chips that it wants back for each chip that staying in will cost. At 0 it never folds."""
+    raises_at: float = _setting(1.1, 0, math.inf)
     """The chips that it wants back for each chip of a bet or raise."""
-    bluffs: float = 0.03
+    bluffs: float = _setting(0.03, 0, 1)
     """How often it opens the betting against one or two rivals, whatever it holds."""
-    # Sides. These scale what each way of playing a hand seems to be worth.
-    likes_low: float = 1.0
-    likes_high: float = 1.0
-    likes_piggy: float = 0.8
-    spite: float = 0.0
+    # Sides.
+    likes_low: float = _setting(1.0, 0, 5)
+    """Multiplies what going low seems to be worth."""
+    likes_high: float = _setting(1.0, 0, 5)
+    """Multiplies what going high seems to be worth."""
+    likes_piggy: float = _setting(0.8, 0, 5)
+    """Multiplies what going both ways seems to be worth."""
+    spite: float = _setting(0.0, 0, 5)
     """What busting a Piggy is worth to it, in pots."""
+
+    def __post_init__(self) -> None:
+        for setting in fields(self):
+            value, (least, most) = getattr(self, setting.name), setting.metadata["range"]
+            is_number = isinstance(value, numbers.Real) and not isinstance(value, bool)
+            if not (is_number and least <= value <= most):
+                raise SevensError(
+                    f"{setting.name} must be a number from {least} to {most}, not {brief(value)}"
+                )
+            object.__setattr__(self, setting.name, float(value))
+
+    @classmethod
+    def of(cls, name: str, /, **changes: float) -> "Style":
+        """The style of an archetype or of "caller", with some settings changed."""
+        return _changed(STYLES[one_of("like", name, STYLES)], changes)
 
 
 STYLES = {
@@ -78,14 +122,37 @@ STYLES = {
     ),
     "spoiler": Style(company=0.6, calls_at=1.07, bluffs=0.01, spite=0.1),
     "reader": Style(reads_passes=0.8, likes_piggy=1),
-    "caller": Style(calls_at=-math.inf, raises_at=math.inf, bluffs=0),
+    "caller": Style(calls_at=0, raises_at=math.inf, bluffs=0),
 }
 ARCHETYPES = ("low_builder", "five_chaser", "piggy_hunter", "spoiler", "reader")
 """The names of the five archetypes, which together make the field "archetypes"."""
 
-STYLE = np.dtype([(name, np.float64) for name in Style._fields])
+_SETTINGS = [setting.name for setting in fields(Style)]
+STYLE = np.dtype([(name, np.float64) for name in _SETTINGS])
 
 
-def style_records(names: Iterable[str]) -> NDArray[np.void]:
-    """The named styles as a record array, for compiled code."""
-    return np.array([tuple(STYLES[name]) for name in names], STYLE)
+def style_records(styles: Iterable[Style]) -> NDArray[np.void]:
+    """Styles as a record array, for compiled code."""
+    records = np.array(list(map(astuple, styles)), STYLE)
+    records["calls_at"][records["calls_at"] == 0] = -math.inf  # A share can round to under zero.
+    return records
+
+
+def read_style(path: str | os.PathLike[str]) -> Style:
+    """The style in a TOML file. Its key `like` names the style that it changes, if any."""
+    settings = read_settings(path, "a style", FORMAT_VERSION)
+    try:
+        if (like := settings.pop("like", None)) is None:
+            return _changed(Style(), settings)
+        return Style.of(like.lower() if isinstance(like, str) else like, **settings)
+    except SevensError as error:
+        raise SevensError(f"{user_path(path)}: {error}") from None
+
+
+def _changed(style: Style, changes: dict[str, Any]) -> Style:
+    for name in changes:
+        if name not in _SETTINGS:
+            raise SevensError(
+                f"a style has no setting {brief(name)}: choose from like, {', '.join(_SETTINGS)}"
+            )
+    return replace(style, **changes)

@@ -31,6 +31,9 @@ class EquityPolicy(CheckedPolicy):
     def __reduce__(self) -> tuple[Any, ...]:
         return EquityPolicy, (self.rules,)  # The odds tables are large.
 
+    def _under(self, rules: Rules) -> "EquityPolicy":
+        return EquityPolicy(rules)
+
     def _choose(self, rows: Floats, masks: Masks, rng: np.random.Generator) -> Ints:
         seeds = rng.integers(2**64, size=len(rows), dtype=np.uint64)
         actions = np.empty(len(rows), np.int64)

@@ -4,7 +4,7 @@ from sevens_agents.equity.sampling import bet_to_match, uniform
 from sevens_env.actions import HIGH, LOW
 from sevens_env.compiled.bitsets import count, has, lowest, without_lowest
 from sevens_env.compiled.decorators import Record, compiled
-from sevens_env.engine.showdown import best_hands
+from sevens_env.engine.showdown import best_hands, busted_piggies
 from sevens_env.observation import fields as f
 from sevens_env.observation.decoder import Row, seat_start
 from sevens_env.rules.structure import Declaration
@@ -86,8 +86,7 @@ def own_share(table: Record, rules: Record) -> float:
         for_high, for_low = table["going_high"], table["going_low"]
     best_high, best_low = best_hands(table, for_high, for_low)
     if rules["declaration"] != Declaration.CARDS_SPEAK:
-        scooper = best_high if best_high == best_low and count(best_high) == 1 else 0
-        busted = for_high & for_low & ~scooper
+        busted = busted_piggies(for_high & for_low, best_high, best_low, rules)
         if busted and busted != table["live"]:
             best_high, best_low = best_hands(table, for_high & ~busted, for_low & ~busted)
     share = has(best_high, 0) / max(count(best_high), 1)

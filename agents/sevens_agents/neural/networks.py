@@ -3,7 +3,7 @@
 import abc
 import itertools
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -47,6 +47,10 @@ def layers(sizes: list[int]) -> nn.Sequential:
 def masked_log_probabilities(logits: Tensor, legal: Tensor) -> Tensor:
     """Transposed, since PyTorch's softmax is slow along a short last axis."""
     return logits.float().masked_fill(~legal, _ILLEGAL_LOGIT).T.log_softmax(0).T
+
+
+def is_hooked(module: nn.Module) -> bool:
+    return bool(module._forward_hooks or module._forward_pre_hooks or "forward" in vars(module))
 
 
 class PolicyNetwork(nn.Module, abc.ABC):
@@ -162,10 +166,7 @@ class CardwiseNetwork(PlainNetwork):
         """Whether no layer has been replaced, hooked or pruned."""
         modules = list(self.modules())
         built = [CardwiseNetwork, nn.Sequential, *[nn.Linear, nn.ReLU] * self.depth, nn.Linear]
-        return list(map(type, modules)) == built and not any(
-            each._forward_hooks or each._forward_pre_hooks or "forward" in vars(each)
-            for each in modules
-        )
+        return list(map(type, modules)) == built and not any(map(is_hooked, modules))
 
     def _logits(self, outputs: Tensor, inputs: Inputs) -> Tensor:
         # In float32, since bfloat16 is quicker only in matrix products.
@@ -177,6 +178,10 @@ class CardwiseNetwork(PlainNetwork):
 
 def sample(log_probabilities: Tensor, rng: np.random.Generator) -> NDArray[np.int64]:
     """Draw a choice for each row, never one whose probability is zero."""
-    cumulative = log_probabilities.exp().cumsum(1).numpy()
+    return draw(log_probabilities.exp().cumsum(1).numpy(), rng)
+
+
+def draw(cumulative: NDArray[np.floating[Any]], rng: np.random.Generator) -> NDArray[np.int64]:
+    """The same from running totals of the probabilities."""
     thresholds = rng.random((len(cumulative), 1)) * cumulative[:, -1:]
     return np.asarray((cumulative > thresholds).argmax(axis=1))

@@ -22,6 +22,8 @@ from sevens_agents.neural.networks import Inputs, PolicyNetwork, sample
 from sevens_agents.neural.tensor_file import read_tensor_file, write_tensor_file
 from sevens_env import NUM_ACTIONS, ObservationLayout, Rules, SevensError, game_rules
 from sevens_env.files import user_path
+from sevens_env.rules.games import stored_options
+from sevens_env.rules.passes import default_passes
 from sevens_env.runtime.kernels import Floats, Ints, Masks
 
 
@@ -35,6 +37,9 @@ class TrainedPolicy(CheckedPolicy):
     def _choose(self, rows: Floats, masks: Masks, rng: np.random.Generator) -> Ints:
         log_probabilities, actions = self._forward(rows, masks)
         return actions[np.arange(len(actions)), sample(log_probabilities, rng)]
+
+    def _under(self, rules: Rules) -> "TrainedPolicy":
+        return policy_of(self.network, rules)
 
     def probabilities(self, observation: Floats, action_mask: Masks) -> NDArray[np.float32]:
         """The probability of each action, with shape (rows, 59). It takes a batch as `act` does."""
@@ -63,7 +68,7 @@ class TrainedPolicy(CheckedPolicy):
         path = user_path(path)
         metadata = {
             "game": self.rules.game,
-            "rules": self.rules.options,
+            "rules": stored_options(self.rules),
             "table_sizes": table_sizes or [self.rules.num_players],
             "observation_version": ObservationLayout.version,
             "architecture": self.network.architecture,
@@ -145,6 +150,8 @@ def _check_fit(path: Path, saved: PolicyHeader, rules: Rules) -> None:
             f"and this environment gives version {ObservationLayout.features_version}"
         )
     trained_on = game_rules(saved.game, **saved.rules).options
+    if trained_on.get("passes") == default_passes(trained_on["num_players"]):
+        trained_on["passes"] = default_passes(rules.num_players)
     differences = [
         f"{name}={trained_on[name]!r} (now {value!r})"
         for name, value in rules.options.items()

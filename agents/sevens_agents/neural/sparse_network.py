@@ -13,6 +13,7 @@ from llvmlite import ir
 from numba.core import cgutils
 from numpy.typing import NDArray
 
+from sevens_agents.neural.alignment import aligned_zeros
 from sevens_agents.neural.cardwise_fields import CARD_SIZE, CARD_SLOTS, CONTEXT_SIZE
 from sevens_env.actions import Action
 from sevens_env.compiled.decorators import compile_as, compiled, kernel
@@ -25,7 +26,6 @@ MAX_WIDTH = 320
 MAX_WEIGHTS = 250_000
 """A larger network does not fit in the processor's cache, and needs batches."""
 NO_CHOICE = -1
-_CACHE_LINE = 64
 _NUM_CHOICES = CARD_SLOTS + len(Action)
 
 
@@ -84,10 +84,7 @@ def pack(parameters: Sequence[Floats]) -> Floats:
         for weight, bias in layers
         for first in range(0, len(bias), BLOCK)
     ]
-    size = BLOCK * sum(1 + len(weight) for weight, _ in blocks)
-    memory = np.zeros(size + _CACHE_LINE, np.float32)
-    aligned = -memory.ctypes.data % _CACHE_LINE // memory.itemsize
-    packed, start = memory[aligned : aligned + size].reshape(-1, BLOCK), 0
+    packed, start = aligned_zeros(sum(1 + len(w) for w, _ in blocks), BLOCK, np.float32), 0
     for weight, bias in blocks:
         packed[start, : len(bias)] = bias
         packed[start + 1 : start + 1 + len(weight), : len(bias)] = weight

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from sevens_agents.archetypes import ARCHETYPES, scripted_policy
-from sevens_agents.archetypes.styles import STYLES
+from sevens_agents.archetypes.styles import STYLES, Style
 from sevens_env import GAMES, Action, BatchEnv, ObservationLayout, parse_cards
 from sevens_training.evaluation.hands import play_hands
 from sevens_training.evaluation.scores import evaluate_policy
@@ -74,7 +74,7 @@ def test_the_spoiler_stays_in_to_tie_likely_piggies(monkeypatch):
         return np.mean(tables["going_low"][could_tie] & 1)
 
     with_spite = piggies_tied()
-    monkeypatch.setitem(STYLES, "spoiler", STYLES["spoiler"]._replace(spite=0))
+    monkeypatch.setitem(STYLES, "spoiler", Style.of("spoiler", spite=0))
     assert with_spite > piggies_tied()
 
 

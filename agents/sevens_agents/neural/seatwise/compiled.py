@@ -10,7 +10,7 @@ from sevens_agents.batch_checks import NO_ACTION
 from sevens_agents.neural.seatwise import fields
 from sevens_agents.neural.seatwise.encoder import encode
 from sevens_agents.neural.seatwise.fields import MAX_WIDTH, NUM_CHOICES, SLOTS, Stage
-from sevens_agents.neural.seatwise.layers import BLOCK, LAYER, Places, Words, apply_layer, pack
+from sevens_agents.neural.seatwise.layers import BLOCK, Places, Words, apply_layer, pack
 from sevens_env.actions import Action
 from sevens_env.compiled.decorators import compiled, kernel
 from sevens_env.runtime.kernels import Floats, Ints, Masks, Records
@@ -42,7 +42,7 @@ class Networks(NamedTuple):
             bounds[index, -stages:] = np.stack([starts, starts + size], axis=1)
             temperatures[index, -stages:], end = of_stages, end + stages * size
         words, layers = pack([each for network in networks for each in network[1:]])
-        return cls(words, layers.astype(LAYER), bounds, temperatures)
+        return cls(words, layers, bounds, temperatures)
 
 
 class Scratch(NamedTuple):

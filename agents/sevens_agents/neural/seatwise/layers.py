@@ -12,6 +12,7 @@ from llvmlite import ir
 from numba.core import cgutils
 from numpy.typing import NDArray
 
+from sevens_agents.neural.alignment import aligned_zeros
 from sevens_agents.neural.seatwise.fields import LANES
 from sevens_env.compiled.bitsets import lowest, without_lowest
 from sevens_env.compiled.decorators import compile_as, compiled
@@ -24,7 +25,6 @@ Places = NDArray[np.int32]
 BLOCK = 64
 """A layer's outputs are computed so many at a time, which fit in the processor's registers."""
 _HALF = BLOCK // 2
-_CACHE_LINE = 64
 LAYER = np.dtype([(name, np.int64) for name in ("start", "inputs", "outputs")])
 """A layer's first row of `Words`, and its sizes once padded."""
 
@@ -34,7 +34,7 @@ def pack(parameters: Sequence[Floats]) -> tuple[Words, NDArray[np.void]]:
 
     A row of biases comes first. Returns the rows, and a `LAYER` record for each layer.
     """
-    parts, layers, start = [np.zeros((0, BLOCK), np.float32)], [], 0
+    parts, layers, start = [], [], 0
     for weight, bias in zip(parameters[::2], parameters[1::2], strict=True):
         inputs, outputs = -(-weight.shape[1] // LANES) * LANES, -(-len(bias) // BLOCK) * BLOCK
         padded = np.zeros((1 + inputs, outputs), np.float32)
@@ -44,9 +44,7 @@ def pack(parameters: Sequence[Floats]) -> tuple[Words, NDArray[np.void]]:
         start += (1 + inputs) * outputs // BLOCK
     bits = np.concatenate(parts).view(np.uint32)
     halves = (bits + 0x7FFF + (bits >> 16 & 1)) >> 16  # To the nearest, and ties to even.
-    memory = np.zeros(start * _HALF + _CACHE_LINE, np.uint32)
-    aligned = -memory.ctypes.data % _CACHE_LINE // memory.itemsize
-    words = memory[aligned : aligned + start * _HALF].reshape(-1, _HALF)
+    words = aligned_zeros(start, _HALF, np.uint32)
     words[...] = halves[:, :_HALF] | halves[:, _HALF:] << 16
     return words, np.array(layers, LAYER)
 

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from sevens_agents.neural.networks import Inputs, PolicyNetwork, masked_log_probabilities
+from sevens_agents.neural.networks import Inputs, PolicyNetwork, is_hooked, masked_log_probabilities
 from sevens_agents.neural.seatwise import fields
 from sevens_agents.neural.seatwise.encoder import encode
 from sevens_agents.neural.seatwise.fields import MAX_WIDTH, SLOTS, Stage
@@ -137,7 +137,6 @@ class SeatwiseNetwork(PolicyNetwork):
     def _is_as_built(self, parameters: list[Tensor]) -> bool:
         """Whether no layer has been replaced, hooked or pruned."""
         return all(each.is_cpu and each.dtype == torch.float32 for each in parameters) and all(
-            type(each) in (SeatwiseNetwork, Tower, nn.ModuleList, _Linear)
-            and not (each._forward_hooks or each._forward_pre_hooks or "forward" in vars(each))
+            type(each) in (SeatwiseNetwork, Tower, nn.ModuleList, _Linear) and not is_hooked(each)
             for each in self.modules()
         )
