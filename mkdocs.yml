@@ -14,6 +14,7 @@ nav:
       - docs/archetypes.md
       - docs/training.md
       - docs/evaluation.md
+      - docs/home-games.md
       - docs/search.md
       - docs/playing.md
       - docs/hand-histories.md
@@ -22,6 +23,7 @@ nav:
       - docs/results.md
       - docs/performance.md
       - docs/findings.md
+      - docs/strategy.md
   - Rules:
       - Overview: seeds/README.md
       - seeds/common.md

@@ -1,13 +1,20 @@
 """Rewrite the generated tables in the manual from the code: python docs/update_tables.py"""
 
+import ast
+import dataclasses
+import inspect
+import itertools
 import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
+from sevens_agents.archetypes.styles import STYLES, Style
 from sevens_env import GAMES, Action, ObservationLayout
 from sevens_env.observation import feature_fields, fields
 
-PAGES = [Path(__file__).with_name(name) for name in ("environments.md", "features.md")]
+PAGES = [
+    Path(__file__).with_name(name) for name in ("environments.md", "features.md", "archetypes.md")
+]
 GENERATED = re.compile(r"<!-- generated: (\w+) -->\n.*?<!-- end -->", re.DOTALL)
 MEANINGS = {
     Action.FOLD: "Fold",
@@ -62,10 +69,34 @@ def block(block: fields.Block, prefix: str = "") -> str:
     )
 
 
+def style_settings() -> str:
+    body = ast.parse(inspect.getsource(Style)).body[0].body
+    meanings = {
+        setting.target.id: text.value.value
+        for setting, text in itertools.pairwise(body)
+        if isinstance(setting, ast.AnnAssign)
+    }
+    rows = [
+        (f"`{f.name}`", f"{f.default:g}", "{} to {}".format(*f.metadata["range"]), meanings[f.name])
+        for f in dataclasses.fields(Style)
+    ]
+    return table(["Setting", "Default", "Range", "Meaning"], rows)
+
+
+def styles() -> str:
+    def changes(style: Style) -> str:
+        pairs = sorted(vars(style).items() - vars(Style()).items())
+        return ", ".join(f"`{name}={value:g}`" for name, value in pairs)
+
+    return table(["Style", "Settings"], [(f"`{n}`", changes(s)) for n, s in STYLES.items()])
+
+
 TABLES: dict[str, Callable[[], str]] = {
     "actions": actions,
     "defaults": defaults,
     "sizes": sizes,
+    "style_settings": style_settings,
+    "styles": styles,
     "common": lambda: block(fields.COMMON),
     "seat": lambda: block(fields.SEAT, "seat_"),
     "picks": lambda: block(fields.PICKS),

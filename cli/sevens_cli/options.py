@@ -1,7 +1,9 @@
 """Flags that several commands share."""
 
 import ast
+import dataclasses
 import importlib
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any
@@ -10,8 +12,14 @@ import tyro
 
 from sevens_env import GAMES, Rules, SevensError, game_rules
 from sevens_env.files import user_path
+from sevens_env.rules.variant_files import read_variant
 
-Game = Annotated[str, tyro.conf.arg(metavar="{" + ",".join(GAMES) + "}", help="The game.")]
+Game = Annotated[
+    str | None,
+    tyro.conf.arg(
+        metavar="{" + ",".join(GAMES) + "}", help="By default that of --rules-file, or passing."
+    ),
+]
 NumPlayers = Annotated[
     int | None, tyro.conf.arg(metavar="N", help="Seats at the table, if not the game's default.")
 ]
@@ -43,6 +51,10 @@ UserPath = Annotated[
         str_from_instance=lambda path: [str(path)],
     ),
 ]
+RulesFile = Annotated[
+    UserPath | None,
+    tyro.conf.arg(metavar="FILE.toml", help="A house variant. The other flags override it."),
+]
 Duplicate = Annotated[
     bool,
     tyro.conf.arg(help="Replay deals, to cancel luck. Turn off for a policy with a global memory."),
@@ -69,13 +81,44 @@ def parse_options(pairs: Sequence[str]) -> dict[str, Any]:
     return options
 
 
-def parse_rules(game: str, num_players: int | None, pairs: Sequence[str]) -> Rules:
-    options = parse_options(pairs)
-    if num_players is not None:
-        if "num_players" in options:
-            raise SevensError("num_players is given twice, by --num-players and by --rules")
-        options["num_players"] = num_players
-    return game_rules(game).with_options(**options)
+@dataclasses.dataclass(frozen=True)
+class VariantFlags:
+    """The game, and its house rules."""
+
+    game: Game = None
+    num_players: NumPlayers = None
+    rules: RuleOptions = ()
+    rules_file: RulesFile = None
+
+    def given(self) -> tuple[str | None, dict[str, Any]]:
+        """The game if one is named, and the options that are set."""
+        options = parse_options(self.rules)
+        if self.num_players is not None:
+            if "num_players" in options:
+                raise SevensError("num_players is given twice, by --num-players and by --rules")
+            options["num_players"] = self.num_players
+        if self.rules_file is None:
+            return self.game, options
+        game, from_file = read_variant(self.rules_file, self.game)
+        return game, from_file | options
+
+    def parsed(self) -> Rules:
+        game, options = self.given()
+        return game_rules("passing" if game is None else game).with_options(**options)
+
+
+Variant = Annotated[VariantFlags, tyro.conf.arg(name="")]
+NO_VARIANT = VariantFlags()
+
+
+def check_output(flag: str, path: Path | None, suffix: str) -> None:
+    """Refuse before the run a file that could not be written after it."""
+    if path is None:
+        return
+    if path.suffix.lower() != suffix or path.is_dir():
+        raise SevensError(f"{flag} must name a {suffix} file, not {str(path)!r}")
+    if not path.parent.is_dir() or not os.access(path.parent, os.W_OK):
+        raise SevensError(f"{flag} must be in a folder that can be written, not {str(path)!r}")
 
 
 def import_module(name: str) -> None:

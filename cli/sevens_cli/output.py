@@ -33,6 +33,11 @@ def console(*, stderr: bool = False) -> Console:
     return _Console(stderr=stderr, markup=False, emoji=False, highlight=False)
 
 
+def printable(text: str) -> str:
+    """With escapes in place of control characters, which a terminal would obey."""
+    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
+
+
 def notice(text: str) -> None:
     console(stderr=True).print(text, soft_wrap=True)
 
@@ -69,21 +74,23 @@ def interval(result: Evaluation) -> str:
     return f"{result.ci95[0]:+.2f} to {result.ci95[1]:+.2f}"
 
 
-def results_table(title: str, results: Mapping[str, Evaluation]) -> Table:
+def results_table(title: str, results: Mapping[str, Evaluation], corner: str = "against") -> Table:
     """A row for each field. A rate that no row has is left out."""
     rates = {
         heading: name
         for heading, name in _RATES.items()
         if any(getattr(result, name) is not None for result in results.values())
     }
-    table = Table(title=title, box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 0, 0, 1))
-    table.add_column("against", overflow="fold", min_width=12)
+    table = Table(
+        title=printable(title), box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 0, 0, 1)
+    )
+    table.add_column(corner, overflow="fold", min_width=12)
     for heading in ("tokens\na hand", "95% interval", *rates):
         table.add_column(heading, justify="right", no_wrap=True)
     for field, result in results.items():
         shares = [getattr(result, name) for name in rates.values()]
         cells = ["-" if share is None else f"{share:.0%}" for share in shares]
-        table.add_row(field, f"{result.tokens_per_hand:+.2f}", interval(result), *cells)
+        table.add_row(printable(field), f"{result.tokens_per_hand:+.2f}", interval(result), *cells)
     return table
 
 

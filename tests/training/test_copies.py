@@ -13,7 +13,7 @@ from sevens_agents.archetypes.policy import ScriptedPolicy
 from sevens_env import Action, ObservationLayout, game_rules
 from sevens_training import evaluate_policy
 from sevens_training.evaluation.tournament import play_tournament
-from sevens_training.findings import run_study
+from sevens_training.findings import Study, question_text
 from sevens_training.training import TrainConfig, train
 
 RULES = game_rules("stud", num_players=3)
@@ -153,7 +153,10 @@ def test_the_findings_carry_nothing_between_tables(named, lock):
                 self.dealt.add(hand)
             return self.caller.act(observation, mask, rng)
 
-    assert run_study(named(RemembersDeals()), deals=2).duplicate == (lock is None)
+    study = Study(named(RemembersDeals()), deals=2)
+    assert study.duplicate == (lock is None)
+    for question in ("high", "skill", "passes"):
+        assert question_text(study, question)
 
 
 def test_training_gives_each_shard_a_fresh_opponent_as_workers_do(named, tmp_path):

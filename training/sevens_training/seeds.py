@@ -11,6 +11,7 @@ class Stream(IntEnum):
     WEIGHTS = 1
     ROLLOUT = 2
     MINIBATCHES = 3
+    EVENINGS = 4
 
 
 def generator(seed: int, stream: Stream, *position: int, rank: int = 0) -> np.random.Generator:

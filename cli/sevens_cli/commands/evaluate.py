@@ -13,9 +13,7 @@ from sevens_training.evaluation.hands import single_hands
 def run(
     policy: str,
     against: tuple[str, ...] = (MIXED_FIELD,),
-    game: options.Game = "passing",
-    num_players: options.NumPlayers = None,
-    rules: options.RuleOptions = (),
+    variant: options.Variant = options.NO_VARIANT,
     hands: int = 20_000,
     seed: int = 0,
     duplicate: options.Duplicate = True,
@@ -27,12 +25,12 @@ def run(
     """Score a policy as the lone seat among a field, playing each deal from every seat.
 
     Args:
-        policy: A built-in name, a policy file, a run folder or module:attribute.
+        policy: A built-in name, a policy or style file, a run folder or module:attribute.
         against: Policies from which the other seats are drawn; "archetypes" is all five.
         hands: Hands to play, rounded up to whole rotations through the seats.
         seed: Chooses the deals.
     """
-    table = single_hands(options.parse_rules(game, num_players, rules))
+    table = single_hands(variant.parsed())
     with start_workers(workers or 0, ray_address) as pool, progress_bar("Evaluating") as report:
         result = evaluate_policy(
             policy,
@@ -46,8 +44,8 @@ def run(
             on_progress=report,
         )
     if json:
-        asked = {"policy": policy, "against": against, "game": game, "rules": table.options}
+        asked = {"policy": policy, "against": against, "game": table.game, "rules": table.options}
         print(dumps(asked | {"seed": seed} | asdict(result)))
     else:
-        title = f"{policy}: {game}, {table.num_players} seats, {result.hands:,} hands"
+        title = f"{policy}: {table.game}, {table.num_players} seats, {result.hands:,} hands"
         console().print(results_table(title, {", ".join(against): result}))

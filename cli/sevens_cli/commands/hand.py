@@ -12,15 +12,14 @@ from sevens_env.views.best_hands import Hand
 
 def run(
     cards: Annotated[tuple[str, ...], tyro.conf.Positional],
-    game: options.Game = "passing",
-    rules: options.RuleOptions = (),
+    variant: options.Variant = options.NO_VARIANT,
 ) -> None:
     """Explain a hand's best high and low.
 
     Args:
         cards: Such as As 2h 3d 7c 8h Qs Kc. AS, 10h and A♠ do too, with commas or spaces.
     """
-    table = options.parse_rules(game, None, rules)
+    table = variant.parsed()
     best = evaluate(" ".join(cards), table)
     print(_explanation("High", best.high))
     if table.low != LowRule.NONE:

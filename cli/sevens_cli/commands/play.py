@@ -15,10 +15,8 @@ from sevens_env.views.phrases import seat_name
 
 
 def run(
-    game: options.Game = "passing",
     against: tuple[str, ...] = (MIXED_FIELD,),
-    num_players: options.NumPlayers = None,
-    rules: options.RuleOptions = (),
+    variant: options.Variant = options.NO_VARIANT,
     hands: int | None = None,
     seed: int | None = None,
     hints: str = CHAMPION,
@@ -33,7 +31,7 @@ def run(
         hints: The trained policy that answers `hint`.
         save: A new .jsonl file for `sevens replay`. Each hand is added as it ends.
     """
-    table = options.parse_rules(game, num_players, rules)
+    table = variant.parsed()
     if hands is not None:
         whole_number("--hands", hands, 1)
     seed = secrets.randbelow(10**9) if seed is None else seed

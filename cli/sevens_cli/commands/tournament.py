@@ -1,10 +1,8 @@
 """`sevens tournament`."""
 
-import os
 from collections.abc import Iterator
 from dataclasses import asdict
 from json import dumps
-from pathlib import Path
 from typing import Annotated
 
 import tyro
@@ -12,12 +10,12 @@ from rich import box
 from rich.table import Table
 
 from sevens_cli import options
-from sevens_cli.output import console, notice, progress_bar
-from sevens_env import SevensError
+from sevens_cli.output import console, notice, printable, progress_bar
 from sevens_env.files import write_atomically
 from sevens_training import Evaluation, start_workers
 from sevens_training.evaluation.hands import single_hands
-from sevens_training.evaluation.tournament import Tournament, heat_map_png, play_tournament
+from sevens_training.evaluation.pictures import heat_map_png
+from sevens_training.evaluation.tournament import Tournament, play_tournament, with_kept_policies
 
 _WIDTH, _NAME_WIDTH, _GAP = 80, 18, 2
 
@@ -25,9 +23,8 @@ _WIDTH, _NAME_WIDTH, _GAP = 80, 18, 2
 def run(
     policies: Annotated[tuple[str, ...], tyro.conf.arg(metavar="POLICY ...")],
     /,
-    game: options.Game = "passing",
-    num_players: options.NumPlayers = None,
-    rules: options.RuleOptions = (),
+    variant: options.Variant = options.NO_VARIANT,
+    kept: Annotated[bool, tyro.conf.FlagCreatePairsOff] = False,
     hands: int = 20_000,
     seed: int = 0,
     duplicate: options.Duplicate = True,
@@ -37,19 +34,22 @@ def run(
     json: options.AsJson = False,
     heat_map: Annotated[options.UserPath | None, tyro.conf.arg(metavar="FILE.png")] = None,
 ) -> None:
-    """Score each policy as the lone seat among a field of each other one, on the same deals.
+    """Score each policy as the lone seat among a field of each other one, and rate them all.
 
     Args:
-        policies: Two or more built-in names, policy files, run folders or module:attribute.
+        policies: Built-in names, policy or style files, run folders or module:attribute.
+            A folder of policy files stands for all of them.
+        kept: Let each run folder stand for all the policies that it kept, and its last.
         hands: Hands for each pairing, rounded up to whole rotations through the seats.
         seed: Chooses the deals.
         heat_map: Also draw the matrix in this file.
     """
-    table = single_hands(options.parse_rules(game, num_players, rules))
-    picture = None if heat_map is None else _checked_picture(heat_map)
+    table = single_hands(variant.parsed())
+    options.check_output("--heat-map", heat_map, ".png")
+    names = with_kept_policies(policies, of_runs=kept)
     with start_workers(workers or 0, ray_address) as pool, progress_bar("Playing") as report:
         tournament = play_tournament(
-            policies,
+            names,
             game=table,
             hands=hands,
             seed=seed,
@@ -59,28 +59,36 @@ def run(
             on_progress=report,
         )
     if json:
-        asked = {"policies": policies, "game": game, "rules": table.options, "seed": seed}
+        asked = {"policies": names, "game": table.game, "rules": table.options, "seed": seed}
         results = [
             {"policy": lone, "against": field} | asdict(result)
             for (lone, field), result in tournament.results.items()
         ]
-        print(dumps(asked | {"results": results}))
+        ratings = [
+            {"policy": name, "rating": rating.value, "ci95": rating.ci95}
+            for name, rating in tournament.ratings.items()
+        ]
+        print(dumps(asked | {"results": results, "ratings": ratings}))
     else:
         out = console()
         out.print(tournament.title)
         out.print("Tokens a hand for the lone seat (row) in a field (column), ± the 95% margin")
         out.print(*_matrix(tournament))
-    if picture:
-        write_atomically(picture, heat_map_png(tournament))
-        notice(f"Wrote {picture}")
+        out.print("Ratings, in tokens a hand above the average entrant")
+        out.print(_ratings(tournament))
+    if heat_map:
+        write_atomically(heat_map, heat_map_png(tournament))
+        notice(f"Wrote {heat_map}")
 
 
-def _checked_picture(path: Path) -> Path:
-    if path.suffix.lower() != ".png" or path.is_dir():
-        raise SevensError(f"--heat-map must name a .png file, not {str(path)!r}")
-    if not path.parent.is_dir() or not os.access(path.parent, os.W_OK):
-        raise SevensError(f"--heat-map must be in a folder that can be written, not {str(path)!r}")
-    return path
+def _ratings(tournament: Tournament) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    table.add_column("policy", overflow="fold")
+    for heading in ("rating", "95% interval"):
+        table.add_column(heading, justify="right", no_wrap=True)
+    for name, (value, low, high) in tournament.ratings.items():
+        table.add_row(printable(name), f"{value:+.2f}", f"{low:+.2f} to {high:+.2f}")
+    return table
 
 
 def _matrix(tournament: Tournament) -> Iterator[Table]:
@@ -97,7 +105,9 @@ def _matrix(tournament: Tournament) -> Iterator[Table]:
         for number, _ in fields:
             table.add_column(f"vs {number}", justify="right", no_wrap=True)
         for number, lone in numbered:
-            table.add_row(str(number), lone, *(cells.get((lone, name), "-") for _, name in fields))
+            table.add_row(
+                str(number), printable(lone), *(cells.get((lone, name), "-") for _, name in fields)
+            )
         yield table
 
 

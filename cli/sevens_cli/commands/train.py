@@ -51,22 +51,26 @@ def _flags(
     session: tyro.conf.OmitArgPrefixes[Session],
     training: tyro.conf.OmitArgPrefixes[TrainingFlags],
     rules: options.RuleOptions = (),
-) -> tuple[Session, Any, tuple[str, ...]]:
+    rules_file: options.RulesFile = None,
+) -> tuple[Session, Any, options.VariantFlags]:
     """Train a policy by self-play."""
-    return session, training, rules
+    return session, training, options.VariantFlags(rules=rules, rules_file=rules_file)
 
 
 def parse_and_run(prog: str, args: list[str]) -> None:
-    session, training, rules = tyro.cli(_flags, prog=prog, args=args)
+    session, training, variant = tyro.cli(_flags, prog=prog, args=args)
     given = set(options.flags_in(args))
-    if session.resume and given & {*TrainConfig.model_fields, "config", "run_dir"}:
+    if session.resume and given & {*TrainConfig.model_fields, "config", "run_dir", "rules_file"}:
         raise SevensError("--resume takes the settings and the folder of its run: give no others")
     if {"steps", "minutes"} <= given:
         raise SevensError("give --minutes or --steps, not both")
     base = read_config(session.config) if session.config else TrainConfig()
     settings = {name: value for name, value in base if name in base.model_fields_set}
     settings |= {name: value for name, value in vars(training).items() if name in given}
-    settings["rules"] = base.rules | options.parse_options(rules)
+    game, rules = dataclasses.replace(variant, game=settings.get("game")).given()
+    if "num_players" in given and "num_players" not in options.parse_options(variant.rules):
+        rules.pop("num_players", None)  # The flag overrides the rules file.
+    settings |= {"rules": base.rules | rules} | ({} if game is None else {"game": game})
     if "steps" in given:
         settings["minutes"] = None
     if "network" in given and ":" in training.network:

@@ -21,7 +21,8 @@ class PickQuestion:
         more = " more" if view.seats[session.seat].picked else ""
         self._cards = f"{self._due}{more} card{'s' if self._due > 1 else ''}"
         if self._is_ordering:
-            self.text = f"Type {self._cards} in the order to turn them up. The last stays hidden."
+            rest = "last stays" if len(self.choices) == self._due + 1 else "rest stay"
+            self.text = f"Type {self._cards} in the order to turn them up. The {rest} hidden."
         else:
             target = (session.seat + view.rules.passes[view.round][1]) % len(view.seats)
             self.text = f"Type {self._cards} to pass to {seat_name(target)}."
@@ -33,7 +34,7 @@ class PickQuestion:
                 held = " ".join(self.choices.values())
                 raise SevensError(f"you cannot pick {card_name(card)}: choose from {held}")
         if self._is_ordering and len(cards) == len(self.choices):
-            return cards[:-1]  # The hidden card was named too.
+            return cards[: self._due]  # What stays hidden was named too.
         if not 0 < len(cards) <= self._due:
             raise SevensError(f"give {self._cards}, not {len(cards)}")
         return cards

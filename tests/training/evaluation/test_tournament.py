@@ -6,14 +6,17 @@ import json
 import sys
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from matplotlib.image import imread
 
+from sevens_agents import load_policy
 from sevens_cli.main import main
-from sevens_env import SevensError
+from sevens_env import Action, SevensError, game_rules
 from sevens_training import evaluate_policy
 from sevens_training.evaluation import scores as evaluation
-from sevens_training.evaluation.tournament import Tournament, heat_map_png, play_tournament
+from sevens_training.evaluation.pictures import heat_map_png
+from sevens_training.evaluation.tournament import Tournament, play_tournament, with_kept_policies
 
 NAMES = ("random", "caller", "reader")
 QUICK = ["--game", "stud", "--hands", "70"]
@@ -35,7 +38,8 @@ def sevens(capsys, tmp_path, monkeypatch):
 def uniform_tournament(names, mean):
     played = play_tournament(NAMES[:2], game="stud", hands=14)
     result = replace(played.results[NAMES[:2]], tokens_per_hand=mean, ci95=(mean - 1, mean + 1))
-    return Tournament(played.rules, names, dict.fromkeys(itertools.permutations(names, 2), result))
+    results = dict.fromkeys(itertools.permutations(names, 2), result)
+    return Tournament(played.rules, names, results, {names[0]: played.ratings[NAMES[0]]})
 
 
 def test_each_cell_is_the_evaluation_of_its_pairing():
@@ -48,6 +52,48 @@ def test_each_cell_is_the_evaluation_of_its_pairing():
     assert progress == pytest.approx([done / 6 for done in range(1, 7)])
 
 
+HEADS_UP = game_rules("stud8", num_players=2)
+
+
+class Slips:
+    """`reader`, except that it gives up so often when it faces a bet."""
+
+    def __init__(self, share):
+        self.share, self.reader = share, load_policy("reader", HEADS_UP)
+
+    def act(self, observation, mask, rng):
+        gives_up = mask[:, Action.FOLD] & (rng.random(len(mask)) < self.share)
+        return np.where(gives_up, Action.FOLD, self.reader.act(observation, mask, rng))
+
+
+def test_ratings_recover_the_order_of_policies_of_known_strength(monkeypatch):
+    for percent in (0, 20, 50, 100):
+        monkeypatch.setitem(globals(), f"slips_{percent}", Slips(percent / 100))
+    names = [f"{__name__}:slips_{percent}" for percent in (50, 0, 100, 20)]
+    played = play_tournament(names, game=HEADS_UP, hands=4000)
+    assert [name.split("_")[-1] for name in played.ratings] == ["0", "20", "50", "100"]
+    for better, worse in itertools.pairwise(played.ratings.values()):
+        assert better.low > worse.high
+    signs = [[(name == a) - (name == b) for name in names] for a, b in played.results]
+    fitted = np.linalg.lstsq(
+        signs, [r.tokens_per_hand for r in played.results.values()], rcond=None
+    )[0]
+    assert [played.ratings[name].value for name in names] == pytest.approx(fitted)
+
+
+def test_a_run_can_stand_for_all_its_kept_policies(empty_folder):
+    kept = [f"run/policies/{steps:012d}.safetensors" for steps in (900, 1000)]
+    (empty_folder / "run/policies").mkdir(parents=True)
+    (empty_folder / "reader").mkdir()
+    for name in (*kept, "run/policy.safetensors"):
+        (empty_folder / name).touch()
+    assert with_kept_policies(["reader", "run"], of_runs=False) == ["reader", "run"]
+    assert with_kept_policies(["reader", "run"], of_runs=True) == ["reader", *kept, "run"]
+    assert with_kept_policies(["run/policies"], of_runs=False) == kept
+    with pytest.raises(SevensError, match="has no kept policies"):
+        with_kept_policies(["./reader"], of_runs=True)
+
+
 def test_the_table_and_the_json_agree(sevens):
     flags = [*QUICK, "--num-players", "5", "--rules", "ante=2"]
     printed = json.loads(sevens(*NAMES, *flags, "--json"))
@@ -57,6 +103,9 @@ def test_the_table_and_the_json_agree(sevens):
         for cell in printed["results"]
     }
     rows = [line.split() for line in sevens(*NAMES, *flags).splitlines()]
+    for each in printed["ratings"]:
+        low, high = (f"{end:+.2f}" for end in each["ci95"])
+        assert [each["policy"], f"{each['rating']:+.2f}", low, "to", high] in rows
     for number, lone in enumerate(NAMES, 1):
         assert [str(number), lone, *(means.get((lone, name), "-") for name in NAMES)] in rows
 
@@ -86,8 +135,8 @@ def test_the_heat_map_is_red_for_losses_and_takes_names_that_are_bad_mathtext():
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        ("random", "2 to 20 policies, not 1"),
-        (" ".join(map(str, range(21))), "2 to 20 policies, not 21"),
+        ("random", "2 to 100 policies, not 1"),
+        (" ".join(map(str, range(101))), "2 to 100 policies, not 101"),
         ("random caller random", "'random' is entered twice"),
         ("random caller nobody", "no policy 'nobody'"),
         ("random caller --hands 0", "hands must be"),

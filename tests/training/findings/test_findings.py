@@ -10,24 +10,33 @@ from matplotlib.image import imread
 from sevens_agents import load_policy
 from sevens_agents.registry import load_field
 from sevens_cli.main import main
-from sevens_env import Action, ObservationLayout, card_name, evaluate, game_rules
+from sevens_env import Action, ObservationLayout, evaluate, game_rules
 from sevens_env.engine.state import Phase
 from sevens_env.runtime.kernels import Pause
 from sevens_env.runtime.setup import apply_setup, fresh_tables
 from sevens_env.runtime.table_batch import TableBatch
 from sevens_env.views.table_view import table_view
 from sevens_training.evaluation.hands import PlayedHands
-from sevens_training.evaluation.intervals import Moments
-from sevens_training.findings import cards, claims, phases, piggy, positions, rulings, winners
+from sevens_training.evaluation.intervals import Estimate, Moments
+from sevens_training.findings import (
+    QUESTIONS,
+    Study,
+    claims,
+    house_rules,
+    piggy,
+    positions,
+    skills,
+    strategy,
+)
 from sevens_training.findings.hands import DECLARATIONS, Deals, Hands
-from sevens_training.findings.ratios import MIN_DEALS, Estimate, Ratio
-from sevens_training.findings.results import OUR_RULES, Results, Table
+from sevens_training.findings.ratios import MIN_DEALS, Ratio
 from sevens_training.findings.writing import percent
 
 RULES = game_rules("passing", num_players=6)
 FIVE_ACES_AND_SIX_FOUR = "Ac Ad 7d 8d 9d 2c 3c"
 FIVE_KINGS = "Kd Kh Ks 7h 9h Jc Td"
 SIX_FOUR = "Ah 2d 3h 4d 6h Jd Jh"
+COURTS = ("KKKKK", "QQQQQ", "JJJJJ")
 
 
 def showdown(*seats):
@@ -98,12 +107,10 @@ def test_winners_and_claims_match_a_recount_by_evaluate(hands, views):
             expected.update(["highs", high.category, high.ranks])
         if low := next((hand.low for seat, hand in shown if seat.won_low), None):
             expected.update(["lows", f"low {low.ranks}", f"{low.category} {low.ranks[:2]}"])
-        expected["shared lows"] += sum(seat.won_low > 0 for seat in view.seats) > 1
         six_fours = sum(seat.declared != "high" and h.low.ranks == "6432A" for seat, h in shown)
         expected.update(six_fours=six_fours, tied=six_fours * (six_fours > 1))
-        expected["five held"] += any(hand.high.category == "five_of_a_kind" for hand in best)
 
-    tally = winners.count(hands) | claims.count(hands)
+    tally = claims.count(hands)
     fives, highs, lows = expected["five_of_a_kind"], expected["highs"], expected["lows"]
     for key, (total, chances) in {
         ("winner", "high", "five aces"): (expected["AAAAA"], highs),
@@ -111,11 +118,9 @@ def test_winners_and_claims_match_a_recount_by_evaluate(hands, views):
         ("winner", "high", "straight flush"): (expected["straight_flush"], highs),
         ("winner", "low", "six-four"): (expected["low 6432A"], lows),
         ("winner", "low", "six-five"): (expected["no_pair 65"], lows),
-        ("shared", "low"): (expected["shared lows"], lows),
-        ("fives", "played"): (fives, highs),
-        ("fives", "held"): (expected["five held"], len(views)),
-        ("fives and fours", "played"): (fives + expected["four_of_a_kind"], highs),
-        ("six-four ties", "played"): (expected["tied"], expected["six_fours"]),
+        ("fives",): (fives, highs),
+        ("fives and fours",): (fives + expected["four_of_a_kind"], highs),
+        ("six-four ties",): (expected["tied"], expected["six_fours"]),
     }.items():
         assert total > 0, key
         assert counted(tally[key]) == (total, chances), key
@@ -129,41 +134,15 @@ def test_settling_again_as_declared_pays_what_was_paid(hands):
     )
     paid = hands.seats["won_high"] + hands.seats["won_low"]
     assert (as_declared == paid)[hands.declared].all()
-    assert hands.busted.any()
-    assert (hands.busted == piggies & (hands.matched_high() | hands.matched_low())).all()
-
-
-@pytest.mark.parametrize(
-    ("own", "rivals", "side"),
-    [
-        (FIVE_ACES_AND_SIX_FOUR, [(FIVE_KINGS, "High"), (SIX_FOUR, "High")], None),
-        (FIVE_ACES_AND_SIX_FOUR, [(FIVE_KINGS, "High"), (SIX_FOUR, "Low")], "low only"),
-        (claims.EXAMPLE, [(FIVE_KINGS, "High")], "high only"),
-        (claims.EXAMPLE, [(FIVE_KINGS, "High"), (SIX_FOUR, "Low")], "both sides"),
-    ],
-)
-def test_the_side_on_which_a_piggy_busts(own, rivals, side):
-    tally = piggy.count(showdown((own, "Piggy"), *rivals))
-    assert counted(tally["busts", "declared"]) == (side is not None, 1)
-    for each in ("high only", "low only", "both sides"):
-        assert tally["busts", "declared", each].total == (each == side)
 
 
 def test_a_forced_piggy_gains_the_other_half_or_loses_its_own():
-    holding = "Six-four, five of a kind, no low threat"
+    holding = piggy.SITUATIONS[0]
     scoop = piggy.count(showdown((FIVE_ACES_AND_SIX_FOUR, "Low"), (FIVE_KINGS, "High")))
-    assert counted(scoop["Piggy gain", holding, "Low"]) == (25, 1)  # of a pot of 50
-    assert counted(scoop["Piggy gain", holding, "High"]) == (0, 1)
+    assert counted(scoop[holding, "Low"]) == (25, 1)  # of a pot of 50
+    assert counted(scoop[holding, "High"]) == (0, 1)
     tied = piggy.count(showdown((FIVE_ACES_AND_SIX_FOUR, "High"), (SIX_FOUR, "Low")))
-    assert counted(tied["Piggy gain", holding.replace("no low", "a low"), "High"]) == (-25, 1)
-    assert counted(tied["busts", "forced", "low only"]) == (1, 1)
-    assert counted(tied["busts", "declared"]) == (0, 0)
-
-
-def test_piggy_beats_both_sides_only_where_both_are_contested():
-    own, six_five = (FIVE_ACES_AND_SIX_FOUR, "Low"), ("Ah 2d 3h 5s 6h Qc Qs", "Low")
-    assert piggy.count(showdown(own, (FIVE_KINGS, "High")))["Piggy is best",].total == 0
-    assert piggy.count(showdown(own, (FIVE_KINGS, "High"), six_five))["Piggy is best",].total == 1
+    assert counted(tied[piggy.SITUATIONS[1], "High"]) == (-25, 1)
 
 
 @pytest.mark.parametrize(("last", "is_seen"), [("Ah Kd", False), ("8h Kd", True)])
@@ -174,18 +153,19 @@ def test_a_hidden_card_is_no_low_threat(last, is_seen):
 
 def test_a_hand_like_the_example_is_settled_with_its_values():
     six_high_straight, seven_high_straight = "As 2h 3d 4s 5h 6s Qd", "3c 4c 5d 6d 9h Qc Kh"
-    tally = claims.count(showdown((six_high_straight, "Low"), (seven_high_straight, "High")))
+    tally = claims.count_example(
+        showdown((six_high_straight, "Low"), (seven_high_straight, "High"))
+    )
     takings = {name: counted(tally["example takes", name]) for name in DECLARATIONS}
     assert takings == {"Low": (25, 1), "High": (50, 1), "Piggy": (50, 1)}
-    tally = claims.count(showdown((claims.EXAMPLE, "High"), (FIVE_KINGS, "High")))
+    tally = claims.count_example(showdown((claims.EXAMPLE, "High"), (FIVE_KINGS, "High")))
     misses = {name: tally["example misses", name].total for name in DECLARATIONS}
     assert misses == {"Low": 0, "High": 1, "Piggy": 1}
-    assert tally["Low is safer than", "High"].total == 1
 
 
 @pytest.mark.parametrize(
     ("share", "verdict"),
-    [(0.5, "fails: fewer"), (0.6, "unclear"), (0.63, "holds"), (0.9, "fails: more")],
+    [(0.5, "too high"), (0.6, "unsettled"), (0.63, "right"), (0.9, "too low")],
 )
 def test_a_verdict_needs_the_whole_interval(share, verdict):
     estimate = Estimate(share, share - 0.01, share + 0.01)
@@ -193,24 +173,63 @@ def test_a_verdict_needs_the_whole_interval(share, verdict):
 
 
 def test_positions_count_from_the_dealer():
-    tally = positions.count(showdown((FIVE_KINGS, "High"), (SIX_FOUR, "High")))
+    tally = positions.count_positions(showdown((FIVE_KINGS, "High"), (SIX_FOUR, "High")))
     assert [ratio.total for ratio in tally.values()] == [35, -15, -5, -5, -5, -5]
-    summary = positions.summary({key: constant(ratio.total) for key, ratio in tally.items()}, 6)
-    assert summary == ["left 1<br>+35.0 ± 0.0", "left 2<br>-15.0 ± 0.0", "**yes**"]
 
 
-def test_cards_match_a_recount_of_the_tables(hands, views):
+def test_a_neighbour_is_compared_with_the_same_players_other_opponents():
+    hands = showdown((FIVE_KINGS, "High"), (SIX_FOUR, "High"))  # +35, -15, and -5 for the rest
+    hands.seating = np.array([[9, 4, 9, 9, 9, 9]])
+    tally = positions.count_neighbours(hands)
+    assert counted(tally["reader", "right"]) == (4 * (35 - -5), 4)
+    assert counted(tally["reader", "left"]) == (4 * -5 - (35 - 5 - 5 - 5), 4)
+
+
+@pytest.mark.parametrize(
+    ("means", "words"),
+    [
+        ([1.1, 0, -1.1], "no seat that is better"),  # One interval in three may miss zero.
+        ([5, 0, -5], "the best seat is 0 (+5.0 ± 1.0) and the worst is 2 (-5.0 ± 1.0)"),
+        ([5, 4, -9], "(+5.0 ± 1.0, with others close)"),
+    ],
+)
+def test_a_seat_is_called_best_only_as_far_as_the_intervals_go(means, words):
+    estimates = {str(seat): Estimate.around(mean, 1) for seat, mean in enumerate(means)}
+    assert words in positions.best_and_worst(estimates)
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "words"),
+    [(11, 9, "no rule that these deals show"), (0, 12, "a"), (0, 19, "a or b (too close to call)")],
+)
+def test_a_rule_is_said_to_matter_most_only_as_far_as_the_intervals_go(a, b, words):
+    means = {"no change": 10, "a": a, "b": b}
+    assert house_rules.biggest_change({k: Estimate.around(v, 1) for k, v in means.items()}) == words
+
+
+def test_the_strategy_counts_match_a_recount_of_the_tables(hands, views):
     seats = [seat for view in views for seat in view.seats]
     passed = Counter(card[0] for seat in seats for sent in seat.sent for card in sent)
     kept = Counter(card[0] for seat in seats for card in seat.cards)
-    hidden = Counter(card_name(card)[0] for card in hands.seats["cards"][..., 6].flat)
-    lows = Counter(card[0] for seat in seats if seat.declared == "low" for card in seat.cards)
-    tally = cards.count(hands)
+    tally = strategy.count_passes(hands) | strategy.count_folds(hands)
     for rank in "27KA":
         assert counted(tally["passed", rank]) == (passed[rank], passed[rank] + kept[rank])
-        assert counted(tally["hidden", rank]) == (hidden[rank], kept[rank])
-        assert counted(tally["kept for Low", rank]) == (lows[rank], lows.total())
-    assert counted(tally["seventh", "789"]) == (sum(hidden[rank] for rank in "789"), len(seats))
+    best = [evaluate(seat.cards) for seat in seats]
+    for name, fits in {
+        "five aces": lambda hand: hand.high.ranks == "AAAAA",
+        "any other six-four": lambda h: h.low.ranks == "6432A" and len(set(h.high.ranks)) > 1,
+        "five of a court card": lambda h: h.low.ranks != "6432A" and h.high.ranks in COURTS,
+    }.items():
+        folds = [seat.folded for seat, hand in zip(seats, best, strict=True) if fits(hand)]
+        assert counted(tally["folded", name]) == (sum(folds), len(folds)) != (0, 0)
+
+
+def test_a_declaration_is_best_only_if_it_leads_both_others():
+    tally = strategy.count_declarations(showdown((SIX_FOUR, "Low"), (FIVE_KINGS, "High")))
+    assert strategy.best_declaration(tally, "any other six-four") is None
+    many = {key: constant(ratio.total) for key, ratio in tally.items()}
+    assert strategy.best_declaration(many, "any other six-four") == "Low"
+    assert strategy.best_declaration(many, "five of a court card") == "High"
 
 
 class Witness:
@@ -235,46 +254,43 @@ class Witness:
 def test_a_swap_hands_over_exactly_one_phase(phase):
     own, other = Witness(), Witness()
     own.__deepcopy__, other.__deepcopy__ = lambda _: own, lambda _: other
-    swap = phases.PhaseSwap(own, other, Phase(phase), RULES)
+    swap = skills.PhaseSwap(own, other, Phase(phase), RULES)
     Deals(0, 0, 8).play(RULES, load_field("caller", RULES), swap)
     assert (own.phases, other.phases) == ({0, 1, 2, 3} - {phase}, {phase})
     assert own.ended == 8
 
 
-def test_swaps_are_paired_by_deal_and_find_the_phase_that_matters():
-    caller, field = load_policy("caller", RULES), load_field("archetypes", RULES)
-    swaps = {"nothing": caller, "betting": phases.swaps(caller, RULES)["betting"]}
-    tally = phases.count(RULES, field, caller, swaps, Deals(0, 0, 300))
+def test_changes_are_paired_by_deal_and_find_what_matters():
+    study = Study("caller", game=RULES, deals=300)
+    field, reader = load_field("archetypes", RULES), load_policy("reader", RULES)
+    changed = {
+        "unread passes": skills.ForgetsPasses(study.policy, RULES),
+        "betting": skills.PhaseSwap(study.policy, reader, Phase.BETTING, RULES),
+    }
+    own = skills.PhaseSwap(study.policy, study.policy, Phase.BETTING, RULES)
+    tally = skills.costs(study, field, own, changed)
     assert tally["edge",].mean.high < 0
-    assert tally["cost", "nothing"].mean == (0, 0, 0)
+    assert tally["cost", "unread passes"].mean == (0, 0, 0)
     assert tally["cost", "betting"].mean.high < 0
+    forgets = skills.costs(study, field, reader, {"": skills.ForgetsPasses(reader, RULES)})
+    assert forgets["cost", ""].mean.margin > 0
 
 
-def test_only_clear_verdicts_count_as_changed(hands):
-    ours = claims.count(hands) | piggy.count(hands) | {("fives", "played"): constant(True)}
-    results, table = Results("reader", 1, 0), Table("random", 6)
-    results.tallies[OUR_RULES] = {table: ours}
-    results.tallies["reversed"] = {table: ours | {("fives", "played"): constant(False)}}
-    results.tallies["unplayed"] = {table: ours | {("fives", "played"): Ratio()}}
-    assert rulings.changes(results, "reversed") == [
-        "Five of a kind usually wins high: now **fails: fewer** at random, 6"
-    ]
-    assert rulings.changes(results, "unplayed") == []
-
-
-def test_the_command_writes_the_page_and_its_plots(empty_folder):
-    main(["findings", "--policy", "spoiler", "--deals", "32", "--seed", "5", "--out", "a/b"])
-    page = (empty_folder / "a/b/findings.md").read_text("utf-8")
-    linked = {empty_folder / "a/b" / path for path in re.findall(r"!\[.*\]\((.*)\)", page)}
-    assert linked == set(empty_folder.glob("a/b/images/*"))
-    assert [imread(path).std() > 0 for path in linked] == [True] * 6
-    assert "    sevens findings --policy spoiler --deals 32 --seed 5\n" in page
+def test_the_command_writes_the_pages_and_each_sections_command_repeats_it(empty_folder, capsys):
+    line = "findings --policy spoiler --deals 32 --seed 5 --out a/b --num-players 6"
+    main(line.split())
+    folder = empty_folder / "a/b"
+    page = "".join((folder / name).read_text("utf-8") for name in ("findings.md", "strategy.md"))
+    linked = {folder / path for path in re.findall(r"!\[.*\]\((.*)\)", page)}
+    assert linked == set(folder.glob("images/*"))
+    assert [imread(path).std() > 0 for path in linked] == [True] * 3
     assert not re.search(r"\b(nan|inf|None|champion)\b", page)
-    assert "too few" in page
-
-    own_table = Deals(5, 0, 32).play(RULES, load_field("spoiler", RULES))
-    stayed = next(line for line in page.splitlines() if line.startswith("| Seats that stay"))
-    assert stayed.split(" | ")[3] == percent(Ratio.of(own_table.declared).share)
+    assert "Too few hands were played to say" in page
+    commands = re.findall(r"^    sevens (.*)", page, re.MULTILINE)
+    assert len(commands) == len(QUESTIONS)
+    for command in (commands[0], commands[-1]):
+        main(command.split())
+        assert capsys.readouterr().out in page
 
 
 @pytest.mark.parametrize(
@@ -282,6 +298,7 @@ def test_the_command_writes_the_page_and_its_plots(empty_folder):
     [
         (["--deals", "0"], "deals must be a whole number"),
         (["--seed", "-1"], "seed must be a whole number"),
+        (["--question", "why"], "question must be one of 'high'"),
         (["--policy", "nobody"], "there is no policy 'nobody'"),
         (["--out", "findings.md/docs"], "'findings.md' to be a folder"),
         (["--out", "."], "was not written by this command"),

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from sevens_env import SevensError
-from sevens_training.training.config import MAX_FILE_BYTES, TrainConfig, read_config
+from sevens_training.training.config import TrainConfig, read_config
 
 TEXT = """# A house game
 game = "passing"
@@ -61,7 +61,7 @@ def test_a_config_reads_the_same_however_it_was_saved(tmp_path, text):
         ("a." * 1500 + "a = 1", "dots in its keys|dotted key"),
         ("steps = ", "not TOML.*line 1|not TOML.*end of document"),
         ("steps = 3".encode("utf-16"), "not UTF-8"),
-        ("#" * (MAX_FILE_BYTES + 1), "the limit is 100,000 bytes"),
+        ("#" * (100_001), "the limit is 100,000 bytes"),
     ],
     ids=range(18),
 )

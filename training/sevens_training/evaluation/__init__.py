@@ -1,1 +1,1 @@
-"""Measuring policies: scores against a field, tournaments and the exploiter."""
+"""Measuring policies: scores against a field, comparisons, tournaments and home games."""

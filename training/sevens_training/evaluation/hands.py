@@ -41,13 +41,18 @@ def play_hands(
     deal_seeds: np.typing.NDArray[np.uint64],
     rng: np.random.Generator,
     streams: Streams = NO_STREAMS,
+    *,
+    stacks: Ints | None = None,
+    dealers: Ints | None = None,
 ) -> PlayedHands:
     """Play one hand at each table. `seating[table, seat]` is an index into `policies`.
 
     Tables with the same stream get common random numbers.
     """
     tables = TableBatch(rules, len(deal_seeds), pause=Pause.AFTER_HAND)
-    tables.reset(deal_seeds)
+    tables.reset(deal_seeds, dealers)
+    if stacks is not None:
+        tables.records["seats"]["stack"][:, : rules.num_players] = stacks
     loop = GameLoop(tables, policies, seating, every_turn=False)
     loop.streams = streams
     for _ in loop.turns(rng):

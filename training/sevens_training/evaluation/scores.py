@@ -125,6 +125,17 @@ def rotations_for(hands: int, rules: Rules) -> int:
     return -(-whole_number("hands", hands, 1, MAX_HANDS) // rules.num_players)
 
 
+def paired_matches(
+    rules: Rules, lineups: Sequence[list[Policy]], hands: int, seed: int, duplicate: bool
+) -> list[Match]:
+    """Matches on the same deals or, without `duplicate`, each with the next seed."""
+    rotations = rotations_for(hands, rules)
+    return [
+        Match(rules, policies, (seed + n * (not duplicate)) % (MAX_SEED + 1), rotations, duplicate)
+        for n, policies in enumerate(lineups)
+    ]
+
+
 def play_matches(
     matches: Sequence[Match],
     workers: Workers,

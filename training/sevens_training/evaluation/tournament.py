@@ -1,28 +1,29 @@
 """A round robin: each policy plays one seat, against copies of each other policy in the rest."""
 
-import io
 import itertools
 import os
-import textwrap
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
-from sevens_agents.registry import load_policy
+from sevens_agents.registry import POLICY_FILE, absolute_name, load_policy
 from sevens_env import Rules, SevensError
 from sevens_env.errors import one_of, whole_number
+from sevens_env.files import user_path
+from sevens_env.runtime.kernels import Ints
 from sevens_env.runtime.setup import MAX_SEED
 from sevens_training.copies import can_repeat_deals
 from sevens_training.evaluation.hands import single_hands
+from sevens_training.evaluation.intervals import Estimate, Moments
 from sevens_training.evaluation.placement import choose_workers
-from sevens_training.evaluation.scores import Evaluation, Match, play_matches, rotations_for
+from sevens_training.evaluation.scores import Evaluation, paired_matches, play_matches
 from sevens_training.workers import Workers
 
-MAX_POLICIES = 20
-
-_CELL_INCHES = 0.95
-_LABEL_WIDTH = 28
+MAX_POLICIES = 100
+KEPT_POLICIES = "policies"
+"""The folder in which a run keeps its earlier policies."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,8 @@ class Tournament:
     policies: tuple[str, ...]
     results: dict[tuple[str, str], Evaluation]
     """By the scored policy, then its opponent. No policy meets itself, since that scores 0."""
+    ratings: dict[str, Estimate]
+    """Best first. They sum to zero, and their differences fit `results` by least squares."""
 
     @property
     def title(self) -> str:
@@ -54,26 +57,51 @@ def play_tournament(
     Without `duplicate`, no deal is played twice: each pairing takes the next seed.
     """
     rules, names = single_hands(game), _checked_names(policies)
-    rotations = rotations_for(hands, rules)
     loaded = {name: load_policy(name, rules) for name in names}
     seed = whole_number("seed", seed, 0, MAX_SEED)
     duplicate = one_of("duplicate", duplicate, (True, False)) and can_repeat_deals(loaded.values())
     pairings = list(itertools.permutations(names, 2))
-    matches = [
-        Match(
-            rules,
-            [loaded[lone], loaded[field]],
-            seed if duplicate else (seed + number) % (MAX_SEED + 1),
-            rotations,
-            duplicate,
-        )
-        for number, (lone, field) in enumerate(pairings)
-    ]
+    lineups = [[loaded[lone], loaded[field]] for lone, field in pairings]
+    matches = paired_matches(rules, lineups, hands, seed, duplicate)
     workers = choose_workers(
         workers, processes, rules, names, loaded.values(), self_contained=duplicate
     )
-    results = play_matches(matches, workers, on_progress)
-    return Tournament(rules, names, dict(zip(pairings, results, strict=True)))
+    # In a full round robin, a rating is what a policy wins alone, less what it pays as the field.
+    signs = np.array([[(name == a) - (name == b) for a, b in pairings] for name in names])
+    by_deal = [Moments()] * len(names)
+
+    def add(winnings: Ints) -> None:
+        for index, sums in enumerate(signs @ winnings):
+            by_deal[index] += Moments.of(sums)
+
+    results = play_matches(matches, workers, on_progress, add)
+    per, most = (
+        2 * len(names) * results[0].hands // results[0].deals,
+        rules.num_players * rules.stack,
+    )
+    ratings = [each.estimate(per).clipped(-most, most) for each in by_deal]
+    ranked = sorted(zip(names, ratings, strict=True), key=lambda pair: -pair[1].value)
+    return Tournament(rules, names, dict(zip(pairings, results, strict=True)), dict(ranked))
+
+
+def with_kept_policies(names: Sequence[str], *, of_runs: bool) -> list[str]:
+    """Replace each folder of policy files by its files, in the order of their names.
+
+    With `of_runs`, a run folder gives all that it kept, and then its present policy.
+    """
+    listed: list[str] = []
+    for name in names:
+        folder = user_path(absolute_name(name))
+        is_run = (folder / POLICY_FILE).exists()
+        if not (folder.is_absolute() and folder.is_dir()) or (is_run and not of_runs):
+            listed.append(name)
+            continue
+        inside = Path(KEPT_POLICIES if is_run else "")
+        files = sorted(path.name for path in (folder / inside).glob("*.safetensors"))
+        if not files:
+            raise SevensError(f"{name!r} has no kept policies: train with --keep-every")
+        listed += [str(name / inside / file) for file in files] + [name] * is_run
+    return listed
 
 
 def _checked_names(policies: Sequence[str | os.PathLike[str]]) -> tuple[str, ...]:
@@ -88,40 +116,3 @@ def _checked_names(policies: Sequence[str | os.PathLike[str]]) -> tuple[str, ...
         if names.count(name) > 1:
             raise SevensError(f"{name!r} is entered twice: name each policy once")
     return names
-
-
-def heat_map_png(tournament: Tournament) -> bytes:
-    """The matrix as a picture: blue where the lone seat wins, and red where it loses."""
-    from matplotlib.figure import Figure  # It takes a while to import, and few runs need it.
-
-    names, results = tournament.policies, tournament.results
-    means = np.full((len(names), len(names)), np.nan)
-    for (lone, field), result in results.items():
-        means[names.index(lone), names.index(field)] = result.tokens_per_hand
-    limit = float(np.nanmax(np.abs(means))) or 1.0
-
-    side = max(_CELL_INCHES * len(names), 3.0)
-    figure = Figure(figsize=(1.6 * side, 1.3 * side))
-    axes = figure.subplots()
-    image = axes.imshow(means, cmap="RdBu", vmin=-limit, vmax=limit, aspect="auto")
-    figure.colorbar(image, ax=axes, label="tokens a hand for the lone seat")
-    for (lone, field), result in results.items():
-        low, high = result.ci95
-        axes.text(
-            names.index(field),
-            names.index(lone),
-            f"{result.tokens_per_hand:+.2f}\n({low:+.2f} to\n{high:+.2f})",
-            ha="center",
-            va="center",
-            fontsize=8,
-            color="white" if abs(result.tokens_per_hand) > 0.6 * limit else "black",
-        )
-    places, labels = range(len(names)), [textwrap.fill(name, _LABEL_WIDTH) for name in names]
-    as_typed = {"parse_math": False, "usetex": False}
-    axes.set_xticks(places, labels, rotation=30, ha="right", rotation_mode="anchor", **as_typed)
-    axes.set_yticks(places, labels, **as_typed)
-    axes.set(xlabel="field", ylabel="lone seat", facecolor="0.8")
-    axes.set_title(f"{tournament.title}\nmeans and 95% intervals")
-    png = io.BytesIO()
-    figure.savefig(png, format="png", dpi=150, bbox_inches="tight")
-    return png.getvalue()

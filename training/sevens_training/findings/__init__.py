@@ -1,10 +1,10 @@
-"""Writes the findings page for 7s, 8s, and 9s.
+"""Answers a card player's questions about 7s, 8s, and 9s, and writes them as pages.
 
-Each question has a module, whose `count` measures a batch of hands and whose `section` writes
-the answer.
+A question is a function from a `Study` to a `Finding`. Its module's `count` measures a batch of
+hands.
 """
 
-from sevens_training.findings.page import page_files
-from sevens_training.findings.study import run_study
+from sevens_training.findings.pages import QUESTIONS, page_files, question_text
+from sevens_training.findings.study import Study
 
-__all__ = ["page_files", "run_study"]
+__all__ = ["QUESTIONS", "Study", "page_files", "question_text"]

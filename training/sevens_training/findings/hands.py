@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 
 from sevens_agents import Policy
 from sevens_env import Action, Rules
+from sevens_env.cards import RANKS
 from sevens_env.engine.state import Phase
-from sevens_env.hands.values import CATEGORY_SHIFT, NO_LOW
+from sevens_env.hands.values import CATEGORY_SHIFT, FIVE_OF_A_KIND, NO_LOW
 from sevens_env.runtime.kernels import Ints, Pause, Records
 from sevens_env.runtime.table_batch import TableBatch
 from sevens_training.copies import fresh_copy
@@ -18,31 +19,35 @@ from sevens_training.seeds import Stream, deal_seeds, generator
 
 Flags: TypeAlias = NDArray[np.bool_]
 
-SIX_FOUR = 0x64321
+SIX_FOUR, SIX_FIVE = 0x64321, 0x6FFFF
+"""The best low, and the worst value of a six-high one."""
 DECLARATIONS = {"Low": Action.LOW, "High": Action.HIGH, "Piggy": Action.BOTH}
+
+
+def five_of(rank: str) -> int:
+    """The value of five of a kind."""
+    return FIVE_OF_A_KIND << CATEGORY_SHIFT | (RANKS.index(rank) + 2) * 0x11111
 
 
 class Hands:
     """Every array is by deal and seat. Folded seats have hands too."""
 
-    def __init__(self, rules: Rules, played: PlayedHands) -> None:
+    def __init__(self, rules: Rules, played: PlayedHands, seating: Ints | None = None) -> None:
+        self.seating = seating
         self.rules, self.records = rules, played.records
         self.seats: Records = self.records["seats"][:, : rules.num_players]
         self.payoffs = played.payoffs[:, : rules.num_players]
         self.high: Ints = self.seats["hand"]["high"].astype(np.int64)
         self.low: Ints = self.seats["hand"]["low"].astype(np.int64)
         self.high_category = self.high >> CATEGORY_SHIFT
-        self.going_high, self.going_low, self.busted = (
+        self.going_high, self.going_low, live = (
             (self.records[name][:, None] >> np.arange(rules.num_players) & 1) == 1
-            for name in ("going_high", "going_low", "busted")
+            for name in ("going_high", "going_low", "live")
         )
-        self.declared = self.going_high | self.going_low
-
-    def matched_high(self) -> Flags:
-        """Whether a rival who went high has as good a high, or better."""
-        return self.high <= _best_of_the_others(np.where(self.going_high, self.high, 0))
+        self.declared, self.folded = self.going_high | self.going_low, ~live
 
     def matched_low(self) -> Flags:
+        """Whether a rival who went low has as good a low, or better."""
         return self.low >= -_best_of_the_others(-np.where(self.going_low, self.low, NO_LOW))
 
     def takings(self, which: Flags, high: int | None = None) -> dict[str, Ints]:
@@ -95,4 +100,5 @@ class Deals(NamedTuple):
         if lone is not None:
             seating[:, 0] = len(field)
             field = [*field, lone]
-        return Hands(rules, play_hands(rules, [*map(fresh_copy, field)], seating, seeds, rng))
+        played = play_hands(rules, [*map(fresh_copy, field)], seating, seeds, rng)
+        return Hands(rules, played, seating)

@@ -1,72 +1,97 @@
-"""How far the answers depend on our rulings."""
+"""Which house rules change the game."""
 
-from collections import defaultdict
+import math
+from collections.abc import Callable
 
-from sevens_training.findings import claims, piggy
-from sevens_training.findings.plots import Chart, Panel
-from sevens_training.findings.ratios import Tally
-from sevens_training.findings.results import OUR_RULES, RULINGS, SEAT_COUNTS, Results
-from sevens_training.findings.writing import TOO_FEW, Section, table, tokens
+from sevens_agents.registry import MIXED_FIELD
+from sevens_env import Rules
+from sevens_env.rules.options import at_table_size
+from sevens_env.rules.passes import wrapped_passes
+from sevens_training.evaluation.intervals import Estimate
+from sevens_training.findings import winners
+from sevens_training.findings.hands import Hands
+from sevens_training.findings.ratios import Ratio, Tally
+from sevens_training.findings.study import Study
+from sevens_training.findings.writing import (
+    TOO_FEW,
+    Finding,
+    leaders,
+    listed,
+    percent,
+    sign,
+    table,
+    tokens,
+)
 
-_MEASURES = {
-    "Five of a kind, of winning highs": ("fives", "played"),
-    "Five and four of a kind, of winning highs": ("fives and fours", "played"),
-    "Tied, of six-fours that go low": ("six-four ties", "played"),
-    "Bust, of Piggies forced on a six-four with four of a kind or better": ("busts", "forced"),
+_LONGER_PASSES = ((4, 1), (3, 2), (2, 3), (1, -1))
+_USUAL = "no change"
+_CHANGES: dict[str, Callable[[Rules], Rules]] = {
+    "seating five players": lambda rules: at_table_size(rules, 5),
+    "passing 4, 3, 2 and 1 cards": lambda rules: rules.with_options(
+        passes=wrapped_passes(_LONGER_PASSES, rules.num_players)
+    ),
+    "dropping composites": lambda rules: rules.with_options(composites=False),
+    "revealing four cards": lambda rules: rules.with_options(reveal_rounds=4),
+    "allowing check-raises": lambda rules: rules.with_options(check_raise=True),
+    "capping at two bets": lambda rules: rules.with_options(bet_cap=2 * rules.bet),
+    "letting Piggy survive a tie": lambda rules: rules.with_options(piggy_survives_ties=True),
 }
 
 
-def section(results: Results) -> Section:
-    panels = [
-        Panel(
-            title,
-            [f"{each.players}\n{each.seats}\N{NO-BREAK SPACE}seats" for each in results.tables],
-            {
-                ruling: [tallies[each][key].share for each in results.tables]
-                for ruling, tallies in results.tallies.items()
-            },
-        )
-        for title, key in _MEASURES.items()
-    ]
-    rows = [
-        [
-            ruling.capitalize()
-            + "".join(f"<br>`{option}={value}`" for option, value in options.items()),
-            *(tokens(results.edges[ruling][seats]["edge",].mean) for seats in SEAT_COUNTS),
-            "" if ruling == OUR_RULES else "<br>".join(changes(results, ruling)) or "none shown",
-        ]
-        for ruling, options in RULINGS.items()
-    ]
-    headings = [*(f"Edge, {seats}" for seats in SEAT_COUNTS), "Verdicts that change"]
-    return Section(
-        "How much our rulings matter",
-        [
-            "One rule changes at a time. The archetypes adapt to it, but a trained policy plays "
-            "as it learned to under ours. Verdicts on the claims and on Piggy are compared "
-            "wherever both are clear.",
-            Chart("rulings", "Four measures under each set of rules", panels),
-            table("Rules", headings, rows),
-        ],
+def count(hands: Hands) -> Tally:
+    return {
+        ("staked",): Ratio.of(hands.seats["staked"]),
+        ("fives",): winners.count(hands)["fives",],
+        ("Piggies",): Ratio.of(hands.going_high & hands.going_low, hands.declared),
+    }
+
+
+def which_matter(study: Study) -> Finding:
+    variants = {name: change(study.rules) for name, change in _CHANGES.items()}
+    tallies = {_USUAL: study.among(MIXED_FIELD, count, times=1)} | {
+        name: study.among(MIXED_FIELD, count, rules, times=1)
+        for name, rules in variants.items()
+        if rules != study.rules
+    }
+    columns = {
+        "Tokens that a player puts in": {n: t["staked",].mean for n, t in tallies.items()},
+        "Highs won by five of a kind": {n: t["fives",].share for n, t in tallies.items()},
+        "Declarations that are Piggy": {n: t["Piggies",].share for n, t in tallies.items()},
+    }
+    staked, fives, piggies = columns.values()
+    return Finding(
+        "Which house rules change the game?",
+        f"The stakes change most with {biggest_change(staked)}, the winning hands with "
+        f"{biggest_change(fives)}, and the number of Piggies with {biggest_change(piggies)}.",
+        table(
+            ["House rule", *columns],
+            (
+                [
+                    name,
+                    tokens(staked[name], signed=False),
+                    percent(fives[name]),
+                    percent(piggies[name]),
+                ]
+                for name in tallies
+            ),
+        ),
+        f"One rule changes at a time, among archetypes, for {study.deals:,} deals each. They adapt "
+        "to the cards, the seats and the Piggy rule, but never check in order to raise.",
     )
 
 
-def changes(results: Results, ruling: str) -> list[str]:
-    tables = defaultdict(list)
-    for each, tally in results.tallies[ruling].items():
-        ours = _clear_verdicts(results.tables[each])
-        for question, verdict in _clear_verdicts(tally).items():
-            if ours.get(question, verdict) != verdict:
-                tables[f"{question}: now **{verdict}**"].append(str(each))
-    return [f"{change} at {'; '.join(where)}" for change, where in tables.items()]
-
-
-def _clear_verdicts(tally: Tally) -> dict[str, str]:
-    verdicts = claims.verdicts(tally) | {
-        f"Piggy ({situation.lower()})": piggy.verdict(piggy.gain(tally, situation))
-        for situation in piggy.SITUATIONS
+def biggest_change(estimates: dict[str, Estimate | None]) -> str:
+    """The rule that moves a measure furthest, or all that these figures cannot tell apart."""
+    usual = estimates[_USUAL]
+    moves = {
+        name: each
+        and usual
+        and Estimate.around(abs(each.value - usual.value), math.hypot(each.margin, usual.margin))
+        for name, each in estimates.items()
+        if name != _USUAL
     }
-    return {
-        question: verdict
-        for question, verdict in verdicts.items()
-        if verdict and verdict not in (claims.UNCLEAR, TOO_FEW)
-    }
+    if not (names := leaders(moves)):
+        return TOO_FEW
+    if not sign(moves[names[0]], len(moves)):
+        return "no rule that these deals show"
+    return names[0] if len(names) == 1 else f"{listed(names, 'or')} (too close to call)"

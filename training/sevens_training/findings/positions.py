@@ -1,62 +1,78 @@
-"""What seat position is worth."""
+"""What a seat is worth: by its distance from the dealer, and by who sits beside it."""
 
 import numpy as np
 
+from sevens_agents import ARCHETYPES
+from sevens_agents.registry import MIXED_FIELD
+from sevens_training.evaluation.intervals import Estimate
 from sevens_training.findings.hands import Hands
-from sevens_training.findings.plots import Chart, Panel
+from sevens_training.findings.plots import bar_chart
 from sevens_training.findings.ratios import Ratio, Tally
-from sevens_training.findings.results import SEAT_COUNTS, Results
-from sevens_training.findings.writing import TOO_FEW, Section, table, tokens
+from sevens_training.findings.study import Study
+from sevens_training.findings.writing import TOO_FEW, Finding, leaders, sign, table, tokens
+
+_SIDES = {"left": 1, "right": -1}
+_NEIGHBOUR_TIMES = 10
 
 
-def _names(seats: int) -> list[str]:
+def count_positions(hands: Hands) -> Tally:
     """In the order of the first betting round."""
-    return [*(f"left {steps}" for steps in range(1, seats)), "dealer"]
-
-
-def count(hands: Hands) -> Tally:
     seats, dealers = hands.rules.num_players, hands.records["dealer"]
     return {
-        ("position", name): Ratio.of(
+        (f"left {steps}" if steps < seats else "dealer",): Ratio.of(
             hands.payoffs[np.arange(len(dealers)), (dealers + steps) % seats]
         )
-        for steps, name in enumerate(_names(seats), 1)
+        for steps in range(1, seats + 1)
     }
 
 
-def section(results: Results) -> Section:
-    panels = [
-        Panel(
-            f"Tokens a hand, {seats} seats",
-            _names(seats),
-            {
-                players: [tally["position", name].mean for name in _names(seats)]
-                for players, tally in results.at(seats).items()
-            },
-            in_tokens=True,
-        )
-        for seats in SEAT_COUNTS
-    ]
-    columns = [summary(tally, each.seats) for each, tally in results.tables.items()]
-    labels = ("Best seat", "Worst seat", "Position matters")
-    return Section(
-        "Seat position",
-        [
-            "Seats count leftward from the dealer: left 1 opens the first round, left 2 the "
-            "second, and so on. Position matters if some seat's interval is clear of zero even "
-            "when widened for the number of seats tried.",
-            Chart("positions", "Tokens a hand from each seat", panels),
-            table("", results.tables, zip(labels, *columns, strict=True)),
-        ],
+def count_neighbours(hands: Hands) -> Tally:
+    """What the seat beside an archetype wins, beyond the mean of its other opponents."""
+    others, tally = hands.rules.num_players - 2, Tally()
+    for side, step in _SIDES.items():
+        neighbour = np.roll(hands.payoffs, -step, axis=1)
+        lead = others * neighbour + (neighbour + hands.payoffs)  # All payoffs sum to zero.
+        for number, name in enumerate(ARCHETYPES):
+            is_there = np.asarray(hands.seating == number)
+            tally[name, side] = Ratio.of_counts(lead * is_there, others * is_there)
+    return tally
+
+
+def from_the_dealer(study: Study) -> Finding:
+    means = {name: ratio.mean for (name,), ratio in study.at_own_table(count_positions).items()}
+    return Finding(
+        "Does my place from the dealer matter?",
+        f"Among {study.own_table}, {best_and_worst(means)}.",
+        table(["Seat", "Tokens a hand"], ([name, tokens(each)] for name, each in means.items())),
+        "Left 1 is on the dealer's left and opens the first round; left 2 opens the second, and so "
+        "on. The verdict allows for the number of seats tried.",
+        bar_chart(means, "seat", "tokens a hand"),
     )
 
 
-def summary(tally: Tally, seats: int) -> list[str]:
-    """The best seat, the worst, and whether position matters."""
-    means = {name: mean for name in _names(seats) if (mean := tally["position", name].mean)}
-    if not means:
-        return [TOO_FEW] * 3
-    worst, *_, best = sorted(means, key=lambda name: means[name].value)
-    matters = any(mean.is_clear_of_zero(seats) for mean in means.values())
-    extremes = [f"{name}<br>{tokens(means[name])}" for name in (best, worst)]
-    return [*extremes, "**yes**" if matters else "not shown"]
+def beside_each_archetype(study: Study) -> Finding:
+    tally = study.among(MIXED_FIELD, count_neighbours, times=_NEIGHBOUR_TIMES)
+    means = {f"on the {side} of `{name}`": ratio.mean for (name, side), ratio in tally.items()}
+    rows = [[f"`{name}`", *(tokens(tally[name, s].mean) for s in _SIDES)] for name in ARCHETYPES]
+    return Finding(
+        "Does it matter who sits next to me?",
+        f"Among archetypes, {best_and_worst(means)}.",
+        table(["Neighbour", *(f"Sitting on its {side}" for side in _SIDES)], rows),
+        "Tokens a hand, beyond what the same player's other opponents win, from "
+        f"{study.deals * _NEIGHBOUR_TIMES:,} deals with random seating. By the usual rules, the "
+        "seat on a player's left gets their first pass, of three cards, and bets after them.",
+    )
+
+
+def best_and_worst(means: dict[str, Estimate | None]) -> str:
+    known = {name: mean for name, mean in means.items() if mean}
+    if len(known) < len(means):
+        return TOO_FEW
+    if not any(sign(mean, len(known)) for mean in known.values()):
+        return "these deals show no seat that is better than another"
+    opposites = {name: Estimate.around(-mean.value, mean.margin) for name, mean in known.items()}
+    best, worst = (
+        f"{names[0]} ({tokens(known[names[0]])}{', with others close' * bool(names[1:])})"
+        for names in (leaders(known), leaders(opposites))
+    )
+    return f"yes: in tokens a hand, the best seat is {best} and the worst is {worst}"

@@ -1,32 +1,15 @@
 """Shares and means over seats or cards, with 95% intervals that take the deal as the sample."""
 
-import math
 from dataclasses import astuple, dataclass
-from statistics import NormalDist
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from sevens_training.evaluation.intervals import Moments
+from sevens_training.evaluation.intervals import Estimate, Moments, Z, wilson
 
 MIN_DEALS = 30
 """With fewer deals no estimate is given, since its interval could not be trusted."""
-_Z = NormalDist().inv_cdf(0.975)
-
-
-class Estimate(NamedTuple):
-    value: float
-    low: float
-    high: float
-
-    @property
-    def margin(self) -> float:
-        return max(self.value - self.low, self.high - self.value)
-
-    def is_clear_of_zero(self, comparisons: int) -> bool:
-        """Whether the interval excludes zero after a Bonferroni correction."""
-        return abs(self.value) > self.margin * NormalDist().inv_cdf(1 - 0.025 / comparisons) / _Z
 
 
 @dataclass(frozen=True)
@@ -67,8 +50,7 @@ class Ratio:
             + self.total**2 * self.trial_squares
         )
         margin = Moments(self.deals, 0, squares).margin * self.deals / self.trials**2
-        value = self.total / self.trials
-        return Estimate(value, value - margin, value + margin)
+        return Estimate.around(self.total / self.trials, margin)
 
     @property
     def share(self) -> Estimate | None:
@@ -76,10 +58,7 @@ class Ratio:
         if (plain := self.mean) is None:
             return None
         share, spread = plain.value, plain.value * (1 - plain.value)
-        shrinkage = plain.margin**2 / spread if spread else _Z**2 / self.deals
-        middle = (share + shrinkage / 2) / (1 + shrinkage)
-        half = math.sqrt(shrinkage * spread + shrinkage**2 / 4) / (1 + shrinkage)
-        return Estimate(share, min(middle - half, share), max(middle + half, share))
+        return wilson(share, plain.margin**2 / spread if spread else Z**2 / self.deals)
 
 
 Tally: TypeAlias = dict[tuple[str, ...], Ratio]

@@ -1,33 +1,31 @@
-"""How much of a policy's edge comes from each phase of a hand."""
+"""What a policy's skills are worth, found by taking one away at a time."""
 
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from sevens_agents import Policy, PolicyWithMemory, load_policy
+from sevens_agents import Policy, PolicyWithMemory, Style, load_policy
+from sevens_agents.registry import MIXED_FIELD, load_field
 from sevens_env import ObservationLayout, Rules
 from sevens_env.engine.state import Phase
 from sevens_env.runtime.kernels import Floats, Ints, Masks
 from sevens_training.findings.hands import Deals
-from sevens_training.findings.plots import Chart, Panel
 from sevens_training.findings.ratios import Ratio, Tally
-from sevens_training.findings.results import OUR_RULES, Results
-from sevens_training.findings.writing import TOO_FEW, Section, table, tokens
+from sevens_training.findings.study import Study
+from sevens_training.findings.writing import TOO_FEW, Finding, leaders, listed, sign, table, tokens
 
 SUBSTITUTE = "reader"
 _PHASES = {
     phase.name.lower(): phase
     for phase in (Phase.PASSING, Phase.ORDERING, Phase.BETTING, Phase.DECLARING)
 }
-_ALL = "all four"
 
 
-class PhaseSwap:
-    """Plays as `policy`, except in one phase. The substitute must have no memory."""
+class _Changed:
+    """Wraps a policy, and passes on what one with memory must be told."""
 
-    def __init__(self, policy: Policy, substitute: Policy, phase: Phase, rules: Rules) -> None:
-        self._policy, self._stand_in, self._phase = policy, substitute, phase
-        self._layout = ObservationLayout(rules)
+    def __init__(self, policy: Policy, rules: Rules) -> None:
+        self._policy, self._layout = policy, ObservationLayout(rules)
 
     def locate(self, tables: Ints, seats: Ints) -> None:
         self._tables, self._seats = tables, seats
@@ -35,6 +33,25 @@ class PhaseSwap:
     def end_episodes(self, tables: Ints) -> None:
         if isinstance(self._policy, PolicyWithMemory):
             self._policy.end_episodes(tables)
+
+
+class ForgetsPasses(_Changed):
+    """Plays as `policy`, but is never told which cards it sent or received."""
+
+    def act(self, observation: Floats, action_mask: Masks, rng: np.random.Generator) -> Ints:
+        fields = self._layout.split(observation := observation.copy())
+        fields["sent"][:] = fields["received"][:] = 0
+        if isinstance(self._policy, PolicyWithMemory):
+            self._policy.locate(self._tables, self._seats)
+        return self._policy.act(observation, action_mask, rng)
+
+
+class PhaseSwap(_Changed):
+    """Plays as `policy`, except in one phase. The substitute must have no memory."""
+
+    def __init__(self, policy: Policy, substitute: Policy, phase: Phase, rules: Rules) -> None:
+        super().__init__(policy, rules)
+        self._stand_in, self._phase = substitute, phase
 
     def act(self, observation: Floats, action_mask: Masks, rng: np.random.Generator) -> Ints:
         swapped = self._layout.split(observation)["phase"][:, self._phase] > 0
@@ -47,68 +64,73 @@ class PhaseSwap:
         return actions
 
 
-def swaps(policy: Policy, rules: Rules) -> dict[str, Policy]:
-    substitute = load_policy(SUBSTITUTE, rules)
-    players: dict[str, Policy] = {
-        name: PhaseSwap(policy, substitute, phase, rules) for name, phase in _PHASES.items()
-    }
-    return players | {_ALL: substitute}
-
-
-def count(
-    rules: Rules,
+def costs(
+    study: Study,
     field: Sequence[Policy],
     policy: Policy,
-    swapped: Mapping[str, Policy],
-    deals: Deals,
+    changed: Mapping[str, Policy],
+    times: int = 1,
 ) -> Tally:
-    """The policy's payoff as the lone seat, and what each swap costs on the same deals."""
-    own = deals.play(rules, field, policy).payoffs[:, 0]
-    tally: Tally = {("edge",): Ratio.of(own)}
-    for name, player in swapped.items():
-        tally["cost", name] = Ratio.of(own - deals.play(rules, field, player).payoffs[:, 0])
-    return tally
+    """The policy's payoff as the lone seat, and what each change costs on the same deals."""
+
+    def count(deals: Deals) -> Tally:
+        own = deals.play(study.rules, field, policy).payoffs[:, 0]
+        return {("edge",): Ratio.of(own)} | {
+            ("cost", name): Ratio.of(own - deals.play(study.rules, field, player).payoffs[:, 0])
+            for name, player in changed.items()
+        }
+
+    return study.total(count, times)
 
 
-def section(results: Results) -> Section:
-    edges, names = results.edges[OUR_RULES], [*_PHASES, _ALL]
-    panels = [
-        Panel(
-            f"Tokens a hand lost by the swap, {seats} seats",
-            names,
-            {results.name: [tally["cost", name].mean for name in names]},
-            in_tokens=True,
-        )
-        for seats, tally in edges.items()
-    ]
-    rows = [
-        [
-            str(seats),
-            tokens(tally["edge",].mean),
-            *(tokens(tally["cost", name].mean) for name in names),
-            costliest(tally),
-        ]
-        for seats, tally in edges.items()
-    ]
-    return Section(
-        f"The {results.name}'s edge, by phase",
-        [
-            f"The edge is the {results.name}'s tokens a hand as the lone seat among archetypes. "
-            f"{'The same' if results.duplicate else 'Other'} deals are then played with "
-            f"`{SUBSTITUTE}` taking over one phase, and each "
-            "column is what that costs. The costs need not add up: a phase is worth most beside "
-            "the play that it was learned with.",
-            table("Seats", ["Edge", *map(str.capitalize, names), "Costliest"], rows),
-            Chart("phases", "Tokens a hand lost by swapping each phase", panels),
-        ],
+def by_phase(study: Study) -> Finding:
+    rules, substitute = study.rules, load_policy(SUBSTITUTE, study.rules)
+    swaps = {name: PhaseSwap(study.policy, substitute, at, rules) for name, at in _PHASES.items()}
+    tally = costs(study, load_field(MIXED_FIELD, rules), study.policy, swaps)
+    lost = {name: tally["cost", name].mean for name in swaps}
+    first, *close = leaders(lost) or [TOO_FEW]
+    if not sign(lost.get(first), len(lost)) > 0:
+        verdict = "these deals do not show which part of its play matters most"
+    elif close:
+        verdict = f"it owes the most to its {listed([first, *close], 'or')}, too close to call"
+    else:
+        verdict = f"it owes the most to its {first}"
+    return Finding(
+        "Where is the skill: in passing, ordering, betting or declaring?",
+        f"The {study.name} makes {tokens(tally['edge',].mean)} tokens a hand among archetypes, "
+        f"and {verdict}.",
+        table(
+            ["Phase", "Tokens a hand lost"], ([name, tokens(each)] for name, each in lost.items())
+        ),
+        f"The {study.name} has one seat, and the archetype `{SUBSTITUTE}` takes over one phase at "
+        "a time. The losses need not add up: a phase is worth most beside the play that it was "
+        "learned with.",
     )
 
 
-def costliest(tally: Tally) -> str:
-    """The phase that costs the most, with any whose intervals overlap its own."""
-    costs = {name: cost for name in _PHASES if (cost := tally["cost", name].mean)}
-    if not costs:
-        return TOO_FEW
-    floor = max(cost.low for cost in costs.values())
-    names = [name for name, cost in costs.items() if cost.high >= floor]
-    return f"**{' or '.join(names)}**" if floor > 0 else "none shown"
+def knowing_the_passes(study: Study) -> Finding:
+    rules, field = study.rules, load_field(MIXED_FIELD, study.rules)
+    forgetful = {"": ForgetsPasses(study.policy, rules)}
+    reader, careless = (
+        load_policy(each, rules) for each in (SUBSTITUTE, Style.of(SUBSTITUTE, reads_passes=0))
+    )
+    tallies = {
+        f"the {study.name} among {study.own_table}": costs(
+            study, [study.policy], study.policy, forgetful
+        ),
+        f"the {study.name} among archetypes": costs(study, field, study.policy, forgetful),
+        f"`{SUBSTITUTE}` among archetypes": costs(study, field, reader, {"": careless}, times=5),
+    }
+    worth = {who: tally["cost", ""].mean for who, tally in tallies.items()}
+    clauses = [
+        f"{tokens(mean)} to {who}" + " (which may be nothing)" * (not sign(mean))
+        for who, mean in worth.items()
+    ]
+    return Finding(
+        "What is it worth to remember the passes?",
+        f"In tokens a hand, it is worth {listed(clauses)}.",
+        table(["Player", "Tokens a hand"], ([who, tokens(mean)] for who, mean in worth.items())),
+        f"One seat plays with and without the record of the cards that it sent and received. The "
+        f"{study.name} did not learn to play without it, so a player who had would lose less. "
+        f"`{SUBSTITUTE}` uses only what it received, to guess each sender's side.",
+    )

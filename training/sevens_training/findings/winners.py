@@ -4,35 +4,25 @@ import numpy as np
 
 from sevens_env.hands import values as v
 from sevens_env.runtime.kernels import Ints
-from sevens_training.findings.hands import SIX_FOUR, Flags, Hands
-from sevens_training.findings.plots import Chart, Panel
+from sevens_training.findings.hands import SIX_FIVE, SIX_FOUR, Flags, Hands, five_of
 from sevens_training.findings.ratios import Ratio, Tally
-from sevens_training.findings.results import SEAT_COUNTS, Results
-from sevens_training.findings.writing import Section, share_table
+from sevens_training.findings.study import Study
+from sevens_training.findings.writing import Finding, percent, table
 
 # Each kind of hand, best first, with the worst value that it takes in.
 _KINDS = {
     "high": {
-        "five aces": v.FIVE_OF_A_KIND << v.CATEGORY_SHIFT | 0xEEEEE,
-        "five of another rank": v.FIVE_OF_A_KIND << v.CATEGORY_SHIFT,
+        "five aces": five_of("A"),
+        "five of another rank": five_of("2"),
         "straight flush": v.STRAIGHT_FLUSH << v.CATEGORY_SHIFT,
         "four of a kind": v.FOUR_OF_A_KIND << v.CATEGORY_SHIFT,
         "less": 0,
     },
     "low": {
         "six-four": SIX_FOUR,
-        "six-five": 0x6FFFF,
-        "other unpaired": 0xFFFFF,
-        "a pair or worse": v.NO_LOW,
+        "six-five": SIX_FIVE,
+        "worse": v.NO_LOW,
     },
-}
-_ROWS = {
-    "Deals with a showdown": ("showdowns",),
-    "Seats that stay for it": ("declarers",),
-    "Highs won by five aces": ("winner", "high", "five aces"),
-    "Lows won by a six-four": ("winner", "low", "six-four"),
-    "Highs that are shared": ("shared", "high"),
-    "Lows that are shared": ("shared", "low"),
 }
 
 
@@ -44,34 +34,49 @@ def winning_hands(hands: Hands, side: str) -> tuple[Ints, Flags]:
 
 
 def count(hands: Hands) -> Tally:
+    high, was_won = winning_hands(hands, "high")
+    six_fours = (hands.low == SIX_FOUR) & hands.going_low
     tally: Tally = {
-        ("showdowns",): Ratio.of(hands.declared.any(1)),
-        ("declarers",): Ratio.of(hands.declared),
+        ("fives",): Ratio.of(high >= five_of("2"), was_won),
+        ("six-four ties",): Ratio.of(hands.matched_low(), six_fours),
     }
     for side, sign in (("high", -1), ("low", 1)):
         values, was_won = winning_hands(hands, side)
         kinds = np.searchsorted([sign * worst for worst in _KINDS[side].values()], sign * values)
-        tally["shared", side] = Ratio.of((hands.seats[f"won_{side}"] > 0).sum(1) > 1, was_won)
         for index, kind in enumerate(_KINDS[side]):
             tally["winner", side, kind] = Ratio.of(kinds == index, was_won)
     return tally
 
 
-def section(results: Results) -> Section:
-    panels = [
-        Panel(
-            f"Winning {side}s, {seats} seats",
-            list(kinds),
-            results.shares(seats, [("winner", side, kind) for kind in kinds]),
-        )
-        for side, kinds in _KINDS.items()
-        for seats in SEAT_COUNTS
-    ]
-    return Section(
-        "What wins",
-        [
-            "The hands that win each side at a showdown. A shared win counts once.",
-            Chart("winners", "Shares of winning highs and lows, by kind of hand", panels),
-            share_table(results, _ROWS),
-        ],
+def high(study: Study) -> Finding:
+    tallies = study.at_both_tables(count)
+    own = next(iter(tallies.values()))
+    return Finding(
+        "What does it take to win high?",
+        f"Among {study.own_table}, five of a kind wins {percent(own['fives',].share)} of the "
+        f"highs, and five aces alone win {percent(own['winner', 'high', 'five aces'].share)}.",
+        _table(tallies, "high"),
+        "Shares of the highs that were won at a showdown. A shared win counts once.",
     )
+
+
+def low(study: Study) -> Finding:
+    tallies = study.at_both_tables(count)
+    own = next(iter(tallies.values()))
+    wins = percent(own["winner", "low", "six-four"].share)
+    return Finding(
+        "What does it take to win low?",
+        f"Among {study.own_table}, a six-four wins {wins} "
+        f"of the lows, and {percent(own['six-four ties',].share)} of the players who go low with "
+        "one meet another.",
+        _table(tallies, "low"),
+        "Shares of the lows that were won at a showdown. A shared win counts once.",
+    )
+
+
+def _table(tallies: dict[str, Tally], side: str) -> str:
+    rows = [
+        [kind, *(percent(tally["winner", side, kind].share) for tally in tallies.values())]
+        for kind in _KINDS[side]
+    ]
+    return table([f"Winning {side}", *tallies], rows)

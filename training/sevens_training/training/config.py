@@ -14,11 +14,10 @@ from sevens_agents.neural.seatwise.fields import MAX_WIDTH
 from sevens_agents.registry import CHAMPION, FIRST_CHAMPION, MIXED_FIELD
 from sevens_env import GAMES, Rules, SevensError, game_rules
 from sevens_env.errors import one_of
-from sevens_env.files import parse_toml, user_path
+from sevens_env.files import parse_settings, settings_bytes, user_path, with_plain_keys
 
 FORMAT_VERSION = 2
 """Version 1 had fewer settings, and their defaults are what it did."""
-MAX_FILE_BYTES = 100_000
 
 _POLICY_ITERATION = {
     "network": "seatwise",
@@ -50,8 +49,8 @@ class TrainConfig(pydantic.BaseModel, frozen=True, extra="forbid", use_attribute
     rules: dict[str, Any] = {}
     """Rule options."""
     method: Literal["ppo", "policy_iteration"] = "ppo"
-    """Masked PPO, or policy iteration on the values of played-out choices, which goes on improving
-    for far longer. The latter has defaults of its own for most settings."""
+    """Masked PPO, or policy iteration on the values of played-out choices, which made the
+    champions. The latter has defaults of its own for most settings."""
     seed: Annotated[int, Field(ge=0, lt=2**63)] = 0
     """Chooses the first weights and all the deals."""
     steps: Count = 4_000_000
@@ -121,7 +120,7 @@ class TrainConfig(pydantic.BaseModel, frozen=True, extra="forbid", use_attribute
     and policy iteration plays with it."""
     final_average: Share = 0.0
     """In policy iteration: the saved policy is the mean of the weights over this last share of the
-    run. Self-play circles around good play, and the mean is nearer the middle."""
+    run. It is meant to even out the cycles of self-play."""
 
     keep_every: Count | None = None
     """Keep a copy of the policy after every so many decisions, in the run's `policies` folder."""
@@ -264,16 +263,11 @@ def _fault(error: Any) -> str:
 
 def read_config(path: str | os.PathLike[str]) -> TrainConfig:
     """The config in a TOML file. What it leaves out keeps its default."""
-    with user_path(path).open("rb") as file:
-        return parse_config(file.read(MAX_FILE_BYTES + 1), user_path(path))
+    return parse_config(settings_bytes(path), user_path(path))
 
 
 def parse_config(contents: bytes, path: Path) -> TrainConfig:
-    if len(contents) > MAX_FILE_BYTES:
-        raise SevensError(
-            f"{path} is too large for a config: the limit is {MAX_FILE_BYTES:,} bytes"
-        )
-    settings = _with_plain_keys(parse_toml(contents, path), path)
+    settings = parse_settings(contents, path, "a config")
     if "format_version" in settings:
         # A stored config is complete. What it does not name did not exist when its run began.
         settings = {"processes": None, "balance_tables": False} | settings
@@ -288,7 +282,7 @@ def parse_config(contents: bytes, path: Path) -> TrainConfig:
             if name in settings
         }
     if isinstance(rules := settings.get("rules"), dict):
-        settings["rules"] = _with_plain_keys(rules, path)
+        settings["rules"] = with_plain_keys(rules, path)
     for name in ("game", "method", "network"):
         if isinstance(value := settings.get(name), str) and ":" not in value:
             settings[name] = value.lower()
@@ -300,13 +294,3 @@ def _with_first_champion(names: Any) -> Any:
     if isinstance(names, list):
         return [FIRST_CHAMPION if name == CHAMPION else name for name in names]
     return FIRST_CHAMPION if names == CHAMPION else names
-
-
-def _with_plain_keys(table: dict[str, Any], path: Path) -> dict[str, Any]:
-    """Keys may be in any letter case, and have hyphens as the flags do."""
-    plain = {}
-    for key, value in table.items():
-        if (name := key.lower().replace("-", "_")) in plain:
-            raise SevensError(f"{path}: {name} is given twice")
-        plain[name] = value
-    return plain

@@ -9,6 +9,8 @@ from pathlib import Path
 import sevens_agents
 import sevens_env
 import sevens_training
+from sevens_agents.archetypes import SCRIPTED
+from sevens_agents.archetypes.policy import ScriptedPolicy
 from sevens_agents.neural.custom import CustomNetwork
 from sevens_agents.neural.networks import PolicyNetwork
 from sevens_agents.neural.policy import TrainedPolicy
@@ -29,12 +31,14 @@ def software_fingerprints() -> dict[str, str]:
 
 
 def policy_fingerprint(name: str, policy: Policy) -> str:
-    """A digest of a policy's weights, and of the user's modules that name it and define it."""
+    """A digest of a policy's weights or style, and of the user's modules behind it."""
     named = name.partition(":")[0].removesuffix(".py") if ":" in name else ""
     contents = [_source(named), _source(type(policy).__module__)]
     if isinstance(policy, TrainedPolicy):
         contents.append(_network_source(policy.network))
         contents += [each.numpy().tobytes() for each in policy.network.state_dict().values()]
+    elif isinstance(policy, ScriptedPolicy) and name not in SCRIPTED:
+        contents.append(repr(policy.style).encode())
     return _digest(contents)
 
 

@@ -15,6 +15,7 @@ from sevens_agents.neural.tensor_file import read_tensor_file, write_tensor_file
 from sevens_agents.registry import POLICY_FILE
 from sevens_env import SevensError
 from sevens_env.files import user_path, write_atomically
+from sevens_training.evaluation.tournament import KEPT_POLICIES
 from sevens_training.training.config import TrainConfig, parse_config, read_config
 from sevens_training.training.learner import Learner
 from sevens_training.training.metrics import Figures, read_metrics
@@ -41,7 +42,7 @@ class RunFolder:
         self.checkpoint_file = path / "checkpoint.safetensors"
         self.fingerprints_file = path / "fingerprints.json"
         self.policy_file = path / POLICY_FILE
-        self.kept_policies = path / "policies"
+        self.kept_policies = path / KEPT_POLICIES
 
     @classmethod
     def create(cls, path: str | os.PathLike[str] | None, config: TrainConfig) -> "RunFolder":

@@ -1,3 +1,5 @@
+import itertools
+
 import pytest
 import torch
 
@@ -18,6 +20,25 @@ def test_a_stopped_run_goes_on_bit_for_bit(tmp_path):
     assert learned(resume(tmp_path / "cut").folder) == learned(whole.folder)
     folds = [line["play/folds_per_episode"] for line in learned(whole.folder)[2]]
     assert folds[0] == 0 < folds[-1]
+
+
+def test_the_saved_policy_is_the_mean_of_the_last_ones_made_warmer(tmp_path):
+    plain, averaged = (
+        train(
+            TrainConfig(**SMALL, game="spit", steps=150, keep_every=1, final_average=share),
+            tmp_path / str(share),
+        )
+        for share in (0, 0.6)
+    )
+    kept = sorted(plain.folder.glob("policies/*"))
+    late = [now for before, now in itertools.pairwise(kept) if int(before.stem) > 0.4 * 150]
+    weights = [load_policy(path, "spit").network.state_dict() for path in late]
+    assert 1 < len(late) < len(kept)
+    expected = {name: torch.stack([each[name] for each in weights]).mean(0) for name in weights[0]}
+    expected["temperatures"] *= 1.7
+    torch.testing.assert_close(
+        dict(load_policy(averaged.folder, "spit").network.state_dict()), expected
+    )
 
 
 def test_ppo_can_start_from_its_policy(tmp_path):

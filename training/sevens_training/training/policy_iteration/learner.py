@@ -26,7 +26,7 @@ _DIFFERENCE_WEIGHTS = {Stage.PASSING: 30.0, Stage.ORDERING: 30.0, Stage.BETTING:
 _TEMPERATURE_SHARES = {Stage.PASSING: 0.2, Stage.ORDERING: 0.5, Stage.BETTING: 1.0}
 """A hand has many picks, and little reason to mix its passes."""
 _MEAN_TEMPERATURE = 1.7
-"""At this multiple of their temperature, the mean of some networks plays most like a mix of them."""
+"""So many times warmer, the mean of some networks plays most like a mixture of them."""
 
 
 class Examples(NamedTuple):

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sevens_agents.neural.networks import draw
 from sevens_agents.neural.seatwise import compiled
 from sevens_agents.neural.seatwise.fields import NUM_CHOICES, SLOTS
 from sevens_agents.neural.seatwise.network import SeatwiseNetwork
@@ -76,9 +77,7 @@ class LearnerSeat:
 
     def sample(self, chances: Floats, which: Ints, rng: np.random.Generator) -> Ints:
         """A choice at each table, drawn with its common random number."""
-        reached = chances.cumsum(axis=1, dtype=np.float64)
-        drawn = self.loop.generator(which, rng).random((len(which), 1)) * reached[:, -1:]
-        return np.asarray((reached > drawn).argmax(axis=1))
+        return draw(chances.cumsum(axis=1, dtype=np.float64), self.loop.generator(which, rng))
 
     def trace_decay(self, decisions: Decisions) -> Floats:
         """λ on arriving at each decision.

@@ -1,0 +1,149 @@
+"""`sevens table`."""
+
+import csv as csv_format
+import io
+from collections.abc import Sequence
+from dataclasses import asdict
+from json import dumps
+from typing import Annotated, Literal
+
+import tyro
+from rich import box
+from rich.table import Table
+
+from sevens_agents.registry import field_members
+from sevens_cli import options
+from sevens_cli.output import console, notice, printable, progress_bar
+from sevens_env import SevensError
+from sevens_env.files import write_atomically
+from sevens_training import HomeGame, play_table, start_workers
+from sevens_training.evaluation.home_game import rules_for_seats
+from sevens_training.evaluation.pictures import home_game_png
+
+
+def run(
+    policies: Annotated[tuple[str, ...], tyro.conf.arg(metavar="POLICY ...")],
+    /,
+    names: tuple[str, ...] = (),
+    variant: options.Variant = options.NO_VARIANT,
+    hands: int = 60,
+    evenings: int = 1000,
+    when_broke: Literal["leave", "rebuy"] = "leave",
+    seed: int = 0,
+    processes: options.Processes = None,
+    workers: options.OptionalWorkers = None,
+    ray_address: options.RayAddress = None,
+    json: options.AsJson = False,
+    csv: Annotated[options.UserPath | None, tyro.conf.arg(metavar="FILE.csv")] = None,
+    picture: Annotated[options.UserPath | None, tyro.conf.arg(metavar="FILE.png")] = None,
+) -> None:
+    """Seat policies round a table for many evenings, and report who wins, and from whom.
+
+    Args:
+        policies: One for each seat, clockwise; "archetypes" fills five seats.
+        names: What to call the players, one for each seat.
+        hands: Hands in an evening.
+        evenings: Evenings to play, each from fresh stacks.
+        when_broke: Whether a player with no chips leaves, or buys the starting stack again.
+        seed: Chooses the deals.
+        csv: Also write a row for each seat to this file.
+        picture: Also draw the results in this file.
+    """
+    specs = list(map(str, field_members(policies)))
+    for flag, count in (("--names", len(names)), ("--num-players", variant.num_players)):
+        if count and count != len(specs):
+            raise SevensError(f"{flag} is for {count} seats, and {len(specs)} policies are seated")
+    rules, players = rules_for_seats(variant.parsed(), len(specs)), list(names or specs)
+    options.check_output("--csv", csv, ".csv")
+    options.check_output("--picture", picture, ".png")
+    with start_workers(workers or 0, ray_address) as pool, progress_bar("Playing") as report:
+        result = play_table(
+            specs,
+            game=rules,
+            hands=hands,
+            evenings=evenings,
+            when_broke=when_broke,
+            seed=seed,
+            workers=pool,
+            processes=options.cores_to_use(processes, workers),
+            on_progress=report,
+        )
+    if json:
+        asked = {"game": rules.game, "rules": rules.options, "hands": hands, "evenings": evenings}
+        totals = {name: getattr(result, name) for name in _TOTALS}
+        seats = [
+            {"policy": spec, "name": name} | asdict(seat)
+            for spec, name, seat in zip(specs, players, result.seats, strict=True)
+        ]
+        print(dumps(asked | {"when_broke": when_broke, "seed": seed, "seats": seats} | totals))
+    else:
+        out, (low, high) = console(), result.any_broke_ci95
+        out.print(f"{rules.game}, {evenings:,} evenings of {hands:,} hands, with 95% intervals")
+        out.print(_winnings(result, players, hands))
+        out.print("Tokens a hand that each row wins from each seat")
+        out.print(_payments(result))
+        out.print(
+            f"Someone went broke in {result.any_broke_rate:.0%} of evenings ({low:.0%} to "
+            f"{high:.0%}). A broke player {when_broke}s."
+        )
+    if csv:
+        write_atomically(csv, _as_csv(result, specs, players))
+        notice(f"Wrote {csv}")
+    if picture:
+        write_atomically(picture, home_game_png(result, list(map(printable, players))))
+        notice(f"Wrote {picture}")
+
+
+_TOTALS = ("any_broke_rate", "any_broke_ci95", "hands_played")
+
+
+def _winnings(result: HomeGame, names: Sequence[str], hands: int) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    table.add_column("seat", justify="right", no_wrap=True)
+    table.add_column("player", overflow="fold")
+    for heading in ("tokens\na hand", "interval", "tokens an\nevening", "goes\nbroke", "interval"):
+        table.add_column(heading, justify="right", no_wrap=True)
+    for number, (name, seat) in enumerate(zip(names, result.seats, strict=True)):
+        table.add_row(
+            str(number),
+            printable(name),
+            f"{seat.tokens_per_hand:+.2f}",
+            "{:+.2f} to {:+.2f}".format(*seat.ci95),
+            f"{seat.tokens_per_hand * hands:+,.0f}",
+            f"{seat.broke_rate:.0%}",
+            "{:.0%} to {:.0%}".format(*seat.broke_ci95),
+        )
+    return table
+
+
+def _payments(result: HomeGame) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    for heading in ("seat", *(f"from {seat}" for seat in range(len(result.seats)))):
+        table.add_column(heading, justify="right", overflow="fold")
+    for number, seat in enumerate(result.seats):
+        pairs = zip(seat.wins_from, seat.wins_from_ci95, strict=True)
+        cells = [f"{mean:+.2f}\n±{(high - low) / 2:.2f}" for mean, (low, high) in pairs]
+        cells[number] = "-"
+        table.add_row(str(number), *cells)
+    return table
+
+
+def _as_csv(result: HomeGame, specs: Sequence[str], names: Sequence[str]) -> bytes:
+    """With a byte-order mark, without which Excel would not read it as UTF-8."""
+    text = io.StringIO()
+    writer = csv_format.writer(text)
+    measures = ["tokens_per_hand", "broke_rate", *(f"wins_from_{n}" for n in range(len(specs)))]
+    ends = ("", "_low", "_high")
+    writer.writerow(["seat", "name", "policy", *(each + end for each in measures for end in ends)])
+    for number, seat in enumerate(result.seats):
+        means = seat.tokens_per_hand, seat.broke_rate, *seat.wins_from
+        intervals = seat.ci95, seat.broke_ci95, *seat.wins_from_ci95
+        figures = [x for mean, ci95 in zip(means, intervals, strict=True) for x in (mean, *ci95)]
+        writer.writerow([number, _as_text(names[number]), _as_text(specs[number]), *figures])
+    return text.getvalue().encode("utf-8-sig")
+
+
+def _as_text(name: str) -> str:
+    """A spreadsheet would run a cell that starts like a formula."""
+    name = printable(name)
+    return f"'{name}" if name.lstrip().startswith(("=", "+", "-", "@")) else name

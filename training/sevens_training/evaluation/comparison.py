@@ -1,0 +1,77 @@
+"""Whether one policy is really better than another: their difference on the same deals."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from sevens_agents import load_policy
+from sevens_agents.registry import MIXED_FIELD, FieldSpec, PolicySpec, field_members
+from sevens_env import Rules
+from sevens_env.errors import one_of, whole_number
+from sevens_env.runtime.kernels import Ints
+from sevens_env.runtime.setup import MAX_SEED
+from sevens_training.copies import can_repeat_deals
+from sevens_training.evaluation.hands import single_hands
+from sevens_training.evaluation.intervals import Moments
+from sevens_training.evaluation.placement import choose_workers
+from sevens_training.evaluation.scores import Evaluation, paired_matches, play_matches
+from sevens_training.workers import Workers
+
+_MARGINS_TO_SETTLE = (1.96 + 0.84) / 1.96
+"""A true difference of so many margins is found in four matches out of five."""
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """The result of `compare_policies`."""
+
+    difference: float
+    """The first policy's tokens a hand, less the second's."""
+    ci95: tuple[float, float]
+    """The 95% confidence interval of that difference."""
+    hands_to_settle: int | None
+    """If the interval holds zero: the hands with which a new match would settle the question four
+    times in five, were the true difference as measured. None if it is settled, or exactly zero."""
+    first: Evaluation
+    """The first policy's own score."""
+    second: Evaluation
+    """The second policy's own score."""
+
+
+def compare_policies(
+    first: PolicySpec,
+    second: PolicySpec,
+    against: FieldSpec = MIXED_FIELD,
+    *,
+    game: str | Rules = "passing",
+    hands: int = 20_000,
+    seed: int = 0,
+    duplicate: bool = True,
+    workers: Workers | None = None,
+    processes: int | None = 1,
+    on_progress: Callable[[float], object] | None = None,
+) -> Comparison:
+    """Score two policies against one field, with the same deals, seating and random numbers.
+
+    The arguments are those of `evaluate_policy`, and each policy plays `hands` hands. Without
+    `duplicate` no deal is played twice, so the two get different deals.
+    """
+    rules, specs = single_hands(game), [first, second, *field_members(against)]
+    one, other, *field = policies = [load_policy(spec, rules) for spec in specs]
+    duplicate = one_of("duplicate", duplicate, (True, False)) and can_repeat_deals(policies)
+    seed = whole_number("seed", seed, 0, MAX_SEED)
+    matches = paired_matches(rules, [[one, *field], [other, *field]], hands, seed, duplicate)
+    workers = choose_workers(workers, processes, rules, specs, policies, self_contained=duplicate)
+    by_deal = Moments()
+
+    def add(winnings: Ints) -> None:
+        nonlocal by_deal
+        by_deal += Moments.of(winnings[0] - winnings[1])
+
+    scores = play_matches(matches, workers, on_progress, add)
+    played, most = scores[0].hands, rules.num_players * rules.stack
+    difference, low, high = by_deal.estimate(per=played // by_deal.count).clipped(-most, most)
+    needed = None
+    if difference and low <= 0 <= high:
+        needed = math.ceil(played * (_MARGINS_TO_SETTLE * (high - low) / 2 / difference) ** 2)
+    return Comparison(difference, (low, high), needed, *scores)

@@ -1,0 +1,131 @@
+"""What each seat of a home game wins over many evenings, and from whom."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+
+from sevens_agents import load_policy
+from sevens_agents.registry import PolicySpec, field_members
+from sevens_env import Rules, SevensError, game_rules
+from sevens_env.errors import one_of, warn, whole_number
+from sevens_env.rules.options import at_table_size
+from sevens_env.runtime.kernels import Ints
+from sevens_env.runtime.setup import MAX_SEED
+from sevens_training.evaluation.evenings import EVENINGS_PER_JOB, Evenings, Plan, play_evenings
+from sevens_training.evaluation.intervals import Estimate, mean_of, share_of
+from sevens_training.evaluation.placement import choose_workers
+from sevens_training.workers import Workers
+
+MAX_EVENINGS, MAX_HANDS_AN_EVENING = 100_000, 10_000
+
+
+@dataclass(frozen=True)
+class SeatResult:
+    """One seat of a `HomeGame`. Every interval takes the evening as its sample."""
+
+    tokens_per_hand: float
+    """An evening's mean winnings, divided by its planned hands."""
+    ci95: tuple[float, float]
+    """The 95% confidence interval of that mean."""
+    broke_rate: float
+    """The share of evenings in which it lost all its chips at least once."""
+    broke_ci95: tuple[float, float]
+    """The 95% interval of that share."""
+    wins_from: tuple[float, ...]
+    """By seat: net tokens a hand from that player. They add up to `tokens_per_hand`."""
+    wins_from_ci95: tuple[tuple[float, float], ...]
+    """The 95% interval of each."""
+
+
+@dataclass(frozen=True, eq=False)
+class HomeGame:
+    """The result of `play_table`."""
+
+    seats: tuple[SeatResult, ...]
+    """From seat 0 clockwise."""
+    any_broke_rate: float
+    """The share of evenings in which someone went broke."""
+    any_broke_ci95: tuple[float, float]
+    """The 95% interval of that share."""
+    hands_played: int
+    """In all the evenings. One ends early when a single player is left."""
+    checkpoints: Ints = field(repr=False)
+    """Up to 21 counts of hands, from 0 to a whole evening."""
+    winnings: Ints = field(repr=False)
+    """By evening, checkpoint and seat: the stack, less all that was bought."""
+
+
+def play_table(
+    policies: Sequence[PolicySpec],
+    *,
+    game: str | Rules = "passing",
+    hands: int = 60,
+    evenings: int = 1000,
+    when_broke: Literal["leave", "rebuy"] = "leave",
+    seed: int = 0,
+    workers: Workers | None = None,
+    processes: int | None = 1,
+    on_progress: Callable[[float], object] | None = None,
+) -> HomeGame:
+    """Seat policies round one table, for evenings in which stacks carry over and the deal moves.
+
+    Args:
+        policies: One for each seat, clockwise, as `load_policy` takes them. "archetypes" fills
+            five seats. Their number sets the size of the table.
+        game: A game's name, or its `Rules`. Everyone starts each evening with its `stack`.
+        hands: Hands in an evening, up to 10,000.
+        evenings: How many evenings, up to 100,000.
+        when_broke: Whether a player with no chips leaves, or buys the starting stack again.
+        seed: Chooses the deals, the first dealers and the policies' random numbers.
+        workers: From `start_workers`. They do not change the result.
+        processes: As in `evaluate_policy`.
+        on_progress: Called with the share of the evenings that is done.
+    """
+    specs = field_members(policies)
+    rules = rules_for_seats(game_rules(game), len(specs))
+    plan = Plan(
+        rules,
+        [load_policy(spec, rules) for spec in specs],
+        whole_number("hands", hands, 1, MAX_HANDS_AN_EVENING),
+        whole_number("evenings", evenings, 1, MAX_EVENINGS),
+        one_of("when_broke", when_broke, ("leave", "rebuy")) == "rebuy",
+        whole_number("seed", seed, 0, MAX_SEED),
+    )
+    workers = choose_workers(workers, processes, rules, specs, plan.policies, self_contained=False)
+    jobs, parts = range(0, plan.evenings, EVENINGS_PER_JOB), []
+    for part in workers.map(play_evenings, plan, jobs):
+        parts.append(part)
+        if on_progress:
+            on_progress(len(parts) / len(jobs))
+    return _summary(plan, Evenings._make(map(np.concatenate, zip(*parts, strict=True))))
+
+
+def rules_for_seats(rules: Rules, seats: int) -> Rules:
+    """The rules for single hands among so many players."""
+    if not rules.min_players <= seats <= rules.max_players:
+        raise SevensError(
+            f"{rules.game} seats {rules.min_players} to {rules.max_players} players, not {seats}: "
+            "name one policy for each seat"
+        )
+    if rules.hands > 1:
+        warn(f"the rule hands={rules.hands} is left out: an evening has its own number of hands")
+    return at_table_size(rules, seats).with_options(hands=1)
+
+
+def _summary(plan: Plan, played: Evenings) -> HomeGame:
+    def per_hand(by_evening: np.typing.ArrayLike) -> Estimate:
+        most = plan.rules.stack * (len(plan.policies) - 1)
+        return mean_of(np.divide(by_evening, plan.hands)).clipped(-most, most)
+
+    seats, net = [], played.payments - played.payments.transpose(0, 2, 1)
+    for seat in range(len(plan.policies)):
+        won, broke = per_hand(played.winnings[:, -1, seat]), share_of(played.went_broke[:, seat])
+        others = [per_hand(each) for each in net[:, :, seat].T]
+        means, intervals = zip(*((each.value, each.ci95) for each in others), strict=True)
+        seats.append(SeatResult(won.value, won.ci95, broke.value, broke.ci95, means, intervals))
+    anyone, hands = share_of(played.went_broke.any(axis=1)), int(played.hands.sum())
+    return HomeGame(
+        tuple(seats), anyone.value, anyone.ci95, hands, plan.checkpoints, played.winnings
+    )
