@@ -7,9 +7,17 @@ from typing import Literal, get_args
 import tyro
 
 Part = Literal[
-    "release", "commands", "simulation", "startup", "scaling", "training", "processes", "ablations"
+    "release",
+    "commands",
+    "simulation",
+    "startup",
+    "scaling",
+    "training",
+    "processes",
+    "ablations",
+    "advice",
 ]
-SPEED = get_args(Part)[:-1]
+SPEED = get_args(Part)[:-2]
 
 
 def processor() -> str:

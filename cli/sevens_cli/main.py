@@ -30,6 +30,8 @@ COMMANDS = {
     "exploit": "train a best-responder against a policy",
     "findings": "answer questions about the game by simulation",
     "play": "sit at a table in the terminal",
+    "serve": "sit at a table in the browser",
+    "advise": "say what each choice of a decision is worth",
     "hand": "explain a hand's best high and low",
     "replay": "show or convert a hand history",
 }

@@ -42,13 +42,18 @@ def read_hands(path: str | os.PathLike[str]) -> list[HandRecord]:
     """
     path = user_path(path)
     with path.open("rb") as file, located(str(path)):
-        parse, _ = _format_of(path)
-        data = file.read(MAX_FILE_BYTES + 1)
-        if len(data) > MAX_FILE_BYTES:
-            raise SevensError(_TOO_LARGE)
-        if not (hands := parse(data)):
-            raise SevensError("there are no hands in it")
-        return hands
+        _format_of(path.suffix)  # Before reading what may be a pipe that never ends.
+        return parse_hands(file.read(MAX_FILE_BYTES + 1), path.suffix)
+
+
+def parse_hands(data: bytes, ending: str) -> list[HandRecord]:
+    """`read_hands` for the contents of a file with this ending, such as ".jsonl"."""
+    parse, _ = _format_of(ending)
+    if len(data) > MAX_FILE_BYTES:
+        raise SevensError(_TOO_LARGE)
+    if not (hands := parse(data)):
+        raise SevensError("there are no hands in it")
+    return hands
 
 
 def write_hands(
@@ -67,7 +72,7 @@ def write_hands(
     """
     path = user_path(path)
     with located(str(path)):
-        _, format_hands = _format_of(path)
+        _, format_hands = _format_of(path.suffix)
         listed = list(hands) if isinstance(hands, Iterable) else None
         if not listed or not all(isinstance(hand, HandRecord) for hand in listed):
             raise SevensError(f"hands must be a list of one or more records, not {brief(hands)}")
@@ -90,8 +95,8 @@ def _require_free(path: Path, overwrite: bool) -> None:
         raise SevensError("it exists: choose another name, or overwrite it (--overwrite)")
 
 
-def _format_of(path: Path) -> tuple[Parser, Formatter]:
-    return _FORMATS[one_of("the file's ending", path.suffix.lower(), _FORMATS)]
+def _format_of(ending: str) -> tuple[Parser, Formatter]:
+    return _FORMATS[one_of("the file's ending", ending.lower(), _FORMATS)]
 
 
 def _least_bytes(hand: HandRecord) -> int:

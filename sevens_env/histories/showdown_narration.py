@@ -61,10 +61,15 @@ def _explained(view: TableView, shown: dict[int, BestHands]) -> Iterator[str]:
         title = f"Side pot {number}" if number else "The main pot" if pots[1:] else "The pot"
         among = f", for {_names(pot.players)}" if pots[1:] else ""
         yield f"{title} is {view.money(pot.chips):,}{among}"
-        for sentence in (*_busts(pot, view.rules.piggy_survives_ties), *_halves(pot, view)):
+        for sentence in explain_pot(pot, view):
             yield f"  {sentence}"
     for index in shown:
         yield from _uncontested(view, index)
+
+
+def explain_pot(pot: PotView, view: TableView) -> tuple[str, ...]:
+    """Who busts in a contested pot, how it is split, and who is paid."""
+    return (*_busts(pot, view.rules.piggy_survives_ties), *_halves(pot, view))
 
 
 def _busts(pot: PotView, survives_ties: bool) -> Iterator[str]:

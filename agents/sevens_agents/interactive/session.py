@@ -1,7 +1,8 @@
 """A person's seat at a table of policies, hand after hand."""
 
+import contextlib
 import copy
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -11,8 +12,9 @@ from sevens_env import NUM_ACTIONS, Rules, SevensError
 from sevens_env.compiled.bitsets import members_of
 from sevens_env.engine.picking import picks_left
 from sevens_env.errors import whole_number
-from sevens_env.histories import HandRecord, narrate_action, narrate_deal
+from sevens_env.histories import Frame, HandRecord, narrate_action, narrate_deal
 from sevens_env.histories.narration import bet_words
+from sevens_env.rules.options import MAX_CHIPS
 from sevens_env.rules.records import engine_rules
 from sevens_env.runtime.illegal_actions import IllegalActionRule, as_action
 from sevens_env.runtime.kernels import Floats, Ints, Masks, Pause
@@ -28,17 +30,30 @@ _REFUSE = IllegalActionRule("raise")
 class Session:
     """One person playing against policies. It reports only what that person's seat can see.
 
-    Each other seat is given a random policy of `field` for the whole session. The deal moves left
-    every hand. Stacks start afresh with each episode, which is one hand unless `rules.hands` > 1.
+    Each other seat keeps one policy of `field` for the whole session: a random one, or with
+    `in_order` the next of the list. The deal moves left every hand. Stacks start afresh with each
+    episode, which is one hand unless `rules.hands` > 1. With `keep_stacks` they carry over
+    instead, and a seat that has no chips left buys in again.
     """
 
-    def __init__(self, rules: Rules, field: Sequence[Policy], seed: int, seat: int = 0) -> None:
-        self.rules = rules
+    def __init__(
+        self,
+        rules: Rules,
+        field: Sequence[Policy],
+        seed: int,
+        seat: int = 0,
+        *,
+        in_order: bool = False,
+        keep_stacks: bool = False,
+    ) -> None:
+        self.rules, self._keep_stacks = rules, keep_stacks
         self.seat = whole_number("seat", seat, 0, rules.num_players - 1)
         self._table = TableBatch(rules, 1, pause=Pause.AFTER_HAND)
         self._table.reset(np.array([whole_number("seed", seed, 0, MAX_SEED)], np.uint64))
         self._rng = np.random.default_rng(seed)
         seating = self._rng.integers(len(field), size=(1, rules.num_players))
+        if in_order:
+            seating[0] = np.roll(np.arange(rules.num_players) % len(field), self.seat + 1)
         seating[0, self.seat] = OPEN_SEAT
         self._loop = GameLoop(self._table, field, seating)
         self._decisions: list[tuple[int, int]] = []
@@ -85,38 +100,68 @@ class Session:
         words = "".join(bet_words(self.view(), self.seat, action, after))
         return f"{words} (all-in)" if after.seats[self.seat].all_in else words
 
-    def deal(self) -> list[str]:
+    def deal(self) -> list[Frame]:
         """Start a hand and play up to the person's turn. Returns what they saw happen."""
-        if self.episode_is_over:
-            last, self.observed = self._table.records, []
-            self._table.reset(last["deal_seeds"], (last["dealer"] + 1) % self.rules.num_players)
-        self._decisions = []
-        return self._play_on(None)
+        with self._all_or_nothing():
+            if self.episode_is_over:
+                self._start_episode()
+            self._decisions = []
+            return self._play_on(None)
 
-    def play(self, actions: Sequence[int]) -> list[str]:
+    def play(self, actions: Sequence[int]) -> list[Frame]:
         """Play one action or several picks, then up to the person's next turn, as `deal` does.
 
         If they cannot all be played, none is.
         """
         self._view_after(actions)
-        return [line for action in actions for line in self._play_on(np.array([action], np.int64))]
+        with self._all_or_nothing():
+            turns = (np.array([action], np.int64) for action in actions)
+            return [frame for action in turns for frame in self._play_on(action)]
 
-    def _play_on(self, action: Ints | None) -> list[str]:
-        lines: list[str] = []
+    def view_after(self, picks: Sequence[int]) -> TableView:
+        """The table if the person made these picks, which must leave them more to make."""
+        if picks and len(picks) >= self.picks_left():
+            raise SevensError("those cards leave nothing to choose")
+        return self._view_after(picks)
+
+    @contextlib.contextmanager
+    def _all_or_nothing(self) -> Iterator[None]:
+        """An opponent that fails must not leave the table stuck at its turn."""
+        table = self._table
+        saved = table.records.copy(), table.legal.copy(), [*self._decisions], [*self.observed]
+        was_over = self.episode_is_over
+        try:
+            yield
+        except Exception:
+            table.records, table.legal, self._decisions, self.observed = saved
+            self.episode_is_over = was_over
+            raise
+
+    def _start_episode(self) -> None:
+        last, self.observed, players = self._table.records, [], self.rules.num_players
+        self._table.reset(last["deal_seeds"], (last["dealer"] + 1) % players)
+        stacks = [stack or self.rules.stack for stack in self.hands[-1].finishing_stacks]
+        if self._keep_stacks and sum(stacks) <= players * MAX_CHIPS:  # The most that a table holds.
+            self._table.records["seats"]["stack"][0, :players] = stacks
+
+    def _play_on(self, action: Ints | None) -> list[Frame]:
+        frames = []
         if action is not None:
             self.observed.append(self.observe())
         before = self.view() if action is not None else None
         for turn in self._loop.turns(self._rng, actions=action):
             after, self.episode_is_over = self.view(), bool(turn.step.done[0])
             if before is None:
-                lines += narrate_deal(after, explain=True)
+                sentences = narrate_deal(after, explain=True)
             else:
                 self._decisions.append((int(turn.seats[0]), int(turn.actions[0])))
-                lines += narrate_action(before, *self._decisions[-1], after, explain=True)
+                sentences = narrate_action(before, *self._decisions[-1], after, explain=True)
+            if sentences:
+                frames.append(Frame(sentences, after))
             before = after
         if self.hand_is_over:
             self.hands.append(record_of(self._table.records[0], self.rules, self._decisions))
-        return lines
+        return frames
 
     def _view_after(self, actions: Sequence[int]) -> TableView:
         """Try the person's actions on a copy of the table."""

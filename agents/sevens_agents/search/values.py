@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -70,12 +70,13 @@ def table_values(
     policies: Sequence[Policy],
     seating: Ints,
     rng: np.random.Generator,
+    choices: list[tuple[int, ...]] | None = None,
 ) -> ChoiceValues:
-    """Play out every choice of the seat to act. `seating[table, seat]` indexes `policies`.
+    """Play out these choices of the seat to act, or all. `seating[table, seat]` indexes `policies`.
 
     A policy with memory starts each play-out without any.
     """
-    choices = _choices(records, engine_rules(rules)[0])
+    choices = choices or choices_at(records, rules)
     actions, tokens = np.array(choices), np.empty((len(records), len(choices)))
     streams, size = new_streams(rng, len(records)), _COPIES_AT_ONCE // len(choices)
     loop = PlayOuts(rules, policies, min(size, len(records)) * len(choices))
@@ -91,7 +92,9 @@ def table_values(
     return ChoiceValues(choices, tokens)
 
 
-def _choices(records: Records, rules: Any) -> list[tuple[int, ...]]:
+def choices_at(records: Records, game: Rules) -> list[tuple[int, ...]]:
+    """What the seat to act may do, at tables that all stand at one decision."""
+    rules = engine_rules(game)[0]
     first, actor = records[0], int(records["actor"][0])
     if (records["actor"] == NOBODY).any():
         raise SevensError("the hand is over, so there is no choice to value")

@@ -9,7 +9,7 @@ from sevens_agents.interactive.session import Session
 from sevens_cli.terminal.questions import PickQuestion, WordQuestion, question_for
 from sevens_cli.terminal.screen import Screen
 from sevens_env import SevensError
-from sevens_env.histories import HandRecord
+from sevens_env.histories import Frame, HandRecord
 from sevens_env.views.phrases import seat_name
 
 
@@ -37,7 +37,7 @@ class Dialogue:
             while not session.hand_is_over:
                 screen.say(*narration)
                 screen.table(session.view())
-                narration = ["", *session.play(self._decide(question_for(session)))]
+                narration = ["", *_sentences(session.play(self._decide(question_for(session))))]
             save_hand(session.hands[-1])
             screen.say(*narration)
             screen.table(session.view())
@@ -51,7 +51,7 @@ class Dialogue:
 
     def _deal(self) -> list[str]:
         """The table shows the stacks and cards, so the sentence for each seat is left out."""
-        narration = self._session.deal()
+        narration = _sentences(self._session.deal())
         return [narration[0], *narration[1 + self._session.rules.num_players :]]
 
     def _decide(self, question: PickQuestion | WordQuestion) -> list[int]:
@@ -102,3 +102,7 @@ class Dialogue:
             "do: f for fold. You may also type hint, help or quit.",
             "dim",
         )
+
+
+def _sentences(frames: list[Frame]) -> list[str]:
+    return [sentence for frame in frames for sentence in frame.sentences]

@@ -1,6 +1,6 @@
 """Builds each world's deal and actions from a seat's view, and has the engine play them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -57,29 +57,57 @@ def draw_worlds(
     ]
     shared = NO_CARD if view.shared is None else parse_card(view.shared)
     if rules.hole_cards == CARDS_PER_SEAT:
-        deals, moves = _passing_past(rules, view, seat, known, n, rng)
+        deals, picks = _passing_past(rules, view, seat, known, n, rng)
     else:
-        deals, moves = _stud_deals(rules, view, seat, known, shared, n, rng), []
-    moves += [(each.seat, int(each.action)) for each in view.actions]
+        deals, picks = _stud_deals(rules, view, seat, known, shared, n, rng), []
+    return replay_worlds(rules, view, seat, deals, picks, rng)
+
+
+def replay_worlds(
+    rules: Rules,
+    view: TableView,
+    seat: int,
+    deals: Ints,
+    picks: Sequence[Ints],
+    rng: np.random.Generator,
+) -> Records:
+    """`replay_picks`, and then all else that `seat` has seen or done."""
     own = view.seats[seat]
+    moves: _Moves = [(each.seat, int(each.action)) for each in view.actions]
     moves += [(seat, card) for card in _numbers(own.picked)]
     if own.declared and rules.declaration == Declaration.BLIND:
         moves.append((seat, _DECLARATIONS[own.declared]))
+    records = replay_picks(rules, view, deals, picks, rng)
+    _play(rules, records, moves, seat)
+    if (records["pot"] != view.pot).any():
+        raise SevensError(NO_WORLD)
+    return records
 
+
+def replay_picks(
+    rules: Rules, view: TableView, deals: Ints, picks: Sequence[Ints], rng: np.random.Generator
+) -> Records:
+    """Deal the view's hand, and play each pass or ordering. The arrays are by world and seat."""
+    n, shared = len(deals), NO_CARD if view.shared is None else parse_card(view.shared)
     records = fresh_tables(rules, rng.integers(2**64, size=n, dtype=np.uint64))
     records["dealer"], records["hand_number"] = view.dealer, view.hand_number
     records["seats"]["stack"][:, : rules.num_players] = [s.stack + s.staked for s in view.seats]
     records["seats"]["deal"][:, : rules.num_players], records["shared_deal"] = deals, shared
     placed = np.append(deals.reshape(n, -1), np.full((n, 1), shared), axis=1)
     records["preset"] = (CARD_BITS[placed] * (placed != NO_CARD)).sum(1)
+    in_turn = np.roll(np.arange(rules.num_players), -view.dealer - 1).tolist()
+    moves: _Moves = [(s, cards) for each in picks for s in in_turn for cards in each[:, s].T]
+    _play(rules, records, moves, in_turn[0])
+    return records
 
-    seats, actions = np.array([s for s, _ in moves], np.int64), np.empty((n, len(moves)), np.int64)
+
+def _play(rules: Rules, records: Records, moves: _Moves, first: int) -> None:
+    seats = np.array([seat for seat, _ in moves], np.int64)
+    actions = np.empty((len(records), len(moves)), np.int64)
     for turn, (_, action) in enumerate(moves):
         actions[:, turn] = action
-    is_legal = _replay(records, engine_rules(rules), seats, actions, seat)
-    if not is_legal or (records["pot"] != view.pot).any():
+    if not _replay(records, engine_rules(rules), seats, actions, first):
         raise SevensError(NO_WORLD)
-    return records
 
 
 def _numbers(names: Iterable[str]) -> list[int]:
@@ -93,15 +121,14 @@ def _passing_past(
     known: list[list[int]],
     n: int,
     rng: np.random.Generator,
-) -> tuple[Ints, _Moves]:
+) -> tuple[Ints, list[Ints]]:
     """The deal, and every pick of the passes and the ordering that are over."""
     own, held = view.seats[seat], [[card for card in cards if card != NO_CARD] for cards in known]
     seen = Seen(seat, held, list(map(_numbers, own.sent)), list(map(_numbers, own.received)))
     deals, picks, hands = draw_passes(rules, seen, n, rng)
     if view.phase not in ("passing", "ordering"):
         picks.append(hands[..., : engine_rules(rules)[0]["num_reveals"]])
-    in_turn = np.roll(np.arange(rules.num_players), -view.dealer - 1).tolist()
-    return deals, [(s, cards) for each in picks for s in in_turn for cards in each[:, s].T]
+    return deals, picks
 
 
 def _stud_deals(

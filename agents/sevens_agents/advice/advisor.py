@@ -1,0 +1,220 @@
+"""Advice: a policy's probabilities, and the tokens that each choice wins in likely worlds."""
+
+import functools
+import itertools
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from sevens_agents.advice.beliefs import Beliefs
+from sevens_agents.advice.estimates import Reals, estimate_choices
+from sevens_agents.advice.hand_text import read_hand_text
+from sevens_agents.advice.likely_worlds import likely_worlds
+from sevens_agents.advice.probabilities import choice_probabilities
+from sevens_agents.policy import Policy
+from sevens_agents.registry import (
+    BUILT_IN,
+    CHAMPION,
+    FieldSpec,
+    PolicySpec,
+    field_members,
+    load_policy,
+)
+from sevens_agents.search.values import choices_at, table_values
+from sevens_env import Rules, SevensError, TableView, action_name, game_rules
+from sevens_env.errors import brief, whole_number
+from sevens_env.rules.structure import CARDS_PER_SEAT
+from sevens_env.runtime.kernels import Ints
+from sevens_env.runtime.setup import MAX_SEED
+from sevens_env.runtime.worlds import draw_worlds
+
+_DECISIONS = 100_000
+"""About how many are played out for one piece of advice."""
+_MOST_WORLDS, _FEWEST_WORLDS = 400, 12
+_FAVOURITES = 3
+"""Where there are too many choices to try in every world, the likeliest share half the work."""
+
+
+@dataclass(frozen=True)
+class Choice:
+    """One thing that the seat may do."""
+
+    action: str
+    """Such as "call" or "As". In a pass, all the cards that are still to be picked."""
+    probability: float
+    """How often the policy would choose it."""
+    tokens: float
+    """The net chips that it is expected to bring from the whole hand."""
+    ci95: tuple[float, float]
+    """The 95% interval from the sampling of worlds. It does not cover a wrong assumption."""
+
+
+@dataclass(frozen=True)
+class Advice:
+    """The result of `advise`."""
+
+    choices: tuple[Choice, ...]
+    """Best first."""
+    worlds: int
+    """How many worlds were sampled."""
+    assumes: str
+    """What was taken for granted about the players, in words."""
+
+
+class Advisor:
+    """Gives advice at one kind of table. The first takes a few seconds, to learn the rivals' ways.
+
+    Args:
+        policy: Whose probabilities to give, and who makes the seat's later decisions.
+        against: What the other seats are taken to be, drawn evenly. By default `policy`.
+        game: A game's name, or its `Rules`.
+        in_order: Whether `against` has one policy for each other seat, from the left.
+    """
+
+    def __init__(
+        self,
+        policy: PolicySpec = CHAMPION,
+        against: FieldSpec | None = None,
+        game: str | Rules = "passing",
+        *,
+        in_order: bool = False,
+    ) -> None:
+        self.rules, self._in_order = game_rules(game).with_options(hands=1), in_order
+        specs = [policy, *field_members([policy] if against is None else against)]
+        if in_order and len(specs) != self.rules.num_players:
+            raise SevensError(f"against must list {self.rules.num_players - 1} seats, in order")
+        # Each is loaded once, since loading and packing a network both take time.
+        distinct = [spec for place, spec in enumerate(specs) if place == specs.index(spec)]
+        self._policies = [load_policy(spec, self.rules) for spec in distinct]
+        self._rivals = np.array([distinct.index(spec) for spec in specs[1:]])
+        names = list(map(_name, specs))
+        rivals = " or ".join(dict.fromkeys(names[1:]))
+        self._assumes = (
+            f"The others play as {rivals} would, so their hidden cards are weighed by what they "
+            f"have shown, bet and passed. You play the rest of the hand as {names[0]} would."
+        )
+
+    @functools.cached_property
+    def _beliefs(self) -> Beliefs:
+        return Beliefs.learn(self.rules, self._policies, self._rivals)
+
+    def advise(self, hand: str | TableView, *, seed: int = 0) -> Advice:
+        """Advice for a hand as text, or for the viewer of a `TableView`. It reads no other cards.
+
+        Raises:
+            SevensError: If the hand is impossible or under other rules, or its seat is not to act.
+        """
+        view, seat = self._checked(hand)
+        rng = np.random.default_rng(whole_number("seed", seed, 0, MAX_SEED))
+        one = draw_worlds(self.rules, view, seat, 1, rng)
+        if one["actor"][0] != seat:
+            raise SevensError(
+                f"seat {seat} has no decision to make: seat {one['actor'][0]} is next"
+            )
+        choices = choices_at(one, self.rules)
+        chances = choice_probabilities(self._policies[0], self.rules, one, choices, rng)
+        tokens = self._play_out(view, choices, worlds_for_each(chances, view), rng)
+        estimates = estimate_choices(tokens, chances, self.rules.largest_bet)
+        found = [
+            Choice(" ".join(map(action_name, choice)), chance, value, (low, high))
+            for choice, chance, (value, low, high) in zip(
+                choices, chances.tolist(), estimates, strict=True
+            )
+        ]
+        found.sort(key=lambda choice: (-choice.tokens, -choice.probability))
+        return Advice(tuple(found), len(tokens), self._assumes)
+
+    def _play_out(
+        self,
+        view: TableView,
+        choices: list[tuple[int, ...]],
+        counts: Ints,
+        rng: np.random.Generator,
+    ) -> Reals:
+        """Net chips by world and choice. A choice is tried in its count of the first worlds."""
+        seating = self._seating(view.viewer or 0, counts.max(), rng)
+        worlds = likely_worlds(view, self._beliefs, self._policies, seating, rng)
+        tokens = np.full((len(worlds), len(choices)), np.nan)
+        for start, end in itertools.pairwise([0, *np.unique(counts).tolist()]):
+            tried, part = np.flatnonzero(counts >= end), slice(start, end)
+            subset = [choices[index] for index in tried]
+            values = table_values(
+                self.rules, worlds[part], self._policies, seating[part], rng, subset
+            )
+            tokens[part, tried] = values.tokens
+        return tokens
+
+    def _checked(self, hand: str | TableView) -> tuple[TableView, int]:
+        view = read_hand_text(hand, self.rules) if isinstance(hand, str) else hand
+        if not isinstance(view, TableView) or view.viewer is None:
+            raise SevensError(
+                f"a hand is text, or one seat's view such as env.view(agent), not {brief(hand):.60}"
+            )
+        if view.rules.with_options(hands=1) != self.rules:
+            raise SevensError(f"this hand is of {view.rules}, and the advisor of {self.rules}")
+        return replace(view, rules=self.rules, hand_number=0), view.viewer
+
+    def _seating(self, seat: int, worlds: int, rng: np.random.Generator) -> Ints:
+        shape = worlds, self.rules.num_players - 1
+        rivals = (
+            np.broadcast_to(self._rivals, shape)
+            if self._in_order
+            else rng.choice(self._rivals, shape)
+        )
+        return np.roll(np.insert(rivals, 0, 0, axis=1), seat, axis=1)
+
+
+def advise(
+    hand: str | TableView,
+    policy: PolicySpec = CHAMPION,
+    against: FieldSpec | None = None,
+    *,
+    game: str | Rules = "passing",
+    seed: int = 0,
+) -> Advice:
+    """For each legal choice: the policy's probability, and the expected tokens.
+
+    What it learns about built-in rivals is kept for the next call. For others, keep an `Advisor`.
+
+    Args:
+        hand: Seven cards, a hand so far as text, or one seat's `TableView`.
+        policy: As in `Advisor`.
+        against: As in `Advisor`.
+        game: The rules of a hand that is text. A view has its own.
+        seed: Chooses the worlds.
+    """
+    view = read_hand_text(hand, game) if isinstance(hand, str) else hand
+    rules = view.rules if isinstance(view, TableView) else game_rules(game)
+    rivals = (policy,) if against is None else tuple(field_members(against))
+    is_built_in = all(isinstance(spec, str) and spec in BUILT_IN for spec in (policy, *rivals))
+    return (_kept_advisor if is_built_in else Advisor)(policy, rivals, rules).advise(
+        view, seed=seed
+    )
+
+
+_kept_advisor = functools.lru_cache(maxsize=8)(Advisor)
+
+
+def _name(spec: PolicySpec) -> str:
+    return type(spec).__name__ if isinstance(spec, Policy) else str(spec)
+
+
+def _decisions_left(view: TableView) -> int:
+    """Roughly, at the whole table."""
+    rules, live = view.rules, sum(not seat.folded for seat in view.seats)
+    if view.phase in ("passing", "ordering"):
+        passes = rules.passes[view.round :] if view.phase == "passing" else ()
+        picks = sum(cards for cards, _ in passes) + rules.reveal_rounds
+        return live * (picks + len(rules.streets))
+    return live * (1 + len(rules.streets) - view.round)
+
+
+def worlds_for_each(chances: Reals, view: TableView) -> Ints:
+    """In how many worlds to try each choice."""
+    play_outs = _DECISIONS // _decisions_left(view)
+    if len(chances) <= CARDS_PER_SEAT:
+        counts = np.full(len(chances), play_outs // len(chances))
+    else:
+        counts = np.full(len(chances), play_outs // 2 // (len(chances) - _FAVOURITES))
+        counts[np.argsort(-chances, kind="stable")[:_FAVOURITES]] = play_outs // 2 // _FAVOURITES
+    return counts.clip(_FEWEST_WORLDS, _MOST_WORLDS)

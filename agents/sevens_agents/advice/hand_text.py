@@ -1,0 +1,230 @@
+"""Reads a hand so far, as one person saw it and typed it. The engine checks every line.
+
+The person is seat 0. Cards that they have not seen are left to chance, and whenever a line names
+new ones, a world that has them is drawn afresh.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from sevens_env import Action, PublicAction, Rules, SevensError, TableView, card_name, game_rules
+from sevens_env.cards import parse_cards
+from sevens_env.compiled.bitsets import has, lowest
+from sevens_env.engine.picking import picks_left
+from sevens_env.errors import brief, one_of
+from sevens_env.histories.error_context import located
+from sevens_env.rules.records import engine_rules
+from sevens_env.rules.structure import Declaration, Opening
+from sevens_env.runtime.table import Table
+from sevens_env.runtime.worlds import draw_worlds
+
+MAX_TEXT = 10_000
+_SETTINGS = ("players", "dealer", "stacks")
+_WANTS = {
+    "dealt": "your new cards",
+    "pass": "the cards that you passed",
+    "received": "the cards that you received",
+    "order": "your cards in the order of turning them up",
+    "up": "the new up card of each other player who is still in, from your left",
+    "shared": "the shared card",
+    "bets": "what the players did, in turn",
+    "declare": "what the players declared, in turn",
+}
+_BETS = {"fold": Action.FOLD} | dict.fromkeys(("check", "call", "bring-in"), Action.CALL)
+_BETS |= dict.fromkeys(("bet", "raise", "complete"), Action.RAISE)
+_DECLARATIONS = {"low": Action.LOW, "high": Action.HIGH, "both": Action.BOTH, "piggy": Action.BOTH}
+
+
+def read_hand_text(text: str, game: str | Rules = "passing") -> TableView:
+    """Seat 0's view at the decision that a typed hand has reached.
+
+    >>> read_hand_text("As 2h 3d 7c 8h Qs Kc; pass: Qs Kc 3d; received: 4h Td 2c").round
+    1
+
+    Raises:
+        SevensError: If the hand is impossible. The message names the line, and the card or action.
+    """
+    if len(text) > MAX_TEXT:
+        raise SevensError(f"a typed hand may have at most {MAX_TEXT:,} characters")
+    settings: dict[str, list[int]] = {}
+    hand = None
+    for number, line in enumerate(text.splitlines(), 1):
+        for entry in filter(str.strip, line.partition("#")[0].split(";")):
+            key, colon, value = entry.partition(":")
+            key, words = (key.strip().lower(), value) if colon else ("dealt", entry)
+            with located(f"line {number}, {brief(entry.strip()):.60}"):
+                if one_of("the word before a colon", key, (*_SETTINGS, *_WANTS)) in _WANTS:
+                    hand = hand or _TypedHand(game_rules(game), settings)
+                    hand.take(key, re.findall(r"[^\s,]+", words))
+                elif hand or key in settings:
+                    raise SevensError(f"give {key} once, before any cards")
+                else:
+                    settings[key] = _numbers(key, words)
+    if hand is None:
+        raise SevensError("the hand is empty: give your cards, such as As 2h 3d 7c 8h Qs Kc")
+    return hand.at_decision()
+
+
+def _numbers(key: str, text: str) -> list[int]:
+    words = re.findall(r"[^\s,]+", text)
+    if not all(re.fullmatch(r"[0-9]{1,9}", word) for word in words) or (
+        key != "stacks" and len(words) != 1
+    ):
+        raise SevensError(f"{key} takes {'whole numbers' if key == 'stacks' else 'a whole number'}")
+    return list(map(int, words))
+
+
+class _TypedHand:
+    def __init__(self, rules: Rules, settings: dict[str, list[int]]) -> None:
+        (players,) = settings.get("players", [rules.num_players])
+        self._rules = rules.with_options(num_players=players, hands=1)
+        (dealer,) = settings.get("dealer", [players - 1])
+        self._table = Table(self._rules, 0, {"dealer": dealer, "stacks": settings.get("stacks")})
+        # What has been typed. The table's other cards are stand-ins.
+        self._own: list[str] = []
+        self._received: list[tuple[str, ...]] = []
+        self._boards: list[list[str]] = [[] for _ in range(players)]
+        self._shared: str | None = None
+
+    def at_decision(self) -> TableView:
+        due = self._due()
+        if due not in ("pass", "order", "bets", "declare"):
+            raise SevensError(f"the hand stops too soon: add `{due}:` with {_WANTS[due]}")
+        self._redraw()
+        if self._table.actor != 0:
+            raise SevensError(
+                f"it is the turn of seat {self._table.actor}: add what it did to `{due}:`"
+            )
+        return self._table.view(0)
+
+    def take(self, key: str, words: list[str]) -> None:
+        if key in ("bets", "declare"):
+            for word in words:
+                with located(brief(word)):
+                    self._require_due(key)
+                    (self._bet if key == "bets" else self._declare)(word.lower())
+            return
+        self._require_due(key)
+        cards = list(map(card_name, parse_cards(words)))
+        if key in ("pass", "order"):
+            self._pick(cards)
+        else:
+            self._see(key, cards)
+
+    def _require_due(self, key: str) -> None:
+        # New cards may be given in any order.
+        if key != (due := self._due()) and key not in self._missing():
+            raise SevensError(f"`{due}:` must come next, with {_WANTS[due]}")
+
+    def _due(self) -> str:
+        view = self._table.view(0)
+        if view.phase == "over" or view.seats[0].folded:
+            raise SevensError("you have no decision left in this hand")
+        by_phase = {"passing": "pass", "ordering": "order", "betting": "bets"}
+        return next(iter(self._missing()), by_phase.get(view.phase, "declare"))
+
+    def _missing(self) -> dict[str, int]:
+        """How many cards of each kind the table has dealt and the text has not named."""
+        view = self._table.view(0)
+        own, passes = view.seats[0], len(self._received)
+        counts = {
+            "received": len(own.received[passes]) if own.received[passes:] else 0,
+            "dealt": len(own.cards) - len(self._own),
+            "up": len(self._seats_to_show(view)),
+            "shared": int(bool(view.shared) and not self._shared),
+        }
+        return {key: count for key, count in counts.items() if count > 0}
+
+    def _seats_to_show(self, view: TableView) -> list[int]:
+        shown = [sum(seat.face_up) for seat in view.seats]
+        return [seat for seat in range(1, len(shown)) if shown[seat] > len(self._boards[seat])]
+
+    def _see(self, key: str, cards: list[str]) -> None:
+        view, due = self._table.view(0), self._missing()[key]
+        if len(cards) != due:
+            raise SevensError(f"give {due} card{'s' * (due > 1)}, not {len(cards)}: {_WANTS[key]}")
+        places = dict.fromkeys(self._own, "your own hand") | {self._shared: "the middle"}
+        places |= {card: f"the board of seat {s}" for s, b in enumerate(self._boards) for card in b}
+        for card in cards:
+            if card in places:
+                raise SevensError(f"{card} is already in {places[card]}")
+        sent = view.seats[0].sent
+        if key == "received":
+            self._own = [card for card in self._own if card not in sent[-1]] + cards
+            self._received.append(tuple(cards))
+        elif key == "dealt":
+            self._own += cards
+        elif key == "shared":
+            (self._shared,) = cards
+        else:
+            for seat, card in zip(self._seats_to_show(view), cards, strict=True):
+                self._boards[seat].append(card)
+        try:
+            self._redraw()
+        except SevensError:
+            passed = [card for card in cards if any(card in each for each in sent)] or cards
+            raise SevensError(
+                f"no legal hand brings {' '.join(passed)} there, after your passes"
+            ) from None
+
+    def _pick(self, cards: list[str]) -> None:
+        self._redraw()
+        table, before = self._table, self._table.view(0)
+        due = picks_left(table.record, engine_rules(self._rules)[0], 0)
+        for card in cards:
+            if card not in self._own or card in before.seats[0].picked:
+                raise SevensError(f"you cannot pick {card}: you hold {' '.join(self._own)}")
+        if before.phase == "ordering" and len(cards) == len(self._own):
+            cards = cards[:due]  # What stays hidden was named too.
+        if not 0 < len(cards) <= due:
+            raise SevensError(f"give {due} card{'s' * (due > 1)}, not {len(cards)}")
+        for action in parse_cards(cards):
+            table.play(0, action)
+        while (
+            len(cards) == due
+            and (now := table.view(0)).phase == before.phase
+            and now.round == before.round
+        ):
+            table.play(table.actor, lowest(table.legal))
+        if before.phase == "ordering" and len(cards) == due:
+            self._own = list(map(str, table.view(0).seats[0].cards))
+
+    def _bet(self, word: str) -> None:
+        table, action = self._table, _BETS[one_of("a bet", word, _BETS)]
+        must_open, view = table.record["must_open"], table.view(0)
+        if word == "bet" and must_open and self._rules.opening == Opening.FOLD_OR_WAGER:
+            action = Action.CALL
+        owes = view.level > view.seats[table.actor].bet
+        if not has(table.legal, action) or (word == "check" and owes):
+            legal = [each.name.lower() for each in Action if has(table.legal, each)]
+            legal = [name if owes else {"call": "check", "raise": "bet"}[name] for name in legal]
+            raise SevensError(f"seat {table.actor} may only {' or '.join(legal)} here")
+        table.play(table.actor, action)
+
+    def _declare(self, word: str) -> None:
+        if self._rules.declaration == Declaration.BLIND:
+            raise SevensError("all declare at once, so the hand should stop after the last bet")
+        seat, action = (
+            self._table.actor,
+            _DECLARATIONS[one_of("a declaration", word, _DECLARATIONS)],
+        )
+        try:
+            self._redraw([PublicAction(None, seat, action)])
+        except SevensError:
+            raise SevensError(f"seat {seat} cannot have a low that qualifies") from None
+
+    def _redraw(self, actions: Sequence[PublicAction] = ()) -> None:
+        """Make the table a world in which all the typed cards lie where they were seen."""
+        view, seats = self._table.view(0), []
+        for seat, board in zip(view.seats, map(iter, self._boards), strict=True):
+            cards = tuple(next(board, None) if is_up else None for is_up in seat.face_up)
+            seats.append(replace(seat, cards=cards))
+        own = (*self._own, *seats[0].cards[len(self._own) :])
+        seats[0] = replace(seats[0], cards=own, received=tuple(self._received))
+        view = replace(
+            view, seats=tuple(seats), shared=self._shared, actions=(*view.actions, *actions)
+        )
+        self._table.start(draw_worlds(self._rules, view, 0, 1, np.random.default_rng(0)))

@@ -1,0 +1,112 @@
+"""`sevens advise`."""
+
+import io
+import sys
+from dataclasses import asdict
+from json import dumps
+from typing import Annotated
+
+import tyro
+from rich import box
+from rich.table import Table
+
+from sevens_agents.advice import Advice, Decision, advise, decisions_of, read_hand_text
+from sevens_agents.advice.hand_text import MAX_TEXT
+from sevens_agents.registry import CHAMPION
+from sevens_cli import options
+from sevens_cli.output import console, printable
+from sevens_env import SevensError, TableView
+from sevens_env.errors import whole_number
+from sevens_env.files import user_path
+from sevens_env.histories import read_hands
+from sevens_env.histories.error_context import located
+from sevens_env.rendering.text import render_text
+from sevens_env.views.phrases import stage_name
+
+_RECORD_ENDINGS = (".jsonl", ".phh", ".phhs")
+
+
+def run(
+    words: Annotated[tuple[str, ...], tyro.conf.arg(metavar="HAND")],
+    /,
+    policy: str = CHAMPION,
+    against: tuple[str, ...] = (),
+    variant: options.Variant = options.NO_VARIANT,
+    hand: int = 1,
+    seat: int = 0,
+    decision: int | None = None,
+    seed: int = 0,
+    json: options.AsJson = False,
+) -> None:
+    """For each legal choice, give the policy's probability and the expected tokens.
+
+    Args:
+        words: Your cards, a hand so far as text, a text file of one (- is stdin), or a history.
+        policy: Whose probabilities to give, and who plays the rest of your hand.
+        against: What the other players are taken to be. By default the policy.
+        hand: In a history: which hand, from 1.
+        seat: In a history: whose decision, from 0.
+        decision: In a history: which of that seat's decisions, from 1. Without it they are listed.
+        seed: Chooses the sampled worlds.
+    """
+    text, played = " ".join(words), None
+    if text.lower().endswith(_RECORD_ENDINGS):
+        if variant != options.NO_VARIANT:
+            raise SevensError("a recorded hand has its own game and rules: give no others")
+        view, played = _recorded(text, hand, seat, decision)
+    elif (hand, seat, decision) != (1, 0, None):
+        raise SevensError("--hand, --seat and --decision are for a .jsonl, .phh or .phhs file")
+    else:
+        view = _typed(text, variant)
+    advice = advise(view, policy, against or None, seed=seed)
+    if json:
+        asked = {"policy": policy, "game": view.rules.game, "phase": view.phase, "played": played}
+        print(dumps(asked | asdict(advice)))
+        return
+    print(render_text(view))
+    console().print(_table(advice, printable(policy), played))
+    console().print(f"From {advice.worlds} sampled worlds. {printable(advice.assumes)}")
+
+
+def _recorded(path: str, hand: int, seat: int, decision: int | None) -> Decision:
+    hands = read_hands(path)
+    decisions = decisions_of(hands[whole_number("--hand", hand, 1, len(hands)) - 1], seat)
+    if not decisions:
+        raise SevensError(f"seat {seat} made no decision in hand {hand}")
+    if decision is None:
+        lines = (f"\n{n:3} {stage_name(view)}: {did}" for n, (view, did) in enumerate(decisions, 1))
+        raise SevensError(f"choose one of seat {seat}'s with --decision:{''.join(lines)}")
+    return decisions[whole_number("--decision", decision, 1, len(decisions)) - 1]
+
+
+def _typed(text: str, variant: options.VariantFlags) -> TableView:
+    rules = variant.parsed()
+    # No hand has a dot or a slash, except in a comment.
+    is_name = (
+        len(text) < 256 and "#" not in text and (set(text) & set("./") or user_path(text).is_file())
+    )
+    if text != "-" and not is_name:
+        return read_hand_text(text, rules)
+    with sys.stdin.buffer if text == "-" else user_path(text).open("rb") as file, located(text):
+        try:
+            contents = io.TextIOWrapper(file, "utf-8-sig").read(MAX_TEXT + 1)
+        except UnicodeDecodeError:
+            contents = "\0"
+        if "\0" in contents:
+            raise SevensError("it is not UTF-8 text: save it as UTF-8")
+        return read_hand_text(contents, rules)
+
+
+def _table(advice: Advice, policy: str, played: str | None) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
+    table.add_column("choice, best first")
+    for heading in (f"{policy} plays it", "tokens", "95% interval"):
+        table.add_column(heading, justify="right", overflow="fold")
+    for choice in advice.choices:
+        table.add_row(
+            choice.action + " (played)" * (choice.action == played),
+            f"{choice.probability:.0%}",
+            f"{choice.tokens:+.1f}",
+            "{:+.1f} to {:+.1f}".format(*choice.ci95),
+        )
+    return table

@@ -1,0 +1,48 @@
+"""`sevens serve`."""
+
+import contextlib
+
+from sevens_agents.registry import CHAMPION, MIXED_FIELD, load_policy
+from sevens_cli import options
+from sevens_cli.web.app import LOOPBACK, create_app, listen, server_for
+from sevens_cli.web.coach import Coach
+from sevens_cli.web.lobby import Lobby
+from sevens_cli.web.room import Room
+from sevens_env import GAMES
+from sevens_env.errors import whole_number
+from sevens_env.histories.hand_log import open_hand_log
+from sevens_env.runtime.setup import MAX_SEED
+
+
+def run(
+    port: int = 7890,
+    against: tuple[str, ...] = (MIXED_FIELD,),
+    variant: options.Variant = options.NO_VARIANT,
+    seed: int | None = None,
+    hints: str = CHAMPION,
+    save: options.UserPath | None = None,
+) -> None:
+    """Serve a card table to the browser on this machine, until Ctrl-C.
+
+    The page offers every game. The rules and --hints apply to the one that --game names.
+
+    Args:
+        port: The port on 127.0.0.1; 0 takes any free one.
+        against: Policies to offer as opponents beside the built-in ones, and to seat by default.
+        seed: Chooses the deals and the opponents' random choices.
+        hints: The policy that gives hints and reviews.
+        save: A new .jsonl file for `sevens replay`. Each hand is added as it ends.
+    """
+    table = variant.parsed()
+    if seed is not None:
+        whole_number("--seed", seed, 0, MAX_SEED)
+    with (
+        listen(whole_number("--port", port, 0, 65535)) as listener,
+        open_hand_log(save) if save else contextlib.nullcontext() as save_hand,
+    ):
+        load_policy(hints, table)  # A wrong name is refused now, not at the first hint.
+        coach = Coach(dict.fromkeys(GAMES, CHAMPION) | {table.game: hints})
+        room = Room(Lobby(table, against), seed, save_hand)
+        server = server_for(create_app(room, coach), listener)
+        print(f"The table is at http://{LOOPBACK}:{server.port}/ until Ctrl-C.", flush=True)
+        server.serve_forever()

@@ -1,0 +1,20 @@
+// Requests to the server. A refusal is thrown as an Error with the server's own message.
+
+async function request(path, options) {
+  let reply;
+  try {
+    reply = await fetch(`/api/${path}`, options);
+  } catch {
+    throw new Error("the server does not answer: is sevens serve still running");
+  }
+  const body = await reply.json();
+  if (!reply.ok) throw new Error(body.error);
+  return body;
+}
+
+export const get = (path, query) => request(query ? `${path}?${new URLSearchParams(query)}` : path);
+
+export const post = (path, body) =>
+  request(path, { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) });
+
+export const upload = (path, file) => request(path, { method: "POST", body: file });

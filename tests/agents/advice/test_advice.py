@@ -1,0 +1,140 @@
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import sevens_env
+from sevens_agents import advise, load_policy
+from sevens_agents.advice import Advisor, decisions_of, read_hand_text
+from sevens_agents.advice.estimates import estimate_choices
+from sevens_agents.advice.likely_worlds import likely_worlds
+from sevens_cli.main import main
+from sevens_env import GAMES, SevensError, game_rules
+from sevens_env.hands.values import CATEGORY_SHIFT, FIVE_OF_A_KIND
+from sevens_env.histories import write_hands
+from sevens_env.runtime.worlds import draw_worlds
+from sevens_env.views.table_view import table_view
+from tests.env.observation.twins import record_hand, twin_of
+from tests.env.play import NEVER_FOLDS, moments
+
+DEALT = "As 2h 3d 7c 8h Qs Kc"
+TABLES = [
+    *GAMES.values(),
+    game_rules(num_players=3, reveal_rounds=2),
+    game_rules("stud", num_players=8),
+]
+
+
+def a_record(rules, seed=1):
+    env = sevens_env.env(rules)
+    for _ in moments(env, seed, NEVER_FOLDS):
+        pass
+    return env.hand_records()[0]
+
+
+def worlds_for(advisor, view, n):
+    rng = np.random.default_rng(0)
+    seating = advisor._seating(view.viewer, n, rng)
+    return likely_worlds(view, advisor._beliefs, advisor._policies, seating, rng)
+
+
+@pytest.mark.parametrize("rules", TABLES, ids=range(len(TABLES)))
+def test_every_kind_of_decision_gets_advice_from_worlds_that_fit_the_view(rules):
+    advisor = Advisor("reader", "archetypes", rules)
+    decisions = decisions_of(a_record(rules), 1)
+    for view, played in {(d.view.phase, d.view.round % 3): d for d in decisions}.values():
+        choices = advisor.advise(view).choices
+        assert played in [choice.action for choice in choices]
+        assert sum(choice.probability for choice in choices) == pytest.approx(1)
+        assert [c.tokens for c in choices] == sorted((c.tokens for c in choices), reverse=True)
+        assert all(c.ci95[0] <= c.tokens <= c.ci95[1] for c in choices)
+        folds = [(c.tokens, *c.ci95) for c in choices if c.action == "fold"]
+        assert folds in ([], [(-view.seats[1].staked,) * 3])
+        assert all(table_view(world, rules, 1) == view for world in worlds_for(advisor, view, 3))
+
+
+@pytest.mark.parametrize("game", ["passing", "spit"])
+def test_cards_that_the_seat_cannot_see_do_not_change_the_advice(game):
+    advisor, rng = Advisor("reader", game=game), np.random.default_rng(1)
+    hand = record_hand(GAMES[game], 5, NEVER_FOLDS)
+    for index in range(1, len(hand.stages) - 1, 3):
+        (seat, _), found = hand.stages[index].moves[-1], []
+        for each in hand.until(index), twin_of(hand.until(index), seat, rng):
+            env = sevens_env.env(game)
+            env.reset(seed=each.seed, options=each.setup)
+            for _, action in [move for stage in each.stages for move in stage.moves][:-1]:
+                env.step(action)
+            found.append((env.view(), advisor.advise(replace(env.view(), viewer=seat))))
+        assert found[0][0] != found[1][0]
+        assert found[0][1] == found[1][1]
+
+
+def test_rivals_are_believed_to_have_built_their_hands_and_a_raiser_most():
+    def fives(worlds):
+        return (worlds["seats"]["hand"]["high"][:, 1] >> CATEGORY_SHIFT == FIVE_OF_A_KIND).mean()
+
+    start = """dealer: 0; Qc Qd 3d 4c 5h Ts Jc
+        pass: Ts Jc 5h; received: Th 6s 2d; pass: Th 6s; received: 3s 4s; pass: 3s; received: 5c
+        pass: 4s; received: 2c; order: Qc Qd 3d 4c 2d 2c; up: Kh Ad 7c Jd 6h 8s; bets: """
+    advisor = Advisor("reader")
+    checked, bet = (read_hand_text(start + word) for word in ("check " * 6, "bet" + " call" * 5))
+    even = draw_worlds(bet.rules, bet, 0, 300, np.random.default_rng(0))
+    assert fives(worlds_for(advisor, bet, 300)) > fives(worlds_for(advisor, checked, 300)) + 0.05
+    assert fives(worlds_for(advisor, bet, 300)) > fives(even) + 0.1
+
+
+def test_sampling_a_policy_with_only_act_finds_its_probabilities():
+    class OnlyActs:
+        act = load_policy("champion-v1").act
+
+    exact, sampled = (
+        {choice.action: choice.probability for choice in advise(DEALT, each, "caller").choices}
+        for each in ("champion-v1", OnlyActs())
+    )
+    assert len(exact) == 35
+    assert sampled == pytest.approx(exact, abs=0.08)
+    assert max(exact.values()) > 0.2
+
+
+def test_advice_overrules_a_policy_that_is_plainly_wrong():
+    hand = "players: 2; dealer: 0; Ac Ad Ah; up: 2c; bets: complete"
+    choices = advise(hand, "random", "caller", game="stud").choices
+    assert choices[-1].action == "fold"
+
+
+def test_luck_does_not_put_an_unlikely_choice_first_and_evidence_does():
+    rng, chances = np.random.default_rng(0), np.array([1.0] + [0] * 30)
+    for lead, wins in ((-5, 0), (60, 50)):
+        tokens = rng.normal(0, 30, (50, 160, 31)) + np.array([0, lead] + [-5] * 29)
+        tokens[:, 16:, 1:] = np.nan
+        best = [np.argmax([each[0] for each in estimate_choices(t, chances, 10)]) for t in tokens]
+        assert np.count_nonzero(best) == pytest.approx(wins, abs=5)
+
+
+def test_a_seat_that_is_not_to_act_and_a_view_of_all_cards_are_refused():
+    env = sevens_env.env("stud")
+    env.reset(seed=1)
+    with pytest.raises(SevensError, match="has no decision to make"):
+        advise(env.view(f"player_{(env.view().actor + 1) % 7}"), "caller")
+    with pytest.raises(SevensError, match="one seat's view"):
+        advise(env.view(), "caller")
+
+
+def test_the_command_takes_cards_a_text_file_and_a_recorded_decision(capsys, empty_folder):
+    def ask(*words):
+        main(["advise", *words, "--policy", "reader", "--json"])
+        return json.loads(capsys.readouterr().out)
+
+    (empty_folder / "hand.txt").write_bytes(f"# Friday\r\nDealt: {DEALT}\r\n".encode("utf-8-sig"))
+    assert ask(DEALT) == ask(*DEALT.split()) == ask("hand.txt")
+    assert list(ask(DEALT)["choices"][0]) == ["action", "probability", "tokens", "ci95"]
+    write_hands("hands.jsonl", [record := a_record(GAMES["stud8"])])
+    assert (
+        ask("hands.jsonl", "--seat", "2", "--decision", "3")["played"]
+        == decisions_of(record, 2)[2].action
+    )
+    with pytest.raises(SystemExit, match="with --decision:\n  1 betting round 1 of 5"):
+        ask("hands.jsonl")
+    main(["advise", DEALT, "--policy", "reader"])
+    assert "The others play as reader would" in capsys.readouterr().out
