@@ -16,6 +16,7 @@ nav:
       - docs/evaluation.md
       - docs/home-games.md
       - docs/search.md
+      - docs/advice.md
       - docs/playing.md
       - docs/hand-histories.md
       - docs/house-variants.md

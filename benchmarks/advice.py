@@ -13,7 +13,11 @@ from sevens_agents import load_policy
 from sevens_agents.advice import Advisor, advisor
 from sevens_agents.advice.probabilities import choice_probabilities
 from sevens_agents.search.values import choices_at, table_values
-from sevens_env import BatchEnv, TableView, action_name
+from sevens_cli.web.app import create_app
+from sevens_cli.web.coach import Coach
+from sevens_cli.web.lobby import Lobby
+from sevens_cli.web.room import Room
+from sevens_env import BatchEnv, TableView, action_name, game_rules
 from sevens_env.runtime.kernels import Records
 from sevens_env.runtime.setup import copy_tables
 from sevens_training.evaluation.intervals import Estimate, mean_of
@@ -100,8 +104,30 @@ def following_row(study: Study, phase: str, count: int) -> list[str]:
     ]
 
 
+def move_times(hands: int) -> list[float]:
+    """Seconds to answer each move of a person who calls to the end, against six champions."""
+    room = Room(Lobby(game_rules(), ["champion"]), SCORING_SEED)
+    client, times = create_app(room, Coach({})).test_client(), []
+    state = room.sit(room.state()["turn"], "passing", [0] * 6)
+    while len(room.played) < hands:
+        table, path, body = state["table"], "deal", {}
+        if decision := table["decision"]:
+            cards = [face["card"] for face in table["scene"]["seats"][0]["cards"]]
+            word = "high" if decision["prompt"] == "Declare" else "call"
+            path, body = "move", {"actions": cards[: decision["picks"]] or [word]}
+        started = time.perf_counter()
+        state = client.post(f"/api/{path}", json={"turn": state["turn"], **body}).json
+        times.append(time.perf_counter() - started)
+    return times
+
+
 def run(repeats: int) -> None:
     torch.set_num_threads(1)
+    times = 1000 * np.array(move_times(4 * repeats))
+    print_table(
+        ["Moves", "Median ms", "Most"],
+        [[len(times), f"{np.median(times):.0f}", f"{times.max():.0f}"]],
+    )
     study = Study()
     study.advisor.advise("As 2h 3d 7c 8h Qs Kc")
     headings = "Phase", "Median seconds", "Most", "Best choice's width", "Median width", "Gain"

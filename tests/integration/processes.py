@@ -1,6 +1,8 @@
 """Running Python in new processes."""
 
+import contextlib
 import os
+import re
 import subprocess
 
 TIME_LIMIT = 600
@@ -27,6 +29,19 @@ def finish(process):
         process.kill()
     assert process.returncode == 0, f"{process.args} failed:\n{out}\n{err}"
     return out, err
+
+
+@contextlib.contextmanager
+def served(command, *flags, **arguments):
+    """The address of a `sevens serve` on a free port."""
+    server = start([*command, "serve", "--port", "0", *flags], **arguments)
+    try:
+        address = re.search(r"http://\S+/", server.stdout.readline())
+        assert address, server.stderr.read()
+        yield address[0]
+    finally:
+        server.kill()
+        server.communicate()
 
 
 def run(command, **arguments):

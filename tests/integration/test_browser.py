@@ -1,6 +1,5 @@
 """`sevens serve` in real Chromium. Set SEVENS_SCREENSHOTS to a folder to keep pictures."""
 
-import contextlib
 import json
 import os
 import re
@@ -14,7 +13,7 @@ from playwright.sync_api import expect, sync_playwright
 from sevens_env import GAMES
 from sevens_env.histories import read_hands
 from tests.cli.web.traffic import leaks
-from tests.integration.processes import start
+from tests.integration.processes import served
 
 SCREENS = {
     "desktop": {"viewport": {"width": 1360, "height": 800}},
@@ -23,18 +22,6 @@ SCREENS = {
 NAME = "<img src=x onerror=alert(1)>"
 PATIENCE = 240_000
 """Milliseconds. The first table and the first hint may have to wait for the compiler."""
-
-
-@contextlib.contextmanager
-def served(command, *flags, **arguments):
-    server = start([*command, "serve", "--port", "0", *flags], **arguments)
-    try:
-        address = re.search(r"http://\S+/", server.stdout.readline())
-        assert address, server.stderr.read()
-        yield address[0]
-    finally:
-        server.kill()
-        server.communicate()
 
 
 @pytest.fixture(scope="module")
@@ -132,7 +119,7 @@ def downloaded(person, folder):
 @pytest.mark.parametrize("person", SCREENS, indirect=True)
 @pytest.mark.parametrize("game", GAMES)
 def test_a_whole_hand_shows_nothing_that_the_seat_cannot_see(person, game, tmp_path):
-    person.heard()
+    person.replies.clear()
     person.sit(game)
     replies = []
     while person.mode() == "deciding":
@@ -185,7 +172,7 @@ def test_a_reload_a_double_click_and_a_stale_tab_change_nothing(person, address)
     other = page.context.new_page()
     other.goto(address)
     other.wait_for_selector(".choice.call")
-    person.heard()
+    person.replies.clear()
     page.bring_to_front()
     page.dblclick(".choice.call", delay=60)
     person.mode()

@@ -10,10 +10,11 @@ import sysconfig
 import venv
 import zipfile
 from pathlib import Path
+from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
-from tests.integration.processes import run
+from tests.integration.processes import run, served
 
 ROOT = Path(__file__).parents[2]
 PACKAGES = ["sevens_env", "sevens_agents", "sevens_training", "sevens_cli"]
@@ -96,3 +97,23 @@ def test_train_and_evaluate_run_in_a_project_with_its_own_agents_and_training(
     own = "evaluate --game stud8 --policy mine:Bot --against champion --hands 70 --json"
     printed, _ = run([scripts / "sevens", *own.split()], **in_project | {"PYTHONPATH": None})
     assert json.loads(printed)["raise_rate"] == 0
+
+    if source == "wheel":
+        with served([scripts / "sevens"], "--game", "stud8", **in_project) as address:
+            check_the_table(address)
+
+
+def check_the_table(address):
+    def ask(path, **body):
+        data = json.dumps(body).encode() if body else None
+        with build_opener(ProxyHandler({})).open(address + path, data) as reply:
+            return reply.read()
+
+    static = ROOT / "cli/sevens_cli/web/static"
+    assert ask("") == (static / "index.html").read_bytes()
+    for file in static.rglob("*.*"):
+        assert ask(f"static/{file.relative_to(static).as_posix()}") == file.read_bytes()
+    turn = json.loads(ask("api/table"))["turn"]
+    assert (
+        json.loads(ask("api/sit", turn=turn, game="stud8", opponents=[0, 1]))["table"]["hand"] == 1
+    )

@@ -2,7 +2,9 @@
 
 import functools
 import itertools
+import os
 from dataclasses import dataclass, replace
+from pathlib import PurePath
 
 import numpy as np
 
@@ -11,7 +13,6 @@ from sevens_agents.advice.estimates import Reals, estimate_choices
 from sevens_agents.advice.hand_text import read_hand_text
 from sevens_agents.advice.likely_worlds import likely_worlds
 from sevens_agents.advice.probabilities import choice_probabilities
-from sevens_agents.policy import Policy
 from sevens_agents.registry import (
     BUILT_IN,
     CHAMPION,
@@ -196,7 +197,7 @@ _kept_advisor = functools.lru_cache(maxsize=8)(Advisor)
 
 
 def _name(spec: PolicySpec) -> str:
-    return type(spec).__name__ if isinstance(spec, Policy) else str(spec)
+    return PurePath(spec).name if isinstance(spec, str | os.PathLike) else type(spec).__name__
 
 
 def _decisions_left(view: TableView) -> int:

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -58,6 +59,12 @@ def test_a_real_hand_typed_out_gives_back_the_seats_view(rules):
         earlier = [each for each in frames if progress(each) < progress(view)]
         read = read_hand_text(typed([*earlier, view]), rules)
         assert replace(read, actor=0) == view
+
+
+def test_the_manuals_example_is_a_hand():
+    page = (Path(__file__).parents[3] / "docs/advice.md").read_text("utf-8")
+    view = read_hand_text(page.split("```text")[1].split("```")[0])
+    assert (view.actor, view.level, view.seats[2].folded) == (0, 20, True)
 
 
 @pytest.mark.parametrize(

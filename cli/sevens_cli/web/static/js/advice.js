@@ -24,7 +24,7 @@ export async function showHint(turn, chosen) {
   show(waiting());
   try {
     const { choices, assumes } = await post("hint", { turn, actions: chosen });
-    const headings = el("tr", {}, ["Best first", "Played", "Tokens"].map((text) => el("th", {}, text)));
+    const headings = el("tr", {}, ["Best first", "How often", "Tokens"].map((text) => el("th", {}, text)));
     show(el("table.values", {}, el("thead", {}, headings), el("tbody", {}, choices.map(row))), el("p.guide", {}, assumes));
   } catch (error) {
     show(el("p.problem", {}, `No hint: ${error.message}.`));
