@@ -10,8 +10,7 @@ import torch
 
 from benchmarks.measuring import SCORING_SEED, print_table
 from sevens_agents import load_policy
-from sevens_agents.advice import Advisor, advisor
-from sevens_agents.advice.probabilities import choice_probabilities
+from sevens_agents.advice import Advisor
 from sevens_agents.search.values import choices_at, table_values
 from sevens_cli.web.app import create_app
 from sevens_cli.web.coach import Coach
@@ -23,8 +22,9 @@ from sevens_env.runtime.setup import copy_tables
 from sevens_training.evaluation.intervals import Estimate, mean_of
 
 PHASES = ("passing", "ordering", "betting", "declaring")
-CALIBRATED, FOLLOWED, BINS = 400, 50, 5
-"""The first two are decisions of each phase, for each of `repeats`."""
+DECISIONS, BINS = 400, 5
+"""Decisions of each phase, for each of `repeats`."""
+TRIED = ("advised", "the policy's", "random")
 REAL_PLAY_OUTS = 8
 """What a choice then wins is the mean of so many continuations of the real hand."""
 
@@ -32,6 +32,16 @@ REAL_PLAY_OUTS = 8
 class Position(NamedTuple):
     view: TableView
     record: Records
+
+
+class Trial(NamedTuple):
+    """One piece of advice. The last two fields are for each choice of `TRIED`."""
+
+    seconds: float
+    best_width: float
+    median_width: float
+    predicted: list[float]
+    won: np.ndarray
 
 
 class Study:
@@ -59,49 +69,38 @@ class Study:
         seating = np.zeros((REAL_PLAY_OUTS, self.rules.num_players), np.int64)
         return table_values(self.rules, copies, [self.policy], seating, self.rng, choices).mean
 
-    def predicted_and_won(self, position: Position) -> tuple[float, float]:
-        """For the choice that the policy draws, alone: the rest of the advice is left unplayed."""
-        view, choices = position.view, choices_at(position.record, self.rules)
-        chances = choice_probabilities(self.policy, self.rules, position.record, choices, self.rng)
-        drawn = self.rng.choice(len(choices), p=chances / chances.sum())
-        worlds = advisor.worlds_for_each(chances, view).max(keepdims=True)
-        tokens = self.advisor._play_out(view, [choices[drawn]], worlds, self.rng)
-        return tokens.mean(), self.really_won(position, [choices[drawn]])[0]
-
-    def follow(self, position: Position) -> tuple[float, float, float, float]:
-        """The advice's time, its best choice's and its median width, and its gain on the policy."""
+    def trial(self, position: Position) -> Trial:
         started = time.perf_counter()
         advised = self.advisor.advise(position.view, seed=int(self.rng.integers(2**32))).choices
         seconds = time.perf_counter() - started
+        chances = np.array([each.probability for each in advised])
+        tried = [
+            advised[0],
+            advised[self.rng.choice(len(advised), p=chances / chances.sum())],
+            advised[self.rng.integers(len(advised))],
+        ]
         named = {" ".join(map(action_name, c)): c for c in choices_at(position.record, self.rules)}
-        played = [each for each in advised if each is advised[0] or each.probability > 0.005]
-        won = self.really_won(position, [named[each.action] for each in played])
-        gain = won[0] - np.average(won, weights=[each.probability for each in played])
+        won = self.really_won(position, [named[each.action] for each in tried])
         widths = [each.ci95[1] - each.ci95[0] for each in advised]
-        return seconds, widths[0], statistics.median(widths), gain
+        predicted = [each.tokens for each in tried]
+        return Trial(seconds, widths[0], statistics.median(widths), predicted, won)
 
 
 def _shown(estimate: Estimate, digits: int = 1) -> str:
     return f"{estimate.value:+.{digits}f} ± {estimate.margin:.{digits}f}"
 
 
-def calibration_row(study: Study, phase: str, count: int) -> list[str]:
-    pairs = np.array([study.predicted_and_won(each) for each in study.positions(phase, count)])
+def summary(trials: list[Trial]) -> list[str]:
+    seconds, best, width, _, won = map(np.array, zip(*trials, strict=True))
+    times, widths = (np.median(seconds), seconds.max()), (np.median(best), np.median(width))
+    gain = _shown(mean_of(won[:, 0] - won[:, 1]), 2)
+    return [*(f"{each:.2f}" for each in times), *(f"{each:.1f}" for each in widths), gain]
+
+
+def calibration(trials: list[Trial], tried: int) -> list[str]:
+    pairs = np.array([(each.predicted[tried], each.won[tried]) for each in trials])
     bins = np.array_split(pairs[pairs[:, 0].argsort(kind="stable")], BINS)
-    cells = (f"{each[:, 0].mean():+.1f}, {_shown(mean_of(each[:, 1]))}" for each in bins)
-    return [phase, *cells]
-
-
-def following_row(study: Study, phase: str, count: int) -> list[str]:
-    seconds, best, width, gain = np.array(list(map(study.follow, study.positions(phase, count)))).T
-    medians = (f"{np.median(each):.1f}" for each in (best, width))
-    return [
-        phase,
-        f"{np.median(seconds):.2f}",
-        f"{seconds.max():.2f}",
-        *medians,
-        _shown(mean_of(gain), 2),
-    ]
+    return [f"{each[:, 0].mean():+.1f} / {_shown(mean_of(each[:, 1]))}" for each in bins]
 
 
 def move_times(hands: int) -> list[float]:
@@ -130,7 +129,12 @@ def run(repeats: int) -> None:
     )
     study = Study()
     study.advisor.advise("As 2h 3d 7c 8h Qs Kc")
+    count = DECISIONS * repeats
+    trials = {each: list(map(study.trial, study.positions(each, count))) for each in PHASES}
     headings = "Phase", "Median seconds", "Most", "Best choice's width", "Median width", "Gain"
-    print_table(headings, (following_row(study, each, FOLLOWED * repeats) for each in PHASES))
-    headings = "Predicted, won", *(f"Bin {number + 1}" for number in range(BINS))
-    print_table(headings, (calibration_row(study, each, CALIBRATED * repeats) for each in PHASES))
+    print_table(headings, ([phase, *summary(each)] for phase, each in trials.items()))
+    for number, name in enumerate(TRIED):
+        headings = f"Predicted / won, {name} choice", *(f"Bin {n + 1}" for n in range(BINS))
+        print_table(
+            headings, ([phase, *calibration(each, number)] for phase, each in trials.items())
+        )

@@ -20,10 +20,11 @@ PolicySpec: TypeAlias = str | os.PathLike[str] | Policy | Style
 FieldSpec: TypeAlias = PolicySpec | Sequence[PolicySpec]
 
 MIXED_FIELD = "archetypes"
-POLICY_FILE = "policy.safetensors"
+POLICY_FILE, KEPT_POLICIES = "policy.safetensors", "policies"
+"""Where a run folder has its policy, and its earlier ones."""
 CHAMPION, FIRST_CHAMPION = "champion", "champion-v1"
 CHAMPIONS = Path(__file__).with_name("champions")
-"""A policy file for each game, beside the config that trained it."""
+"""A policy file for each game, beside the configs that trained it."""
 _CHAMPION_FOLDERS = {CHAMPION: CHAMPIONS, FIRST_CHAMPION: CHAMPIONS / "v1"}
 _LARGEST_FIELD = 10_000
 BUILT_IN = (*SCRIPTED, EQUITY, *_CHAMPION_FOLDERS)
@@ -61,7 +62,7 @@ def load_policy(policy: PolicySpec, game: str | Rules = "passing") -> Policy:
             f"{path} is not a Sevens policy file: give your own code, or a model from another "
             "library, as module:attribute, such as mine:Trained"
         )
-    if path.suffix.lower() == ".toml":
+    if path.suffix.lower() == ".toml" and path.exists():
         return ScriptedPolicy(read_style(path), rules)
     if path.exists():
         from sevens_agents.neural.file_header import check_policy_file

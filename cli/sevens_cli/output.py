@@ -1,6 +1,7 @@
 """Consoles, progress bars and the table of results."""
 
 import contextlib
+import unicodedata
 from collections.abc import Callable, Iterator, Mapping
 
 from rich import box
@@ -8,6 +9,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 from rich.table import Table
 
+from sevens_env import TableView
 from sevens_training import Evaluation
 
 _RATES = {
@@ -35,7 +37,12 @@ def console(*, stderr: bool = False) -> Console:
 
 def printable(text: str) -> str:
     """With escapes in place of control characters, which a terminal would obey."""
-    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
+    return "".join(ascii(each)[1:-1] if _is_control(each) else each for each in text)
+
+
+def _is_control(character: str) -> bool:
+    is_override = unicodedata.bidirectional(character) in ("LRO", "RLO")
+    return is_override or unicodedata.category(character) in ("Cc", "Cs", "Zl", "Zp")
 
 
 def notice(text: str) -> None:
@@ -68,6 +75,11 @@ def progress_bar(label: str, *, log: bool = False) -> Iterator[Callable[..., Non
 
     with bar:
         yield report
+
+
+def signed_tokens(chips: float, view: TableView) -> str:
+    """In the unit that the hand was played for."""
+    return f"{chips / 10**view.decimals:+z,.{view.decimals or 1}f}"
 
 
 def interval(result: Evaluation) -> str:

@@ -36,5 +36,7 @@ def read_variant(path: str | os.PathLike[str], game: str | None) -> tuple[str, d
             raise SevensError(f"its game is {brief(named)}, and {game} was asked for")
         game_rules(named).with_options(**options)
     except SevensError as error:
-        raise SevensError(f"{user_path(path)}: {error}") from None
+        fault = str(error).replace("True, False", "true, false")  # As TOML spells them.
+        where = ", in this file" if fault.endswith(" too") else ""
+        raise SevensError(f"{user_path(path)}: {fault}{where}") from None
     return named, options

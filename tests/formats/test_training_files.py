@@ -1,6 +1,7 @@
 """Policies, checkpoints and configs of every format version must always open whole."""
 
 import shutil
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,7 @@ from sevens_env import Action
 from sevens_training.training import resume
 from sevens_training.training.config import read_config
 from sevens_training.training.matchmaking import SevensArena
+from sevens_training.training.policy_iteration.learner import ValueLearner
 from sevens_training.training.ppo_learner import PPOLearner
 from sevens_training.training.run_folder import RunFolder
 
@@ -52,6 +54,19 @@ def test_a_recurrent_policy_of_version_2_plays_as_it_did():
         chances.append(policy.probabilities(step.observation, step.action_mask)[0, Action.CALL])
         step = env.step([Action.CALL])
     assert (len(chances), sum(chances)) == (35, pytest.approx(16.3871, abs=1e-3))
+
+
+def test_a_run_of_policy_iteration_is_read_whole_and_its_policy_plays_as_it_did(tmp_path):
+    folder = RunFolder(HERE / "run_seatwise_v2")
+    learner = ValueLearner(folder.config(), SevensArena(folder.config()))
+    folder.restore(learner)
+    stored, _ = read_tensor_file(folder.checkpoint_file, "checkpoint", 1)
+    torch.testing.assert_close(dict(learner.tensors()), stored, rtol=0, atol=0)
+    step = sevens_env.BatchEnv("spit", 8, seed=1).reset()
+    chances = load_policy(folder.path, "spit").probabilities(step.observation, step.action_mask)
+    assert chances[:, Action.CALL].sum() == pytest.approx(4.000467, abs=2e-5)
+    with warnings.catch_warnings(action="ignore"):  # Sevens has changed since.
+        assert resume(shutil.copytree(folder.path, tmp_path / "run")).finished
 
 
 def test_a_config_of_version_1():

@@ -13,6 +13,7 @@ import pytest
 
 from sevens_env import SevensError
 from sevens_training.training import TrainConfig, train
+from sevens_training.training.exploiter import exploit, resume_exploit
 from sevens_training.training.run_folder import RunFolder
 from tests.integration.isolation import loopback_only
 from tests.integration.processes import TIME_LIMIT, finish, run, start
@@ -182,3 +183,15 @@ def test_two_torchrun_nodes_train_one_run_and_only_the_first_needs_its_folder(wh
     two_nodes("--resume", "run")
     assert RunFolder(tmp_path / "0/run").metrics()[-1]["steps"] >= 45_000
     assert not list((tmp_path / "1").iterdir())
+
+
+def test_an_exploiter_of_two_processes_is_stopped_and_resumes_bit_for_bit(tmp_path):
+    def interrupt(*_):
+        signal.raise_signal(signal.SIGINT)
+
+    settings = {"game": "stud8", "steps": 12_000, "hands": 70, "processes": 2}
+    whole = exploit("caller", run_dir=tmp_path / "whole", **settings)
+    with pytest.raises(KeyboardInterrupt, match="sevens exploit --resume"):
+        exploit("caller", run_dir=tmp_path / "cut", on_update=interrupt, **settings)
+    assert resume_exploit(tmp_path / "cut", hands=70).result == whole.result
+    assert learned(tmp_path / "cut") == learned(tmp_path / "whole")

@@ -9,6 +9,7 @@ from pathlib import PurePath
 import numpy as np
 
 from sevens_agents.advice.beliefs import Beliefs
+from sevens_agents.advice.bet_names import bet_names
 from sevens_agents.advice.estimates import Reals, estimate_choices
 from sevens_agents.advice.hand_text import read_hand_text
 from sevens_agents.advice.likely_worlds import likely_worlds
@@ -22,10 +23,10 @@ from sevens_agents.registry import (
     load_policy,
 )
 from sevens_agents.search.values import choices_at, table_values
-from sevens_env import Rules, SevensError, TableView, action_name, game_rules
+from sevens_env import Action, Rules, SevensError, TableView, action_name, game_rules
 from sevens_env.errors import brief, whole_number
 from sevens_env.rules.structure import CARDS_PER_SEAT
-from sevens_env.runtime.kernels import Ints
+from sevens_env.runtime.kernels import Ints, Records
 from sevens_env.runtime.setup import MAX_SEED
 from sevens_env.runtime.worlds import draw_worlds
 
@@ -42,6 +43,8 @@ class Choice:
 
     action: str
     """Such as "call" or "As". In a pass, all the cards that are still to be picked."""
+    words: str
+    """As a player would say it, such as "check" or "raise to 20"."""
     probability: float
     """How often the policy would choose it."""
     tokens: float
@@ -114,10 +117,17 @@ class Advisor:
             )
         choices = choices_at(one, self.rules)
         chances = choice_probabilities(self._policies[0], self.rules, one, choices, rng)
-        tokens = self._play_out(view, choices, worlds_for_each(chances, view), rng)
+        tokens = self._play_out(view, choices, _worlds_for_each(chances, view), rng)
         estimates = estimate_choices(tokens, chances, self.rules.largest_bet)
+        names = _action_names(view, one)
         found = [
-            Choice(" ".join(map(action_name, choice)), chance, value, (low, high))
+            Choice(
+                " ".join(map(action_name, choice)),
+                " ".join(names.get(action) or action_name(action) for action in choice),
+                chance,
+                value,
+                (low, high),
+            )
             for choice, chance, (value, low, high) in zip(
                 choices, chances.tolist(), estimates, strict=True
             )
@@ -151,6 +161,8 @@ class Advisor:
             raise SevensError(
                 f"a hand is text, or one seat's view such as env.view(agent), not {brief(hand):.60}"
             )
+        if None in view.seats[view.viewer].cards:
+            raise SevensError(f"the hand does not say which cards seat {view.viewer} held")
         if view.rules.with_options(hands=1) != self.rules:
             raise SevensError(f"this hand is of {view.rules}, and the advisor of {self.rules}")
         return replace(view, rules=self.rules, hand_number=0), view.viewer
@@ -200,6 +212,12 @@ def _name(spec: PolicySpec) -> str:
     return PurePath(spec).name if isinstance(spec, str | os.PathLike) else type(spec).__name__
 
 
+def _action_names(view: TableView, world: Records) -> dict[int, str]:
+    if view.phase != "betting":
+        return {Action.BOTH: "both ways"}
+    return {a: "".join(words) for a, words in bet_names(view.rules, world, view.decimals).items()}
+
+
 def _decisions_left(view: TableView) -> int:
     """Roughly, at the whole table."""
     rules, live = view.rules, sum(not seat.folded for seat in view.seats)
@@ -210,7 +228,7 @@ def _decisions_left(view: TableView) -> int:
     return live * (1 + len(rules.streets) - view.round)
 
 
-def worlds_for_each(chances: Reals, view: TableView) -> Ints:
+def _worlds_for_each(chances: Reals, view: TableView) -> Ints:
     """In how many worlds to try each choice."""
     play_outs = _DECISIONS // _decisions_left(view)
     if len(chances) <= CARDS_PER_SEAT:

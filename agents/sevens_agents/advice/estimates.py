@@ -1,7 +1,7 @@
 """Turns play-outs into expected tokens that are safe to rank.
 
 A hand's result swings by tens and choices differ by ones, so the best plain mean of many is mostly
-luck. Each choice's lead is therefore weighed against a prior: that the less the policy likes a
+luck. So a lead over the policy's favourite must survive a prior: that the less the policy likes a
 choice, the worse it is. The prior is Student's t, so clear evidence overrules it. Its tails are
 thinner where there are more choices, since one of them is then likelier to be lucky.
 """
@@ -30,7 +30,7 @@ def estimate_choices(tokens: Reals, chances: Reals, bet: int) -> list[tuple[floa
     counts = (~np.isnan(tokens)).sum(axis=0)
     is_complete = counts == len(tokens)
     is_exact = is_complete & (np.nanstd(tokens, axis=0) == 0)  # As a fold is.
-    favourite = int(np.argmax(chances + 2 * (is_complete & ~is_exact)))
+    favourite = int(np.argmax(chances + 2 * is_complete))
     nats = np.log(np.maximum(chances / max(chances.max(), 1e-30), math.exp(-_MOST_NATS)))
     expected = _BETS_PER_NAT * bet * (nats - nats[favourite])
 
@@ -40,14 +40,15 @@ def estimate_choices(tokens: Reals, chances: Reals, bet: int) -> list[tuple[floa
     priors = zip(lead, error, expected, strict=True)
     shrunk = np.array([_posterior_mean(*each, bet, 1 + len(chances)) for each in priors])
     plain = tokens[:, favourite].mean() + lead
-    # Where one choice is known exactly, the others are placed by their leads over that one.
-    anchor = int(np.argmax(is_exact)) if is_exact.any() else favourite
-    values = np.where(is_exact, tokens[0], plain[anchor] + shrunk - shrunk[anchor])
+    is_lucky = (shrunk < lead) & (~is_complete | (lead > 0) & (shrunk < 0))
+    values = np.where(is_lucky, plain - lead + shrunk, plain)
+    # An exact value cannot move, so a lead that it owes to luck is given back to the favourite.
+    values[favourite] += (lead - shrunk)[is_lucky & is_exact].max(initial=0)
+    values[is_exact] = plain[is_exact] = tokens[0, is_exact]
 
     own = _standard_error(tokens)
     margins = np.where(is_complete, own, np.hypot(own[favourite], error)) * (_Z + 2.7 / counts)
-    centres = np.where(is_exact, values, plain)
-    low, high = np.minimum(centres - margins, values), np.maximum(centres + margins, values)
+    low, high = np.minimum(plain - margins, values), np.maximum(plain + margins, values)
     return list(zip(values.tolist(), low.tolist(), high.tolist(), strict=True))
 
 

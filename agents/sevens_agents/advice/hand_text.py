@@ -10,14 +10,16 @@ from dataclasses import replace
 
 import numpy as np
 
+from sevens_agents.advice.bet_names import bet_names
 from sevens_env import Action, PublicAction, Rules, SevensError, TableView, card_name, game_rules
 from sevens_env.cards import parse_cards
-from sevens_env.compiled.bitsets import has, lowest
+from sevens_env.compiled.bitsets import lowest
 from sevens_env.engine.picking import picks_left
+from sevens_env.engine.state import TABLE
 from sevens_env.errors import brief, one_of
 from sevens_env.histories.error_context import located
 from sevens_env.rules.records import engine_rules
-from sevens_env.rules.structure import Declaration, Opening
+from sevens_env.rules.structure import Declaration
 from sevens_env.runtime.table import Table
 from sevens_env.runtime.worlds import draw_worlds
 
@@ -33,8 +35,8 @@ _WANTS = {
     "bets": "what the players did, in turn",
     "declare": "what the players declared, in turn",
 }
-_BETS = {"fold": Action.FOLD} | dict.fromkeys(("check", "call", "bring-in"), Action.CALL)
-_BETS |= dict.fromkeys(("bet", "raise", "complete"), Action.RAISE)
+_BETS = ("fold", "check", "call", "bet", "raise", "bring-in", "complete")
+_ALSO_SAID = {"bring": ("bring-in",), "complete": ("raise", "bet")}
 _DECLARATIONS = {"low": Action.LOW, "high": Action.HIGH, "both": Action.BOTH, "piggy": Action.BOTH}
 
 
@@ -70,6 +72,8 @@ def read_hand_text(text: str, game: str | Rules = "passing") -> TableView:
 
 def _numbers(key: str, text: str) -> list[int]:
     words = re.findall(r"[^\s,]+", text)
+    if re.search(r"(?<!\d)\d\d?,\d{3}\b", text):
+        raise SevensError("write numbers without commas in them, and put spaces between them")
     if not all(re.fullmatch(r"[0-9]{1,9}", word) for word in words) or (
         key != "stacks" and len(words) != 1
     ):
@@ -144,7 +148,10 @@ class _TypedHand:
 
     def _see(self, key: str, cards: list[str]) -> None:
         view, due = self._table.view(0), self._missing()[key]
-        if len(cards) != due:
+        is_run_out = (
+            key == "dealt" and self._own and 0 < len(cards) < due
+        )  # All-in, street by street.
+        if len(cards) != due and not is_run_out:
             raise SevensError(f"give {due} card{'s' * (due > 1)}, not {len(cards)}: {_WANTS[key]}")
         places = dict.fromkeys(self._own, "your own hand") | {self._shared: "the middle"}
         places |= {card: f"the board of seat {s}" for s, b in enumerate(self._boards) for card in b}
@@ -193,16 +200,19 @@ class _TypedHand:
             self._own = list(map(str, table.view(0).seats[0].cards))
 
     def _bet(self, word: str) -> None:
-        table, action = self._table, _BETS[one_of("a bet", word, _BETS)]
-        must_open, view = table.record["must_open"], table.view(0)
-        if word == "bet" and must_open and self._rules.opening == Opening.FOLD_OR_WAGER:
-            action = Action.CALL
-        owes = view.level > view.seats[table.actor].bet
-        if not has(table.legal, action) or (word == "check" and owes):
-            legal = [each.name.lower() for each in Action if has(table.legal, each)]
-            legal = [name if owes else {"call": "check", "raise": "bet"}[name] for name in legal]
-            raise SevensError(f"seat {table.actor} may only {' or '.join(legal)} here")
-        table.play(table.actor, action)
+        one_of("a bet", word, _BETS)
+        table = self._table
+        verbs = {
+            a: verb
+            for a, (verb, _) in bet_names(
+                self._rules, np.frombuffer(table.record.tobytes(), TABLE)
+            ).items()
+        }
+        for action, verb in verbs.items():
+            if word in (verb, *_ALSO_SAID.get(verb, ())):
+                return table.play(table.actor, action)
+        legal = " or ".join(verbs.values()).replace("bring", "bring-in")
+        raise SevensError(f"seat {table.actor} may only {legal} here")
 
     def _declare(self, word: str) -> None:
         if self._rules.declaration == Declaration.BLIND:

@@ -30,7 +30,7 @@ class ScriptedPolicy(CheckedPolicy):
 
     def __init__(self, style: str | Style, rules: Rules) -> None:
         super().__init__(rules)
-        self._given = style
+        self._given, self.name = style, style if isinstance(style, str) else "style"
         self.style = STYLES.get(style) if isinstance(style, str) else style
         if self.style:
             self._records = engine_rules(rules), style_records([self.style]), odds_tables_for(rules)

@@ -11,6 +11,7 @@ from sevens_agents.policy import Policy
 from sevens_env import NUM_ACTIONS, Rules, SevensError
 from sevens_env.compiled.bitsets import members_of
 from sevens_env.engine.picking import picks_left
+from sevens_env.engine.state import Phase
 from sevens_env.errors import whole_number
 from sevens_env.histories import Frame, HandRecord, narrate_action, narrate_deal
 from sevens_env.histories.narration import bet_words
@@ -91,7 +92,9 @@ class Session:
         return members_of(self._table.legal[0])
 
     def picks_left(self) -> int:
-        """How many cards the person has still to pick in this pass or ordering."""
+        """How many cards the person has still to pick in this pass or ordering, or else 1."""
+        if self._table.records["phase"][0] >= Phase.BETTING:
+            return 1
         return picks_left(self._table.records[0], engine_rules(self.rules)[0], self.seat)
 
     def describe_bet(self, action: int) -> str:
@@ -121,7 +124,7 @@ class Session:
     def view_after(self, picks: Sequence[int]) -> TableView:
         """The table if the person made these picks, which must leave them more to make."""
         if picks and len(picks) >= self.picks_left():
-            raise SevensError("those cards leave nothing to choose")
+            raise SevensError("that leaves nothing to choose")
         return self._view_after(picks)
 
     @contextlib.contextmanager

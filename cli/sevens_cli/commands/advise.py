@@ -1,6 +1,7 @@
 """`sevens advise`."""
 
 import io
+import os
 import sys
 from dataclasses import asdict
 from json import dumps
@@ -14,7 +15,7 @@ from sevens_agents.advice import Advice, Decision, advise, decisions_of, read_ha
 from sevens_agents.advice.hand_text import MAX_TEXT
 from sevens_agents.registry import CHAMPION
 from sevens_cli import options
-from sevens_cli.output import console, printable
+from sevens_cli.output import console, printable, signed_tokens
 from sevens_env import SevensError, TableView
 from sevens_env.errors import whole_number
 from sevens_env.files import user_path
@@ -50,6 +51,8 @@ def run(
         seed: Chooses the sampled worlds.
     """
     text, played = " ".join(words), None
+    if not text:
+        raise SevensError("give a hand, such as As 2h 3d 7c 8h Qs Kc, before any --against")
     if text.lower().endswith(_RECORD_ENDINGS):
         if variant != options.NO_VARIANT:
             raise SevensError("a recorded hand has its own game and rules: give no others")
@@ -64,7 +67,7 @@ def run(
         print(dumps(asked | asdict(advice)))
         return
     print(render_text(view))
-    console().print(_table(advice, printable(policy), played))
+    console().print(_table(advice, view, printable(policy), played))
     console().print(f"From {advice.worlds} sampled worlds. {printable(advice.assumes)}")
 
 
@@ -81,10 +84,8 @@ def _recorded(path: str, hand: int, seat: int, decision: int | None) -> Decision
 
 def _typed(text: str, variant: options.VariantFlags) -> TableView:
     rules = variant.parsed()
-    # No hand has a dot or a slash, except in a comment.
-    is_name = (
-        len(text) < 256 and "#" not in text and (set(text) & set("./") or user_path(text).is_file())
-    )
+    # No hand has a dot or a slash, except in a comment. Unlike `Path`, this takes any length.
+    is_name = os.path.isfile(user_path(text)) or set(text.partition("#")[0]) & set("./")  # noqa: PTH113
     if text != "-" and not is_name:
         return read_hand_text(text, rules)
     with sys.stdin.buffer if text == "-" else user_path(text).open("rb") as file, located(text):
@@ -97,16 +98,16 @@ def _typed(text: str, variant: options.VariantFlags) -> TableView:
         return read_hand_text(contents, rules)
 
 
-def _table(advice: Advice, policy: str, played: str | None) -> Table:
+def _table(advice: Advice, view: TableView, policy: str, played: str | None) -> Table:
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
     table.add_column("choice, best first")
     for heading in (f"{policy} plays it", "tokens", "95% interval"):
         table.add_column(heading, justify="right", overflow="fold")
     for choice in advice.choices:
         table.add_row(
-            choice.action + " (played)" * (choice.action == played),
+            choice.words + " (played)" * (choice.action == played),
             f"{choice.probability:.0%}",
-            f"{choice.tokens:+.1f}",
-            "{:+.1f} to {:+.1f}".format(*choice.ci95),
+            signed_tokens(choice.tokens, view),
+            " to ".join(signed_tokens(end, view) for end in choice.ci95),
         )
     return table

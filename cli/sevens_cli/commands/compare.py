@@ -67,7 +67,9 @@ def _verdict(result: Comparison, first: str, second: str) -> str:
     if low > 0 or high < 0:
         return f"{measured}\n{first if low > 0 else second} is better against this field."
     if result.hands_to_settle is None:
-        return f"{measured}\nThey won exactly the same, so no number of hands can be suggested."
+        return (
+            f"{measured}\nThat is still open, and these hands cannot tell how many would settle it."
+        )
     rounded = int(float(f"{result.hands_to_settle:.2g}"))
     return (
         f"{measured}\nThat is still open. If the true difference is as measured, about "

@@ -3,7 +3,7 @@
 import csv as csv_format
 import io
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from json import dumps
 from typing import Annotated, Literal
 
@@ -14,7 +14,7 @@ from rich.table import Table
 from sevens_agents.registry import field_members
 from sevens_cli import options
 from sevens_cli.output import console, notice, printable, progress_bar
-from sevens_env import SevensError
+from sevens_env import SevensError, game_rules
 from sevens_env.files import write_atomically
 from sevens_training import HomeGame, play_table, start_workers
 from sevens_training.evaluation.home_game import rules_for_seats
@@ -50,10 +50,16 @@ def run(
         picture: Also draw the results in this file.
     """
     specs = list(map(str, field_members(policies)))
-    for flag, count in (("--names", len(names)), ("--num-players", variant.num_players)):
-        if count and count != len(specs):
+    typed = replace(variant, rules_file=None).given()[1].get("num_players")
+    for flag, count in (("--names", len(names) or None), ("--num-players", typed)):
+        if count not in (None, len(specs)):
             raise SevensError(f"{flag} is for {count} seats, and {len(specs)} policies are seated")
-    rules, players = rules_for_seats(variant.parsed(), len(specs)), list(names or specs)
+    game, given = variant.given()
+    rules = game_rules(game or "passing")
+    seats = rules_for_seats(rules, len(specs)).num_players
+    if given.get("num_players", seats) != seats:
+        notice(f"note: the rules file seats {given['num_players']}, and this table {seats}")
+    rules, players = rules.with_options(**given | {"num_players": seats}), list(names or specs)
     options.check_output("--csv", csv, ".csv")
     options.check_output("--picture", picture, ".png")
     with start_workers(workers or 0, ray_address) as pool, progress_bar("Playing") as report:
@@ -107,11 +113,11 @@ def _winnings(result: HomeGame, names: Sequence[str], hands: int) -> Table:
         table.add_row(
             str(number),
             printable(name),
-            f"{seat.tokens_per_hand:+.2f}",
-            "{:+.2f} to {:+.2f}".format(*seat.ci95),
-            f"{seat.tokens_per_hand * hands:+,.0f}",
-            f"{seat.broke_rate:.0%}",
-            "{:.0%} to {:.0%}".format(*seat.broke_ci95),
+            f"{seat.tokens_per_hand:+z.2f}",
+            "{:+z.2f} to {:+z.2f}".format(*seat.ci95),
+            f"{seat.tokens_per_hand * hands:+z,.0f}",
+            f"{seat.broke_rate:.1%}",
+            "{:.1%} to {:.1%}".format(*seat.broke_ci95),
         )
     return table
 
@@ -122,7 +128,7 @@ def _payments(result: HomeGame) -> Table:
         table.add_column(heading, justify="right", overflow="fold")
     for number, seat in enumerate(result.seats):
         pairs = zip(seat.wins_from, seat.wins_from_ci95, strict=True)
-        cells = [f"{mean:+.2f}\n±{(high - low) / 2:.2f}" for mean, (low, high) in pairs]
+        cells = [f"{mean:+z.2f}\n±{(high - low) / 2:.2f}" for mean, (low, high) in pairs]
         cells[number] = "-"
         table.add_row(str(number), *cells)
     return table
@@ -139,7 +145,8 @@ def _as_csv(result: HomeGame, specs: Sequence[str], names: Sequence[str]) -> byt
         means = seat.tokens_per_hand, seat.broke_rate, *seat.wins_from
         intervals = seat.ci95, seat.broke_ci95, *seat.wins_from_ci95
         figures = [x for mean, ci95 in zip(means, intervals, strict=True) for x in (mean, *ci95)]
-        writer.writerow([number, _as_text(names[number]), _as_text(specs[number]), *figures])
+        texts = _as_text(names[number]), _as_text(specs[number])
+        writer.writerow([number, *texts, *(f"{figure:z.6f}" for figure in figures)])
     return text.getvalue().encode("utf-8-sig")
 
 

@@ -11,6 +11,7 @@ from sevens_env import Action, Rules, SevensError, action_name
 from sevens_env.errors import brief
 from sevens_env.histories import Frame, HandRecord
 from sevens_env.views.phrases import DECLARATIONS
+from sevens_training.copies import fresh_copy
 
 _KEYS = {"fold": "f", "call": "c", "raise": "r", "low": "l", "high": "h", "both": "b"}
 
@@ -34,7 +35,8 @@ class Evening:
         seed: int,
         keep: Callable[[NamedHand], None],
     ) -> None:
-        loaded = {spec: load_policy(spec, rules) for spec in dict.fromkeys(opponents)}
+        # A copy, since `module:attribute` may name one object that the hints play with too.
+        loaded = {spec: fresh_copy(load_policy(spec, rules)) for spec in dict.fromkeys(opponents)}
         policies = [loaded[spec] for spec in opponents]
         self.session = Session(rules, policies, seed, in_order=True, keep_stacks=True)
         self.opponents, self._keep = opponents, keep
@@ -59,7 +61,7 @@ class Evening:
     def play(self, names: Sequence[str]) -> list[Json]:
         """Make a whole decision: one bet or declaration, or all the cards of a pass or an order."""
         actions = self.actions(names)
-        if len(actions) != (due := self._due()):
+        if len(actions) != (due := self.session.picks_left()):
             raise SevensError(f"this decision takes {due} of its choices, not {len(actions)}")
         return self._show(self.session.play(actions))
 
@@ -85,12 +87,8 @@ class Evening:
             "decision": None if session.hand_is_over else self._decision(),
         }
 
-    def _due(self) -> int:
-        is_pick = self.session.view().phase in ("passing", "ordering")
-        return self.session.picks_left() if is_pick else 1
-
     def _decision(self) -> Json:
-        session, view, due = self.session, self.session.view(), self._due()
+        session, view, due = self.session, self.session.view(), self.session.picks_left()
         cards = f"{due} card{'s' if due > 1 else ''}"
         decision: Json = {"guide": guide(view), "picks": 0, "choices": []}
         if view.phase == "passing":

@@ -30,7 +30,7 @@ class Scenes:
 
     def __init__(self, names: Sequence[str], seat: int) -> None:
         self.names, self.seat = names, seat
-        self._you = seat if names[seat] == YOU else None
+        self._you = names.index(YOU) if YOU in names else None
 
     def frame(self, frame: Frame) -> Json:
         return {"said": self.said(frame), "scene": self.scene(frame.view)}

@@ -112,6 +112,28 @@ def test_luck_does_not_put_an_unlikely_choice_first_and_evidence_does():
         assert np.count_nonzero(best) == pytest.approx(wins, abs=5)
 
 
+def test_a_blunder_costs_what_it_loses_and_a_lucky_fold_does_not_come_first():
+    rng = np.random.default_rng(0)
+    tokens = rng.normal(0, 20, (160, 31)) + np.array([20] + [-6] * 30)
+    tokens[16:, 1:] = np.nan
+    values = [each[0] for each in estimate_choices(tokens, np.array([1.0] + [0] * 30), 10)]
+    assert np.mean(values[1:]) == pytest.approx(-6, abs=3)
+    calls = rng.normal(0, 60, 400)
+    for mean, is_fold_best in ((-16, False), (-40, True)):
+        tokens = np.column_stack([np.full(400, -15.0), calls - calls.mean() + mean])
+        fold, call = estimate_choices(tokens, np.array([0, 1.0]), 10)
+        assert (fold, fold[0] > call[0]) == ((-15, -15, -15), is_fold_best)
+    assert call[0] == pytest.approx(-40)
+
+
+def test_bets_are_named_as_players_name_them():
+    choices = advise("players: 3; As 2h 3d; up: Kc 9h", "caller", game="stud8").choices
+    assert {c.action: c.words for c in choices} == {
+        "call": "bring in for 2",
+        "raise": "complete to 5",
+    }
+
+
 def test_a_seat_that_is_not_to_act_and_a_view_of_all_cards_are_refused():
     env = sevens_env.env("stud")
     env.reset(seed=1)
@@ -128,7 +150,8 @@ def test_the_command_takes_cards_a_text_file_and_a_recorded_decision(capsys, emp
 
     (empty_folder / "hand.txt").write_bytes(f"# Friday\r\nDealt: {DEALT}\r\n".encode("utf-8-sig"))
     assert ask(DEALT) == ask(*DEALT.split()) == ask("hand.txt")
-    assert list(ask(DEALT)["choices"][0]) == ["action", "probability", "tokens", "ci95"]
+    assert list(ask(DEALT)["choices"][0]) == ["action", "words", "probability", "tokens", "ci95"]
+    assert ask(DEALT.replace("s", "♠") + " #" + "♠" * 99) == ask(DEALT)
     write_hands("hands.jsonl", [record := a_record(GAMES["stud8"])])
     assert (
         ask("hands.jsonl", "--seat", "2", "--decision", "3")["played"]

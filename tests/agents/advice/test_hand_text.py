@@ -1,64 +1,79 @@
-from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 
-from sevens_agents.advice import decisions_of, read_hand_text
-from sevens_env import GAMES, SevensError, action_name, game_rules
-from sevens_env.histories import replay
-from tests.agents.advice.test_advice import DEALT, TABLES, a_record
+import sevens_env
+from sevens_agents.advice import read_hand_text
+from sevens_env import GAMES, Action, SevensError, action_name, game_rules
+from sevens_env.histories.narration import bet_words
+from tests.agents.advice.test_advice import DEALT, TABLES
+from tests.env.play import is_over, next_action, weights
 
 PASSED = f"{DEALT}; pass: Qs Kc 3d"
 STUD = "players: 3\nAs 2h 3d\nup: Kc 9h\n"
 
 
-def progress(view):
-    phase = ["passing", "ordering", "betting", "declaring", "over"].index(view.phase)
-    return phase, view.round, len(view.actions)
-
-
-def typed(views):
-    """What a person would write down from these views of seat 0."""
-    first = views[0]
-    lines = [
-        f"dealer: {first.dealer}",
-        "stacks: " + " ".join(str(s.stack + s.staked) for s in first.seats),
+def new_cards(before, view):
+    """What a person in seat 0 would write for the cards that have just come, street by street."""
+    own, old = view.seats[0], before.seats[0]
+    if len(own.sent) > len(old.sent):
+        yield f"pass: {' '.join(own.sent[-1])}; received: {' '.join(own.received[-1])}"
+    if (before.phase, view.phase) in (("ordering", "betting"), ("ordering", "declaring")):
+        yield f"order: {' '.join(own.cards)}"
+    if view.shared and not before.shared:
+        yield f"shared: {view.shared}"
+    yield from (f"dealt: {card}" for card in own.cards[len(old.cards) :])
+    boards = [
+        [card for card in seat.cards if card][sum(earlier.face_up) :]
+        for seat, earlier in zip(view.seats[1:], before.seats[1:], strict=True)
     ]
-    before = None
-    for view in views:
-        own, old = view.seats[0], before and before.seats[0]
-        if before is None:
-            lines.append(" ".join(own.cards))
-        elif len(own.sent) > len(old.sent):
-            lines += [f"pass: {' '.join(own.sent[-1])}", f"received: {' '.join(own.received[-1])}"]
-        elif (before.phase, view.phase) == ("ordering", "betting"):
-            lines.append(f"order: {' '.join(own.cards)}")
-        for _, _, action in view.actions[len(before.actions) if before else 0 :]:
-            lines.append(f"{'declare' if action > 54 else 'bets'}: {action_name(action)}")
-        if before and len(own.cards) > len(old.cards):
-            lines.append(f"dealt: {own.cards[-1]}")
-        if view.shared and not before.shared:
-            lines.append(f"shared: {view.shared}")
-        shown = [[card for card in seat.cards if card] for seat in view.seats]
-        earlier = [sum(seat.face_up) for seat in before.seats] if before else [0] * len(shown)
-        if new := [cards[-1] for cards, n in zip(shown[1:], earlier[1:], strict=True) if cards[n:]]:
-            lines.append(f"up: {' '.join(new)}")
-        before = view
-    picked = [f"order: {' '.join(own.picked)}"] if own.picked and view.phase == "ordering" else []
-    return "\n".join(lines + picked)
+    yield from (f"up: {' '.join(street)}" for street in zip(*filter(None, boards), strict=True))
+
+
+def typed_hands(rules, seed):
+    """Seat 0's decisions in a hand with folds and short stacks: the text so far, and the view."""
+    env, rng = sevens_env.env(rules), np.random.default_rng(seed)
+    stacks = rng.integers(rules.ante + 1, (4, 50)[seed % 2] * rules.largest_bet, rules.num_players)
+    env.reset(seed=seed, options={"stacks": stacks})
+    view = env.view("player_0")
+    lines = [
+        f"dealer: {view.dealer}",
+        f"stacks: {' '.join(map(str, stacks))}",
+        " ".join(view.seats[0].cards),
+    ]
+    if doors := [seat.cards[-1] for seat in view.seats[1:] if seat.cards[-1]]:
+        lines.append(f"up: {' '.join(doors)}")
+    while not (is_over(env) or view.seats[0].folded):
+        if view.actor == 0:
+            key, picked = "pass" if view.phase == "passing" else "order", view.seats[0].picked
+            yield "\n".join(lines + [f"{key}: {' '.join(picked)}"] * bool(picked)), view
+        env.step(action := next_action(env, rng, weights(fold=0.1, raise_=0.4)))
+        before, view = view, env.view("player_0")
+        if before.phase == "betting":
+            verb, _ = bet_words(before, before.actor, action, view)
+            lines.append(f"bets: {verb.replace('bring', 'bring-in')}")
+        elif action >= Action.LOW and rules.game == "spit":
+            lines.append(f"declare: {action_name(action)}")
+        lines += [] if is_over(env) else new_cards(before, view)
 
 
 @pytest.mark.parametrize(
-    "rules", [*TABLES, game_rules("spit", stack=30)], ids=range(len(TABLES) + 1)
+    "rules", [*TABLES, game_rules("spit", num_players=2)], ids=range(len(TABLES) + 1)
 )
 def test_a_real_hand_typed_out_gives_back_the_seats_view(rules):
-    record = a_record(rules, seed=2)
-    frames = [frame.view for frame in replay(record, 0)]
-    decisions = decisions_of(record, 0)
-    for view, _ in decisions[::4] + decisions[-1:]:
-        earlier = [each for each in frames if progress(each) < progress(view)]
-        read = read_hand_text(typed([*earlier, view]), rules)
-        assert replace(read, actor=0) == view
+    for seed in range(2 if rules.passes else 4):
+        decisions = list(typed_hands(rules, seed))
+        for text, view in decisions[1::11] + decisions[-1:]:
+            assert read_hand_text(text, rules) == view
+
+
+def test_an_all_in_is_typed_street_by_street():
+    streets = "; ".join(
+        f"dealt: {own}; up: {up}" for own, up in (("5c", "Kd"), ("7c", "Qd"), ("9c", "Qh"))
+    )
+    text = f"players: 2; stacks: 2 500; As 2h 3d; up: Kc; bets: bet call; shared: 4c; {streets}"
+    assert read_hand_text(f"{text}; dealt: Jd; declare: high", "spit").phase == "declaring"
 
 
 def test_the_manuals_example_is_a_hand():
@@ -90,11 +105,18 @@ def test_the_manuals_example_is_a_hand():
         ("passing", "x" * 10_001, "at most 10,000 characters"),
         ("stud", "As 2h 3d", "add `up:`"),
         ("stud", "players: 3; As 2h 3d; up: Kc 2h", "line 1.*2h is already in your own hand"),
-        ("stud", STUD + "bets: fold", "line 4.*'fold': seat 0 may only call or raise"),
-        ("stud", STUD + "bets: bring-in check", "'check': seat 1 may only fold or call or raise"),
+        ("stud", STUD + "bets: fold", "line 4.*'fold': seat 0 may only bring-in or complete"),
+        (
+            "stud",
+            STUD + "bets: bring-in check",
+            "'check': seat 1 may only fold or call or complete",
+        ),
         ("stud", STUD + "bets: bring-in", "it is the turn of seat 1"),
         ("stud", STUD + "bets: bring-in call call check", "'check': `dealt:` must come next"),
         ("stud", STUD + "bets: bring-in raise call fold", "no decision left"),
+        ("stud", STUD + "bets: bring-in bring-in", "'bring-in': seat 1 may only"),
+        ("stud", STUD + "bets: complete bet", "'bet': seat 1 may only fold or call or raise"),
+        ("stud", "stacks: 1,500 2,500", "without commas"),
         ("stud", STUD + "bets: limp", "a bet must be one of"),
     ],
     ids=lambda text: text[-25:],

@@ -11,7 +11,7 @@ from sevens_cli.main import main
 from sevens_training.training.config import read_config
 
 TABLE = ["table", "reader", "caller", "spoiler", "--hands", "3", "--evenings", "4"]
-NAMES = ["=SUM(A1)", "[bold]Zoë[/bold], $x^$", "a\x1b[2J\nb"]
+NAMES = ["=SUM(A1)", "[bold]Zoë\xa0B[/bold], $x^$", "a\x1b[2J\nb"]
 
 
 @pytest.fixture
@@ -33,8 +33,8 @@ def test_compare_gives_a_verdict_and_json(sevens):
     assert 0 < result["ci95"][0] < result["difference"] < result["ci95"][1]
     assert f"A - B is {result['difference']:+.2f}" in (printed := sevens(*line))
     assert "reader is better" in printed
-    assert "still open" in sevens("compare", "reader", "spoiler", "--hands", "70")
-    assert "exactly the same" in sevens("compare", "reader", "reader", "--hands", "70")
+    assert "still open" in sevens("compare", "reader", "spoiler", "--hands", "350")
+    assert "cannot tell how many" in sevens("compare", "reader", "reader", "--hands", "70")
 
 
 def test_the_table_the_json_the_csv_and_the_picture_agree_and_names_stay_text(sevens, empty_folder):
@@ -50,9 +50,9 @@ def test_the_table_the_json_the_csv_and_the_picture_agree_and_names_stay_text(se
     assert NAMES[1] in printed
     assert "\x1b" not in printed
     for seat, row in zip(seats, rows, strict=True):
-        assert float(row["tokens_per_hand_high"]) == seat["ci95"][1]
-        assert float(row["wins_from_1"]) == seat["wins_from"][1]
-        assert f"{seat['tokens_per_hand']:+.2f}" in printed
+        assert float(row["tokens_per_hand_high"]) == pytest.approx(seat["ci95"][1], abs=1e-6)
+        assert float(row["wins_from_1"]) == pytest.approx(seat["wins_from"][1], abs=1e-6)
+        assert f"{seat['tokens_per_hand']:+z.2f}" in printed
     assert imread(empty_folder / "out.png").std() > 0
 
 
@@ -61,6 +61,8 @@ def test_the_table_the_json_the_csv_and_the_picture_agree_and_names_stay_text(se
     [
         ("--names a b", "--names is for 2 seats, and 3 policies are seated"),
         ("--num-players 7", "--num-players is for 7 seats"),
+        ("--rules num_players=5", "--num-players is for 5 seats"),
+        ("--rules passes=[[3,4]]", "from -2 to 2, not 4"),
         ("--csv out.txt", "--csv must name a .csv file"),
         ("--picture absent/out.png", "a folder that can be written"),
         ("--rules-file absent.toml", "absent.toml"),

@@ -46,6 +46,16 @@ def test_stacks_carry_over_and_a_broke_seat_buys_in_again(player):
     assert person.state["table"]["net"] == f"{first.payoffs[0] + second.payoffs[0]:+}"
 
 
+def test_a_hint_cannot_look_past_the_decision(player):
+    """Playing a bet on the real table would turn up the next cards."""
+    person = player(num_players=2)
+    while person.decision["picks"]:
+        whole = person.post("hint", actions=person.passive_move())
+        assert "leaves nothing to choose" in whole.json["error"]
+        person.send("move", actions=person.passive_move())
+    assert "leaves nothing to choose" in person.post("hint", actions=["call"]).json["error"]
+
+
 def test_a_reload_returns_to_the_same_decision(player):
     person = player()
     person.send("move", actions=person.passive_move())

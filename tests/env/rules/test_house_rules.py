@@ -10,6 +10,7 @@ from sevens_env.histories import read_hands, replay, write_hands
 from sevens_env.histories.showdown_narration import narrate_result
 from sevens_env.rules.options import at_table_size
 from sevens_training import evaluate_policy
+from sevens_training.training import TrainConfig
 from tests.env.play import NEVER_FOLDS, is_over, moments
 
 FIVE_ACES_AND_SIX_FOUR = "Ac Ad 7d 8d 9d 2c 3c"
@@ -70,6 +71,8 @@ def test_default_passes_follow_the_seats_and_a_users_own_do_not():
     five = game_rules("passing", num_players=5)
     assert five.passes == ((3, 1), (2, 2), (1, 3), (1, 4))
     assert game_rules(five, num_players=7) == game_rules("passing")
+    full = game_rules("passing").passes
+    assert TrainConfig(num_players=5, rules={"passes": full}).table_rules()[0].passes == full
     own = game_rules("passing", passes=[(2, -3)])
     assert game_rules(own, num_players=4).passes == ((2, -3),)
     with pytest.raises(SevensError, match="unless you set passes too"):
@@ -117,7 +120,8 @@ def test_a_rules_file_as_people_save_it(tmp_path):
     [
         ("reveal_round = 3", "no option 'reveal_round': it takes .*reveal_rounds"),
         ("reveal_rounds = 7", "reveal_rounds must be a whole number from 1 to 6, not 7"),
-        ('check_raise = "yes"', "check_raise must be one of True, False, not 'yes'"),
+        ('check_raise = "yes"', "check_raise must be one of true, false, not 'yes'"),
+        ("bet = 30", "unless you set bet_cap too, in this file"),
         ("game = 7", "game must be one of 'passing'"),
         ('game = "stud"\npiggy_survives_ties = true', "stud has no option 'piggy_survives_ties'"),
         ("format_version = 2", "format_version 2, and this Sevens reads 1"),

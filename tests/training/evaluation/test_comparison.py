@@ -33,6 +33,17 @@ def test_the_interval_covers_a_known_difference(duplicate):
     assert 0.91 < sum(r.ci95[0] < truth < r.ci95[1] for r in results) / len(results) < 0.99
 
 
+def test_policies_that_rarely_differ_are_not_taken_to_be_equal():
+    bolder = Style.of("reader", bluffs=0.035)
+    results = [
+        compare_policies("reader", bolder, "reader", hands=200, seed=n, **HEADS_UP)
+        for n in range(40)
+    ]
+    assert any(result.difference == 0 for result in results)
+    pooled = sum(result.difference for result in results) / len(results)
+    assert sum(result.ci95[0] < pooled < result.ci95[1] for result in results) >= 37
+
+
 def test_an_open_question_says_how_many_hands_would_settle_it():
     open_ = compare_policies("reader", "spoiler", hands=200, seed=1, **HEADS_UP)
     low, high = open_.ci95

@@ -165,7 +165,7 @@ def test_a_hand_like_the_example_is_settled_with_its_values():
 
 @pytest.mark.parametrize(
     ("share", "verdict"),
-    [(0.5, "too high"), (0.6, "unsettled"), (0.63, "right"), (0.9, "too low")],
+    [(0.5, "overstated"), (0.6, "unsettled"), (0.63, "right"), (0.9, "understated")],
 )
 def test_a_verdict_needs_the_whole_interval(share, verdict):
     estimate = Estimate(share, share - 0.01, share + 0.01)
@@ -188,7 +188,10 @@ def test_a_neighbour_is_compared_with_the_same_players_other_opponents():
 @pytest.mark.parametrize(
     ("means", "words"),
     [
-        ([1.1, 0, -1.1], "no seat that is better"),  # One interval in three may miss zero.
+        (
+            [1.1, 0, -1.1],
+            "no seat is shown to gain or lose, and none does by more than 2.1",
+        ),  # One interval in three may miss zero.
         ([5, 0, -5], "the best seat is 0 (+5.0 ± 1.0) and the worst is 2 (-5.0 ± 1.0)"),
         ([5, 4, -9], "(+5.0 ± 1.0, with others close)"),
     ],
@@ -200,11 +203,18 @@ def test_a_seat_is_called_best_only_as_far_as_the_intervals_go(means, words):
 
 @pytest.mark.parametrize(
     ("a", "b", "words"),
-    [(11, 9, "no rule that these deals show"), (0, 12, "a"), (0, 19, "a or b (too close to call)")],
+    [
+        (11, 9, "no rule clearly changes it"),
+        (0, 12, "a lowers it most"),
+        (0, 19, "a lowers it most, with others close"),
+    ],
 )
 def test_a_rule_is_said_to_matter_most_only_as_far_as_the_intervals_go(a, b, words):
     means = {"no change": 10, "a": a, "b": b}
-    assert house_rules.biggest_change({k: Estimate.around(v, 1) for k, v in means.items()}) == words
+    assert (
+        house_rules.biggest_change({k: Estimate.around(v, 1) for k, v in means.items()}, "it")
+        == words
+    )
 
 
 def test_the_strategy_counts_match_a_recount_of_the_tables(hands, views):
@@ -217,7 +227,9 @@ def test_the_strategy_counts_match_a_recount_of_the_tables(hands, views):
     best = [evaluate(seat.cards) for seat in seats]
     for name, fits in {
         "five aces": lambda hand: hand.high.ranks == "AAAAA",
-        "any other six-four": lambda h: h.low.ranks == "6432A" and len(set(h.high.ranks)) > 1,
+        "a six-four with a lesser high": lambda h: (
+            h.low.ranks == "6432A" and len(set(h.high.ranks)) > 1
+        ),
         "five of a court card": lambda h: h.low.ranks != "6432A" and h.high.ranks in COURTS,
     }.items():
         folds = [seat.folded for seat, hand in zip(seats, best, strict=True) if fits(hand)]
@@ -226,9 +238,9 @@ def test_the_strategy_counts_match_a_recount_of_the_tables(hands, views):
 
 def test_a_declaration_is_best_only_if_it_leads_both_others():
     tally = strategy.count_declarations(showdown((SIX_FOUR, "Low"), (FIVE_KINGS, "High")))
-    assert strategy.best_declaration(tally, "any other six-four") is None
+    assert strategy.best_declaration(tally, "a six-four with a lesser high") is None
     many = {key: constant(ratio.total) for key, ratio in tally.items()}
-    assert strategy.best_declaration(many, "any other six-four") == "Low"
+    assert strategy.best_declaration(many, "a six-four with a lesser high") == "Low"
     assert strategy.best_declaration(many, "five of a court card") == "High"
 
 

@@ -12,11 +12,12 @@ from sevens_env.runtime.kernels import Ints
 from sevens_env.runtime.setup import MAX_SEED
 from sevens_training.copies import can_repeat_deals
 from sevens_training.evaluation.hands import single_hands
-from sevens_training.evaluation.intervals import Moments
+from sevens_training.evaluation.intervals import Estimate, Moments
 from sevens_training.evaluation.placement import choose_workers
 from sevens_training.evaluation.scores import Evaluation, paired_matches, play_matches
 from sevens_training.workers import Workers
 
+_FEWEST_DEALS = 30
 _MARGINS_TO_SETTLE = (1.96 + 0.84) / 1.96
 """A true difference of so many margins is found in four matches out of five."""
 
@@ -31,7 +32,8 @@ class Comparison:
     """The 95% confidence interval of that difference."""
     hands_to_settle: int | None
     """If the interval holds zero: the hands with which a new match would settle the question four
-    times in five, were the true difference as measured. None if it is settled, or exactly zero."""
+    times in five, were the true difference as measured. None if it is settled, if it is exactly
+    zero, or with under 30 deals."""
     first: Evaluation
     """The first policy's own score."""
     second: Evaluation
@@ -70,8 +72,12 @@ def compare_policies(
 
     scores = play_matches(matches, workers, on_progress, add)
     played, most = scores[0].hands, rules.num_players * rules.stack
-    difference, low, high = by_deal.estimate(per=played // by_deal.count).clipped(-most, most)
+    plain = by_deal.estimate(per=played // by_deal.count)
+    # Policies that differ in rare spots may have met none, so allow for two more deals that differ.
+    luck = (scores[0].ci95[1] - scores[0].ci95[0]) / 2 * math.sqrt(2 / by_deal.count)
+    margin = plain.margin if first == second else math.hypot(plain.margin, luck)
+    difference, low, high = Estimate.around(plain.value, margin).clipped(-most, most)
     needed = None
-    if difference and low <= 0 <= high:
+    if difference and low <= 0 <= high and by_deal.count >= _FEWEST_DEALS:
         needed = math.ceil(played * (_MARGINS_TO_SETTLE * (high - low) / 2 / difference) ** 2)
     return Comparison(difference, (low, high), needed, *scores)

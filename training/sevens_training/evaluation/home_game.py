@@ -10,7 +10,6 @@ from sevens_agents import load_policy
 from sevens_agents.registry import PolicySpec, field_members
 from sevens_env import Rules, SevensError, game_rules
 from sevens_env.errors import one_of, warn, whole_number
-from sevens_env.rules.options import at_table_size
 from sevens_env.runtime.kernels import Ints
 from sevens_env.runtime.setup import MAX_SEED
 from sevens_training.evaluation.evenings import EVENINGS_PER_JOB, Evenings, Plan, play_evenings
@@ -111,7 +110,7 @@ def rules_for_seats(rules: Rules, seats: int) -> Rules:
         )
     if rules.hands > 1:
         warn(f"the rule hands={rules.hands} is left out: an evening has its own number of hands")
-    return at_table_size(rules, seats).with_options(hands=1)
+    return rules.with_options(num_players=seats, hands=1)
 
 
 def _summary(plan: Plan, played: Evenings) -> HomeGame:

@@ -8,7 +8,13 @@ from pathlib import Path
 
 import numpy as np
 
-from sevens_agents.registry import POLICY_FILE, absolute_name, load_policy
+from sevens_agents.registry import (
+    KEPT_POLICIES,
+    POLICY_FILE,
+    absolute_name,
+    field_members,
+    load_policy,
+)
 from sevens_env import Rules, SevensError
 from sevens_env.errors import one_of, whole_number
 from sevens_env.files import user_path
@@ -22,8 +28,6 @@ from sevens_training.evaluation.scores import Evaluation, paired_matches, play_m
 from sevens_training.workers import Workers
 
 MAX_POLICIES = 100
-KEPT_POLICIES = "policies"
-"""The folder in which a run keeps its earlier policies."""
 
 
 @dataclass(frozen=True)
@@ -85,12 +89,12 @@ def play_tournament(
 
 
 def with_kept_policies(names: Sequence[str], *, of_runs: bool) -> list[str]:
-    """Replace each folder of policy files by its files, in the order of their names.
+    """Replace each folder of policy files by its files, in order, and "archetypes" by the five.
 
     With `of_runs`, a run folder gives all that it kept, and then its present policy.
     """
     listed: list[str] = []
-    for name in names:
+    for name in map(str, field_members(names)) if names else ():
         folder = user_path(absolute_name(name))
         is_run = (folder / POLICY_FILE).exists()
         if not (folder.is_absolute() and folder.is_dir()) or (is_run and not of_runs):

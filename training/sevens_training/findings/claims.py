@@ -57,9 +57,9 @@ def share_verdict(claim: Claim, share: Estimate | None) -> str:
     if share is None:
         return TOO_FEW
     if share.high < claim.least:
-        return "too high"
+        return "overstated"
     if share.low > claim.most:
-        return "too low"
+        return "understated"
     return HOLDS if claim.least <= share.low and min(share.high, 1) <= claim.most else UNCLEAR
 
 
@@ -67,7 +67,7 @@ def description(study: Study) -> Finding:
     tallies = study.at_both_tables(count) | {"Among random players": study.among("random", count)}
     own = next(iter(tallies.values()))
     verdicts = [
-        f"it is {share_verdict(claim, own[name,].share)} in saying that {claim.words}"
+        f'"{claim.words}" is {share_verdict(claim, own[name,].share)}'
         for name, claim in CLAIMS.items()
     ]
     rows = [

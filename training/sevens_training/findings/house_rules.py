@@ -16,7 +16,6 @@ from sevens_training.findings.writing import (
     TOO_FEW,
     Finding,
     leaders,
-    listed,
     percent,
     sign,
     table,
@@ -59,10 +58,11 @@ def which_matter(study: Study) -> Finding:
         "Declarations that are Piggy": {n: t["Piggies",].share for n, t in tallies.items()},
     }
     staked, fives, piggies = columns.values()
+    measures = "the stakes", "five of a kind's share of highs", "the number of Piggies"
+    answer = "; ".join(map(biggest_change, columns.values(), measures))
     return Finding(
         "Which house rules change the game?",
-        f"The stakes change most with {biggest_change(staked)}, the winning hands with "
-        f"{biggest_change(fives)}, and the number of Piggies with {biggest_change(piggies)}.",
+        f"{answer[0].upper()}{answer[1:]}.",
         table(
             ["House rule", *columns],
             (
@@ -80,8 +80,8 @@ def which_matter(study: Study) -> Finding:
     )
 
 
-def biggest_change(estimates: dict[str, Estimate | None]) -> str:
-    """The rule that moves a measure furthest, or all that these figures cannot tell apart."""
+def biggest_change(estimates: dict[str, Estimate | None], measure: str) -> str:
+    """The rule that moves a measure furthest, as far as these figures can tell."""
     usual = estimates[_USUAL]
     moves = {
         name: each
@@ -93,5 +93,7 @@ def biggest_change(estimates: dict[str, Estimate | None]) -> str:
     if not (names := leaders(moves)):
         return TOO_FEW
     if not sign(moves[names[0]], len(moves)):
-        return "no rule that these deals show"
-    return names[0] if len(names) == 1 else f"{listed(names, 'or')} (too close to call)"
+        return f"no rule clearly changes {measure}"
+    values = {name: each.value for name, each in estimates.items() if each}
+    verb = "raises" if values[names[0]] > values[_USUAL] else "lowers"
+    return f"{names[0]} {verb} {measure} most" + ", with others close" * bool(names[1:])

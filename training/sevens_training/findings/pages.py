@@ -4,6 +4,7 @@ import shlex
 import textwrap
 from collections.abc import Callable
 
+from sevens_agents.registry import CHAMPION
 from sevens_env import GAMES
 from sevens_env.errors import one_of
 from sevens_training.findings import (
@@ -93,7 +94,7 @@ def _section(study: Study, name: str, finding: Finding) -> str:
 
 def _command(study: Study, name: str) -> list[str]:
     words = ["sevens", "findings", "--question", name]
-    words += ["--policy", study.spec] * (study.spec != study.name or study.name == "policy")
+    words += ["--policy", study.spec] * (study.spec != CHAMPION)
     words += ["--deals", str(study.deals)] * (study.deals != DEFAULT_DEALS)
     words += ["--seed", str(study.seed)] * bool(study.seed)
     usual = GAMES["passing"].options

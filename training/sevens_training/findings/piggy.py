@@ -11,8 +11,8 @@ from sevens_training.findings.study import Study
 from sevens_training.findings.writing import TOO_FEW, Finding, listed, sign, table, tokens
 
 SITUATIONS = (
-    "a six-four and five of a kind, and no low showing",
-    "a six-four and five of a kind, against a low showing",
+    "a six-four plus five of a kind when no low shows",
+    "a six-four plus five of a kind when a low shows",
     "a six-four and a lesser high",
     "five of a kind and a worse low",
 )
@@ -50,18 +50,22 @@ def gain(tally: Tally, situation: str) -> Estimate | None:
 def when_it_pays(study: Study) -> Finding:
     tallies = study.at_both_tables(count)
     gains = {name: gain(next(iter(tallies.values())), name) for name in SITUATIONS}
-    pays, loses, unsettled = (
-        [name for name in SITUATIONS if sign(gains[name], len(SITUATIONS)) == each]
-        for each in (1, -1, 0)
-    )
+    signs = {name: sign(each, len(gains)) for name, each in gains.items()}
+    figures = {
+        name: f"{name} ({tokens(each)} tokens)" if each else name for name, each in gains.items()
+    }
     if not any(gains.values()):
         answer = TOO_FEW
-    elif pays:
-        answer = f"it pays with {listed(pays, 'or with')}"
-    elif unsettled:
-        answer = f"it loses with {len(loses)} of these kinds of hand, and the rest are unsettled"
+    elif set(signs.values()) == {-1}:
+        answer = f"it loses with each of these hands, even with {figures[SITUATIONS[0]]}"
     else:
-        answer = f"not as a rule: even with {SITUATIONS[0]}, it costs {_cost(gains[SITUATIONS[0]])}"
+        verdicts = {1: "it pays with", 0: "the deals do not settle it for"}
+        clauses = [
+            f"{words} {listed(names, 'or')}"
+            for verdict, words in verdicts.items()
+            if (names := [figures[name] for name in SITUATIONS if signs[name] == verdict])
+        ]
+        answer = "; ".join(clauses + ["it loses with the rest"] * (-1 in signs.values()))
     return Finding(
         "When does Piggy pay?",
         f"Among {study.own_table}, {answer}.",
@@ -70,11 +74,7 @@ def when_it_pays(study: Study) -> Finding:
             ([name, *(tokens(gain(t, name)) for t in tallies.values())] for name in SITUATIONS),
         ),
         "Every showdown is settled again with one seat at a time made to go Piggy. A figure is the "
-        "tokens that this gains over always Low or always High, whichever does better. A low is "
-        f"showing if a rival has turned {_THREATENING_CARDS} cards of a six-four, counting native "
+        "tokens that this gains over always Low or always High, whichever does better. A low "
+        f"shows if a rival has turned {_THREATENING_CARDS} cards of a six-four, counting native "
         "wilds. A player who reads the boards more finely may still find spots.",
     )
-
-
-def _cost(gain: Estimate | None) -> str:
-    return f"{tokens(gain and Estimate.around(-gain.value, gain.margin), signed=False)} tokens"

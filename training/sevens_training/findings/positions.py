@@ -56,7 +56,9 @@ def beside_each_archetype(study: Study) -> Finding:
     rows = [[f"`{name}`", *(tokens(tally[name, s].mean) for s in _SIDES)] for name in ARCHETYPES]
     return Finding(
         "Does it matter who sits next to me?",
-        f"Among archetypes, {best_and_worst(means)}.",
+        f"Among archetypes, {best_and_worst(means)}."
+        if study.rules.num_players > 2
+        else "With two players there is no choice.",
         table(["Neighbour", *(f"Sitting on its {side}" for side in _SIDES)], rows),
         "Tokens a hand, beyond what the same player's other opponents win, from "
         f"{study.deals * _NEIGHBOUR_TIMES:,} deals with random seating. By the usual rules, the "
@@ -69,7 +71,8 @@ def best_and_worst(means: dict[str, Estimate | None]) -> str:
     if len(known) < len(means):
         return TOO_FEW
     if not any(sign(mean, len(known)) for mean in known.values()):
-        return "these deals show no seat that is better than another"
+        bound = max(abs(mean.value) + mean.margin for mean in known.values())
+        return f"no seat is shown to gain or lose, and none does by more than {bound:.1f} a hand"
     opposites = {name: Estimate.around(-mean.value, mean.margin) for name, mean in known.items()}
     best, worst = (
         f"{names[0]} ({tokens(known[names[0]])}{', with others close' * bool(names[1:])})"

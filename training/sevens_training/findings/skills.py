@@ -122,15 +122,13 @@ def knowing_the_passes(study: Study) -> Finding:
         f"`{SUBSTITUTE}` among archetypes": costs(study, field, reader, {"": careless}, times=5),
     }
     worth = {who: tally["cost", ""].mean for who, tally in tallies.items()}
-    clauses = [
-        f"{tokens(mean)} to {who}" + " (which may be nothing)" * (not sign(mean))
-        for who, mean in worth.items()
-    ]
+    own = next(iter(worth.values()))
+    verdict = "" if sign(own) else ", which these deals cannot tell from nothing"
     return Finding(
         "What is it worth to remember the passes?",
-        f"In tokens a hand, it is worth {listed(clauses)}.",
+        f"Among {study.own_table}, it is worth {tokens(own)} tokens a hand{verdict}.",
         table(["Player", "Tokens a hand"], ([who, tokens(mean)] for who, mean in worth.items())),
-        f"One seat plays with and without the record of the cards that it sent and received. The "
-        f"{study.name} did not learn to play without it, so a player who had would lose less. "
+        f"One seat plays with and without the record of the cards that it sent and received. "
+        "A player who had practised without it might lose less. "
         f"`{SUBSTITUTE}` uses only what it received, to guess each sender's side.",
     )

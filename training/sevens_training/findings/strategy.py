@@ -5,6 +5,7 @@ import itertools
 import numpy as np
 
 from sevens_env.cards import RANKS
+from sevens_training.evaluation.intervals import Estimate
 from sevens_training.findings.hands import DECLARATIONS, SIX_FIVE, SIX_FOUR, Flags, Hands, five_of
 from sevens_training.findings.plots import bar_chart
 from sevens_training.findings.ratios import Ratio, Tally
@@ -15,7 +16,7 @@ _GROUPS = {"tens and court cards": "TJQK", "twos to nines": "23456789", "aces": 
 HOLDINGS = (
     "five aces",
     "a six-four that is also five of a kind",
-    "any other six-four",
+    "a six-four with a lesser high",
     "five of a court card",
     "a lower five of a kind",
     "a six-five",
@@ -87,12 +88,13 @@ def _without_wilds(group: str, study: Study) -> str:
 
 def folding(study: Study) -> Finding:
     tally = study.at_own_table(count_folds)
-    verdicts: dict[str, list[str]] = {"stays with": [], "folds": [], "is in two minds about": []}
-    for name in HOLDINGS:
-        if share := tally["folded", name].share:
-            verdict = "stays with" if share.high < 0.5 else "folds" if share.low > 0.5 else None
-            verdicts[verdict or "is in two minds about"].append(name)
-    clauses = [f"{verb} {listed(names, 'or')}" for verb, names in verdicts.items() if names]
+    opening = {
+        "stay": f"The {study.name} usually stays with",
+        "fold": "it usually folds",
+        "": "the deals do not settle which is commoner with",
+    }
+    verdicts = {name: _usually(tally["folded", name].share) for name in HOLDINGS}
+    answer = _grouped(verdicts, opening) if any(verdicts.values()) else TOO_FEW
     rows = [
         [
             name,
@@ -104,7 +106,7 @@ def folding(study: Study) -> Finding:
     ]
     return Finding(
         "When should I fold?",
-        f"More often than not, the {study.name} {'; it '.join(clauses or [TOO_FEW])}.",
+        answer,
         table(["After the passes", "Share of hands", "Folded", "Tokens won"], rows),
         f"Among {study.own_table}. A hand goes in the first row that fits it, and a fold may come "
         f"in any round. Giving up at the first bet loses the ante, {study.rules.ante}.",
@@ -113,28 +115,41 @@ def folding(study: Study) -> Finding:
 
 def declaring(study: Study) -> Finding:
     tally = study.at_own_table(count_declarations)
-    reached = [name for name in HOLDINGS if tally["takes", name, "Low"].mean]
-    best = {name: best_declaration(tally, name) for name in reached}
-    clauses = [
-        f"{way} with {listed(names, 'or')}"
-        if way
-        else f"the deals do not settle {listed(names, 'or')}"
-        for way in (*DECLARATIONS, None)
-        if (names := [name for name in reached if best[name] == way])
-    ]
-    answer = "; ".join(clauses or [TOO_FEW])
+    best = {name: best_declaration(tally, name) or "" for name in HOLDINGS}
+    opening = {way: f"go {way} with" for way in DECLARATIONS} | {"": "the deals do not settle"}
+    answer = _grouped(best, opening) if any(best.values()) else TOO_FEW
     rows = [
         [name, *(tokens(tally["takes", name, way].mean, signed=False) for way in DECLARATIONS)]
         for name in HOLDINGS
     ]
     return Finding(
         "What should I declare?",
-        f"Go {answer}." if any(best.values()) else f"{answer.capitalize()}.",
+        answer,
         table(["At the showdown", *DECLARATIONS], rows),
         f"Tokens taken from the pot, among {study.own_table}. Each showdown is settled again with "
         "one seat at a time made to declare each way. This is the best fixed rule for each row: a "
-        "player who reads the boards can do better.",
+        "player who reads the boards may do better.",
     )
+
+
+def _usually(folds: Estimate | None) -> str:
+    return (
+        ""
+        if folds is None or folds.low <= 0.5 <= folds.high
+        else "fold"
+        if folds.low > 0.5
+        else "stay"
+    )
+
+
+def _grouped(verdicts: dict[str, str], openings: dict[str, str]) -> str:
+    """A sentence with a clause for each verdict that some holding has."""
+    text = "; ".join(
+        f"{words} {listed(names, 'or')}"
+        for verdict, words in openings.items()
+        if (names := [name for name in verdicts if verdicts[name] == verdict])
+    )
+    return f"{text[0].upper()}{text[1:]}."
 
 
 def best_declaration(tally: Tally, holding: str) -> str | None:

@@ -37,6 +37,8 @@ class Study:
         seed: int = 0,
         duplicate: bool = True,
     ) -> None:
+        if not isinstance(policy, str | os.PathLike):
+            raise SevensError("the findings name their policy: give a built-in one, or a file")
         self.rules, self.spec = single_hands(game), os.fspath(policy)
         if self.rules.game != "passing":
             raise SevensError(f"the findings are about passing, not {self.rules.game}")

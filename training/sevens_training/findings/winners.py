@@ -54,7 +54,7 @@ def high(study: Study) -> Finding:
     return Finding(
         "What does it take to win high?",
         f"Among {study.own_table}, five of a kind wins {percent(own['fives',].share)} of the "
-        f"highs, and five aces alone win {percent(own['winner', 'high', 'five aces'].share)}.",
+        f"highs, with five aces winning {percent(own['winner', 'high', 'five aces'].share)}.",
         _table(tallies, "high"),
         "Shares of the highs that were won at a showdown. A shared win counts once.",
     )

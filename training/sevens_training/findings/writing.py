@@ -23,6 +23,8 @@ class Finding(NamedTuple):
 def percent(share: Estimate | None) -> str:
     if share is None:
         return TOO_FEW
+    if share.value < share.margin or share.value + share.margin > 1:  # It is lopsided.
+        return f"{share.value:.1%} ({share.low:.1%} to {share.high:.1%})"
     return f"{share.value:.1%} ± {_rounded_up(100 * share.margin)}"
 
 

@@ -230,10 +230,11 @@ class TrainConfig(pydantic.BaseModel, frozen=True, extra="forbid", use_attribute
 
     def table_rules(self) -> list[Rules]:
         """The rules for each table size. The last is the one that results are given for."""
-        rules = game_rules(one_of("game", self.game, GAMES)).with_options(**self.rules)
+        game = game_rules(one_of("game", self.game, GAMES))
+        rules = game.with_options(**self.rules)
         is_open = self.game == "passing" and "num_players" not in self.rules
         sizes = self.num_players or ((6, 7) if is_open else (rules.num_players,))
-        return [rules.with_options(num_players=size) for size in sizes]
+        return [game.with_options(**self.rules | {"num_players": size}) for size in sizes]
 
     def to_toml(self) -> str:
         settings = self.model_dump(exclude_none=True)

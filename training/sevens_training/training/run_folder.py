@@ -12,10 +12,9 @@ import filelock
 import pydantic
 
 from sevens_agents.neural.tensor_file import read_tensor_file, write_tensor_file
-from sevens_agents.registry import POLICY_FILE
+from sevens_agents.registry import KEPT_POLICIES, POLICY_FILE
 from sevens_env import SevensError
 from sevens_env.files import user_path, write_atomically
-from sevens_training.evaluation.tournament import KEPT_POLICIES
 from sevens_training.training.config import TrainConfig, parse_config, read_config
 from sevens_training.training.learner import Learner
 from sevens_training.training.metrics import Figures, read_metrics

@@ -37,14 +37,16 @@ export async function showReview(id, seat, count) {
   clearAdvice();
   const [number, list, note] = [asked, el("ol.review"), waiting()];
   fill($("#review"), el("h2", {}, "What each decision cost"), list, note);
+  let assumed;
   try {
     for (let decision = 1; decision <= count && number === asked; decision++) {
-      const { stage, played, best, cost } = await get(`hands/${id}/decisions/${decision}`, { seat });
+      const { stage, played, best, cost, assumes } = await get(`hands/${id}/decisions/${decision}`, { seat });
+      assumed = assumes;
       const verdict = best ? el("span.cost", {}, `cost ${cost}`) : el("span.prize", {}, "best");
       const instead = best && el("p.quiet", {}, "Best: ", named(best));
       list.append(el("li", {}, el("p", {}, verdict, el("small", {}, stage), " ", named(played)), instead));
     }
-    fill(note, "Expected tokens lost against the best choice, by what this seat knew then. A small cost may be only noise.");
+    fill(note, "Expected tokens lost against the best choice, by what this seat knew then. A small cost may be only noise. ", assumed);
   } catch (error) {
     fill(note, `The review stopped: ${error.message}.`);
   }
