@@ -3,6 +3,8 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 AGILERL_VENV ?= $(VENV)-agilerl
+GAME ?= passing
+CHAMPION := agents/sevens_agents/champions/$(GAME)
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses=2 --dist=loadfile
 
 EXTRAS_core := test
@@ -10,13 +12,18 @@ EXTRAS_benchmarks := benchmarks
 EXTRAS_docs := docs
 EXTRAS_all := test,lint,benchmarks,browser,ray,rllib,sb3,tianshou,torchrl,video
 
-.PHONY: test train exhaustive integration agilerl lint docs benchmark
+.PHONY: test train champion exhaustive integration agilerl lint docs benchmark
 
 test: $(VENV)/installed-core
 	$(PYTEST) $(ARGS)
 
 train: $(VENV)/installed-core
 	$(BIN)/sevens train $(ARGS)
+
+# Trains a game's champion again, in its two stages: make champion GAME=stud8
+champion: $(VENV)/installed-core
+	$(BIN)/sevens train --config $(CHAMPION).first.toml --run-dir runs/champion-$(GAME)-1 --threads 1
+	$(BIN)/sevens train --config $(CHAMPION).toml --run-dir runs/champion-$(GAME)-2 --threads 1
 
 exhaustive: $(VENV)/installed-core
 	$(PYTEST) -m exhaustive $(ARGS)

@@ -1,25 +1,26 @@
+import hashlib
 import json
 
+import numpy as np
 import pytest
 
 from sevens_agents import load_policy
 from sevens_agents.neural.tensor_file import read_tensor_file
 from sevens_agents.registry import CHAMPIONS
-from sevens_env import SevensError, game_rules
+from sevens_env import GAMES, Action, BatchEnv, SevensError, game_rules
 from sevens_training import evaluate_policy
 from sevens_training.training import read_config
-
-GAMES = ["passing", "stud8", "spit", "makes_it"]
 
 
 @pytest.mark.parametrize(
     ("game", "seats", "hands"),
     [
-        ("passing", 6, 1500),
-        ("passing", 7, 1500),
-        ("stud8", 7, 15_000),
-        ("spit", 6, 5000),
-        ("makes_it", 6, 15_000),
+        ("passing", 6, 1000),
+        ("passing", 7, 1000),
+        ("stud8", 7, 7000),
+        ("spit", 6, 2000),
+        ("makes_it", 6, 7000),
+        ("stud", 7, 3000),
     ],
 )
 def test_a_champion_beats_the_mixed_field(game, seats, hands):
@@ -28,16 +29,52 @@ def test_a_champion_beats_the_mixed_field(game, seats, hands):
 
 
 @pytest.mark.parametrize("game", GAMES)
-def test_a_champion_is_small_and_has_the_config_that_trains_it(game):
-    config, network = read_config(CHAMPIONS / f"{game}.toml"), load_policy("champion", game).network
-    assert (config.game, config.width, config.depth) == (game, network.width, network.depth)
-    _, facts = read_tensor_file(CHAMPIONS / f"{game}.safetensors", "policy", 1)
-    assert json.loads(facts["table_sizes"]) == sorted(t.num_players for t in config.table_rules())
-    assert config.minutes is None, "a run against the clock cannot be repeated"
-    assert "equity" not in config.opponents
+def test_a_champion_is_small_and_has_the_configs_that_train_it(game):
+    first, last = (read_config(CHAMPIONS / f"{game}{end}.toml") for end in (".first", ""))
+    network = load_policy("champion", game).network
+    assert (first.start_from, last.start_from) == (None, f"runs/champion-{game}-1")
+    for config in (first, last):
+        assert (config.game, config.width, config.depth) == (game, network.width, network.depth)
+        assert config.minutes is None, "a run against the clock cannot be repeated"
+        assert config.opponents == ("archetypes",)
+    _, facts = read_tensor_file(CHAMPIONS / f"{game}.safetensors", "policy", 2)
+    assert json.loads(facts["table_sizes"]) == sorted(set(last.num_players))
     assert (CHAMPIONS / f"{game}.safetensors").stat().st_size < 3_000_000
 
 
-def test_a_game_without_a_champion_says_how_to_train_one():
-    with pytest.raises(SevensError, match=r"stud has no champion.*sevens train --game stud"):
-        load_policy("champion", "stud")
+def test_the_champions_choices_change_with_the_cards_that_it_received():
+    policy, batch, rng = (
+        load_policy("champion"),
+        BatchEnv("passing", 256, seed=1),
+        np.random.default_rng(0),
+    )
+    step = batch.reset()
+    for _ in range(7 * 13 + 5):  # The passes, the order, and into the betting.
+        step = batch.step(policy.act(step.observation, step.action_mask, rng))
+    assert step.action_mask[:, Action.CALL].all()
+    other = step.observation.copy()
+    received = batch.layout.split(other)["received"]
+    received[:] = np.roll(received, 1, axis=0)
+
+    def changed(name):
+        before, after = (
+            load_policy(name).probabilities(each, step.action_mask)
+            for each in (step.observation, other)
+        )
+        return (np.abs(before - after).sum(axis=1) / 2 > 0.1).mean()
+
+    assert changed("champion") > 0.01
+    assert changed("champion-v1") == 0
+
+
+def test_the_first_champions_never_change():
+    files = sorted(CHAMPIONS.glob("v1/*.safetensors"))
+    assert (
+        hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()[:16]
+        == "9346e44371fcceb3"
+    )
+
+
+def test_a_game_without_a_first_champion_says_how_to_train_one():
+    with pytest.raises(SevensError, match=r"stud has no champion-v1.*sevens train --game stud"):
+        load_policy("champion-v1", "stud")

@@ -192,7 +192,7 @@ def test_refused_input_changes_nothing():
         {"on_illegal": "ignore"},
         {"reward_scale": 0},
         {"render_mode": "film"},
-        {"num_players": 2},
+        {"num_players": 1},
     ],
     ids=str,
 )

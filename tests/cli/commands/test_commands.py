@@ -120,7 +120,7 @@ def test_a_score_is_of_single_hands_and_says_so(sevens):
         ("evaluate --policy reader --ray-address local", "no cluster's address"),
         ("evaluate --policy .", "policy.safetensors"),
         ("train --opponent-share 2", "opponent_share should be less than or equal to 1, not 2"),
-        ("train --num-players 5", "from 6 to 7, not 5"),
+        ("train --num-players 8", "from 2 to 7, not 8"),
         ("train --config missing.toml", "No such file.*missing.toml"),
         ("train --tables 1000000000", "GB of memory"),
         ("train --resume old --game passing", "give no others"),
@@ -137,7 +137,7 @@ def test_a_score_is_of_single_hands_and_says_so(sevens):
         ("train --num-players 6 --rules num_players=7", "given both"),
         ("train --rules wild-ranks=2 wild_ranks=3", "wild_ranks is given twice"),
         ("train --hidden-critic --no-hidden-critic", "--hidden-critic is given twice"),
-        ("tournament reader archetypes", "is a field"),
+        ("compare reader archetypes", "is a field"),
     ],
 )
 def test_bad_input_gets_a_message_and_changes_nothing(sevens, tmp_path, line, message):

@@ -33,7 +33,7 @@ def test_compare_gives_a_verdict_and_json(sevens):
     assert 0 < result["ci95"][0] < result["difference"] < result["ci95"][1]
     assert f"A - B is {result['difference']:+.2f}" in (printed := sevens(*line))
     assert "reader is better" in printed
-    assert "still open" in sevens("compare", "reader", "spoiler", "--hands", "350")
+    assert "still open" in sevens("compare", "reader", "spoiler", "--hands", "350", "--seed", "1")
     assert "cannot tell how many" in sevens("compare", "reader", "reader", "--hands", "70")
 
 

@@ -113,7 +113,7 @@ def test_one_bad_entry_stops_a_whole_parallel_step(spoil, message):
 
 @pytest.mark.parametrize("make", MAKERS, ids=["aec", "parallel", "batch"])
 def test_a_player_count_that_the_game_cannot_serve_is_refused_at_construction(game, make):
-    low, high = {"passing": (6, 7), "stud8": (2, 8), "stud": (2, 8)}.get(game, (2, 7))
+    low, high = {"stud8": (2, 8), "stud": (2, 8)}.get(game, (2, 7))
     for count in (low - 1, high + 1):
         with pytest.raises(SevensError, match=f"from {low} to {high}, not {count}"):
             make(game, num_players=count)

@@ -52,7 +52,7 @@ def test_a_config_reads_the_same_however_it_was_saved(tmp_path, text):
         ("steps = true", "steps .*not True"),
         ("entropy = nan", "entropy should be a finite number"),
         ("game = 'holdem'", "game must be one of 'passing'.*not 'holdem'"),
-        ("num_players = [6, 9]", "from 6 to 7, not 9"),
+        ("num_players = [6, 9]", "from 2 to 7, not 9"),
         ("[rules]\nblind = 2", "no option 'blind'"),
         ("opponent_share = 0.8\npast_share = 0.3", "add up to more than 1"),
         ("format_version = 3", "format version 3"),

@@ -73,8 +73,9 @@ def compare_policies(
     scores = play_matches(matches, workers, on_progress, add)
     played, most = scores[0].hands, rules.num_players * rules.stack
     plain = by_deal.estimate(per=played // by_deal.count)
-    # Policies that differ in rare spots may have met none, so allow for two more deals that differ.
-    luck = (scores[0].ci95[1] - scores[0].ci95[0]) / 2 * math.sqrt(2 / by_deal.count)
+    # Policies that part in rare spots may have met few, so allow for four more deals that differ.
+    own = (scores[0].ci95[1] - scores[0].ci95[0]) / 2
+    luck = own * math.sqrt(4 / by_deal.count / min(scores[0].variance_ratio or 1, 1))
     margin = plain.margin if first == second else math.hypot(plain.margin, luck)
     difference, low, high = Estimate.around(plain.value, margin).clipped(-most, most)
     needed = None
