@@ -128,7 +128,8 @@ def declaring(study: Study) -> Finding:
         table(["At the showdown", *DECLARATIONS], rows),
         f"Tokens taken from the pot, among {study.own_table}. Each showdown is settled again with "
         "one seat at a time made to declare each way. This is the best fixed rule for each row: a "
-        "player who reads the boards may do better.",
+        "player who reads the boards may do better. The weaker hands are the few that were worth "
+        "taking to a showdown.",
     )
 
 
