@@ -5,6 +5,7 @@ BIN := $(VENV)/bin
 AGILERL_VENV ?= $(VENV)-agilerl
 GAME ?= passing
 CHAMPION := agents/sevens_agents/champions/$(GAME)
+train_stage = $(BIN)/sevens train --threads 1 $(if $(wildcard $1),--resume $1,--config $2 --run-dir $1)
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses=2 --dist=loadfile
 
 EXTRAS_core := test
@@ -20,10 +21,10 @@ test: $(VENV)/installed-core
 train: $(VENV)/installed-core
 	$(BIN)/sevens train $(ARGS)
 
-# Trains a game's champion again, in its two stages: make champion GAME=stud8
+# Trains a game's champion again in its two stages, or goes on with it: make champion GAME=stud8
 champion: $(VENV)/installed-core
-	$(BIN)/sevens train --config $(CHAMPION).first.toml --run-dir runs/champion-$(GAME)-1 --threads 1
-	$(BIN)/sevens train --config $(CHAMPION).toml --run-dir runs/champion-$(GAME)-2 --threads 1
+	$(call train_stage,runs/champion-$(GAME)-1,$(CHAMPION).toml)
+	$(call train_stage,runs/champion-$(GAME)-2,$(CHAMPION).second.toml)
 
 exhaustive: $(VENV)/installed-core
 	$(PYTEST) -m exhaustive $(ARGS)

@@ -103,6 +103,8 @@ def choices_at(records: Records, game: Rules) -> list[tuple[int, ...]]:
     same += [records["checked"], records["with_chips"], own["picked"], own["hand"]["cards"]]
     same += [own["bets"], records["seats"]["stack"]]
     if any((values != values[0]).any() for values in same):
-        raise SevensError("the tables do not all stand at the same decision: see sample_worlds")
+        raise SevensError(
+            "the tables do not all stand at the same decision: sample worlds for the seat to act"
+        )
     size = picks_left(first, rules, actor) if first["phase"] == Phase.PASSING else 1
     return list(itertools.combinations(members_of(legal_actions(first, rules, actor)), size))

@@ -30,7 +30,7 @@ def test_a_champion_beats_the_mixed_field(game, seats, hands):
 
 @pytest.mark.parametrize("game", GAMES)
 def test_a_champion_is_small_and_has_the_configs_that_train_it(game):
-    first, last = (read_config(CHAMPIONS / f"{game}{end}.toml") for end in (".first", ""))
+    first, last = (read_config(CHAMPIONS / f"{game}{end}.toml") for end in ("", ".second"))
     network = load_policy("champion", game).network
     assert (first.start_from, last.start_from) == (None, f"runs/champion-{game}-1")
     for config in (first, last):
