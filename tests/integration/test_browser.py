@@ -128,7 +128,10 @@ def test_a_whole_hand_shows_nothing_that_the_seat_cannot_see(person, game, tmp_p
             person.page.wait_for_selector("#advice tbody tr")
         replies.append(person.heard())
         person.picture(f"{game}-{len(replies):02}")
-        person.decide()
+        if person.screen == "phone":  # Or two taps on one button would be a double tap.
+            person.page.wait_for_timeout(450)
+        with person.page.expect_response("**/api/move", timeout=60_000):
+            person.decide()
     expect(person.page.locator("#showdown")).to_contain_text("The pot")
     person.picture(f"{game}-showdown")
     hand = read_hands(downloaded(person, tmp_path))[-1]

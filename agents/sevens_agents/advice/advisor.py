@@ -3,6 +3,7 @@
 import functools
 import itertools
 import os
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import PurePath
 
@@ -205,7 +206,7 @@ def advise(
     )
 
 
-_kept_advisor = functools.lru_cache(maxsize=8)(Advisor)
+_kept_advisor: Callable[..., Advisor] = functools.lru_cache(maxsize=8)(Advisor)
 
 
 def _name(spec: PolicySpec) -> str:

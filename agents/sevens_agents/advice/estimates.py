@@ -58,7 +58,7 @@ def _leads(tokens: Reals, favourite: int) -> tuple[Reals, Reals]:
     For one that was tried in few worlds, the favourite's luck in those is a control variate.
     """
     own, is_partial = tokens[:, favourite], np.isnan(tokens).any(axis=0)
-    slopes, shared = np.ones(len(is_partial)), ~np.isnan(tokens).any(axis=1)
+    slopes, shared = np.ones(tokens.shape[1]), ~np.isnan(tokens).any(axis=1)
     if is_partial.any() and own[shared].std():
         slope = np.polyfit(own[shared], tokens[shared][:, is_partial].mean(axis=1), 1)[0]
         slopes[is_partial] = np.clip(slope, 0, 1)

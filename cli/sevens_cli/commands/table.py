@@ -56,10 +56,10 @@ def run(
             raise SevensError(f"{flag} is for {count} seats, and {len(specs)} policies are seated")
     game, given = variant.given()
     rules = game_rules(game or "passing")
-    seats = rules_for_seats(rules, len(specs)).num_players
-    if given.get("num_players", seats) != seats:
-        notice(f"note: the rules file seats {given['num_players']}, and this table {seats}")
-    rules, players = rules.with_options(**given | {"num_players": seats}), list(names or specs)
+    size = rules_for_seats(rules, len(specs)).num_players
+    if given.get("num_players", size) != size:
+        notice(f"note: the rules file seats {given['num_players']}, and this table {size}")
+    rules, players = rules.with_options(**given | {"num_players": size}), list(names or specs)
     options.check_output("--csv", csv, ".csv")
     options.check_output("--picture", picture, ".png")
     with start_workers(workers or 0, ray_address) as pool, progress_bar("Playing") as report:
