@@ -17,7 +17,7 @@ from sevens_training.training.exploiter import exploit, resume_exploit
 from sevens_training.training.run_folder import RunFolder
 from tests.integration.isolation import loopback_only
 from tests.integration.processes import TIME_LIMIT, finish, run, start
-from tests.training.training.test_runs import learned
+from tests.training.training.test_runs import at_update, interrupt, learned
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's process tools")
 
@@ -186,12 +186,9 @@ def test_two_torchrun_nodes_train_one_run_and_only_the_first_needs_its_folder(wh
 
 
 def test_an_exploiter_of_two_processes_is_stopped_and_resumes_bit_for_bit(tmp_path):
-    def interrupt(*_):
-        signal.raise_signal(signal.SIGINT)
-
-    settings = {"game": "stud8", "steps": 12_000, "hands": 70, "processes": 2}
+    settings = {"game": "stud8", "steps": 30_000, "hands": 70, "processes": 2}
     whole = exploit("caller", run_dir=tmp_path / "whole", **settings)
     with pytest.raises(KeyboardInterrupt, match="sevens exploit --resume"):
-        exploit("caller", run_dir=tmp_path / "cut", on_update=interrupt, **settings)
+        exploit("caller", run_dir=tmp_path / "cut", on_update=at_update(1, interrupt), **settings)
     assert resume_exploit(tmp_path / "cut", hands=70).result == whole.result
     assert learned(tmp_path / "cut") == learned(tmp_path / "whole")

@@ -105,7 +105,7 @@ def test_nothing_is_written_that_could_not_be_read(tmp_path, monkeypatch):
         ([], "one or more"),
         (hand, "a list"),
         ([hand, replace(hand, payoffs=(0, 0, 0))], "hand 2: the payoffs"),
-        ([replace(hand, rules=replace(hand.rules, split_unit=5))], "these rules differ"),
+        ([replace(hand, rules=replace(hand.rules, title="Ours"))], "these rules differ"),
     ):
         with pytest.raises(SevensError, match=message):
             write_hands(path, hands, overwrite=True)

@@ -12,12 +12,14 @@ from sevens_env.runtime.kernels import Ints
 from sevens_env.runtime.setup import MAX_SEED
 from sevens_training.copies import can_repeat_deals
 from sevens_training.evaluation.hands import single_hands
-from sevens_training.evaluation.intervals import Estimate, Moments
+from sevens_training.evaluation.intervals import Estimate, Moments, Z
 from sevens_training.evaluation.placement import choose_workers
 from sevens_training.evaluation.scores import Evaluation, paired_matches, play_matches
 from sevens_training.workers import Workers
 
 _FEWEST_DEALS = 30
+_BETS_AT_STAKE = 3
+"""About how far the results of a hand part, when the play does."""
 _MARGINS_TO_SETTLE = (1.96 + 0.84) / 1.96
 """A true difference of so many margins is found in four matches out of five."""
 
@@ -74,8 +76,7 @@ def compare_policies(
     played, most = scores[0].hands, rules.num_players * rules.stack
     plain = by_deal.estimate(per=played // by_deal.count)
     # Policies that part in rare spots may have met few, so allow for four more deals that differ.
-    own = (scores[0].ci95[1] - scores[0].ci95[0]) / 2
-    luck = own * math.sqrt(4 / by_deal.count / min(scores[0].variance_ratio or 1, 1))
+    luck = Z * math.sqrt(4) * _BETS_AT_STAKE * rules.largest_bet / played
     margin = plain.margin if first == second else math.hypot(plain.margin, luck)
     difference, low, high = Estimate.around(plain.value, margin).clipped(-most, most)
     needed = None

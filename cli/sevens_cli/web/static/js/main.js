@@ -85,6 +85,7 @@ async function sit(game, opponents) {
     throw error;
   });
   $("#lobby").close();
+  document.activeElement.blur(); // Or Enter would press the button that opened the lobby.
   playBack(next, true);
 }
 
