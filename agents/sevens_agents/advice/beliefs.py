@@ -37,6 +37,7 @@ from sevens_env.runtime.setup import fresh_tables
 
 _HANDS_WATCHED, _SEED = 3000, 789
 _SWAPS_LEARNED_FROM, _SWAPS_SAMPLED = 1_500_000, 600
+"""The kernels take these as arguments: a global would be frozen into their cached code."""
 _STEP = 0.06
 _HIGHS, _LOWS, _WILDS, _PAIRINGS = 0, 55, 69, 74
 _KINDS_OF_HAND = 90
@@ -59,7 +60,8 @@ class Beliefs(NamedTuple):
         evidence = evidence_in(observations, rules)
         weights = np.zeros((evidence.size, _KINDS_OF_HAND), np.float32)
         state = np.ones_like(weights), np.zeros((2, NUM_CARDS), np.int64), _generator(rng)
-        _fit(hands, evidence.categories, evidence.unseen, engine_rules(rules), weights, *state)
+        examples = hands, evidence.categories, evidence.unseen
+        _fit(_SWAPS_LEARNED_FROM, *examples, engine_rules(rules), weights, *state)
         return cls(rules, weights)
 
     def relabel(self, observation: Floats, hands: Ints, rng: np.random.Generator) -> Ints:
@@ -72,7 +74,7 @@ class Beliefs(NamedTuple):
         scores = self.weights[evidence.categories[0]].sum(axis=1)
         known = evidence.unseen[0], evidence.has_low[0], engine_rules(self.rules)
         scratch = np.zeros((2, NUM_CARDS), np.int64), np.zeros(hands.shape[1]), _generator(rng)
-        _sample(hands.copy(), scores, *known, labels, *scratch)
+        _sample(_SWAPS_SAMPLED, hands.copy(), scores, *known, labels, *scratch)
         return labels
 
 
@@ -146,6 +148,7 @@ def _list_unseen(hands: Ints, unseen: int, places: Ints) -> tuple[int, int]:
 
 @kernel
 def _fit(
+    swaps: int,
     hands: Ints,
     categories: Ints,
     unseen: Ints,
@@ -157,7 +160,7 @@ def _fit(
 ) -> None:
     """By AdaGrad, whose sums of squared gradients are `squares`."""
     rng = generator[0]
-    for _ in range(_SWAPS_LEARNED_FROM):
+    for _ in range(swaps):
         row = int(random_fraction(rng) * len(hands))
         held, size = _list_unseen(hands[row], unseen[row], places)
         one, other = random_below(rng, held), random_below(rng, size)
@@ -200,6 +203,7 @@ def _score(
 
 @kernel
 def _sample(
+    swaps: int,
     hands: Ints,
     scores: Floats,
     unseen: int,
@@ -216,7 +220,7 @@ def _sample(
         held, size = _list_unseen(cards, unseen, places)
         for seat in range(len(cards)):
             current[seat] = _score(cards[seat], seat, scores, has_low, game)
-        for _ in range(_SWAPS_SAMPLED if held else 0):
+        for _ in range(swaps if held else 0):
             one, other = random_below(rng, held), random_below(rng, size)
             first, second = places[1, one], places[1, other]
             if first == second:

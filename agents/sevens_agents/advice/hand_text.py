@@ -148,9 +148,8 @@ class _TypedHand:
 
     def _see(self, key: str, cards: list[str]) -> None:
         view, due = self._table.view(0), self._missing()[key]
-        is_run_out = (
-            key == "dealt" and self._own and 0 < len(cards) < due
-        )  # All-in, street by street.
+        # After an all-in, several streets are due at once.
+        is_run_out = key == "dealt" and self._own and 0 < len(cards) < due
         if len(cards) != due and not is_run_out:
             raise SevensError(f"give {due} card{'s' * (due > 1)}, not {len(cards)}: {_WANTS[key]}")
         places = dict.fromkeys(self._own, "your own hand") | {self._shared: "the middle"}

@@ -6,7 +6,7 @@ import pytest
 
 import sevens_env
 from sevens_agents import advise, load_policy
-from sevens_agents.advice import Advisor, decisions_of, read_hand_text
+from sevens_agents.advice import Advisor, beliefs, decisions_of, read_hand_text
 from sevens_agents.advice.estimates import estimate_choices
 from sevens_agents.advice.likely_worlds import likely_worlds
 from sevens_cli.main import main
@@ -82,6 +82,17 @@ def test_rivals_are_believed_to_have_built_their_hands_and_a_raiser_most():
     even = draw_worlds(bet.rules, bet, 0, 300, np.random.default_rng(0))
     assert fives(worlds_for(advisor, bet, 300)) > fives(worlds_for(advisor, checked, 300)) + 0.05
     assert fives(worlds_for(advisor, bet, 300)) > fives(even) + 0.1
+
+
+def test_the_amount_of_sampling_is_not_frozen_into_compiled_code(monkeypatch):
+    view = read_hand_text("players: 2; As 2h 3d; up: Kc", "stud")
+    advisor = Advisor("caller", game=view.rules)
+    some = worlds_for(advisor, view, 8)["seats"]["cards"]
+    monkeypatch.setattr(beliefs, "_SWAPS_SAMPLED", 0)
+    assert (worlds_for(advisor, view, 8)["seats"]["cards"] != some).any()
+    monkeypatch.setattr(beliefs, "_SWAPS_LEARNED_FROM", 0)
+    assert advisor._beliefs.weights.any()
+    assert not Advisor("caller", game=view.rules)._beliefs.weights.any()
 
 
 def test_sampling_a_policy_with_only_act_finds_its_probabilities():
