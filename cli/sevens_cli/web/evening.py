@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from sevens_agents import load_policy
 from sevens_agents.interactive.session import Session
+from sevens_cli.web.guide import guide
 from sevens_cli.web.scenes import Json, Scenes
-from sevens_cli.web.words import Sentence, guide
+from sevens_cli.web.words import Sentence
 from sevens_env import Action, Rules, SevensError, action_name
 from sevens_env.errors import brief
 from sevens_env.histories import Frame, HandRecord
@@ -90,9 +91,9 @@ class Evening:
     def _decision(self) -> Json:
         session, view, due = self.session, self.session.view(), self.session.picks_left()
         cards = f"{due} card{'s' if due > 1 else ''}"
-        decision: Json = {"guide": guide(view), "picks": 0, "choices": []}
+        decision: Json = {"guide": guide(view, session.legal_actions()), "picks": 0, "choices": []}
         if view.phase == "passing":
-            target = (session.seat + view.rules.passes[view.round][1]) % len(view.seats)
+            target, _ = self._scenes.pass_partners(view, view.round)
             prompt = f"Choose {cards} to pass to {self._scenes.names[target]}"
             return decision | {"prompt": prompt, "picks": due, "button": "Pass", "target": target}
         if view.phase == "ordering":

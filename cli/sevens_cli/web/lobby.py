@@ -7,8 +7,9 @@ from pathlib import PurePath
 
 from sevens_agents import load_policy
 from sevens_agents.registry import BUILT_IN, field_members
+from sevens_cli.web.guide import about_game
 from sevens_cli.web.scenes import Json
-from sevens_cli.web.words import YOU, about_game
+from sevens_cli.web.words import YOU
 from sevens_env import GAMES, Rules, SevensError
 from sevens_env.errors import one_of, whole_number
 from sevens_env.rules.options import at_table_size
@@ -38,7 +39,7 @@ class Lobby:
         return {
             "game": self._game,
             "games": [self._describe(rules) for rules in self._games.values()],
-            "opponents": list(map(_name, self._specs)),
+            "opponents": list(map(policy_name, self._specs)),
         }
 
     def table(self, game: str, opponents: Sequence[int]) -> tuple[Rules, list[str], list[str]]:
@@ -48,7 +49,7 @@ class Lobby:
         rules = at_table_size(rules, size)
         last = len(self._specs) - 1
         specs = [self._specs[whole_number("an opponent", number, 0, last)] for number in opponents]
-        names = [_name(spec) for spec in specs]
+        names = [policy_name(spec) for spec in specs]
         repeats = Counter([YOU, *names])
         names = [f"{name} {n}" if repeats[name] > 1 else name for n, name in enumerate(names, 1)]
         return rules, specs, [YOU, *names]
@@ -76,10 +77,10 @@ def _plays(spec: str, rules: Rules) -> bool:
     return True
 
 
-def _name(spec: str) -> str:
+def policy_name(spec: str) -> str:
     """A policy's name at the table.
 
-    >>> [_name(spec) for spec in ("low_builder", "runs/first/policy.safetensors", "bob.toml")]
+    >>> list(map(policy_name, ("low_builder", "runs/first/policy.safetensors", "bob.toml")))
     ['Low builder', 'first', 'bob']
     """
     if spec in BUILT_IN:

@@ -7,6 +7,7 @@ import functools
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from sevens_cli.web.guide import about_wilds
 from sevens_cli.web.words import YOU, Sentence, hand_words, with_names
 from sevens_env import BestHands, Hand, Rules, SeatView, TableView, evaluate, parse_cards
 from sevens_env.hands import values
@@ -45,6 +46,7 @@ class Scenes:
         bets, own = last_bets(view), view.seats[self.seat]
         return {
             "title": view.rules.title,
+            "wilds": about_wilds(view.rules),
             "stage": stage_name(view).capitalize(),
             "pot": f"{view.money(view.pot):,}",
             "shared": _card(view.shared, view.rules) if view.shared else None,
@@ -55,6 +57,11 @@ class Scenes:
             "passes": list(self._passes(view)),
             "result": [self._pot(view, pot) for pot in view.pots if pot.chips > pot.uncalled],
         }
+
+    def pass_partners(self, view: TableView, number: int) -> tuple[int, int]:
+        """The seat that gets the person's cards in this pass, and the seat that sends them some."""
+        (_, distance), players = view.rules.passes[number], len(view.seats)
+        return (self.seat + distance) % players, (self.seat - distance) % players
 
     def _seat(self, view: TableView, index: int, bets: dict[int, str]) -> Json:
         seat, is_over = view.seats[index], view.phase == "over"
@@ -80,15 +87,14 @@ class Scenes:
         }
 
     def _passes(self, view: TableView) -> Iterable[Json]:
-        own, players = view.seats[self.seat], len(view.seats)
-        for sent, received, (_, distance) in zip(
-            own.sent, own.received, view.rules.passes, strict=False
-        ):
+        own = view.seats[self.seat]
+        for number, (sent, received) in enumerate(zip(own.sent, own.received, strict=False)):
+            target, source = self.pass_partners(view, number)
             yield {
                 "sent": [_card(card, view.rules) for card in sent],
-                "to": self.names[(self.seat + distance) % players],
+                "to": self.names[target],
                 "received": [_card(card, view.rules) for card in received],
-                "from": self.names[(self.seat - distance) % players],
+                "from": self.names[source],
             }
 
     def _pot(self, view: TableView, pot: PotView) -> Json:

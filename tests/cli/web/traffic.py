@@ -43,3 +43,7 @@ def leaks(hand, replies):
 def scenes_in(replies):
     parts = [part for reply in replies for part in (reply.get("table"), *reply.get("frames", ()))]
     return [part["scene"] for part in parts if part]
+
+
+def as_text(parts):
+    return "".join(p if isinstance(p, str) else p.get("name") or p["card"] for p in parts)
