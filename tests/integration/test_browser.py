@@ -10,18 +10,21 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from sevens_env import GAMES
+from sevens_env import GAMES, Action
 from sevens_env.histories import read_hands
 from tests.cli.web.traffic import leaks
 from tests.integration.processes import served
 
 SCREENS = {
     "desktop": {"viewport": {"width": 1360, "height": 800}},
-    "phone": {"viewport": {"width": 375, "height": 700}, "has_touch": True, "is_mobile": True},
+    "phone": {"viewport": {"width": 375, "height": 667}, "has_touch": True, "is_mobile": True},
 }
+SIDEWAYS = {"width": 740, "height": 360}
 NAME = "<img src=x onerror=alert(1)>"
 PATIENCE = 240_000
 """Milliseconds. The first table and the first hint may have to wait for the compiler."""
+QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
+LOG_IS_AT_ITS_END = "log.scrollHeight - log.scrollTop - log.clientHeight < 2"
 
 
 @pytest.fixture(scope="module")
@@ -38,7 +41,7 @@ def browser():
     if not program and not os.environ.get("CI"):
         pytest.skip("Chromium is not installed")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+        yield playwright.chromium.launch(executable_path=program, args=QUIET)
 
 
 class Person:
@@ -58,31 +61,43 @@ class Person:
         else:
             control.click()
 
-    def mode(self):
+    def mode(self, pause=500):
+        """Wait for the next screen, and look at it for some milliseconds of the page's clock."""
         self.page.wait_for_selector("body[data-mode=deciding], body[data-mode=over]")
+        self.page.clock.run_for(pause)
         return self.page.get_attribute("body", "data-mode")
 
-    def sit(self, game):
+    def sit(self, game, players=None):
         if not self.page.locator("#lobby").is_visible():
             self.press("#show-lobby")
         self.press(f"#games input[value={game}]")
+        if players:
+            self.page.select_option("#size", str(players))
         self.picture(f"{game}-lobby")
         self.press("#sit")
         expect(self.page.locator("#lobby")).to_be_hidden(timeout=PATIENCE)
 
-    def decide(self):
-        cards = self.page.locator("button.card")
-        if not cards.count():
-            choice = "call" if self.page.locator(".choice.call").count() else "high"
+    def decide(self, *liked):
+        """Pick the first cards, or take the first of these choices that is offered."""
+        with self.page.expect_response("**/api/move", timeout=60_000):
+            if self.page.locator("button.card").count():
+                for place in range(int(re.search(r"\d", self.page.inner_text(".prompt"))[0])):
+                    key = None if place == 4 else str(place + 1)
+                    self.press(f"button.card >> nth={place}", key)
+                return self.press("#panel .primary", "Enter")
+            offered = self.page.inner_html("#panel .buttons")
+            choice = next(each for each in (*liked, "call", "high") if f"choice {each}" in offered)
             return self.press(f".choice.{choice}", choice[0])
-        for place in range(int(re.search(r"\d", self.page.inner_text(".prompt"))[0])):
-            self.press(f"button.card >> nth={place}", str(place + 1) if place % 2 else None)
-        return self.press("#panel .primary", "Enter")
+
+    def sees(self, *selectors):
+        for selector in selectors:
+            expect(self.page.locator(selector).last).to_be_in_viewport(ratio=0.99)
 
     def picture(self, name):
-        assert self.page.evaluate("document.documentElement.scrollWidth <= innerWidth"), name
+        width = self.page.evaluate("document.documentElement.scrollWidth")
+        assert width <= self.page.viewport_size["width"], name
         if folder := os.environ.get("SEVENS_SCREENSHOTS"):
-            self.page.screenshot(path=Path(folder, f"{self.screen}-{name}.png"), full_page=True)
+            self.page.screenshot(path=Path(folder, f"{self.screen}-{name}.png"))
 
     def heard(self):
         """The server's replies since this was last asked."""
@@ -94,6 +109,8 @@ class Person:
 def person(browser, address, request):
     screen, errors = getattr(request, "param", "desktop"), []
     context = browser.new_context(reduced_motion="reduce", **SCREENS[screen])
+    context.clock.install(time=0)
+    context.clock.pause_at(60_000)  # The page's timers run only when a test says so.
     page = context.new_page()
     page.set_default_timeout(PATIENCE)
     page.on("console", lambda message: message.type == "error" and errors.append(message.text))
@@ -116,28 +133,57 @@ def downloaded(person, folder):
     return path
 
 
+def asks_for_a_hint(person, heading):
+    person.press(".hint")
+    expect(person.page.locator("#advice thead")).to_contain_text(heading, timeout=PATIENCE)
+    person.sees("#advice tbody tr", ".own .card", ".hint")
+    person.picture(f"hint-{heading}")
+
+
+def uses_the_aids(person, decision):
+    """In a hand of `passing`. On a desktop, Enter must still play after each of them."""
+    page = person.page
+    if decision == 0:
+        person.press("#show-help")
+        expect(page.locator("#help")).to_contain_text("eight ranks apart")
+        person.picture("help")
+        page.keyboard.press("Escape")
+    elif decision == 1:
+        asks_for_a_hint(person, "Cards to pass")
+    elif decision == 4:
+        asks_for_a_hint(person, "For card 1 only")
+        person.press("button.card >> nth=6", "7")
+        expect(page.locator("#advice")).to_be_hidden()
+        person.press("text=Undo", "Backspace")
+        expect(page.locator("[aria-pressed=true]")).to_have_count(0)
+    elif decision == 6:
+        asks_for_a_hint(person, "How often Reader would")
+        person.press(".dismiss", "Escape")
+        expect(page.locator("#advice")).to_be_hidden()
+
+
 @pytest.mark.parametrize("person", SCREENS, indirect=True)
 @pytest.mark.parametrize("game", GAMES)
 def test_a_whole_hand_shows_nothing_that_the_seat_cannot_see(person, game, tmp_path):
     person.replies.clear()
-    person.sit(game)
-    replies = []
+    person.sit(game, 8 if game == "stud8" else None)
+    replies, declaration = [], "both" if person.screen == "desktop" else "low"
     while person.mode() == "deciding":
-        if game == "passing" and len(replies) in (1, 6):
-            person.press(".hint", "?")
-            person.page.wait_for_selector("#advice tbody tr")
+        if game == "passing":
+            uses_the_aids(person, len(replies))
         replies.append(person.heard())
         person.picture(f"{game}-{len(replies):02}")
-        if person.screen == "phone":  # Or two taps on one button would be a double tap.
-            person.page.wait_for_timeout(450)
-        with person.page.expect_response("**/api/move", timeout=60_000):
-            person.decide()
+        person.sees(".hint")
+        person.decide("raise" if len(replies) == 2 else declaration, declaration)
+    person.page.wait_for_function(f"() => {LOG_IS_AT_ITS_END}")
     expect(person.page.locator("#showdown")).to_contain_text("The pot")
     person.picture(f"{game}-showdown")
     hand = read_hands(downloaded(person, tmp_path))[-1]
     assert hand.rules.game == game
     assert f"Your result: {hand.payoffs[0]:+}" == person.page.inner_text(".prompt")
     assert leaks(hand, replies) == []
+    if game == "passing":
+        assert (0, Action[declaration.upper()]) in hand.actions
 
 
 @pytest.mark.parametrize("person", SCREENS, indirect=True)
@@ -148,23 +194,42 @@ def test_a_recorded_file_is_replayed_both_ways_and_reviewed(person):
     person.press("#show-hands")
     page.set_input_files("#file", Path(__file__).parents[1] / "formats/hands_v1.jsonl")
     page.get_by_text("From the file").wait_for()
+    refused = {"stage": "First", "refusal": "no such hand"}
+    page.route("**/decisions/1?*", lambda route: route.fulfill(json=refused))
     person.press(".hand-list button")
     person.press("[aria-label='Step forward']", "ArrowRight")
-    expect(page.locator("#status")).to_contain_text("step 2 of")
+    expect(page.locator("#status")).to_contain_text("Step 2 of")
     person.press("[aria-label='Step back']", "ArrowLeft")
-    expect(page.locator("#status")).to_contain_text("step 1 of")
+    expect(page.locator("#status")).to_contain_text("Step 1 of")
     person.press("[aria-label='Last step']", "End")
     page.wait_for_selector(".review li >> nth=2")
     person.picture("review")
-    assert re.search(r"best|cost \d", page.inner_text(".review li"))
+    assert "Not valued: no such hand" in page.inner_text(".review li")
+    assert re.search(r"best|cost \d", page.inner_text(".review li >> nth=1"))
+    assert page.evaluate("document.querySelector('#status').scrollWidth") <= (
+        page.locator("#status").bounding_box()["width"] + 1
+    )
+    assert "AS " not in page.inner_text("#holding")
+    if person.screen == "desktop":
+        person.sees("#showdown h2:first-child")
+
+    person.press(".review button")
+    expect(page.locator("#status")).to_contain_text("Step 1 of")
+    person.sees(".own .card")
+    page.select_option("#panel select", "1")
+    expect(page.locator(".own .name")).to_have_text("Player 1")
+    person.press("text=All cards")
+    expect(page.locator("#stage .back")).to_have_count(0)
 
 
-def test_a_reload_a_double_click_and_a_stale_tab_change_nothing(person, address):
+def test_late_presses_a_reload_and_a_stale_tab_change_nothing(person, address):
     def table():
         return json.loads(page.request.get(f"{address}api/table").text())["table"]
 
     page = person.page
-    person.sit("spit")
+    page.emulate_media(reduced_motion="no-preference")
+    person.sit("stud", 2)
+    page.keyboard.press("Escape")
     person.mode()
     expect(page.locator(".seat .name").nth(1)).to_contain_text(NAME)
     before, prompt = table(), page.inner_text("#panel")
@@ -175,12 +240,49 @@ def test_a_reload_a_double_click_and_a_stale_tab_change_nothing(person, address)
     other = page.context.new_page()
     other.goto(address)
     other.wait_for_selector(".choice.call")
-    person.replies.clear()
     page.bring_to_front()
-    page.dblclick(".choice.call", delay=60)
+    person.replies.clear()
+    person.decide("raise")  # The answer to it is a second frame.
+    skip = page.locator(".skip").bounding_box()
+    person.picture("playback")
+    person.press(".skip")
+    person.mode(pause=150)
+    assert skip["y"] + skip["height"] < page.locator("#panel").bounding_box()["y"]
+    page.keyboard.press("c")
+    page.dblclick(".choice.call")
     person.mode()
     assert len(person.heard()) == 1
-    after = table()
-    other.click(".choice.call")
-    expect(other.locator("#notice")).to_contain_text("had already moved on")
-    assert table() == after != before
+
+    for control in (".choice.call", ".hint"):
+        after = table()
+        other.click(control)
+        expect(other.locator("#notice")).to_contain_text("had already moved on")
+        expect(other.locator("#log")).to_have_text(page.text_content("#log"))
+        assert table() == after != before
+        page.emulate_media(reduced_motion="reduce")
+        page.clock.run_for(7000)  # Until the notice has gone.
+        person.decide()
+        person.mode()
+
+
+@pytest.mark.parametrize("person", ["phone"], indirect=True)
+def test_folding_reviewing_and_dealing_again_on_a_phone_held_sideways(person):
+    page = person.page
+    page.set_viewport_size(SIDEWAYS)
+    person.sit("spit")  # Where a first decision always offers Fold.
+    person.mode()
+    person.picture("sideways")
+    person.sees(".own .card", ".choice", ".hint")
+    person.decide("fold")
+    assert person.mode() == "over"
+    person.press("button:has-text('Review')")
+    expect(page.locator(".review li")).to_contain_text("Fold", timeout=PATIENCE)
+    person.picture("sideways-review")
+    person.press("text=Back to the table")
+    person.mode()
+    person.press("text=Next hand")
+    expect(page.locator("#status")).to_contain_text("Hand 2")
+    person.press("#show-lobby")
+    expect(page.locator("#leaving")).to_contain_text("drops the hand in progress")
+    person.picture("leaving")
+    person.sees("#leaving")

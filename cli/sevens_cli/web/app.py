@@ -2,6 +2,7 @@
 
 import socket
 import threading
+import warnings
 from typing import Any, TypeVar
 
 from flask import Flask, Response, current_app, request
@@ -15,6 +16,7 @@ from sevens_cli.web.room import OutOfDate, Room, replay_of
 from sevens_cli.web.scenes import Json
 from sevens_env import SevensError
 from sevens_env.errors import whole_number
+from sevens_env.histories.files import parse_hands
 from sevens_env.histories.jsonl import format_jsonl
 from sevens_env.rules.structure import CARDS_PER_SEAT, MAX_SEATS
 
@@ -50,7 +52,7 @@ Body = TypeVar("Body", bound=BaseModel)
 
 
 def create_app(room: Room, coach: Coach) -> Flask:
-    app, lock = Flask(__name__), threading.Lock()
+    app, lock, reading = Flask(__name__), threading.Lock(), threading.Lock()
     # A site whose name is made to point at this machine would otherwise pass for our own origin.
     app.config.update(TRUSTED_HOSTS=[LOOPBACK, "localhost"], MAX_CONTENT_LENGTH=MAX_REQUEST_BYTES)
     app.before_request(_refuse_other_sites)
@@ -130,8 +132,11 @@ def create_app(room: Room, coach: Coach) -> Flask:
     def open_file(ending: str) -> Json:
         request.max_content_length = MAX_UPLOAD_BYTES
         data = _contents()
+        # Not the table's lock, or moves would wait. But only one thread may catch warnings.
+        with reading, warnings.catch_warnings(record=True, action="always") as notes:
+            records = parse_hands(data, f".{ending}")
         with lock:
-            return room.open_file(data, f".{ending}")
+            return room.open(records) | {"notes": [str(note.message) for note in notes or ()]}
 
     return app
 

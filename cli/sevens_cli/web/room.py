@@ -10,10 +10,9 @@ from sevens_agents.advice import decisions_of
 from sevens_cli.web.evening import Evening, NamedHand
 from sevens_cli.web.lobby import Lobby
 from sevens_cli.web.scenes import Json, Scenes
-from sevens_env import SevensError, action_name
+from sevens_env import SevensError, TableView, action_name
 from sevens_env.errors import whole_number
 from sevens_env.histories import HandRecord, replay
-from sevens_env.histories.files import parse_hands
 from sevens_env.views.table_view import in_money
 
 
@@ -68,16 +67,14 @@ class Room:
             raise SevensError("there is no table yet: choose a game first")
         return self._evening
 
-    def open_file(self, data: bytes, ending: str) -> Json:
-        """Read a history, in place of the last one that was opened."""
-        with warnings.catch_warnings(record=True, action="always") as notes:
-            records = parse_hands(data, ending)
+    def open(self, records: Sequence[HandRecord]) -> Json:
+        """List a file's hands, in place of those of the last one that was opened."""
         self._opened_id = _new_id()
         self._opened = [
             NamedHand(record, [f"Player {seat}" for seat in range(record.rules.num_players)])
             for record in records
         ]
-        return self.hands() | {"notes": [str(note.message) for note in notes or ()]}
+        return self.hands()
 
     def hands(self) -> Json:
         return {
@@ -109,14 +106,20 @@ class Room:
 
 
 def replay_of(hand: NamedHand, seat: int, all_open: bool) -> Json:
-    """A finished hand frame by frame, from one seat."""
+    """A finished hand frame by frame, from one seat, and the frame of each of its decisions."""
     seat = whole_number("the seat", seat, 0, len(hand.names) - 1)
     frames, scenes = replay(hand.record, None if all_open else seat), Scenes(hand.names, seat)
+    moments = [_moment(frame.view) for frame in frames]
     return {
         "names": hand.names,
         "frames": list(map(scenes.frame, frames)),
-        "decisions": len(decisions_of(hand.record, seat)),
+        "decisions": [moments.index(_moment(view)) for view, _ in decisions_of(hand.record, seat)],
     }
+
+
+def _moment(view: TableView) -> tuple[str, int, int]:
+    """How far the hand has come. It is the same from every seat."""
+    return view.phase, view.round, len(view.actions)
 
 
 def _warm_up(evening: Evening) -> None:

@@ -1,17 +1,18 @@
 """An evening at the table, through the server's routes."""
 
 import json
+import threading
 from pathlib import Path
 
 import pytest
 
 from sevens_agents.interactive.session import Session
+from sevens_cli.web import app
 from sevens_cli.web.scenes import Scenes
-from sevens_cli.web.words import with_names
 from sevens_env import GAMES, Action, env
 from sevens_env.histories.files import parse_hands
 from sevens_env.views.table_view import table_view
-from tests.cli.web.traffic import leaks
+from tests.cli.web.traffic import as_text, leaks
 
 FORMATS = Path(__file__).parents[2] / "formats"
 
@@ -32,6 +33,7 @@ def test_the_check_on_replies_finds_a_planted_leak(player, monkeypatch):
     found = leaks(person.room.played[0].record, [[reply] for reply in replies])
     assert len({leak for leak in found if len(leak) == 2}) >= 42
     assert any("the declaration of seat" in leak for leak in found)
+    assert "a declaration in words" in found
 
 
 def test_stacks_carry_over_and_a_broke_seat_buys_in_again(player):
@@ -87,6 +89,29 @@ def test_a_replay_opens_the_cards_only_when_asked(player):
     assert first_cards("?all_open=true") == [hand.cards[0][0], hand.cards[1][0]]
 
 
+@pytest.mark.parametrize("query", ["", "?all_open=true"])
+def test_a_replay_gives_the_step_of_each_decision(player, query):
+    person = player(num_players=2)
+    scenes = [reply["table"]["scene"] for reply in person.finish_hand()]
+    replay = person.get(f"hands/{person.state['last_hand']}{query}")
+    shown = [replay["frames"][step]["scene"] for step in dict.fromkeys(replay["decisions"])]
+    assert [(s["stage"], s["pot"]) for s in shown] == [(s["stage"], s["pot"]) for s in scenes]
+
+
+def test_a_move_is_answered_while_a_file_is_being_read(player, monkeypatch):
+    person, moves = player("stud"), []
+
+    def parse(data, ending):
+        move = threading.Thread(target=lambda: moves.append(person.post("move", actions=["call"])))
+        move.start()
+        move.join(60)  # Only so that a deadlock fails.
+        assert [reply.status_code for reply in moves] == [200]
+        return []
+
+    monkeypatch.setattr(app, "parse_hands", parse)
+    assert person.client.post("/api/open/jsonl", data="x").status_code == 200
+
+
 @pytest.mark.parametrize("name", ["hands_v1.jsonl", "hands_v2.jsonl", "hand.phh"])
 def test_a_recorded_file_opens_and_replays_to_its_result(player, name):
     person, data, ending = player("stud"), (FORMATS / name).read_bytes(), Path(name).suffix
@@ -125,28 +150,3 @@ def test_the_showdown_says_who_won_each_half_with_what_and_why():
     assert as_text(pot["why"][0]) == (
         "Cy went both ways and busts: it loses high to You, and ties low with Bob"
     )
-
-
-def as_text(parts):
-    return "".join(p if isinstance(p, str) else p.get("name") or p["card"] for p in parts)
-
-
-@pytest.mark.parametrize(
-    ("sentence", "expected"),
-    [
-        ("player_0 calls 5 and is all-in", "You call 5 and are all-in"),
-        ("player_1 calls 5 and is all-in", "player_0 calls 5 and is all-in"),
-        (
-            "Round 1: player_0 turns As, player_1 turns 2c",
-            "Round 1: You turn As, player_0 turns 2c",
-        ),
-        ("player_0 does not show", "You do not show"),
-        (
-            "player_0 went both ways and busts: it loses high to player_1, "
-            "and ties low with player_1",
-            "You went both ways and bust: you lose high to player_0, and tie low with player_0",
-        ),
-    ],
-)
-def test_narration_speaks_to_the_person_and_takes_names_as_they_are(sentence, expected):
-    assert as_text(with_names(sentence, ["You", "player_0"], 0)) == expected

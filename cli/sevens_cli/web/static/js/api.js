@@ -8,7 +8,7 @@ async function request(path, options) {
     throw new Error("the server does not answer: is sevens serve still running");
   }
   const body = await reply.json();
-  if (!reply.ok) throw new Error(body.error);
+  if (!reply.ok) throw Object.assign(new Error(body.error), { isStale: reply.status === 409 });
   return body;
 }
 

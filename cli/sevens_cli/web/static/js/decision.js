@@ -1,9 +1,10 @@
 // The controls for a decision. The server lists the choices, and says how many cards are due.
 
+import { clearAdvice } from "./advice.js";
 import { $, button, el, fill } from "./dom.js";
 import { bestHands, drawScene } from "./table.js";
 
-/** Draw the scene, and call `play` with the names of the actions that the person chooses, or `hint` with their picks so far. */
+/** Draw the scene, and call `play` with the names of the actions that the person chooses, or `hint` with an order's picks so far. */
 export function ask(scene, decision, play, hint) {
   const cards = drawScene(scene, { choosing: decision.picks > 0, target: decision.target });
   const controls = decision.picks
@@ -28,6 +29,7 @@ function cardControls(cards, decision, play, hint) {
 
   function choose(names) {
     chosen = names;
+    if (decision.order) clearAdvice(); // It was for one place in the order.
     for (const card of cards) {
       const place = chosen.indexOf(card.dataset.card);
       card.ariaPressed = String(place >= 0);

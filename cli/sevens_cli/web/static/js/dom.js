@@ -26,10 +26,9 @@ export function styled(node, flags) {
   return node;
 }
 
-/** A button that `key` presses too. The second click of a double click could land on the next decision. */
+/** A button that `key` presses too. */
 export function button(label, key, onPress, kind = "") {
-  const onclick = (event) => event.detail < 2 && onPress();
-  const node = el(`button${kind}`, { onclick }, label, key?.length === 1 && el("kbd", { ariaHidden: "true" }, key));
+  const node = el(`button${kind}`, { onclick: () => onPress() }, label, key?.length === 1 && el("kbd", { ariaHidden: "true" }, key));
   if (key) node.dataset.key = node.ariaKeyShortcuts = key;
   return node;
 }

@@ -7,6 +7,7 @@ import { ask } from "./decision.js";
 import { $, button, el, fill, notify, styled } from "./dom.js";
 import { setUpHands } from "./hands.js";
 import { setUpLobby } from "./lobby.js";
+import { isSettling, setUpPresses, settle } from "./presses.js";
 import { showReplay } from "./replay.js";
 import { addToLog, bestHands, drawLog, drawScene, winners } from "./table.js";
 
@@ -19,7 +20,9 @@ let skip = () => {};
 function show(next) {
   state = next;
   clearAdvice();
+  settle();
   const { table } = state;
+  warnOfLeaving(table);
   document.body.dataset.mode = !table ? "empty" : table.decision ? "deciding" : "over";
   if (!table) {
     fill($("#stage"), el("div.felt", {}, el("span.print", {}, "Sevens")));
@@ -28,7 +31,7 @@ function show(next) {
   }
   fill($("#status"), `Hand ${table.hand}`, el("b", { title: "Your winnings at this table" }, table.net));
   drawLog(table.log);
-  if (table.decision) return ask(table.scene, table.decision, (actions) => send("move", { actions }), (chosen) => showHint(state.turn, chosen));
+  if (table.decision) return ask(table.scene, table.decision, (actions) => send("move", { actions }), (ordered) => showHint(state.turn, ordered, refresh));
   drawScene(table.scene);
   fill(
     $("#panel"),
@@ -43,13 +46,19 @@ function show(next) {
   );
 }
 
+function warnOfLeaving(table) {
+  const lost = table?.decision ? "drops the hand in progress and resets the stacks" : "resets the stacks";
+  fill($("#leaving"), table && `A new table ${lost}. Finished hands are kept.`);
+}
+
 /** Show what happened a frame at a time, and then the new state. */
 async function playBack(next, isNewHand) {
   let skipped = matchMedia("(prefers-reduced-motion: reduce)").matches;
   const [heard, best] = [el("p.prompt"), el("div.summary")];
   document.body.dataset.mode = "busy";
-  fill($("#panel"), best, heard, el("div.buttons", {}, button("Skip", "Escape", () => skip())));
+  fill($("#panel"), best, heard, button("Skip", "Escape", () => skip(), ".skip"));
   clearAdvice();
+  scrollTo(0, 0);
   if (isNewHand) drawLog([]);
   for (const { said, scene } of next.frames.slice(0, -1)) {
     if (skipped) break;
@@ -68,7 +77,7 @@ async function playBack(next, isNewHand) {
 const refresh = () => get("table").then(show, (error) => notify(error.message));
 
 async function send(path, body) {
-  if (document.body.dataset.mode === "busy") return;
+  if (document.body.dataset.mode === "busy" || isSettling()) return;
   document.body.dataset.mode = "busy";
   try {
     await playBack(await post(path, { turn: state.turn, ...body }), path === "deal");
@@ -85,7 +94,6 @@ async function sit(game, opponents) {
     throw error;
   });
   $("#lobby").close();
-  document.activeElement.blur(); // Or Enter would press the button that opened the lobby.
   playBack(next, true);
 }
 
@@ -93,23 +101,10 @@ function openReplay(id) {
   showReplay(id, refresh).catch((error) => notify(error.message));
 }
 
-/** A key presses the button that carries it. Enter on any other control keeps its usual meaning. */
-function pressKey(event) {
-  const { key, target } = event;
-  if (event.ctrlKey || event.metaKey || event.altKey || $("dialog[open]")) return;
-  if (key !== "Escape" && target.matches("select, [type=range]")) return;
-  if (key === "Enter" && target.matches("button:not(.card), a")) return;
-  const wanted = key.length === 1 ? key.toLowerCase() : key;
-  const control = [...document.querySelectorAll("main [data-key]")].find((each) => each.dataset.key === wanted);
-  if (!control || control.disabled) return;
-  event.preventDefault();
-  if (!event.repeat || key.startsWith("Arrow")) control.click();
-}
-
 function drawLegend() {
   const entries = [
     [playingCard({ card: "8h", wild: true }), "A wild card: it plays as whatever card is best."],
-    [playingCard({ card: "2s", combines: true }), "It can make a wild together with other cards of the hand."],
+    [playingCard({ card: "2s", combines: true }), "It is wild together with certain others of the hand. Yours are listed under Wild together."],
     [styled(playingCard({ card: "Kd" }), { down: true }), "Face down: the others cannot see it."],
     [playingCard({ card: "Ac", received: true }), "You received it in the last pass."],
   ];
@@ -121,11 +116,10 @@ async function start() {
   setUpLobby(offer, sit);
   setUpHands(offer.max_upload, openReplay);
   drawLegend();
-  document.onkeydown = pressKey;
+  setUpPresses();
   $("#stage").onclick = $("nav").onclick = () => skip();
   $("#show-lobby").onclick = () => $("#lobby").showModal();
   $("#show-help").onclick = () => $("#help").showModal();
-  for (const close of document.querySelectorAll("dialog .close")) close.onclick = () => close.closest("dialog").close();
   show(first);
   if (!first.table) $("#lobby").showModal();
 }

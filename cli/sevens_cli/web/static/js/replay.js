@@ -14,7 +14,7 @@ export async function showReplay(id, leave, { seat = 0, allOpen = false, start =
   const reopen = (changes) => showReplay(id, leave, { seat, allOpen, start: at, ...changes }).catch((error) => notify(error.message));
   const summary = el("div.summary");
   const slider = el("input", { type: "range", min: 0, max: last, ariaLabel: "Step", oninput: () => go(slider.valueAsNumber) });
-  const step = (label, key, ariaLabel, to) => Object.assign(button(label, key, null), { ariaLabel, onclick: () => go(to()) });
+  const step = (label, key, ariaLabel, to) => Object.assign(button(label, key, () => go(to())), { ariaLabel });
   const back = [step("«", "Home", "First step", () => 0), step("‹", "ArrowLeft", "Step back", () => at - 1)];
   const forward = [step("›", "ArrowRight", "Step forward", () => at + 1), step("»", "End", "Last step", () => last)];
   const seats = hand.names.map((name, value) => el("option", { value, selected: value === seat }, name));
@@ -25,7 +25,7 @@ export async function showReplay(id, leave, { seat = 0, allOpen = false, start =
     drawScene(scene);
     drawLog(hand.frames.slice(0, at + 1).flatMap(({ said }) => said));
     fill(summary, at === last ? winners(scene) : bestHands(scene));
-    fill($("#status"), `Replay of hand ${id.split("/")[1]}, step ${at + 1} of ${last + 1}`);
+    fill($("#status"), el("span.wide", {}, `Replay of hand ${id.split("/")[1]}`), el("b", {}, `Step ${at + 1} of ${last + 1}`));
     for (const control of back) control.disabled = at === 0;
     for (const control of forward) control.disabled = at === last;
   }
@@ -44,5 +44,8 @@ export async function showReplay(id, leave, { seat = 0, allOpen = false, start =
     ),
   );
   go(start);
-  showReview(id, seat, hand.decisions);
+  showReview(id, seat, hand.decisions, (frame) => {
+    go(frame);
+    scrollTo(0, 0);
+  });
 }

@@ -35,6 +35,7 @@ export function drawScene(scene, { choosing = false, target = null } = {}) {
   });
   $("#stage").dataset.size = size;
   fill($("#stage"), el("div.felt", {}, el("span.print", {}, scene.title)), centre(scene), seats);
+  fill($("#wilds"), scene.wilds);
   drawHolding(scene);
   drawShowdown(scene.result);
   return [...seats[scene.you].querySelectorAll(".card")];
@@ -142,7 +143,13 @@ export function drawLog(sentences) {
 }
 
 export function addToLog(sentences) {
-  const log = $("#log");
-  log.append(...sentences.map((parts) => el("li", {}, sentence(parts))));
-  log.scrollTop = log.scrollHeight;
+  $("#log").append(...sentences.map((parts) => el("li", {}, sentence(parts))));
+  showNewest();
 }
+
+function showNewest() {
+  $("#log").scrollTop = $("#log").scrollHeight;
+}
+
+// The log has whatever room the notes above it leave, and they change after it is written.
+new ResizeObserver(showNewest).observe($("#log"));
