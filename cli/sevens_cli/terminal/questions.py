@@ -1,14 +1,11 @@
 """Words each decision as a prompt, and parses the typed answer into actions."""
 
-import re
-
 from sevens_agents.interactive.session import Session
-from sevens_env import Action, SevensError, card_name, parse_cards
+from sevens_agents.interactive.typed_cards import typed_cards
+from sevens_env import Action, SevensError, card_name
 from sevens_env.views.phrases import seat_name
 
 _DECLARATIONS = {Action.LOW: "low", Action.HIGH: "high", Action.BOTH: "both ways (Piggy)"}
-# Cards may be run together, or pasted with the table's brackets and symbols.
-_TYPED_CARD = re.compile(r"(?:10|\w)[cdhs♣♦♥♠♧♢♡♤][\ufe0e\ufe0f]?|[^\s,;*+\[\]-]+", re.IGNORECASE)
 
 
 class PickQuestion:
@@ -28,7 +25,7 @@ class PickQuestion:
             self.text = f"Type {self._cards} to pass to {seat_name(target)}."
 
     def actions(self, answer: str) -> list[int]:
-        cards = parse_cards(_TYPED_CARD.findall(answer))
+        cards = typed_cards(answer)
         for card in cards:
             if card not in self.choices:
                 held = " ".join(self.choices.values())
