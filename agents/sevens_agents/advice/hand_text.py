@@ -10,12 +10,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from sevens_agents.advice.bet_names import bet_names
+from sevens_agents.advice.bet_names import named_bet, split_bets
+from sevens_agents.interactive.typed_cards import typed_cards
 from sevens_env import Action, PublicAction, Rules, SevensError, TableView, card_name, game_rules
 from sevens_env.cards import parse_cards
 from sevens_env.compiled.bitsets import lowest
 from sevens_env.engine.picking import picks_left
-from sevens_env.engine.state import TABLE
 from sevens_env.errors import brief, one_of
 from sevens_env.histories.error_context import located
 from sevens_env.rules.records import engine_rules
@@ -35,8 +35,6 @@ _WANTS = {
     "bets": "what the players did, in turn",
     "declare": "what the players declared, in turn",
 }
-_BETS = ("fold", "check", "call", "bet", "raise", "bring-in", "complete")
-_ALSO_SAID = {"bring": ("bring-in",), "complete": ("raise", "bet")}
 _DECLARATIONS = {"low": Action.LOW, "high": Action.HIGH, "both": Action.BOTH, "piggy": Action.BOTH}
 
 
@@ -51,20 +49,22 @@ def read_hand_text(text: str, game: str | Rules = "passing") -> TableView:
     """
     if len(text) > MAX_TEXT:
         raise SevensError(f"a typed hand may have at most {MAX_TEXT:,} characters")
-    settings: dict[str, list[int]] = {}
-    hand = None
+    rules, hand = game_rules(game).with_options(hands=1), None
+    settings: dict[str, tuple[str, list[int]]] = {}
     for number, line in enumerate(text.splitlines(), 1):
         for entry in filter(str.strip, line.partition("#")[0].split(";")):
-            key, colon, value = entry.partition(":")
-            key, words = (key.strip().lower(), value) if colon else ("dealt", entry)
-            with located(f"line {number}, {brief(entry.strip()):.60}"):
-                if one_of("the word before a colon", key, (*_SETTINGS, *_WANTS)) in _WANTS:
-                    hand = hand or _TypedHand(game_rules(game), settings)
-                    hand.take(key, re.findall(r"[^\s,]+", words))
-                elif hand or key in settings:
-                    raise SevensError(f"give {key} once, before any cards")
-                else:
-                    settings[key] = _numbers(key, words)
+            place = f"line {number}, {brief(entry.strip()):.60}"
+            key, colon, words = entry.rstrip().removesuffix(".").partition(":")
+            key, words = (key.strip().lower(), words) if colon else ("dealt", key)
+            with located(place):
+                if one_of("the word before a colon", key, (*_SETTINGS, *_WANTS)) in _SETTINGS:
+                    if hand or key in settings:
+                        raise SevensError(f"give {key} once, before any cards")
+                    settings[key] = place, _numbers(key, words)
+                    continue
+            hand = hand or _TypedHand(_table_for(rules, settings))
+            with located(place):
+                hand.take(key, words)
     if hand is None:
         raise SevensError("the hand is empty: give your cards, such as As 2h 3d 7c 8h Qs Kc")
     return hand.at_decision()
@@ -81,16 +81,31 @@ def _numbers(key: str, text: str) -> list[int]:
     return list(map(int, words))
 
 
+def _table_for(rules: Rules, settings: dict[str, tuple[str, list[int]]]) -> Table:
+    """Each setting comes with its place in the text, and is tried alone to be blamed there."""
+    if "players" in settings:
+        place, (players,) = settings["players"]
+        try:
+            rules = rules.with_options(num_players=players)
+        except SevensError as error:
+            raise SevensError(f"{place}: {str(error).replace('num_players', 'players')}") from None
+    setup: dict[str, object] = {"dealer": rules.num_players - 1}
+    table = Table(rules, 0, setup)
+    for key, (place, numbers) in settings.items():
+        if key != "players":
+            setup[key] = numbers if key == "stacks" else numbers[0]
+            with located(place):
+                table.reset(0, setup)
+    return table
+
+
 class _TypedHand:
-    def __init__(self, rules: Rules, settings: dict[str, list[int]]) -> None:
-        (players,) = settings.get("players", [rules.num_players])
-        self._rules = rules.with_options(num_players=players, hands=1)
-        (dealer,) = settings.get("dealer", [players - 1])
-        self._table = Table(self._rules, 0, {"dealer": dealer, "stacks": settings.get("stacks")})
+    def __init__(self, table: Table) -> None:
+        self._table, self._rules = table, table.rules
         # What has been typed. The table's other cards are stand-ins.
         self._own: list[str] = []
         self._received: list[tuple[str, ...]] = []
-        self._boards: list[list[str]] = [[] for _ in range(players)]
+        self._boards: list[list[str]] = [[] for _ in range(table.rules.num_players)]
         self._shared: str | None = None
 
     def at_decision(self) -> TableView:
@@ -104,15 +119,18 @@ class _TypedHand:
             )
         return self._table.view(0)
 
-    def take(self, key: str, words: list[str]) -> None:
+    def take(self, key: str, text: str) -> None:
         if key in ("bets", "declare"):
-            for word in words:
-                with located(brief(word)):
+            for said in split_bets(text) if key == "bets" else re.finditer(r"[^\s,]+", text):
+                with located(brief(said[0])):
                     self._require_due(key)
-                    (self._bet if key == "bets" else self._declare)(word.lower())
+                    if key == "bets":
+                        self._table.play(self._table.actor, named_bet(self._table, said))
+                    else:
+                        self._declare(said[0].lower())
             return
         self._require_due(key)
-        cards = list(map(card_name, parse_cards(words)))
+        cards = list(map(card_name, typed_cards(text)))
         if key in ("pass", "order"):
             self._pick(cards)
         else:
@@ -154,10 +172,12 @@ class _TypedHand:
             raise SevensError(f"give {due} card{'s' * (due > 1)}, not {len(cards)}: {_WANTS[key]}")
         places = dict.fromkeys(self._own, "your own hand") | {self._shared: "the middle"}
         places |= {card: f"the board of seat {s}" for s, b in enumerate(self._boards) for card in b}
+        sent = view.seats[0].sent
         for card in cards:
+            if key == "received" and card in sent[-1]:
+                raise SevensError(f"you have just passed {card}, so it cannot be one that you get")
             if card in places:
                 raise SevensError(f"{card} is already in {places[card]}")
-        sent = view.seats[0].sent
         if key == "received":
             self._own = [card for card in self._own if card not in sent[-1]] + cards
             self._received.append(tuple(cards))
@@ -180,13 +200,18 @@ class _TypedHand:
         self._redraw()
         table, before = self._table, self._table.view(0)
         due = picks_left(table.record, engine_rules(self._rules)[0], 0)
+        picked = before.seats[0].picked
+        left = [card for card in self._own if card not in picked]
         for card in cards:
-            if card not in self._own or card in before.seats[0].picked:
-                raise SevensError(f"you cannot pick {card}: you hold {' '.join(self._own)}")
-        if before.phase == "ordering" and len(cards) == len(self._own):
+            if card in picked:
+                raise SevensError(f"you have already picked {card}: choose from {' '.join(left)}")
+            if card not in left:
+                raise SevensError(f"you cannot pick {card}: choose from {' '.join(left)}")
+        if before.phase == "ordering" and len(cards) == len(left):
             cards = cards[:due]  # What stays hidden was named too.
         if not 0 < len(cards) <= due:
-            raise SevensError(f"give {due} card{'s' * (due > 1)}, not {len(cards)}")
+            more = " more" * bool(picked)
+            raise SevensError(f"give {due}{more} card{'s' * (due > 1)}, not {len(cards)}")
         for action in parse_cards(cards):
             table.play(0, action)
         while (
@@ -197,21 +222,6 @@ class _TypedHand:
             table.play(table.actor, lowest(table.legal))
         if before.phase == "ordering" and len(cards) == due:
             self._own = list(map(str, table.view(0).seats[0].cards))
-
-    def _bet(self, word: str) -> None:
-        one_of("a bet", word, _BETS)
-        table = self._table
-        verbs = {
-            a: verb
-            for a, (verb, _) in bet_names(
-                self._rules, np.frombuffer(table.record.tobytes(), TABLE)
-            ).items()
-        }
-        for action, verb in verbs.items():
-            if word in (verb, *_ALSO_SAID.get(verb, ())):
-                return table.play(table.actor, action)
-        legal = " or ".join(verbs.values()).replace("bring", "bring-in")
-        raise SevensError(f"seat {table.actor} may only {legal} here")
 
     def _declare(self, word: str) -> None:
         if self._rules.declaration == Declaration.BLIND:
@@ -233,7 +243,7 @@ class _TypedHand:
             seats.append(replace(seat, cards=cards))
         own = (*self._own, *seats[0].cards[len(self._own) :])
         seats[0] = replace(seats[0], cards=own, received=tuple(self._received))
-        view = replace(
-            view, seats=tuple(seats), shared=self._shared, actions=(*view.actions, *actions)
-        )
+        view = replace(view, seats=tuple(seats), shared=self._shared)
+        # The turn may move, now that real cards replace the stand-ins.
+        view = replace(view, actor=None, actions=(*view.actions, *actions))
         self._table.start(draw_worlds(self._rules, view, 0, 1, np.random.default_rng(0)))
