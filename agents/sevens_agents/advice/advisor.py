@@ -15,6 +15,7 @@ from sevens_agents.advice.estimates import Reals, estimate_choices
 from sevens_agents.advice.hand_text import read_hand_text
 from sevens_agents.advice.likely_worlds import likely_worlds
 from sevens_agents.advice.probabilities import choice_probabilities
+from sevens_agents.advice.recorded import require_our_rules
 from sevens_agents.registry import (
     BUILT_IN,
     CHAMPION,
@@ -166,6 +167,7 @@ class Advisor:
             raise SevensError(f"the hand does not say which cards seat {view.viewer} held")
         if view.rules.with_options(hands=1) != self.rules:
             raise SevensError(f"this hand is of {view.rules}, and the advisor of {self.rules}")
+        require_our_rules(view)
         return replace(view, rules=self.rules, hand_number=0), view.viewer
 
     def _seating(self, seat: int, worlds: int, rng: np.random.Generator) -> Ints:

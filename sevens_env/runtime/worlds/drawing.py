@@ -78,10 +78,27 @@ def replay_worlds(
     if own.declared and rules.declaration == Declaration.BLIND:
         moves.append((seat, _DECLARATIONS[own.declared]))
     records = replay_picks(rules, view, deals, picks, rng)
-    _play(rules, records, moves, seat)
-    if (records["pot"] != view.pot).any():
-        raise SevensError(NO_WORLD)
+    fits = _play(rules, records, moves, seat) and (records["pot"] == view.pot).all()
+    has_turn = view.phase == "betting" and view.actor is not None
+    if not fits or (has_turn and (records["actor"] != view.actor).any()):
+        raise SevensError(_why_no_world(view, records))
     return records
+
+
+def _why_no_world(view: TableView, records: Records) -> str:
+    """A history shows an up card that nobody wrote down as face down, and chance has dealt it."""
+    is_up = (records["seats"]["up_cards"] != NO_CARD).any(0)
+    unrecorded = [
+        f"seat {index}"
+        for index, seat in enumerate(view.seats)
+        if (is_up[index, : len(seat.face_up)] > np.array(seat.face_up)).any()
+    ]
+    if not unrecorded:
+        return NO_WORLD
+    return (
+        f"an up card of {' and of '.join(unrecorded)} is not recorded, "
+        "and the order of the betting depends on it"
+    )
 
 
 def replay_picks(
@@ -97,17 +114,17 @@ def replay_picks(
     records["preset"] = (CARD_BITS[placed] * (placed != NO_CARD)).sum(1)
     in_turn = np.roll(np.arange(rules.num_players), -view.dealer - 1).tolist()
     moves: _Moves = [(s, cards) for each in picks for s in in_turn for cards in each[:, s].T]
-    _play(rules, records, moves, in_turn[0])
+    if not _play(rules, records, moves, in_turn[0]):
+        raise SevensError(NO_WORLD)
     return records
 
 
-def _play(rules: Rules, records: Records, moves: _Moves, first: int) -> None:
+def _play(rules: Rules, records: Records, moves: _Moves, first: int) -> bool:
     seats = np.array([seat for seat, _ in moves], np.int64)
     actions = np.empty((len(records), len(moves)), np.int64)
     for turn, (_, action) in enumerate(moves):
         actions[:, turn] = action
-    if not _replay(records, engine_rules(rules), seats, actions, first):
-        raise SevensError(NO_WORLD)
+    return _replay(records, engine_rules(rules), seats, actions, first)
 
 
 def _numbers(names: Iterable[str]) -> list[int]:
