@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import sys
 from dataclasses import asdict
 from json import dumps
@@ -11,8 +12,9 @@ import tyro
 from rich import box
 from rich.table import Table
 
-from sevens_agents.advice import Advice, Decision, advise, decisions_of, read_hand_text
+from sevens_agents.advice import Advice, Decision, advise, read_hand_text
 from sevens_agents.advice.hand_text import MAX_TEXT
+from sevens_agents.advice.recorded import worded_decisions
 from sevens_agents.registry import CHAMPION
 from sevens_cli import options
 from sevens_cli.output import console, printable, signed_tokens
@@ -25,6 +27,8 @@ from sevens_env.rendering.text import render_text
 from sevens_env.views.phrases import stage_name
 
 _RECORD_ENDINGS = (".jsonl", ".phh", ".phhs")
+# A path, or a name with an ending. A hand may have a dot or a slash too, as a slip.
+_FILE_NAME = re.compile(r"(?!(?:\w0?[cdhs][./]){2})(?:[^\s:]*/[^:]*|.*\.[A-Za-z]\w*)")
 
 
 def run(
@@ -73,19 +77,21 @@ def run(
 
 def _recorded(path: str, hand: int, seat: int, decision: int | None) -> Decision:
     hands = read_hands(path)
-    decisions = decisions_of(hands[whole_number("--hand", hand, 1, len(hands)) - 1], seat)
+    decisions = worded_decisions(hands[whole_number("--hand", hand, 1, len(hands)) - 1], seat)
     if not decisions:
         raise SevensError(f"seat {seat} made no decision in hand {hand}")
     if decision is None:
-        lines = (f"\n{n:3} {stage_name(view)}: {did}" for n, (view, did) in enumerate(decisions, 1))
+        lines = (
+            f"\n{n:3} {stage_name(view)}: {did}" for n, ((view, _), did) in enumerate(decisions, 1)
+        )
         raise SevensError(f"choose one of seat {seat}'s with --decision:{''.join(lines)}")
-    return decisions[whole_number("--decision", decision, 1, len(decisions)) - 1]
+    return decisions[whole_number("--decision", decision, 1, len(decisions)) - 1][0]
 
 
 def _typed(text: str, variant: options.VariantFlags) -> TableView:
     rules = variant.parsed()
-    # No hand has a dot or a slash, except in a comment. Unlike `Path`, this takes any length.
-    is_name = os.path.isfile(user_path(text)) or set(text.partition("#")[0]) & set("./")  # noqa: PTH113
+    # Unlike `Path`, this takes any length.
+    is_name = os.path.isfile(user_path(text)) or _FILE_NAME.fullmatch(text.partition("#")[0])  # noqa: PTH113
     if text != "-" and not is_name:
         return read_hand_text(text, rules)
     with sys.stdin.buffer if text == "-" else user_path(text).open("rb") as file, located(text):

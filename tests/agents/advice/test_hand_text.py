@@ -5,6 +5,7 @@ import pytest
 
 import sevens_env
 from sevens_agents.advice import read_hand_text
+from sevens_cli.commands import advise as command
 from sevens_env import GAMES, Action, SevensError, action_name, game_rules
 from sevens_env.histories.narration import bet_words
 from tests.agents.advice.test_advice import DEALT, TABLES
@@ -83,6 +84,31 @@ def test_the_manuals_example_is_a_hand():
 
 
 @pytest.mark.parametrize(
+    "text", ["As2h3d7c8hQsKc", "[As 2h] 3d 7c* 8h Qs Kc", "As-2h-3d-7c-8h-Qs-Kc", f"{DEALT}."]
+)
+def test_cards_may_be_spelt_as_in_play(text):
+    assert read_hand_text(text) == read_hand_text(DEALT)
+
+
+@pytest.mark.parametrize(
+    "bets", ["bring in, completes, Raises", "brings in for 2 complete to 5,raise 10."]
+)
+def test_bets_may_be_said_as_at_a_table(bets):
+    rules = game_rules("stud", bring_in=2, small_bet=5, big_bet=10)
+    plain = read_hand_text(f"{STUD}bets: bring-in complete raise", rules)
+    assert read_hand_text(f"{STUD}bets: {bets}", rules) == plain
+
+
+def test_the_command_tells_a_slip_in_a_hand_from_a_missing_file(empty_folder):
+    for text in ("As 2h 3d.", "As/2h/3d", "As 2h. 3d", "As.2h.3d", f"{DEALT}; bets: bet 2.5"):
+        with pytest.raises(SevensError, match=r"^line 1"):
+            command.run((text,))
+    for name in ("hand.txt", "my hand.txt", "hands/friday", "3d.txt"):
+        with pytest.raises(FileNotFoundError):
+            command.run((name,))
+
+
+@pytest.mark.parametrize(
     ("game", "text", "message"),
     [
         ("passing", "", "the hand is empty"),
@@ -100,7 +126,13 @@ def test_the_manuals_example_is_a_hand():
         ("passing", f"{DEALT}; bets: call", "`pass:` must come next"),
         ("passing", f"{DEALT}; players: 3", "give players once, before any cards"),
         ("passing", f"dealer: x; {DEALT}", "dealer takes a whole number"),
-        ("passing", f"dealer: 7; {DEALT}", "dealer must be a whole number from 0 to 6"),
+        ("passing", f"dealer: 7; {DEALT}", "'dealer: 7': dealer must be .* from 0 to 6"),
+        ("passing", f"players: 9\n{DEALT}", "^line 1, 'players: 9': players in passing must"),
+        ("passing", f"dealer: 3; players: 3; {DEALT}", "'dealer: 3': dealer must be"),
+        ("passing", f"stacks: 5 5; dealer: 1; {DEALT}", "'stacks: 5 5': stacks must list 7"),
+        ("passing", f"{PASSED}; received: Qs 4c 5c", "you have just passed Qs"),
+        ("passing", f"{DEALT}; pass: Qs; pass: Qs", "already picked Qs: choose from [^Q]*$"),
+        ("passing", f"{DEALT}; pass: Qs; pass: As 2h 3d", "give 2 more cards, not 3"),
         ("passing", "hand: As", "the word before a colon must be one of"),
         ("passing", "x" * 10_001, "at most 10,000 characters"),
         ("stud", "As 2h 3d", "add `up:`"),
@@ -117,6 +149,8 @@ def test_the_manuals_example_is_a_hand():
         ("stud", STUD + "bets: bring-in bring-in", "'bring-in': seat 1 may only"),
         ("stud", STUD + "bets: complete bet", "'bet': seat 1 may only fold or call or raise"),
         ("stud", "stacks: 1,500 2,500", "without commas"),
+        ("stud", STUD + "bets: complete raise to 1,000", "'raise to 1,000': the amount is wrong"),
+        ("stud", STUD + "bets: bring-in fold 5", "'fold 5': the amount is wrong"),
         ("stud", STUD + "bets: limp", "a bet must be one of"),
     ],
     ids=lambda text: text[-25:],
