@@ -9,11 +9,13 @@ from sevens_env import ObservationLayout, Rules
 from sevens_env.cards import NUM_CARDS, RANKS
 from sevens_env.engine.state import Phase
 from sevens_env.hands.card_sets import CARD_BITS, DECK
-from sevens_env.hands.values import HAND_SIZE, HIGH_CATEGORIES
+from sevens_env.hands.values import FIVE_OF_A_KIND, FOUR_OF_A_KIND, HAND_SIZE
 from sevens_env.observation import fields as f
 from sevens_env.rules.structure import MAX_ROUNDS
 from sevens_env.runtime.kernels import Floats, Ints
 
+Categories = NDArray[np.uint8]
+NUM_CATEGORIES = 256
 _BITS_BY_CODE = np.append(0, CARD_BITS)
 _STAGES = 2 * MAX_ROUNDS + 2
 _PERIODS = 4
@@ -21,11 +23,14 @@ _PERIODS = 4
 
 
 class Evidence(NamedTuple):
-    categories: Ints
-    """By observation, seat from the observer's, and kind of evidence: a number under `size`."""
-    size: int
-    unseen: Ints
-    """By observation: the set of cards that the observer has never seen."""
+    categories: Categories
+    """By observation, seat from the observer's, and piece of evidence."""
+    hidden: Ints
+    """By observation: the set of cards that the observer cannot see now."""
+    passed: Ints
+    """By observation: the set of cards that it has passed."""
+    live: NDArray[np.bool_]
+    """By observation and seat."""
     has_low: NDArray[np.bool_]
     """By observation and seat: whether it has declared a low, which the rules may require."""
 
@@ -47,31 +52,44 @@ def evidence_in(observations: Floats, rules: Rules) -> Evidence:
     bets = seen["seat_bets"][:, : rules.num_players]
     this_round = np.arange(MAX_ROUNDS) == round_[..., None]
     shown, low_draw = (cards > 0).sum(2), of_seats("board_low_draw", HAND_SIZE)
-    category, live = of_seats("board_category", f.CATEGORY_SCALE), of_seats("live")
-    kinds = [
-        (stage, _STAGES),
-        (category + len(HIGH_CATEGORIES) * period, len(HIGH_CATEGORIES) * _PERIODS),
-        ((shown - low_draw).clip(0, 4) + 5 * period, 5 * _PERIODS),
-        (of_seats("board_wilds", f.WILDS_SCALE).clip(0, 3) + 4 * period, 4 * _PERIODS),
-        (of_seats("board_rank", f.RANK_SCALE) // 2 + 8 * (category > 0), 16),
-        (wagered.sum(2).clip(0, 3) + 4 * period, 4 * _PERIODS),
-        (_whole((bets * this_round).sum(2)).clip(0, 3) + 4 * (wagered & this_round).any(2), 8),
-        (_whole(bets.sum(2)).clip(0, 7), 8),
-        (of_seats("going_high") + 2 * of_seats("going_low"), 4),
-        (_low_cards_received(seen, rules).clip(-2, 2) + 2, 5),
+    category = of_seats("board_category", f.CATEGORY_SCALE)
+    rank = of_seats("board_rank", f.RANK_SCALE)
+    wilds, live = of_seats("board_wilds", f.WILDS_SCALE).clip(0, 4), of_seats("live")
+    high = 16 * category + rank
+    against_observer = 3 * np.sign(high - high[:, :1]) + np.sign(low_draw - low_draw[:, :1]) + 4
+    by_period = [
+        category,
+        (shown - low_draw).clip(0, 4),
+        wilds.clip(0, 3),
+        against_observer,
+        wagered.sum(2).clip(0, 3),
+        live.sum(1, keepdims=True).clip(2, 5),
     ]
-    columns, size = [], 0
-    for values, count in kinds:  # Everything means something else of a rival who has folded.
-        columns.append(size + 2 * values + live)
-        size += 2 * count
-    codes = [
-        seen[name].reshape(len(phase), -1)
-        for name in ("seat_cards", "shared", "sent")
-        if name in seen
+    pieces = [
+        *(_PERIODS * values + period for values in by_period),
+        stage,
+        np.arange(rules.num_players),
+        rank // 2 + 8 * (category > 0),
+        np.where(category >= FOUR_OF_A_KIND, 1 + rank + 16 * (category == FIVE_OF_A_KIND), 0),
+        wilds + 5 * shown,
+        _whole((bets * this_round).sum(2)).clip(0, 3) + 4 * (wagered & this_round).any(2),
+        _whole(bets.sum(2)).clip(0, 7),
+        of_seats("going_high") + 2 * of_seats("going_low"),
+        _low_cards_received(seen, rules).clip(-2, 2) + 2,
     ]
-    known = np.bitwise_or.reduce(_BITS_BY_CODE[_whole(np.hstack(codes) * NUM_CARDS)], axis=1)
-    known |= _whole(seen["hand"]) @ CARD_BITS
-    return Evidence(np.stack(columns, axis=2), size, DECK & ~known, of_seats("going_low") > 0)
+    # Everything means something else of a rival who has folded.
+    categories = np.stack([2 * values + live for values in pieces], axis=2).astype(np.uint8)
+    in_sight = _cards_in(seen, "seat_cards") | _cards_in(seen, "shared")
+    hidden = DECK & ~(in_sight | _whole(seen["hand"]) @ CARD_BITS)
+    has_low = of_seats("going_low") > 0
+    return Evidence(categories, hidden, _cards_in(seen, "sent"), live > 0, has_low)
+
+
+def _cards_in(seen: dict[str, Floats], name: str) -> Ints:
+    """By observation: the set of cards that a field names, if the game has that field."""
+    rows = len(seen["hand"])
+    codes = _whole(seen.get(name, np.zeros(rows)).reshape(rows, -1) * NUM_CARDS)
+    return np.asarray(np.bitwise_or.reduce(_BITS_BY_CODE[codes], axis=1))
 
 
 def _low_cards_received(seen: dict[str, Floats], rules: Rules) -> Ints:

@@ -23,25 +23,25 @@ def likely_worlds(
     seating: Ints,
     rng: np.random.Generator,
 ) -> Records:
-    """A world for each row of `seating`, where the viewer is to act.
-
-    Swapping two unseen cards all through a hand's past leaves it legal, and the view the same.
-    """
+    """A world for each row of `seating`, where the viewer is to act."""
     rules, seat, n = view.rules, view.viewer or 0, len(seating)
     even = draw_worlds(rules, view, seat, n, rng)
     tables = TableBatch(rules, 1)
     tables.load(even)
     seen = tables.step(tables.everywhere, np.array([Action.WAIT])).observation[0]
     seats = even["seats"][:, : rules.num_players]
-    labels = beliefs.relabel(seen, np.roll(seats["hand"]["cards"], -seat, axis=1), rng)
+    labels = beliefs.relabel(seen, even, rng)
 
-    def relabelled(cards: Ints) -> Ints:
-        return np.where(cards == NO_CARD, NO_CARD, labels[np.arange(n)[:, None, None], cards])
+    def relabelled(cards: Ints, time: int = -1) -> Ints:
+        worlds = np.arange(n)[:, None, None]
+        return np.where(cards == NO_CARD, NO_CARD, labels[worlds, cards, time])
 
     if not rules.reveal_rounds:
         return replay_worlds(rules, view, seat, relabelled(seats["cards"]), [], rng)
     ends = np.cumsum([len(cards) for cards in view.seats[seat].sent], dtype=np.int64)
-    deals, picks = relabelled(seats["deal"]), np.split(relabelled(seats["sent"]), ends, axis=2)[:-1]
+    passes = np.split(seats["sent"], ends, axis=2)[:-1]
+    deals = relabelled(seats["deal"], 0)
+    picks = [relabelled(cards, time) for time, cards in enumerate(passes)]
     if view.phase not in ("passing", "ordering"):
         orders = relabelled(seats["cards"][..., : rules.reveal_rounds])
         if view.round + 1 < rules.reveal_rounds:

@@ -10,8 +10,9 @@ from sevens_env import Rules
 from sevens_env.engine.state import Phase
 from sevens_env.rules.structure import Declaration
 from sevens_env.runtime.common_numbers import Streams
+from sevens_env.runtime.illegal_actions import IllegalActionRule
 from sevens_env.runtime.kernels import Ints, Pause, Records
-from sevens_env.runtime.table_batch import TableBatch
+from sevens_env.runtime.table_batch import Step, TableBatch
 
 
 class PlayOuts(GameLoop):
@@ -34,6 +35,11 @@ class PlayOuts(GameLoop):
         """Play an action at each of these tables, and go on until an open seat or the end."""
         for _ in self.turns(rng, which, actions):
             pass
+
+    def choose(self, which: Ints, players: Ints, step: Step, rng: np.random.Generator) -> Ints:
+        """What these policies, one for each table, would do in the open seats."""
+        actions = self._choose(which, players, step, rng)
+        return self.tables.checked(which, actions, IllegalActionRule("raise"), self._who)[0]
 
     def pick_alone(self, which: Ints, cards: Ints) -> None:
         """Play a pick at each table, and keep the turn: the rivals do not play on."""

@@ -6,14 +6,12 @@ import pytest
 
 import sevens_env
 from sevens_agents import advise, load_policy
-from sevens_agents.advice import Advisor, beliefs, decisions_of, read_hand_text
+from sevens_agents.advice import Advisor, decisions_of
 from sevens_agents.advice.estimates import estimate_choices
 from sevens_agents.advice.likely_worlds import likely_worlds
 from sevens_cli.main import main
 from sevens_env import GAMES, SevensError, game_rules
-from sevens_env.hands.values import CATEGORY_SHIFT, FIVE_OF_A_KIND
 from sevens_env.histories import write_hands
-from sevens_env.runtime.worlds import draw_worlds
 from sevens_env.views.table_view import table_view
 from tests.env.observation.twins import record_hand, twin_of
 from tests.env.play import NEVER_FOLDS, moments
@@ -68,31 +66,6 @@ def test_cards_that_the_seat_cannot_see_do_not_change_the_advice(game):
             found.append((env.view(), advisor.advise(replace(env.view(), viewer=seat))))
         assert found[0][0] != found[1][0]
         assert found[0][1] == found[1][1]
-
-
-def test_rivals_are_believed_to_have_built_their_hands_and_a_raiser_most():
-    def fives(worlds):
-        return (worlds["seats"]["hand"]["high"][:, 1] >> CATEGORY_SHIFT == FIVE_OF_A_KIND).mean()
-
-    start = """dealer: 0; Qc Qd 3d 4c 5h Ts Jc
-        pass: Ts Jc 5h; received: Th 6s 2d; pass: Th 6s; received: 3s 4s; pass: 3s; received: 5c
-        pass: 4s; received: 2c; order: Qc Qd 3d 4c 2d 2c; up: Kh Ad 7c Jd 6h 8s; bets: """
-    advisor = Advisor("reader")
-    checked, bet = (read_hand_text(start + word) for word in ("check " * 6, "bet" + " call" * 5))
-    even = draw_worlds(bet.rules, bet, 0, 300, np.random.default_rng(0))
-    assert fives(worlds_for(advisor, bet, 300)) > fives(worlds_for(advisor, checked, 300)) + 0.05
-    assert fives(worlds_for(advisor, bet, 300)) > fives(even) + 0.1
-
-
-def test_the_amount_of_sampling_is_not_frozen_into_compiled_code(monkeypatch):
-    view = read_hand_text("players: 2; As 2h 3d; up: Kc", "stud")
-    advisor = Advisor("caller", game=view.rules)
-    some = worlds_for(advisor, view, 8)["seats"]["cards"]
-    monkeypatch.setattr(beliefs, "_SWAPS_SAMPLED", 0)
-    assert (worlds_for(advisor, view, 8)["seats"]["cards"] != some).any()
-    monkeypatch.setattr(beliefs, "_SWAPS_LEARNED_FROM", 0)
-    assert advisor._beliefs.weights.any()
-    assert not Advisor("caller", game=view.rules)._beliefs.weights.any()
 
 
 def test_sampling_a_policy_with_only_act_finds_its_probabilities():

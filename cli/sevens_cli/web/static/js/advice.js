@@ -7,7 +7,7 @@ import { $, button, el, fill, notify } from "./dom.js";
 let asked = 0; // So that an answer which comes late is dropped.
 
 const named = ({ cards, label }) => [label, cards.map((card) => inlineCard({ card }))];
-const waiting = () => el("p.quiet", {}, "Thinking… The first answer at a table takes a few seconds.");
+const waiting = () => el("p.quiet", {}, "Thinking… The first answer at a table can take ten seconds or more.");
 
 export function clearAdvice() {
   asked += 1;

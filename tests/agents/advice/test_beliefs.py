@@ -1,0 +1,57 @@
+import numpy as np
+import pytest
+
+from sevens_agents.advice import Advisor, beliefs, read_hand_text
+from sevens_agents.advice.hand_kinds import _KEPT
+from sevens_env import parse_cards
+from sevens_env.hands.card_sets import CARD_BITS
+from sevens_env.hands.values import CATEGORY_SHIFT, FIVE_OF_A_KIND
+from sevens_env.runtime.worlds import draw_worlds
+from sevens_env.views.table_view import table_view
+from tests.agents.advice.test_advice import worlds_for
+
+ORDERED = """dealer: 0; Qc Qd 3d 4c 5h Ts Jc
+    pass: Ts Jc 5h; received: Th 6s 2d; pass: Th 6s; received: 3s 4s; pass: 3s; received: 5c
+    pass: 4s; received: 2c; order: Qc Qd 3d 4c 2d 2c; up: Kh Ad 7c Jd 6h 8s; bets: """
+
+
+def passed_cards_held(worlds):
+    """By world, seat and card of the first three passes."""
+    passed = CARD_BITS[parse_cards("Ts Jc 5h Th 6s 3s")]
+    return worlds["seats"]["hand"]["cards"][:, :7, None] & passed != 0
+
+
+def test_passed_cards_are_placed_as_the_weights_say(monkeypatch):
+    """Against even worlds, reweighted: each passed card in seat 1's hand scales a world's odds."""
+    monkeypatch.setattr(beliefs, "_SWAPS_SAMPLED", 1500)
+    advisor, view = Advisor("caller"), read_hand_text(ORDERED + "check " * 6)
+    weights, by_seat = advisor._beliefs.weights, 7
+    weights[:] = 0
+    weights[by_seat, 3, _KEPT:] = -np.arange(4)  # Seat 1, still in.
+    worlds = worlds_for(advisor, view, 600)
+    even = passed_cards_held(draw_worlds(view.rules, view, 0, 3000, np.random.default_rng(1)))
+    expected = np.average(even, axis=0, weights=np.exp(-even[:, 1].sum(axis=1)))
+    assert passed_cards_held(worlds).mean(axis=0) == pytest.approx(expected, abs=0.06)
+    assert all(table_view(world, view.rules, 0) == view for world in worlds[:20])
+
+
+def test_rivals_are_believed_to_have_built_their_hands_and_a_raiser_most():
+    def fives(worlds):
+        return (worlds["seats"]["hand"]["high"][:, 1] >> CATEGORY_SHIFT == FIVE_OF_A_KIND).mean()
+
+    advisor = Advisor("reader")
+    checked, bet = (read_hand_text(ORDERED + word) for word in ("check " * 6, "bet" + " call" * 5))
+    even = draw_worlds(bet.rules, bet, 0, 300, np.random.default_rng(0))
+    assert fives(worlds_for(advisor, bet, 300)) > fives(worlds_for(advisor, checked, 300)) + 0.05
+    assert fives(worlds_for(advisor, bet, 300)) > fives(even) + 0.1
+
+
+def test_the_amount_of_sampling_is_not_frozen_into_compiled_code(monkeypatch):
+    view = read_hand_text("players: 2; As 2h 3d; up: Kc", "stud")
+    advisor = Advisor("caller", game=view.rules)
+    some = worlds_for(advisor, view, 8)["seats"]["cards"]
+    monkeypatch.setattr(beliefs, "_SWAPS_SAMPLED", 0)
+    assert (worlds_for(advisor, view, 8)["seats"]["cards"] != some).any()
+    monkeypatch.setattr(beliefs, "_UPDATES", 0)
+    assert advisor._beliefs.weights.any()
+    assert not Advisor("caller", game=view.rules)._beliefs.weights.any()
