@@ -1,8 +1,11 @@
 """How good and how quick advice is, at decisions from the `passing` champion's self-play."""
 
+import functools
+import multiprocessing
 import statistics
 import time
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +22,7 @@ from sevens_cli.web.room import Room
 from sevens_env import BatchEnv, TableView, action_name, game_rules
 from sevens_env.runtime.kernels import Records
 from sevens_env.runtime.setup import copy_tables
-from sevens_training.evaluation.intervals import Estimate, mean_of
+from sevens_training.evaluation.intervals import mean_of
 
 PHASES = ("passing", "ordering", "betting", "declaring")
 DECISIONS, BINS = 400, 5
@@ -44,9 +47,17 @@ class Trial(NamedTuple):
     won: np.ndarray
 
 
+@functools.cache
+def warm_advisor() -> Advisor:
+    torch.set_num_threads(1)
+    advisor = Advisor()
+    advisor.advise("As 2h 3d 7c 8h Qs Kc")
+    return advisor
+
+
 class Study:
-    def __init__(self, seed: int = SCORING_SEED) -> None:
-        self.rng, self.advisor = np.random.default_rng(seed), Advisor()
+    def __init__(self, *seed: int) -> None:
+        self.rng, self.advisor = np.random.default_rng(seed), warm_advisor()
         self.policy, self.rules = load_policy("champion"), self.advisor.rules
 
     def positions(self, phase: str, count: int) -> Iterator[Position]:
@@ -86,21 +97,26 @@ class Study:
         return Trial(seconds, widths[0], statistics.median(widths), predicted, won)
 
 
-def _shown(estimate: Estimate, digits: int = 1) -> str:
-    return f"{estimate.value:+.{digits}f} ± {estimate.margin:.{digits}f}"
+def trials_of(phase: str, repeat: int) -> list[Trial]:
+    study = Study(SCORING_SEED, PHASES.index(phase), repeat)
+    return list(map(study.trial, study.positions(phase, DECISIONS)))
 
 
 def summary(trials: list[Trial]) -> list[str]:
     seconds, best, width, _, won = map(np.array, zip(*trials, strict=True))
     times, widths = (np.median(seconds), seconds.max()), (np.median(best), np.median(width))
-    gain = _shown(mean_of(won[:, 0] - won[:, 1]), 2)
-    return [*(f"{each:.2f}" for each in times), *(f"{each:.1f}" for each in widths), gain]
+    gain = mean_of(won[:, 0] - won[:, 1])
+    figures = *(f"{each:.2f}" for each in times), *(f"{each:.1f}" for each in widths)
+    return [*figures, f"{gain.value:+.2f} ± {gain.margin:.2f}"]
 
 
 def calibration(trials: list[Trial], tried: int) -> list[str]:
     pairs = np.array([(each.predicted[tried], each.won[tried]) for each in trials])
     bins = np.array_split(pairs[pairs[:, 0].argsort(kind="stable")], BINS)
-    return [f"{each[:, 0].mean():+.1f} / {_shown(mean_of(each[:, 1]))}" for each in bins]
+    return [
+        f"{predicted.mean():+.1f} / {won.mean():+.1f} ± {mean_of(won - predicted).margin:.1f}"
+        for predicted, won in map(np.transpose, bins)
+    ]
 
 
 def move_times(hands: int) -> list[float]:
@@ -121,16 +137,18 @@ def move_times(hands: int) -> list[float]:
 
 
 def run(repeats: int) -> None:
-    torch.set_num_threads(1)
+    warm_advisor()  # So that the first advice that is timed has no code to compile or load.
+    started = time.perf_counter()
+    warm_advisor.__wrapped__()
+    print(f"The first advice at a table: {time.perf_counter() - started:.1f} seconds\n")
     times = 1000 * np.array(move_times(4 * repeats))
     print_table(
         ["Moves", "Median ms", "Most"],
         [[len(times), f"{np.median(times):.0f}", f"{times.max():.0f}"]],
     )
-    study = Study()
-    study.advisor.advise("As 2h 3d 7c 8h Qs Kc")
-    count = DECISIONS * repeats
-    trials = {each: list(map(study.trial, study.positions(each, count))) for each in PHASES}
+    with ProcessPoolExecutor(mp_context=multiprocessing.get_context("spawn")) as pool:
+        jobs = {each: pool.map(trials_of, [each] * repeats, range(repeats)) for each in PHASES}
+        trials = {each: [trial for part in jobs[each] for trial in part] for each in PHASES}
     headings = "Phase", "Median seconds", "Most", "Best choice's width", "Median width", "Gain"
     print_table(headings, ([phase, *summary(each)] for phase, each in trials.items()))
     for number, name in enumerate(TRIED):

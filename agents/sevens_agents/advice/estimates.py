@@ -17,8 +17,11 @@ _Z = 1.96
 _BETS_PER_NAT = 0.08
 """How much worse a choice is expected to be, for each factor of e in its probability."""
 _MOST_NATS = 6.0
-_LEAST_SPREAD = 0.15
+_LEAST_SPREAD = 0.05
 """In bets."""
+_SPREAD_PER_LOSS = 0.3
+_TRUSTED_WORLDS = 100
+"""The beliefs are only approximate, so in the ranking no more worlds count than these."""
 _GRID = np.linspace(-6, 6, 2401)
 
 
@@ -37,8 +40,9 @@ def estimate_choices(tokens: Reals, chances: Reals, bet: int) -> list[tuple[floa
     lead, error = _leads(tokens, favourite)
     if not is_complete.all():  # A few worlds may also understate their own spread by luck.
         error[~is_complete] = error[~is_complete].clip(min=np.median(error[~is_complete]))
-    priors = zip(lead, error, expected, strict=True)
-    shrunk = np.array([_posterior_mean(*each, bet, 1 + len(chances)) for each in priors])
+    doubt = error * np.sqrt(np.maximum(counts / _TRUSTED_WORLDS, 1))
+    priors = zip(lead, doubt, expected, strict=True)
+    shrunk = np.array([_posterior_mean(*each, bet, 3 + len(chances) // 3) for each in priors])
     plain = tokens[:, favourite].mean() + lead
     is_lucky = (shrunk < lead) & (~is_complete | (lead > 0) & (shrunk < 0))
     values = np.where(is_lucky, plain - lead + shrunk, plain)
@@ -75,6 +79,7 @@ def _standard_error(samples: Reals) -> Reals:
 def _posterior_mean(
     measured: float, error: float, expected: float, bet: int, freedom: int
 ) -> float:
-    truths, spread = measured + error * _GRID, _LEAST_SPREAD * bet + abs(expected) / 2
+    truths = measured + error * _GRID
+    spread = _LEAST_SPREAD * bet + _SPREAD_PER_LOSS * abs(expected)
     prior = (1 + ((truths - expected) / spread) ** 2 / freedom) ** (-(freedom + 1) / 2)
     return float(np.average(truths, weights=prior * np.exp(-(_GRID**2) / 2)))

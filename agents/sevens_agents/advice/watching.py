@@ -38,9 +38,9 @@ def examples_at(records: Records, which: Ints, observations: Floats, rules: Rule
 def watch(
     rules: Rules, policies: Sequence[Policy], seating: Ints, rng: np.random.Generator
 ) -> Examples:
-    """Play a hand at each row of `seating`. Examples come from one seat's picks, and from all bets.
+    """Play a hand at each row of `seating`, and take examples from the decisions of seat 0.
 
-    Every seat passes in every hand, but few reach the last bets, where beliefs matter most.
+    Few seats reach the later bets, where beliefs matter most, so there every seat gives examples.
     """
     records, found = fresh_tables(rules, new_streams(rng, len(seating))), []
     loop, unwatched = PlayOuts(rules, policies, len(seating)), seating.copy()
@@ -48,7 +48,7 @@ def watch(
     which = loop.start(records, NO_STREAMS, unwatched)
     loop.play(rng, which)
     while len(which := which[records["actor"][which] != NOBODY]):
-        unwatched[records["phase"] >= Phase.BETTING] = OPEN_SEAT
+        unwatched[(records["phase"] >= Phase.BETTING) & (records["round"] > 0)] = OPEN_SEAT
         step = loop.tables.step(which, np.full(len(which), Action.WAIT))
         if (is_start := records["seats"]["picked"][which, step.seat] == 0).any():
             found.append(examples_at(records, which[is_start], step.observation[is_start], rules))
