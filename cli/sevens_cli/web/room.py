@@ -1,7 +1,7 @@
 """All that the server keeps: the evening in progress, and the hands that can be replayed."""
 
+import logging
 import secrets
-import warnings
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -94,7 +94,7 @@ class Room:
             try:
                 self._save(hand.record)
             except OSError as error:  # The hand has been played, and can still be downloaded.
-                warnings.warn(f"a hand could not be saved: {error}", stacklevel=1)
+                logging.getLogger(__name__).warning("A hand could not be saved: %s", error)
 
     def _require_turn(self, turn: str) -> None:
         if turn != self._turn:

@@ -58,6 +58,14 @@ def test_a_hint_cannot_look_past_the_decision(player):
     assert "leaves nothing to choose" in person.post("hint", actions=["call"]).json["error"]
 
 
+def test_a_hand_that_cannot_be_saved_is_reported_and_kept(player, caplog, tmp_path):
+    person = player("stud", num_players=2)
+    person.room._save = lambda _: (tmp_path / "gone" / "hands.jsonl").touch()
+    person.finish_hand()
+    assert "A hand could not be saved" in caplog.text
+    assert len(person.room.played) == 1
+
+
 def test_a_reload_returns_to_the_same_decision(player):
     person = player()
     person.send("move", actions=person.passive_move())
