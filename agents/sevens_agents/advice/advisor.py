@@ -31,6 +31,7 @@ from sevens_env.rules.structure import CARDS_PER_SEAT
 from sevens_env.runtime.kernels import Ints, Records
 from sevens_env.runtime.setup import MAX_SEED
 from sevens_env.runtime.worlds import draw_worlds
+from sevens_env.views.phrases import DECLARATIONS
 
 _DECISIONS = 100_000
 """About how many are played out for one piece of advice."""
@@ -68,7 +69,7 @@ class Advice:
 
 
 class Advisor:
-    """Gives advice at one kind of table. The first takes a few seconds, to learn the rivals' ways.
+    """Gives advice at one kind of table. The first takes far longer, to learn the rivals' ways.
 
     Args:
         policy: Whose probabilities to give, and who makes the seat's later decisions.
@@ -217,7 +218,7 @@ def _name(spec: PolicySpec) -> str:
 
 def _action_names(view: TableView, world: Records) -> dict[int, str]:
     if view.phase != "betting":
-        return {Action.BOTH: "both ways"}
+        return {Action.BOTH: DECLARATIONS["both"]}
     return {a: "".join(words) for a, words in bet_names(view.rules, world, view.decimals).items()}
 
 

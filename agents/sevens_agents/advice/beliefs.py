@@ -26,7 +26,7 @@ from sevens_env.compiled.decorators import compiled, kernel
 from sevens_env.rules.records import engine_rules
 from sevens_env.runtime.kernels import Floats, Ints, Records
 
-_HANDS_WATCHED, _SEED = 6000, 789
+_HANDS_WATCHED, _SEED = 5000, 789
 _UPDATES, _SWAPS_SAMPLED = 120_000, 800
 """The kernels take these as arguments: a global would be frozen into their cached code."""
 _SWAPS_FOR_AN_UPDATE, _STEP = 60, 0.035

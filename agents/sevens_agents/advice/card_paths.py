@@ -1,8 +1,8 @@
 """Who held each card before each pass and who holds it now, and which cards may trade paths.
 
 Seats count from the observer's, which is 0. Two cards that it has never seen may trade their whole
-paths. One that it has passed may trade only from a time when the other was in the same hand. Either
-way the past stays legal, and the observer has seen just the same.
+paths. Two that met in one hand may trade what came before, or what came after, if it saw neither
+then. Each way the past stays legal, and the observer has seen just the same.
 """
 
 import numpy as np
@@ -45,6 +45,17 @@ def trade_time(paths: Paths, one: int, other: int) -> int:
 
 
 @compiled
-def trade(paths: Paths, one: int, other: int, start: int) -> None:
-    for time in range(start, paths.shape[1]):
+def meeting_time(paths: Paths, one: int, other: int) -> int:
+    """When any two cards first shared a hand, if they may trade what came before; or else 0."""
+    for time in range(paths.shape[1]):
+        if paths[one, time] == 0 or paths[other, time] == 0:
+            break
+        if paths[one, time] == paths[other, time]:
+            return time
+    return 0
+
+
+@compiled
+def trade(paths: Paths, one: int, other: int, start: int, end: int) -> None:
+    for time in range(start, end):
         paths[one, time], paths[other, time] = paths[other, time], paths[one, time]

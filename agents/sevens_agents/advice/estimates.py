@@ -22,6 +22,8 @@ _LEAST_SPREAD = 0.05
 _SPREAD_PER_LOSS = 0.3
 _TRUSTED_WORLDS = 100
 """The beliefs are only approximate, so in the ranking no more worlds count than these."""
+_CLEAR_LEAD = 3.0
+"""In standard errors. It stands whatever the prior, unless the choice was tried in few worlds."""
 _GRID = np.linspace(-6, 6, 2401)
 
 
@@ -45,6 +47,7 @@ def estimate_choices(tokens: Reals, chances: Reals, bet: int) -> list[tuple[floa
     shrunk = np.array([_posterior_mean(*each, bet, 3 + len(chances) // 3) for each in priors])
     plain = tokens[:, favourite].mean() + lead
     is_lucky = (shrunk < lead) & (~is_complete | (lead > 0) & (shrunk < 0))
+    is_lucky &= ~(is_complete & (lead > _CLEAR_LEAD * error))
     values = np.where(is_lucky, plain - lead + shrunk, plain)
     # An exact value cannot move, so a lead that it owes to luck is given back to the favourite.
     values[favourite] += (lead - shrunk)[is_lucky & is_exact].max(initial=0)

@@ -31,15 +31,14 @@ def kinds_of(cards: int, observer: Observer, rules: Record) -> tuple[Kinds, bool
     """
     high, low, _ = best_values(cards, rules)
     category, rank, draw = v.category_of(high), v.rank_at(high, 0), cards_toward_low(cards, rules)
-    of_high = 4 * category + (rank > 6) + (rank > 10) + (rank == ACE)
+    of_high = 4 * category + int(rank > 6) + int(rank > 10) + int(rank == ACE)
     if category == v.FIVE_OF_A_KIND:  # Between these, every rank counts.
         of_high = 40 + rank
     top, of_low = v.rank_at(low, 0), 8 + min(draw, v.HAND_SIZE)
     if v.category_of(low) == v.NO_PAIR and v.HAND_SIZE <= top <= 8:
         of_low = 2 * (top - v.HAND_SIZE) + (v.rank_at(low, 1) == top - 1)
-    tier = (
-        (category >= v.STRAIGHT) + (category >= v.FOUR_OF_A_KIND) + (category == v.FIVE_OF_A_KIND)
-    )
+    tier = int(category >= v.STRAIGHT) + int(category >= v.FOUR_OF_A_KIND)
+    tier += int(category == v.FIVE_OF_A_KIND)
     own_high, own_low, passed = observer
     kinds = (
         _HIGHS + of_high,

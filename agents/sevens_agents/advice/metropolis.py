@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sevens_agents.advice.card_paths import NEVER, Paths, trade, trade_time
+from sevens_agents.advice.card_paths import NEVER, Paths, meeting_time, trade, trade_time
 from sevens_agents.advice.evidence import Evidence
 from sevens_agents.advice.hand_kinds import NUM_KINDS, Observer, kinds_of
 from sevens_env.cards import NUM_CARDS
@@ -57,7 +57,11 @@ def swap_cards(
         # The cards that are still in play matter most, so they get half of the tries.
         here = random_below(rng, in_play if in_play and random_fraction(rng) < 0.5 else held)
         there = random_below(rng, size)
-        one, other = cards[here], cards[there]
+        one, other, third = cards[here], cards[there], random_below(rng, NUM_CARDS)
+        # This changes no score. Without it, a passed card would meet few of the last hidden ones.
+        met = meeting_time(paths, other, third)
+        trade(paths, other, third, 0, met)
+        trade(places, other, third, 0, met)
         first, second, time = paths[one, -1], paths[other, -1], trade_time(paths, one, other)
         if first == second or time == NEVER:
             continue
@@ -70,8 +74,8 @@ def swap_cards(
             cards[here], cards[there] = other, one
             hands[first] ^= swap
             hands[second] ^= swap
-            trade(paths, one, other, time)
-            trade(places, one, other, time)
+            trade(paths, one, other, time, paths.shape[1])
+            trade(places, one, other, time, paths.shape[1])
 
 
 @compiled

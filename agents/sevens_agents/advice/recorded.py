@@ -17,6 +17,7 @@ from sevens_env.histories.validation import checked_record
 from sevens_env.rules.structure import CARDS_PER_SEAT, Opening
 from sevens_env.runtime.table import Table
 from sevens_env.runtime.worlds.drawing import replay_picks
+from sevens_env.views.phrases import DECLARATIONS
 
 
 class Decision(NamedTuple):
@@ -52,7 +53,7 @@ def worded_decisions(hand: HandRecord, seat: int) -> list[tuple[Decision, str]]:
         elif view.phase == "betting":
             words = "".join(bet_words(view, seat, action, replayer.view(seat)))
         elif action == Action.BOTH:
-            words = "both ways"
+            words = DECLARATIONS["both"]
         found.append((Decision(view, name), words))
     return found
 

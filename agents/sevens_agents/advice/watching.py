@@ -48,10 +48,12 @@ def watch(
     which = loop.start(records, NO_STREAMS, unwatched)
     loop.play(rng, which)
     while len(which := which[records["actor"][which] != NOBODY]):
-        unwatched[(records["phase"] >= Phase.BETTING) & (records["round"] > 0)] = OPEN_SEAT
+        unwatched[records["phase"] >= Phase.BETTING] = OPEN_SEAT
         step = loop.tables.step(which, np.full(len(which), Action.WAIT))
-        if (is_start := records["seats"]["picked"][which, step.seat] == 0).any():
-            found.append(examples_at(records, which[is_start], step.observation[is_start], rules))
+        rows = records["seats"]["picked"][which, step.seat] == 0
+        rows &= (step.seat == 0) | (records["round"][which] > 0)
+        if rows.any():
+            found.append(examples_at(records, which[rows], step.observation[rows], rules))
         loop.play(rng, which, loop.choose(which, seating[which, step.seat], step, rng))
     evidence, hands, paths = zip(*found, strict=True)
     joined = Evidence(*map(np.concatenate, zip(*evidence, strict=True)))

@@ -103,11 +103,11 @@ def test_a_blunder_costs_what_it_loses_and_a_lucky_fold_does_not_come_first():
     values = [each[0] for each in estimate_choices(tokens, np.array([1.0] + [0] * 30), 10)]
     assert np.mean(values[1:]) == pytest.approx(-6, abs=3)
     calls = rng.normal(0, 60, 400)
-    for mean, is_fold_best in ((-16, False), (-40, True)):
+    for mean, is_fold_best in ((-16, False), (-25, True), (-40, True)):
         tokens = np.column_stack([np.full(400, -15.0), calls - calls.mean() + mean])
         fold, call = estimate_choices(tokens, np.array([0, 1.0]), 10)
         assert (fold, fold[0] > call[0]) == ((-15, -15, -15), is_fold_best)
-    assert call[0] == pytest.approx(-40)
+        assert call[0] == pytest.approx(mean) or not is_fold_best
 
 
 def test_bets_are_named_as_players_name_them():
