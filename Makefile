@@ -28,6 +28,7 @@ champion: $(VENV)/installed-core
 
 exhaustive: $(VENV)/installed-core
 	$(PYTEST) -m exhaustive $(ARGS)
+	$(if $(ARGS),,$(PYTEST) -m exhaustive tests/integration/test_data_parallel.py)
 
 integration: $(VENV)/installed-all
 	$(PYTEST) tests/integration $(ARGS)

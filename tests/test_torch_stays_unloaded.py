@@ -3,6 +3,8 @@
 import subprocess
 import sys
 
+import pytest
+
 SCRIPT = """
 import sys
 import sevens_agents, sevens_agents.single_seat, sevens_env, sevens_env.histories, sevens_training
@@ -17,6 +19,7 @@ assert "torch" in sys.modules
 """
 
 
+@pytest.mark.slow
 def test_the_packages_and_the_scripted_players_run_without_loading_torch():
     done = subprocess.run([sys.executable, "-c", SCRIPT], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr

@@ -66,10 +66,15 @@ def is_alive(process):
     ("victim", "is_starting", "message"),
     [
         (0, False, "process 1 of 2 was killed by signal 9"),
-        (1, False, "process 2 of 2 was killed by signal 9"),
-        (1, True, "process 2 of 2 was killed by signal 9"),
-        ("launcher", False, "the process that started the run has died"),
         ("launcher", True, "the process that started the run has died"),
+        *(
+            pytest.param(*case, marks=pytest.mark.exhaustive)
+            for case in [
+                (1, False, "process 2 of 2 was killed by signal 9"),
+                (1, True, "process 2 of 2 was killed by signal 9"),
+                ("launcher", False, "the process that started the run has died"),
+            ]
+        ),
     ],
 )
 def test_any_kill_stops_all_and_the_run_resumes_bit_for_bit(

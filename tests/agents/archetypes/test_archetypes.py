@@ -96,6 +96,7 @@ def test_an_unknown_name_is_refused():
         scripted_policy("shark", "passing")
 
 
+@pytest.mark.slow
 def test_a_small_pickle_plays_alike_in_a_new_process_without_torch(midgame):
     policy = scripted_policy("reader", "passing")
     assert len(pickle.dumps(policy)) < 2000

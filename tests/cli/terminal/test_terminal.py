@@ -106,6 +106,7 @@ def test_hints(play, empty_folder):
 
 
 @pytest.mark.parametrize(("leaving", "status"), [("ctrl-c", 130), ("ctrl-d", 0)])
+@pytest.mark.slow
 def test_leaving_a_real_terminal_keeps_the_finished_hands(tmp_path, leaving, status):
     ours, theirs = pytest.importorskip("pty").openpty()
     environment = os.environ | {"COLUMNS": "80", "TERM": "xterm", "PYTHONUTF8": "1"}

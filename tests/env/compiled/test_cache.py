@@ -1,6 +1,7 @@
 """The compile cache never serves code that is older than its sources."""
 
 import ast
+import functools
 import os
 import subprocess
 import sys
@@ -12,6 +13,7 @@ import sevens_agents.neural.networks  # noqa: F401 - for its kernels
 from sevens_env.compiled.cache import reachable_sources
 
 
+@functools.cache
 def imported_by(module):
     """The Sevens modules that one imports at its top, as Python's own parser finds them."""
     names = set()
@@ -35,6 +37,7 @@ def test_the_key_covers_every_module_that_a_kernel_can_reach():
         assert set(reachable_sources(root)) == reached
 
 
+@pytest.mark.slow
 def test_a_constant_changed_two_imports_away_is_compiled_again(tmp_path):
     (tmp_path / "sevens_helper.py").write_text(
         "from sevens_constant import ANSWER\nfrom sevens_env.compiled.decorators import compiled\n"
@@ -81,6 +84,7 @@ def run_script(folder, lines):
     return done.stdout.splitlines(), done.stderr
 
 
+@pytest.mark.slow
 def test_a_damaged_file_is_compiled_again_and_replaced(tmp_path):
     starts, _ = run_script(
         tmp_path,
@@ -98,6 +102,7 @@ for suffix in (".nbi", ".nbc"):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on the size of files")
+@pytest.mark.slow
 def test_a_cache_that_cannot_grow_is_named_once_and_costs_only_time(tmp_path):
     starts, said = run_script(
         tmp_path,

@@ -38,6 +38,7 @@ def exchange_and_learn(config, group, stop, report):
     return group.gather((gradients, sizes, state, learner.seconds))
 
 
+@pytest.mark.slow
 def test_processes_with_unequal_batches_average_their_gradients_and_stay_equal():
     config = TrainConfig(game="stud", processes=2, batch_growth=1, tables=3, minibatch=4, width=4)
     job, steps = functools.partial(exchange_and_learn, config), []

@@ -67,6 +67,7 @@ def test_a_run_folder_holds_the_config_metrics_events_and_policy(whole_run):
     assert {"ppo/kl", "entropy/picking", "play/folds_per_episode"} <= lines[0].keys()
 
 
+@pytest.mark.slow
 def test_two_updates_then_the_rest_in_a_new_process_equal_one_run(whole_run, tmp_path):
     stopped = train(CONFIG, tmp_path, on_update=at_update(2, interrupt))
     assert not stopped.finished
@@ -91,6 +92,7 @@ def test_a_full_disk_leaves_the_last_checkpoint_whole(whole_run, tmp_path, monke
     assert learned(tmp_path) == learned(whole_run)
 
 
+@pytest.mark.slow
 def test_a_kill_in_mid_save_leaves_the_last_checkpoint_whole(whole_run, tmp_path):
     train(CONFIG, tmp_path, on_update=at_update(1, lambda: interrupt(signal.SIGTERM)))
     dies_saving = f"""
