@@ -11,7 +11,7 @@ from dataclasses import replace
 import numpy as np
 
 from sevens_agents.advice.bet_names import named_bet, split_bets
-from sevens_agents.typed_cards import typed_cards
+from sevens_agents.advice.typed_cards import typed_cards
 from sevens_env import Action, PublicAction, Rules, SevensError, TableView, card_name, game_rules
 from sevens_env.cards import parse_cards
 from sevens_env.compiled.bitsets import lowest

@@ -1,7 +1,7 @@
 """Words each decision as a prompt, and parses the typed answer into actions."""
 
+from sevens_agents.advice.typed_cards import typed_cards
 from sevens_agents.interactive.session import Session
-from sevens_agents.typed_cards import typed_cards
 from sevens_env import Action, SevensError, card_name
 from sevens_env.views.phrases import seat_name
 
