@@ -20,7 +20,7 @@ from sevens_cli.web.coach import Coach
 from sevens_cli.web.lobby import Lobby
 from sevens_cli.web.room import Room
 from sevens_env import BatchEnv, TableView, action_name, game_rules
-from sevens_env.runtime.kernels import Records
+from sevens_env.arrays import Records
 from sevens_env.runtime.setup import copy_tables
 from sevens_training.evaluation.intervals import mean_of
 

@@ -12,11 +12,11 @@ import time
 import torch
 
 from benchmarks.measuring import medians, print_table
+from sevens_training.learning.matchmaking import SevensArena
+from sevens_training.ppo.learner import PPOLearner
+from sevens_training.ranks.launcher import launch
+from sevens_training.ranks.process_group import DistributedGroup
 from sevens_training.training import TrainConfig, train
-from sevens_training.training.launcher import launch
-from sevens_training.training.matchmaking import SevensArena
-from sevens_training.training.ppo_learner import PPOLearner
-from sevens_training.training.process_group import DistributedGroup
 
 STEPS_PER_PROCESS = 600_000
 EXCHANGES = 300

@@ -9,9 +9,9 @@ import torch
 from benchmarks.measuring import SCORING_SEED, print_table, tokens
 from examples import sb3_maskable_ppo as example
 from sevens_training import evaluate_policy
-from sevens_training.training.config import TrainConfig
-from sevens_training.training.matchmaking import SevensArena
-from sevens_training.training.ppo_learner import PPOLearner
+from sevens_training.learning.config import TrainConfig
+from sevens_training.learning.matchmaking import SevensArena
+from sevens_training.ppo.learner import PPOLearner
 from sevens_training.workers import Workers
 
 STEPS = 999_424

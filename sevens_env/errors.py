@@ -12,6 +12,8 @@ import numpy as np
 
 Choice = TypeVar("Choice")
 
+MAX_SEED = 2**64 - 1
+
 _LONGEST_QUOTE = 200
 _SHORT = reprlib.Repr()
 _SHORT.maxlevel, _SHORT.maxlist, _SHORT.maxtuple = 3, 10, 10

@@ -7,9 +7,9 @@ import numpy as np
 
 from sevens_agents.policy import Policy
 from sevens_env import ObservationLayout, Rules, SevensError
+from sevens_env.arrays import Floats, Ints, Masks
 from sevens_env.compiled.decorators import kernel
 from sevens_env.observation.checks import checked_batch
-from sevens_env.runtime.kernels import Floats, Ints, Masks
 
 NO_ACTION = -1
 """What a kernel chooses for a row that no table could have produced."""

@@ -10,7 +10,7 @@ from numba import types
 from numba.core import event
 from numba.extending import lower_builtin, register_jitable, type_callable
 
-from sevens_env.compiled.cache import KernelCache, cache_folder
+from sevens_env.compiled.cache import KernelCache
 
 Record: TypeAlias = Any
 """One row of a NumPy record array, read as `row["field"]` so that it also runs uncompiled."""
@@ -23,12 +23,12 @@ _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 def compiled(function: Function) -> Function:
     """Mark a function that kernels call. Called from Python, it runs as plain Python."""
-    return cast(Function, register_jitable(**_OPTIONS)(function))
+    return cast(Function, register_jitable(**_noted(function))(function))
 
 
 def inlined(function: Function) -> Function:
     """Like `compiled`, but always inlined. In the observation writer that saves 4-12% of a step."""
-    return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
+    return cast(Function, register_jitable(**_noted(function, forceinline=True))(function))
 
 
 def compile_as(function: Callable[..., Any], generate: Callable[..., Any]) -> None:
@@ -43,6 +43,7 @@ def compile_as(function: Callable[..., Any], generate: Callable[..., Any]) -> No
         return (types.int64 if returns_int else types.void)(*widened)
 
     signature.__signature__ = inspect.signature(function)  # type: ignore[attr-defined]
+    _noted(function, generate=generate)
     type_callable(function)(lambda _: signature)
     lower_builtin(function, types.VarArg(types.Any))(generate)
 
@@ -58,15 +59,16 @@ def atomic_kernel(function: Function) -> Function:
 
 
 def _cached(function: Function, nogil: bool) -> Function:
-    dispatcher = numba.njit(nogil=nogil, **_OPTIONS)(function)
-    if folder := cache_folder(function.__module__):
-        # Numba reads this setting when a cache is made, so other code keeps its own folder.
-        users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, folder
-        try:
-            dispatcher._cache = KernelCache(function)
-        finally:
-            numba.config.CACHE_DIR = users_folder
+    dispatcher = numba.njit(**_noted(function, nogil=nogil))(function)
+    if not numba.config.DISABLE_JIT:
+        dispatcher._cache = KernelCache(function)
     return cast(Function, dispatcher)
+
+
+def _noted(function: Callable[..., Any], **options: Any) -> dict[str, Any]:
+    """All the options, which are kept on the function for its fingerprint to cover."""
+    vars(function)["compile_options"] = options = _OPTIONS | options
+    return options
 
 
 class _CompileNotice(event.Listener):  # type: ignore[misc]

@@ -7,18 +7,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from sevens_env.arrays import Ints, Records
 from sevens_env.engine.state import NOBODY, TABLE
 from sevens_env.envs.base import MultiAgentTable
-from sevens_env.errors import SevensError, brief, scale_factor, whole_number
+from sevens_env.errors import MAX_SEED, SevensError, brief, scale_factor, whole_number
 from sevens_env.observation.features import Encoder
 from sevens_env.observation.layout import ObservationLayout
 from sevens_env.rules.games import game_rules
 from sevens_env.rules.options import Rules
 from sevens_env.runtime.illegal_actions import IllegalActionRule
-from sevens_env.runtime.kernels import Ints, Records
 from sevens_env.runtime.locks import TurnLock
 from sevens_env.runtime.memory import require_memory
-from sevens_env.runtime.setup import MAX_SEED, copy_tables, fresh_tables, set_up_tables, spawn_seeds
+from sevens_env.runtime.setup import copy_tables, fresh_tables, set_up_tables, spawn_seeds
 from sevens_env.runtime.snapshot import Snapshot
 from sevens_env.runtime.table_batch import Step, TableBatch, flat_array
 from sevens_env.views.table_view import TableView, table_view

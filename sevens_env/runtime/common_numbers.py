@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from sevens_env.arrays import Ints, Records
 from sevens_env.compiled.decorators import Record, compiled, kernel
 from sevens_env.engine.dealing import mix_bits
-from sevens_env.runtime.kernels import Ints, Records
 
 Streams = NDArray[np.uint64]
 """A number for each table. Tables with the same one share their random numbers."""

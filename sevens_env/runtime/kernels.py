@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sevens_env.actions import WAIT
+from sevens_env.arrays import Floats, Ints, Masks, Records
 from sevens_env.compiled.atomics import fetch_and_add
 from sevens_env.compiled.decorators import atomic_kernel, kernel
 from sevens_env.compiled.prefetch import prefetch
@@ -18,11 +19,6 @@ from sevens_env.engine.showdown import payoff
 from sevens_env.engine.state import TABLE, Phase
 from sevens_env.observation.simd import write_actions
 from sevens_env.observation.writer import write_hidden, write_observation
-
-Records = NDArray[np.void]
-Ints = NDArray[np.int64]
-Floats = NDArray[np.float32]
-Masks = NDArray[np.int8]
 
 _CLAIMED, _FINISHED = range(2)
 _ROWS_PER_CLAIM = 128

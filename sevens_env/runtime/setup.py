@@ -11,12 +11,11 @@ from numpy.typing import NDArray
 
 from sevens_env.cards import NO_CARD, NUM_CARDS, check_distinct, parse_card, parse_cards
 from sevens_env.engine.state import NOBODY, TABLE, Phase
-from sevens_env.errors import SevensError, brief, warn, whole_number
+from sevens_env.errors import MAX_SEED, SevensError, brief, warn, whole_number
 from sevens_env.hands.card_sets import card_set
 from sevens_env.rules.options import MAX_CHIPS, Rules
 from sevens_env.rules.structure import CARDS_PER_SEAT, Street
 
-MAX_SEED = 2**64 - 1
 _KEYS = ("cards", "shared", "dealer", "stacks")
 _MOST_KEYS_READ = 100
 

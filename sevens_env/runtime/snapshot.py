@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from sevens_env.arrays import Records
 from sevens_env.engine.state import TABLE
 from sevens_env.errors import SevensError
 from sevens_env.rules.options import Rules
 from sevens_env.rules.records import engine_rules
-from sevens_env.runtime.kernels import Records
 
 _LAYOUT_CHECKSUM = zlib.crc32(str(TABLE.descr).encode())
 

@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 from sevens_env.actions import NUM_ACTIONS, WAIT
 from sevens_env.engine.showdown import payoff
 from sevens_env.engine.state import NOBODY, TABLE
-from sevens_env.errors import whole_number
+from sevens_env.errors import MAX_SEED, whole_number
 from sevens_env.observation.layout import ObservationLayout
 from sevens_env.rules.options import Rules
 from sevens_env.rules.records import engine_rules
 from sevens_env.runtime import kernels
-from sevens_env.runtime.setup import MAX_SEED, apply_setup, fresh_tables, spawn_seeds
+from sevens_env.runtime.setup import apply_setup, fresh_tables, spawn_seeds
 from sevens_env.views.hand_record import HandRecord, record_of
 from sevens_env.views.table_view import TableView, table_view
 

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sevens_env.actions import NUM_ACTIONS, WAIT
+from sevens_env.arrays import Floats, Ints, Masks, Records
 from sevens_env.engine.state import TABLE
 from sevens_env.errors import IllegalActionError, brief, whole_number
 from sevens_env.observation.layout import ObservationLayout
@@ -14,7 +15,7 @@ from sevens_env.rules.options import Rules
 from sevens_env.rules.records import engine_rules
 from sevens_env.runtime import kernels
 from sevens_env.runtime.illegal_actions import IllegalActionRule, as_action
-from sevens_env.runtime.kernels import Floats, Ints, Masks, Pause, Records
+from sevens_env.runtime.kernels import Pause
 from sevens_env.runtime.memory import require_memory
 from sevens_env.runtime.setup import fresh_tables
 from sevens_env.runtime.thread_pool import ThreadPool

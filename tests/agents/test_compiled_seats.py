@@ -11,9 +11,9 @@ from torch.nn.utils import prune
 
 from sevens_agents import load_policy
 from sevens_agents.archetypes.policy import SCRIPTED, ScriptedPolicy
-from sevens_agents.game_loop import OPEN_SEAT, GameLoop
 from sevens_agents.neural.custom import build_network
 from sevens_agents.neural.policy import TrainedPolicy
+from sevens_agents.play.loop import OPEN_SEAT, GameLoop
 from sevens_env import GAMES, Action, SevensError, game_rules
 from sevens_env.engine.dealing import random_fraction
 from sevens_env.runtime.kernels import Pause

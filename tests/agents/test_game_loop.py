@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from sevens_agents import load_policy
-from sevens_agents.game_loop import OPEN_SEAT, GameLoop
+from sevens_agents.play.loop import OPEN_SEAT, GameLoop
 from sevens_env import Action, game_rules
 from sevens_env.runtime.kernels import Pause
 from sevens_env.runtime.table_batch import TableBatch

@@ -12,12 +12,12 @@ import sevens_env
 from sevens_agents import load_policy
 from sevens_agents.neural.tensor_file import read_tensor_file
 from sevens_env import Action
+from sevens_training.learning.config import read_config
+from sevens_training.learning.matchmaking import SevensArena
+from sevens_training.policy_iteration.learner import ValueLearner
+from sevens_training.ppo.learner import PPOLearner
+from sevens_training.run_folder import RunFolder
 from sevens_training.training import resume
-from sevens_training.training.config import read_config
-from sevens_training.training.matchmaking import SevensArena
-from sevens_training.training.policy_iteration.learner import ValueLearner
-from sevens_training.training.ppo_learner import PPOLearner
-from sevens_training.training.run_folder import RunFolder
 
 HERE = Path(__file__).parent
 RUN = HERE / "run_v1"

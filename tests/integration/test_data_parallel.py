@@ -12,9 +12,9 @@ import psutil
 import pytest
 
 from sevens_env import SevensError
+from sevens_training.run_folder import RunFolder
 from sevens_training.training import TrainConfig, train
 from sevens_training.training.exploiter import exploit, resume_exploit
-from sevens_training.training.run_folder import RunFolder
 from tests.integration.isolation import loopback_only
 from tests.integration.processes import TIME_LIMIT, finish, run, start
 from tests.training.training.test_runs import at_update, interrupt, learned

@@ -1,5 +1,181 @@
-"""The public import path of `RunFolder`."""
+"""A run's folder: its config, metrics, TensorBoard events, checkpoint and policy."""
 
-from sevens_training.training.run_folder import RunFolder
+import contextlib
+import json
+import os
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal
 
-__all__ = ["RunFolder"]
+import filelock
+import pydantic
+
+from sevens_agents.neural.tensor_file import read_tensor_file, write_tensor_file
+from sevens_agents.registry import KEPT_POLICIES, POLICY_FILE
+from sevens_env import SevensError
+from sevens_env.files import user_path, write_atomically
+from sevens_training.learning.config import TrainConfig, parse_config, read_config
+from sevens_training.learning.learner import Learner
+from sevens_training.learning.metrics import Figures, read_metrics
+
+CHECKPOINT_VERSION = 1
+RUNS = Path("runs")
+_LOCK_FILE = ".lock"
+_MAY_CHANGE = ("steps", "minutes", "keep_every", "eval_every", "curve_hands")
+_PARTIAL_FILES = ".*.partial"
+
+
+class _Fingerprints(pydantic.BaseModel):
+    format_version: Literal[1] = 1
+    fingerprints: dict[str, str]
+
+
+class RunFolder:
+    """The files of one training run. `config()` and `metrics()` read them without changing any."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.path = path = user_path(path)
+        self.config_file = path / "config.toml"
+        self.metrics_file = path / "metrics.jsonl"
+        self.checkpoint_file = path / "checkpoint.safetensors"
+        self.fingerprints_file = path / "fingerprints.json"
+        self.policy_file = path / POLICY_FILE
+        self.kept_policies = path / KEPT_POLICIES
+
+    @classmethod
+    def create(cls, path: str | os.PathLike[str] | None, config: TrainConfig) -> "RunFolder":
+        """Start a run in a new or empty folder; by default the next free `runs/GAME-N`."""
+        folder = cls(_next_free_folder(config.game) if path is None else path)
+        folder.path.mkdir(parents=True, exist_ok=True)
+        folder._require_empty()
+        with folder.lock():
+            folder._require_empty()  # Of two runs that start at once, one stops here.
+            write_atomically(folder.config_file, config.to_toml().encode())
+        return folder
+
+    def _require_empty(self) -> None:
+        leftovers = {self.path / _LOCK_FILE, *self.path.glob(_PARTIAL_FILES)}
+        if set(self.path.iterdir()) - leftovers:
+            raise SevensError(
+                f"{self.path} is not empty, and a run is never overwritten: name a new folder, "
+                "or resume the run that is there"
+            )
+
+    def config(self) -> TrainConfig:
+        """The run's settings."""
+        if not self.config_file.is_file():
+            if any(self.path.glob(f".{self.config_file.name}*.partial")):
+                raise SevensError(
+                    f"the run in {self.path} was killed before it had stored its settings: "
+                    "start it again, which the same folder allows"
+                )
+            raise SevensError(f"{self.path} is not a run folder: it has no {self.config_file.name}")
+        return read_config(self.config_file)
+
+    @contextlib.contextmanager
+    def lock(self) -> Iterator[None]:
+        """Keep other runs out, and remove what a killed one had half written."""
+        try:
+            held = filelock.FileLock(self.path / _LOCK_FILE).acquire(timeout=0)
+        except filelock.Timeout:
+            raise SevensError(f"another process is training in {self.path}") from None
+        with held:
+            for path in (*self.path.glob(_PARTIAL_FILES), *self.kept_policies.glob(_PARTIAL_FILES)):
+                path.unlink()
+            yield
+
+    def check_fingerprints(self, now: dict[str, str]) -> None:
+        """Store these the first time. After that, warn of any that differ from the stored ones."""
+        if not self.fingerprints_file.exists():
+            if self.checkpoint_file.exists():
+                warnings.warn(
+                    f"{self.path} has no {self.fingerprints_file.name}, so an earlier Sevens may "
+                    "have started it, and it may not go on exactly as it would have",
+                    stacklevel=1,
+                )
+            contents = _Fingerprints(fingerprints=now).model_dump_json(indent=2)
+            write_atomically(self.fingerprints_file, contents.encode())
+        try:
+            stored = _Fingerprints.model_validate_json(self.fingerprints_file.read_bytes())
+        except pydantic.ValidationError:
+            raise SevensError(f"{self.fingerprints_file} is damaged: delete it to go on") from None
+        changes = [
+            f"{name} (from {before} to {now[name]})"
+            for name, before in stored.fingerprints.items()
+            if now.get(name, before) != before
+        ]
+        if changes:
+            warnings.warn(
+                f"{self.path} may not go on exactly as it would have, because these have changed "
+                f"since it started: {'; '.join(changes)}",
+                stacklevel=1,
+            )
+
+    def save(self, learner: Learner) -> None:
+        facts = {
+            "config": learner.config.to_toml(),
+            "counters": [learner.updates, learner.steps, learner.seconds],
+        }
+        write_tensor_file(
+            self.checkpoint_file, "checkpoint", CHECKPOINT_VERSION, learner.tensors(), facts
+        )
+        _save_policy(learner, self.policy_file)
+
+    def keep_policy(self, learner: Learner) -> None:
+        """Store the policy under the number of decisions that it has learned from."""
+        self.kept_policies.mkdir(exist_ok=True)
+        _save_policy(learner, self.kept_policies / f"{learner.steps:012d}.safetensors")
+
+    def restore(self, learner: Learner) -> None:
+        """Load the checkpoint, if the run got as far as writing one."""
+        if not self.checkpoint_file.exists():
+            if self.policy_file.exists():
+                raise SevensError(
+                    f"{self.checkpoint_file} is gone, so the run cannot go on: "
+                    f"start a new one from its policy with --start-from {self.path}"
+                )
+            if self.config() != learner.config:  # `start_from` now holds another network.
+                write_atomically(self.config_file, learner.config.to_toml().encode())
+            return
+        tensors, facts = read_tensor_file(self.checkpoint_file, "checkpoint", CHECKPOINT_VERSION)
+        saved = parse_config(facts["config"].encode(), self.checkpoint_file)
+        self._check_settings(learner.config, saved)
+        try:
+            learner.load_tensors(tensors)
+        except (RuntimeError, ValueError) as error:
+            raise SevensError(
+                f"{self.checkpoint_file} does not fit {saved.network} as it is now: {error}"
+            ) from error
+        learner.updates, learner.steps, learner.seconds = json.loads(facts["counters"])
+
+    def _check_settings(self, config: TrainConfig, saved: TrainConfig) -> None:
+        changes = [
+            f"{name} was {value!r}"
+            for name, value in saved
+            if name not in _MAY_CHANGE and value != getattr(config, name)
+        ]
+        if changes:
+            raise SevensError(
+                f"{self.config_file} has changed since the checkpoint, and only "
+                f"{', '.join(_MAY_CHANGE)} may: {', '.join(changes)}"
+            )
+
+    def metrics(self) -> list[Figures]:
+        """The figures that were logged, a dict for each update."""
+        return read_metrics(self.metrics_file)
+
+
+def _save_policy(learner: Learner, path: Path) -> None:
+    sizes = sorted({rules.num_players for rules in learner.config.table_rules()})
+    learner.policy().save(path, sizes)
+
+
+def _next_free_folder(game: str) -> Path:
+    RUNS.mkdir(exist_ok=True)
+    number = 1
+    while True:
+        with contextlib.suppress(FileExistsError):
+            (path := RUNS / f"{game}-{number}").mkdir()
+            return path
+        number += 1

@@ -26,12 +26,11 @@ from sevens_agents.registry import (
 )
 from sevens_agents.search.values import choices_at, table_values
 from sevens_env import Action, Rules, SevensError, TableView, action_name, game_rules
-from sevens_env.errors import brief, whole_number
+from sevens_env.arrays import Ints, Records
+from sevens_env.errors import MAX_SEED, brief, whole_number
 from sevens_env.rules.structure import CARDS_PER_SEAT
-from sevens_env.runtime.kernels import Ints, Records
-from sevens_env.runtime.setup import MAX_SEED
-from sevens_env.runtime.worlds import draw_worlds
 from sevens_env.views.phrases import DECLARATIONS
+from sevens_env.worlds import draw_worlds
 
 _DECISIONS = 100_000
 """About how many are played out for one piece of advice."""

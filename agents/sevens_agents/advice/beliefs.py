@@ -21,10 +21,10 @@ from sevens_agents.advice.metropolis import Chain, new_chain, swap_cards
 from sevens_agents.advice.watching import Examples, examples_at, watch
 from sevens_agents.policy import Policy
 from sevens_env import Rules
+from sevens_env.arrays import Floats, Ints, Records
 from sevens_env.cards import NUM_CARDS
 from sevens_env.compiled.decorators import compiled, kernel
 from sevens_env.rules.records import engine_rules
-from sevens_env.runtime.kernels import Floats, Ints, Records
 
 _HANDS_WATCHED, _SEED = 5000, 789
 _UPDATES, _SWAPS_SAMPLED = 120_000, 800

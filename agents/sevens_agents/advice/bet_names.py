@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from sevens_env import Rules, SevensError
+from sevens_env.arrays import Records
 from sevens_env.compiled.bitsets import members_of
 from sevens_env.engine.state import TABLE
 from sevens_env.errors import one_of
 from sevens_env.histories.narration import bet_words
-from sevens_env.runtime.kernels import Records
 from sevens_env.runtime.setup import copy_tables
 from sevens_env.runtime.table import Table
 

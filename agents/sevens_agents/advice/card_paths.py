@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sevens_env import Rules
+from sevens_env.arrays import Ints
 from sevens_env.cards import NO_CARD, NUM_CARDS
 from sevens_env.compiled.decorators import compiled
 from sevens_env.hands.card_sets import CARD_BITS
-from sevens_env.runtime.kernels import Ints
 
 Paths = NDArray[np.int8]
 """By card and time, or by table first: a seat, or the number of players for a card in the deck."""

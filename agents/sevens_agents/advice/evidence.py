@@ -6,13 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sevens_env import ObservationLayout, Rules
+from sevens_env.arrays import Floats, Ints
 from sevens_env.cards import NUM_CARDS, RANKS
 from sevens_env.engine.state import Phase
 from sevens_env.hands.card_sets import CARD_BITS, DECK
 from sevens_env.hands.values import FIVE_OF_A_KIND, FOUR_OF_A_KIND, HAND_SIZE
 from sevens_env.observation import fields as f
 from sevens_env.rules.structure import MAX_ROUNDS
-from sevens_env.runtime.kernels import Floats, Ints
 
 Categories = NDArray[np.uint8]
 NUM_CATEGORIES = 256

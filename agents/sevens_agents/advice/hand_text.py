@@ -21,7 +21,7 @@ from sevens_env.histories.error_context import located
 from sevens_env.rules.records import engine_rules
 from sevens_env.rules.structure import Declaration
 from sevens_env.runtime.table import Table
-from sevens_env.runtime.worlds import draw_worlds
+from sevens_env.worlds import draw_worlds
 
 MAX_TEXT = 10_000
 _SETTINGS = ("players", "dealer", "stacks")

@@ -5,15 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 
 from sevens_agents.advice.beliefs import Beliefs
-from sevens_agents.game_loop import OPEN_SEAT
+from sevens_agents.play.loop import OPEN_SEAT
+from sevens_agents.play.play_outs import PlayOuts
 from sevens_agents.policy import Policy
-from sevens_agents.search.play_outs import PlayOuts
 from sevens_env import Action, TableView
+from sevens_env.arrays import Ints, Records
 from sevens_env.cards import NO_CARD
 from sevens_env.runtime.common_numbers import NO_STREAMS
-from sevens_env.runtime.kernels import Ints, Records
 from sevens_env.runtime.table_batch import TableBatch
-from sevens_env.runtime.worlds.drawing import draw_worlds, replay_picks, replay_worlds
+from sevens_env.worlds.drawing import draw_worlds, replay_picks, replay_worlds
 
 
 def likely_worlds(

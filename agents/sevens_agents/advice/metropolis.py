@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 from sevens_agents.advice.card_paths import NEVER, Paths, meeting_time, trade, trade_time
 from sevens_agents.advice.evidence import Evidence
 from sevens_agents.advice.hand_kinds import NUM_KINDS, Observer, kinds_of
+from sevens_env.arrays import Floats, Ints, Records
 from sevens_env.cards import NUM_CARDS
 from sevens_env.compiled.bitsets import lowest, without_lowest
 from sevens_env.compiled.decorators import Record, compiled
 from sevens_env.engine.dealing import random_below, random_fraction
 from sevens_env.hands.card_sets import card_at, card_bit
-from sevens_env.runtime.kernels import Floats, Ints, Records
 
 
 class Chain(NamedTuple):

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from sevens_agents.play.play_outs import PlayOuts
 from sevens_agents.policy import Policy, PolicyWithMemory
-from sevens_agents.search.play_outs import PlayOuts
 from sevens_env import NUM_ACTIONS, Action, Rules, SevensError
+from sevens_env.arrays import Floats, Masks, Records
 from sevens_env.runtime.common_numbers import NO_STREAMS
-from sevens_env.runtime.kernels import Floats, Masks, Records
 from sevens_env.runtime.setup import copy_tables
 
 SAMPLES = 200

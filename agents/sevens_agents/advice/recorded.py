@@ -16,8 +16,8 @@ from sevens_env.histories.room_rules import allows_bet, other_raises, possible_o
 from sevens_env.histories.validation import checked_record
 from sevens_env.rules.structure import CARDS_PER_SEAT, Opening
 from sevens_env.runtime.table import Table
-from sevens_env.runtime.worlds.drawing import replay_picks
 from sevens_env.views.phrases import DECLARATIONS
+from sevens_env.worlds.drawing import replay_picks
 
 
 class Decision(NamedTuple):

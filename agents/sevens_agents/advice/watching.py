@@ -7,13 +7,13 @@ import numpy as np
 
 from sevens_agents.advice.card_paths import Paths, paths_of
 from sevens_agents.advice.evidence import Evidence, evidence_in
-from sevens_agents.game_loop import OPEN_SEAT
+from sevens_agents.play.loop import OPEN_SEAT
+from sevens_agents.play.play_outs import PlayOuts
 from sevens_agents.policy import Policy
-from sevens_agents.search.play_outs import PlayOuts
 from sevens_env import Action, Rules
+from sevens_env.arrays import Floats, Ints, Records
 from sevens_env.engine.state import NOBODY, Phase
 from sevens_env.runtime.common_numbers import NO_STREAMS, new_streams
-from sevens_env.runtime.kernels import Floats, Ints, Records
 from sevens_env.runtime.setup import fresh_tables
 
 

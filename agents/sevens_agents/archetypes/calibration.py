@@ -14,10 +14,10 @@ from sevens_agents.archetypes.kernels import classify_hands, play_styles
 from sevens_agents.archetypes.opponent_model import RIVAL
 from sevens_agents.archetypes.styles import ARCHETYPES, STYLES, style_records
 from sevens_env import Action, BatchEnv, Rules, game_rules
+from sevens_env.arrays import Ints, Records
 from sevens_env.cards import NUM_CARDS
 from sevens_env.rules.records import engine_rules
 from sevens_env.rules.structure import MAX_PASSED, MAX_SEATS, Declaration
-from sevens_env.runtime.kernels import Ints, Records
 
 Chances = NDArray[np.floating[Any]]
 

@@ -8,12 +8,12 @@ from sevens_agents.archetypes.picking import card_to_pass, card_to_show
 from sevens_agents.archetypes.pot_shares import pot_shares
 from sevens_agents.batch_checks import NO_ACTION
 from sevens_env.actions import CALL, HIGH, NUM_ACTIONS, WAIT
+from sevens_env.arrays import Floats, Ints, Masks, Records
 from sevens_env.compiled.bitsets import count, lowest, without_lowest
 from sevens_env.compiled.decorators import Record, compiled, kernel
 from sevens_env.engine.state import Phase
 from sevens_env.observation import fields as f
 from sevens_env.observation.decoder import Mask, Row, high_value, plane_cards, round_of
-from sevens_env.runtime.kernels import Floats, Ints, Masks, Records
 
 _ORDERING = f.PHASE + Phase.ORDERING.value
 # How far a build moves away from the side that its senders favour, in cards per unit of log odds.

@@ -11,10 +11,10 @@ from sevens_agents.archetypes.styles import ARCHETYPES, STYLES, Style, style_rec
 from sevens_agents.batch_checks import CheckedPolicy
 from sevens_agents.policy import Policy
 from sevens_env import Rules, game_rules
+from sevens_env.arrays import Floats, Ints, Masks
 from sevens_env.errors import one_of
 from sevens_env.rules.records import engine_rules
 from sevens_env.rules.structure import MAX_SEATS
-from sevens_env.runtime.kernels import Floats, Ints, Masks
 
 SCRIPTED = (*ARCHETYPES, "caller", "random")
 """The names of the scripted players: the five archetypes and two baselines."""

@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 from sevens_agents.equity.kernels import classify_hands
 from sevens_agents.equity.odds_tables import HIGH_BUCKETS, LOW_BUCKETS, ODDS_TABLES, made_low_bucket
 from sevens_env import Action, Rules
+from sevens_env.arrays import Ints, Records
 from sevens_env.hands.card_sets import CARD_BITS
 from sevens_env.rules.records import engine_rules
 from sevens_env.rules.structure import Declaration
-from sevens_env.runtime.kernels import Ints, Records
 
 Reals = NDArray[np.floating[Any]]
 

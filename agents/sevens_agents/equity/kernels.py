@@ -8,12 +8,12 @@ from sevens_agents.equity.betting import decide
 from sevens_agents.equity.odds_tables import buckets_of, kind_of_deal
 from sevens_agents.equity.picking import card_to_pick
 from sevens_env.actions import CALL, HIGH, WAIT
+from sevens_env.arrays import Floats, Ints, Masks, Records
 from sevens_env.compiled.bitsets import count
 from sevens_env.compiled.decorators import kernel
 from sevens_env.hands.best import best_values_with
 from sevens_env.observation import fields as f
 from sevens_env.observation.decoder import plane_cards
-from sevens_env.runtime.kernels import Floats, Ints, Masks, Records
 
 
 @kernel

@@ -10,8 +10,8 @@ from sevens_agents.equity.calibration import odds_tables_for
 from sevens_agents.equity.kernels import play_equity
 from sevens_agents.equity.sampling import SCRATCH
 from sevens_env import Rules, game_rules
+from sevens_env.arrays import Floats, Ints, Masks
 from sevens_env.rules.records import engine_rules
-from sevens_env.runtime.kernels import Floats, Ints, Masks
 
 EQUITY = "equity"
 

@@ -8,7 +8,7 @@ import numpy as np
 from sevens_agents.policy import PolicyWithMemory
 from sevens_agents.registry import load_policy
 from sevens_env import Rules, SevensError
-from sevens_env.runtime.kernels import Floats, Masks
+from sevens_env.arrays import Floats, Masks
 
 
 class Hints:

@@ -6,20 +6,20 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from sevens_agents.game_loop import OPEN_SEAT, GameLoop
+from sevens_agents.play.loop import OPEN_SEAT, GameLoop
 from sevens_agents.policy import Policy
 from sevens_env import NUM_ACTIONS, Rules, SevensError
+from sevens_env.arrays import Floats, Ints, Masks
 from sevens_env.compiled.bitsets import members_of
 from sevens_env.engine.picking import picks_left
 from sevens_env.engine.state import Phase
-from sevens_env.errors import whole_number
+from sevens_env.errors import MAX_SEED, whole_number
 from sevens_env.histories import Frame, HandRecord, narrate_action, narrate_deal
 from sevens_env.histories.narration import bet_words
 from sevens_env.rules.options import MAX_CHIPS
 from sevens_env.rules.records import engine_rules
 from sevens_env.runtime.illegal_actions import IllegalActionRule, as_action
-from sevens_env.runtime.kernels import Floats, Ints, Masks, Pause
-from sevens_env.runtime.setup import MAX_SEED
+from sevens_env.runtime.kernels import Pause
 from sevens_env.runtime.table_batch import TableBatch
 from sevens_env.views.hand_record import record_of
 from sevens_env.views.phrases import seat_name

@@ -18,8 +18,8 @@ from sevens_agents.neural.networks import (
 from sevens_agents.neural.recurrent import RecurrentNetwork
 from sevens_agents.neural.seatwise.network import SeatwiseNetwork
 from sevens_env import NUM_ACTIONS, ObservationLayout, Rules, SevensError, features
+from sevens_env.arrays import Floats, Ints, Masks
 from sevens_env.errors import whole_number
-from sevens_env.runtime.kernels import Floats, Ints, Masks
 
 _TRIAL_ROWS = 3
 

@@ -5,7 +5,7 @@ from torch import Tensor
 
 from sevens_agents.neural.networks import Inputs, PolicyNetwork
 from sevens_env import SevensError
-from sevens_env.runtime.kernels import Ints
+from sevens_env.arrays import Ints
 
 
 class SeatStates:

@@ -14,8 +14,8 @@ from sevens_agents.neural import cardwise_fields as fields
 from sevens_agents.neural import sparse_network as sparse
 from sevens_agents.neural.cardwise_encoder import encode
 from sevens_env import Action, Rules, SevensError
+from sevens_env.arrays import Floats, Ints, Masks
 from sevens_env.rules.records import engine_rules
-from sevens_env.runtime.kernels import Floats, Ints, Masks
 
 _ILLEGAL_LOGIT = -1e9
 

@@ -21,10 +21,10 @@ from sevens_agents.neural.memory import SeatStates
 from sevens_agents.neural.networks import Inputs, PolicyNetwork, sample
 from sevens_agents.neural.tensor_file import read_tensor_file, write_tensor_file
 from sevens_env import NUM_ACTIONS, ObservationLayout, Rules, SevensError, game_rules
+from sevens_env.arrays import Floats, Ints, Masks
 from sevens_env.files import user_path
 from sevens_env.rules.games import stored_options
 from sevens_env.rules.passes import default_passes
-from sevens_env.runtime.kernels import Floats, Ints, Masks
 
 
 class TrainedPolicy(CheckedPolicy):

@@ -16,9 +16,9 @@ from numpy.typing import NDArray
 from sevens_agents.neural.alignment import aligned_zeros
 from sevens_agents.neural.cardwise_fields import CARD_SIZE, CARD_SLOTS, CONTEXT_SIZE
 from sevens_env.actions import Action
+from sevens_env.arrays import Floats, Ints
 from sevens_env.compiled.decorators import compile_as, compiled, kernel
 from sevens_env.errors import SevensError
-from sevens_env.runtime.kernels import Floats, Ints
 
 BLOCK = 64
 """A layer's outputs are computed so many at a time, which fit in the processor's registers."""

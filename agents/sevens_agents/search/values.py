@@ -7,19 +7,19 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from sevens_agents.play.play_outs import PlayOuts
 from sevens_agents.policy import Policy
 from sevens_agents.registry import MIXED_FIELD, FieldSpec, PolicySpec, load_field, load_policy
-from sevens_agents.search.play_outs import PlayOuts
 from sevens_env import BatchEnv, Rules, SevensError
+from sevens_env.arrays import Ints, Records
 from sevens_env.compiled.bitsets import members_of
 from sevens_env.engine.flow import legal_actions
 from sevens_env.engine.picking import picks_left
 from sevens_env.engine.state import NOBODY, Phase
-from sevens_env.errors import brief, whole_number
+from sevens_env.errors import MAX_SEED, brief, whole_number
 from sevens_env.rules.records import engine_rules
 from sevens_env.runtime.common_numbers import new_streams
-from sevens_env.runtime.kernels import Ints, Records
-from sevens_env.runtime.setup import MAX_SEED, copy_tables
+from sevens_env.runtime.setup import copy_tables
 from sevens_env.runtime.table_batch import payoffs_of
 
 _COPIES_AT_ONCE = 8192

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from sevens_agents.registry import MIXED_FIELD, FieldSpec
 from sevens_agents.single_seat.open_seats import OpenSeats
 from sevens_env import NUM_ACTIONS, Rules, SevensError, game_rules
+from sevens_env.arrays import Floats
 from sevens_env.rendering.modes import RENDER_METADATA, Renders
 from sevens_env.runtime.illegal_actions import as_action
-from sevens_env.runtime.kernels import Floats
 from sevens_env.views.table_view import TableView
 
 

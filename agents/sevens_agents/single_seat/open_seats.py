@@ -9,18 +9,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sevens_agents.game_loop import OPEN_SEAT, GameLoop
+from sevens_agents.play.loop import OPEN_SEAT, GameLoop
 from sevens_agents.registry import FieldSpec, load_field
 from sevens_env.actions import FOLD, NUM_ACTIONS, WAIT
-from sevens_env.errors import SevensError, scale_factor, whole_number
+from sevens_env.arrays import Floats, Ints, Records
+from sevens_env.errors import MAX_SEED, SevensError, scale_factor, whole_number
 from sevens_env.observation.features import Encoder
 from sevens_env.observation.layout import ObservationLayout
 from sevens_env.rules.options import Rules
 from sevens_env.runtime.curriculum import NoFoldCurriculum
 from sevens_env.runtime.illegal_actions import IllegalActionRule
-from sevens_env.runtime.kernels import Floats, Ints, Pause, Records
+from sevens_env.runtime.kernels import Pause
 from sevens_env.runtime.locks import TurnLock
-from sevens_env.runtime.setup import MAX_SEED, apply_setup, fresh_tables, spawn_seeds
+from sevens_env.runtime.setup import apply_setup, fresh_tables, spawn_seeds
 from sevens_env.runtime.table_batch import TableBatch, action_array
 from sevens_env.views.table_view import TableView, table_view
 

@@ -11,8 +11,8 @@ from sevens_agents.registry import MIXED_FIELD, FieldSpec
 from sevens_agents.single_seat.open_seats import OpenSeats
 from sevens_agents.single_seat.table_attributes import TableAttributes
 from sevens_env import NUM_ACTIONS, Rules, game_rules
+from sevens_env.arrays import Floats
 from sevens_env.errors import whole_number
-from sevens_env.runtime.kernels import Floats
 
 __all__ = ["SingleSeatVecEnv"]
 

@@ -15,10 +15,9 @@ from sevens_agents.registry import MIXED_FIELD, FieldSpec
 from sevens_agents.single_seat.open_seats import OpenSeats
 from sevens_agents.single_seat.table_attributes import TABLE_METHODS, TableAttributes
 from sevens_env import NUM_ACTIONS, Rules, SevensError, game_rules
-from sevens_env.errors import brief, one_of, warn, whole_number
+from sevens_env.arrays import Floats
+from sevens_env.errors import MAX_SEED, brief, one_of, warn, whole_number
 from sevens_env.observation.layout import ObservationLayout
-from sevens_env.runtime.kernels import Floats
-from sevens_env.runtime.setup import MAX_SEED
 
 Flags = NDArray[np.bool_]
 _SPACE_BYTES = 10

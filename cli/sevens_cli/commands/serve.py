@@ -9,9 +9,8 @@ from sevens_cli.web.coach import Coach
 from sevens_cli.web.lobby import Lobby
 from sevens_cli.web.room import Room
 from sevens_env import GAMES
-from sevens_env.errors import whole_number
+from sevens_env.errors import MAX_SEED, whole_number
 from sevens_env.histories.hand_log import open_hand_log
-from sevens_env.runtime.setup import MAX_SEED
 
 
 def run(

@@ -9,7 +9,7 @@ from sevens_cli import options
 from sevens_env import SevensError
 from sevens_env.errors import whole_number
 from sevens_training.evaluation.scores import MAX_HANDS
-from sevens_training.training.config import TrainConfig, make_config, read_config
+from sevens_training.learning.config import TrainConfig, make_config, read_config
 
 _SETTLE_PROCESSES = {"processes", "resume", "threads", "workers", "ray_address"}
 """Without any of these a run takes all the cores. The last three have always meant one process."""
@@ -82,7 +82,7 @@ def parse_and_run(prog: str, args: list[str]) -> None:
 
     # Only now is PyTorch loaded, so that help and refusals come at once.
     from sevens_cli.terminal.training import train_and_report
-    from sevens_training.training.process_group import torchrun_size
+    from sevens_training.ranks.process_group import torchrun_size
     from sevens_training.training.scaling import default_processes
 
     if torchrun_size() and not given & {"processes", "resume"}:

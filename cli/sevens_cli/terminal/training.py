@@ -7,10 +7,10 @@ from sevens_agents import ARCHETYPES, load_policy
 from sevens_agents.registry import MIXED_FIELD
 from sevens_cli.output import console, progress_bar, results_table, status
 from sevens_training import evaluate_policy, start_workers
+from sevens_training.ranks.hardware import Device, choose_device, use_threads
+from sevens_training.ranks.process_group import is_follower, torchrun_size
+from sevens_training.run_folder import RunFolder
 from sevens_training.training import Run, TrainConfig, resume, train
-from sevens_training.training.hardware import Device, choose_device, use_threads
-from sevens_training.training.process_group import is_follower, torchrun_size
-from sevens_training.training.run_folder import RunFolder
 from sevens_training.workers import Workers
 
 

@@ -6,8 +6,8 @@ from sevens_agents.advice.hand_kinds import _KEPT
 from sevens_env import game_rules, parse_cards
 from sevens_env.hands.card_sets import CARD_BITS
 from sevens_env.hands.values import CATEGORY_SHIFT, FIVE_OF_A_KIND
-from sevens_env.runtime.worlds import draw_worlds
 from sevens_env.views.table_view import table_view
+from sevens_env.worlds import draw_worlds
 from tests.agents.advice.test_advice import worlds_for
 from tests.agents.advice.test_hand_text import typed_hands
 

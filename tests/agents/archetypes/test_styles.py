@@ -8,7 +8,7 @@ import pytest
 from sevens_agents import ARCHETYPES, Style, load_policy
 from sevens_env import GAMES, SevensError
 from sevens_training import evaluate_policy
-from sevens_training.training.fingerprints import policy_fingerprint
+from sevens_training.learning.fingerprints import policy_fingerprint
 
 BLUFFER = Style(builds_low=0.8, bluffs=0.9)
 

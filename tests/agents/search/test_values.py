@@ -5,8 +5,8 @@ import pytest
 
 import sevens_env
 from sevens_agents import load_policy
+from sevens_agents.play.play_outs import PlayOuts
 from sevens_agents.search import action_values
-from sevens_agents.search.play_outs import PlayOuts
 from sevens_env import Action, BatchEnv, SevensError, game_rules, sample_worlds
 from sevens_env.runtime.setup import fresh_tables
 from tests.env.play import is_over

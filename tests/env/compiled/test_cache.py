@@ -1,40 +1,83 @@
-"""The compile cache never serves code that is older than its sources."""
+"""The compile cache never serves stale code, and compiles again only when it must."""
 
-import ast
-import functools
 import os
 import subprocess
 import sys
-from pathlib import Path
+from types import ModuleType
 
+import numba
 import pytest
 
-import sevens_agents.neural.networks  # noqa: F401 - for its kernels
-from sevens_env.compiled.cache import reachable_sources
+from sevens_env.compiled.fingerprints import fingerprint
+
+SOURCE = """
+import enum, typing
+import numpy as np
+from sevens_env.compiled.decorators import compile_as, compiled, inlined, kernel
+
+LIMIT, UNUSED, TABLE, ROW = 5, 6, np.arange(5000) * 2, np.dtype([("a", "i4")])
+fields.SIZE, fields.SPARE = 7, 8
+
+class Kind(enum.IntEnum):
+    FIRST = 1
+
+class Pair(typing.NamedTuple):
+    left: int
+    right: int
+
+def emitted(number: int) -> int:
+    return number
+
+compile_as(emitted, lambda _, builder, __, args: builder.ctpop(args[0]))
+
+@compiled
+def helper(step=3):
+    'A docstring.'
+    return sum([LIMIT + n for n in TABLE]) + ROW.itemsize + fields.SIZE + Kind.FIRST  # A comment.
+
+@kernel
+def inner():
+    return helper() + emitted(11)
+
+@kernel
+def entry(pair):
+    return inner() - pair.left
+"""
 
 
-@functools.cache
-def imported_by(module):
-    """The Sevens modules that one imports at its top, as Python's own parser finds them."""
-    names = set()
-    for node in ast.parse(Path(sys.modules[module].__file__).read_text("utf-8")).body:
-        if isinstance(node, ast.ImportFrom):
-            assert not node.level, "a relative import would escape the cache's key"
-            names |= {node.module, *(f"{node.module}.{alias.name}" for alias in node.names)}
-        elif isinstance(node, ast.Import):
-            names |= {alias.name for alias in node.names}
-    return {name for name in names if name.startswith("sevens_") and name in sys.modules}
+def key_of(source):
+    names = {"__name__": "sevens_sample", "fields": ModuleType("sevens_fields")}
+    exec(source, names)
+    return fingerprint(names["entry"], numba.typeof(names["Pair"](1, 2)))
 
 
-def test_the_key_covers_every_module_that_a_kernel_can_reach():
-    ours = [name for name in sys.modules if name.startswith("sevens_")]
-    roots = [name for name in ours if hasattr(sys.modules[name], "kernel")]
-    assert len(roots) >= 5
-    for root in roots:
-        reached = {root}
-        while more := set().union(*map(imported_by, reached)) - reached:
-            reached |= more
-        assert set(reachable_sources(root)) == reached
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("= 5, 6", "= 4, 6"),
+        ("* 2,", "* 2 + (np.arange(5000) == 2500),"),
+        ('"i4"', '"i8"'),
+        ("= 7, 8", "= 9, 8"),
+        ("FIRST = 1", "FIRST = 2"),
+        ("left: int\n    right", "right: int\n    left"),
+        ("ctpop", "neg"),
+        ("step=3", "step=4"),
+        ("@compiled", "@inlined"),
+        ("LIMIT + n", "LIMIT - n"),
+        ("(11)", "(12)"),
+    ],
+)
+def test_the_key_changes_with_all_that_a_kernel_uses(old, new):
+    assert key_of(SOURCE.replace(old, new)) != key_of(SOURCE)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("5, 6", "5, 0"), ("7, 8", "7, 0"), ("A docstring", "Other"), ("A comment.", "\n\n")],
+)
+def test_the_key_ignores_all_else(old, new):
+    assert old in SOURCE
+    assert key_of(SOURCE.replace(old, new)) == key_of(SOURCE)
 
 
 @pytest.mark.slow
@@ -69,8 +112,8 @@ def start():
     fresh = kernel(double)
     print(fresh(21), "reused" if fresh.stats.cache_hits else "compiled")
 
-def damage(suffix, change):
-    (path,) = pathlib.Path("cache").rglob(f"*double*{suffix}")
+def damage(change):
+    (path,) = pathlib.Path("cache").glob("double-*")
     path.write_bytes(change(path.read_bytes()))
 """
 
@@ -91,14 +134,13 @@ def test_a_damaged_file_is_compiled_again_and_replaced(tmp_path):
         """
 start()
 start()
-for suffix in (".nbi", ".nbc"):
-    for change in (lambda b: b"", lambda b: b[:-40], lambda b: b[:200] + bytes(300) + b[500:]):
-        damage(suffix, change)
-        start()
-        start()
+for change in (lambda b: b"", lambda b: b[:-40], lambda b: b[:200] + bytes(300) + b[500:]):
+    damage(change)
+    start()
+    start()
 """,
     )
-    assert starts == ["42 compiled", "42 reused"] * 7
+    assert starts == ["42 compiled", "42 reused"] * 4
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on the size of files")
@@ -109,7 +151,7 @@ def test_a_cache_that_cannot_grow_is_named_once_and_costs_only_time(tmp_path):
         """
 import resource
 most = resource.getrlimit(resource.RLIMIT_FSIZE)[1]
-for room in (0, 3000, most):  # For nothing, for the index alone, and for all.
+for room in (0, 3000, most):  # For nothing, for a part, and for all.
     resource.setrlimit(resource.RLIMIT_FSIZE, (room, most))
     start()
 start()

@@ -8,8 +8,8 @@ from pettingzoo.utils import OrderEnforcingWrapper
 
 import sevens_env
 from sevens_env import Action, BatchEnv, SevensError, game_rules, parse_cards, sample_worlds
-from sevens_env.runtime.worlds import draw_worlds
-from sevens_env.runtime.worlds.passes import Seen, draw_passes
+from sevens_env.worlds import draw_worlds
+from sevens_env.worlds.passes import Seen, draw_passes
 from tests.env.observation.twins import record_hand, twin_of
 from tests.env.play import NEVER_FOLDS, STEADY, choose, frozen, is_over, moments
 

@@ -5,10 +5,10 @@ import itertools
 import numpy as np
 import torch
 
-from sevens_agents.game_loop import OPEN_SEAT
 from sevens_agents.neural.networks import PlainNetwork
+from sevens_agents.play.loop import OPEN_SEAT
 from sevens_env import Action, Step
-from sevens_training.training.matchmaking import SeatedTables
+from sevens_training.learning.matchmaking import SeatedTables
 
 TURNS = ("", "p", "b", "pb")
 """The histories at which someone acts: action 0 is pass or fold, and 1 is bet or call."""

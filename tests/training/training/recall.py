@@ -8,9 +8,9 @@ import types
 
 import numpy as np
 
-from sevens_agents.game_loop import OPEN_SEAT
+from sevens_agents.play.loop import OPEN_SEAT
 from sevens_env import NUM_ACTIONS, Action, Step
-from sevens_training.training.matchmaking import SeatedTables
+from sevens_training.learning.matchmaking import SeatedTables
 
 LAYOUT = types.SimpleNamespace(size=4)
 BLANK, QUESTION = 2, 3

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from sevens_env import SevensError
-from sevens_training.training.config import TrainConfig, read_config
+from sevens_training.learning.config import TrainConfig, read_config
 
 TEXT = """# A house game
 game = "passing"

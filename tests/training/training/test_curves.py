@@ -10,9 +10,9 @@ from sevens_agents import load_policy
 from sevens_cli.main import main
 from sevens_env import SevensError
 from sevens_training import evaluate_policy
+from sevens_training.run_folder import RunFolder
 from sevens_training.training import TrainConfig, resume, train
 from sevens_training.training.curves import draw_curves
-from sevens_training.training.run_folder import RunFolder
 from sevens_training.training.snapshots import CURVE_SEED
 from tests.training.training.test_runs import at_update, interrupt, learned
 

@@ -5,10 +5,10 @@ import torch
 from torch.overrides import TorchFunctionMode
 from torch.utils._pytree import tree_flatten
 
+from sevens_training.learning.matchmaking import SevensArena, Shard
+from sevens_training.ppo.learner import PPOLearner
+from sevens_training.ppo.rollout import RolloutSetup, collect
 from sevens_training.training import TrainConfig
-from sevens_training.training.matchmaking import SevensArena, Shard
-from sevens_training.training.ppo_learner import PPOLearner
-from sevens_training.training.rollout import RolloutSetup, collect
 
 GPU = torch.device("cuda")
 

@@ -7,7 +7,7 @@ import pytest
 import torch
 
 from sevens_env import SevensError
-from sevens_training.training.hardware import choose_device, fastest_dtype
+from sevens_training.ranks.hardware import choose_device, fastest_dtype
 
 CPU, GPU = torch.device("cpu"), torch.device("cuda")
 NO_KERNELS = "CUDA error: no kernel image is available for execution on the device"

@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 import torch
 
-from sevens_agents.game_loop import OPEN_SEAT
 from sevens_agents.neural.policy import TrainedPolicy
+from sevens_agents.play.loop import OPEN_SEAT
 from sevens_env import GAMES, Action, SevensError
 from sevens_training import evaluate_policy
-from sevens_training.training.config import TrainConfig
-from sevens_training.training.matchmaking import SevensArena, Shard
-from sevens_training.training.ppo_learner import PPOLearner
-from sevens_training.training.rollout import RolloutSetup, Trajectories, collect
+from sevens_training.learning.config import TrainConfig
+from sevens_training.learning.matchmaking import SevensArena, Shard
+from sevens_training.ppo.learner import PPOLearner
+from sevens_training.ppo.rollout import RolloutSetup, Trajectories, collect
 from sevens_training.workers import Workers
 from tests.training.training import kuhn
 

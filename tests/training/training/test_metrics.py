@@ -5,7 +5,7 @@ import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 from tensorboard.summary.writer.record_writer import RecordWriter
 
-from sevens_training.training.metrics import metrics_log, read_metrics
+from sevens_training.learning.metrics import metrics_log, read_metrics
 
 
 def test_resuming_discards_what_was_logged_after_the_checkpoint(tmp_path):

@@ -19,11 +19,11 @@ from sevens_agents.neural.networks import PlainNetwork
 from sevens_agents.single_seat import SingleSeatEnv
 from sevens_cli.main import main
 from sevens_env import NUM_ACTIONS, SevensError
+from sevens_training.learning.matchmaking import SevensArena
+from sevens_training.ppo.learner import PPOLearner
+from sevens_training.ppo.minibatches import sequence_minibatches
+from sevens_training.ppo.rollout import Batch
 from sevens_training.training import TrainConfig, exploiter, resume, runs, train
-from sevens_training.training.matchmaking import SevensArena
-from sevens_training.training.minibatches import sequence_minibatches
-from sevens_training.training.ppo_learner import PPOLearner
-from sevens_training.training.rollout import Batch
 from sevens_training.workers import Workers
 from tests.training.training import recall
 from tests.training.training.test_runs import at_update, interrupt, learned

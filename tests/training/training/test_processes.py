@@ -10,10 +10,10 @@ import torch
 from sevens_cli.commands import train as command
 from sevens_cli.terminal import training
 from sevens_env import SevensError
+from sevens_training.learning.matchmaking import SevensArena, Shard
+from sevens_training.ppo.learner import PPOLearner
+from sevens_training.ranks.launcher import launch
 from sevens_training.training import TrainConfig, scaling, train
-from sevens_training.training.launcher import launch
-from sevens_training.training.matchmaking import SevensArena, Shard
-from sevens_training.training.ppo_learner import PPOLearner
 from sevens_training.workers import Workers
 
 

@@ -17,11 +17,12 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from sevens_agents import load_policy
 from sevens_agents.neural.tensor_file import read_tensor_file
 from sevens_env import SevensError
-from sevens_training.training import TrainConfig, learner, read_config, resume, train
+from sevens_training.learning import learner
+from sevens_training.learning.matchmaking import SevensArena, Shard
+from sevens_training.ppo.learner import PPOLearner
+from sevens_training.run_folder import RunFolder
+from sevens_training.training import TrainConfig, read_config, resume, train
 from sevens_training.training import runs as training
-from sevens_training.training.matchmaking import SevensArena, Shard
-from sevens_training.training.ppo_learner import PPOLearner
-from sevens_training.training.run_folder import RunFolder
 from sevens_training.workers import Workers
 
 CONFIG = TrainConfig(steps=5000, tables=16, shards=2, width=16, past_share=0.25, magnet=0.1)

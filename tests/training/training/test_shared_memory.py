@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import torch
 
-from sevens_training.training.shared_memory import SharedMemorySum
+from sevens_training.ranks.shared_memory import SharedMemorySum
 
 
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")

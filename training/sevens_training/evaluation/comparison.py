@@ -7,9 +7,8 @@ from dataclasses import dataclass
 from sevens_agents import load_policy
 from sevens_agents.registry import MIXED_FIELD, FieldSpec, PolicySpec, field_members
 from sevens_env import Rules
-from sevens_env.errors import one_of, whole_number
-from sevens_env.runtime.kernels import Ints
-from sevens_env.runtime.setup import MAX_SEED
+from sevens_env.arrays import Ints
+from sevens_env.errors import MAX_SEED, one_of, whole_number
 from sevens_training.copies import can_repeat_deals
 from sevens_training.evaluation.hands import single_hands
 from sevens_training.evaluation.intervals import Estimate, Moments, Z

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from sevens_agents import Policy
 from sevens_agents.batch_checks import under_rules
 from sevens_env import Rules
+from sevens_env.arrays import Ints
 from sevens_env.rules.options import MAX_CHIPS, at_table_size
-from sevens_env.runtime.kernels import Ints
 from sevens_training.copies import fresh_copy
 from sevens_training.evaluation.hands import play_hands
 from sevens_training.seeds import Stream, deal_seeds, generator

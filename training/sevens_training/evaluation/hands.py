@@ -7,10 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from sevens_agents import Policy
-from sevens_agents.game_loop import GameLoop
+from sevens_agents.play.loop import GameLoop
 from sevens_env import Rules, game_rules
+from sevens_env.arrays import Ints, Records
 from sevens_env.runtime.common_numbers import NO_STREAMS, Streams
-from sevens_env.runtime.kernels import Ints, Pause, Records
+from sevens_env.runtime.kernels import Pause
 from sevens_env.runtime.table_batch import TableBatch, payoffs_of
 
 

@@ -9,9 +9,8 @@ import numpy as np
 from sevens_agents import load_policy
 from sevens_agents.registry import PolicySpec, field_members
 from sevens_env import Rules, SevensError, game_rules
-from sevens_env.errors import one_of, warn, whole_number
-from sevens_env.runtime.kernels import Ints
-from sevens_env.runtime.setup import MAX_SEED
+from sevens_env.arrays import Ints
+from sevens_env.errors import MAX_SEED, one_of, warn, whole_number
 from sevens_training.evaluation.evenings import EVENINGS_PER_JOB, Evenings, Plan, play_evenings
 from sevens_training.evaluation.intervals import Estimate, mean_of, share_of
 from sevens_training.evaluation.placement import choose_workers

@@ -11,10 +11,9 @@ from sevens_agents import Policy, load_policy
 from sevens_agents.batch_checks import is_stateless
 from sevens_agents.registry import MIXED_FIELD, FieldSpec, PolicySpec, field_members
 from sevens_env import Action, Rules
-from sevens_env.errors import one_of, whole_number
+from sevens_env.arrays import Ints
+from sevens_env.errors import MAX_SEED, one_of, whole_number
 from sevens_env.runtime.common_numbers import new_streams
-from sevens_env.runtime.kernels import Ints
-from sevens_env.runtime.setup import MAX_SEED
 from sevens_training.copies import can_repeat_deals, fresh_copy
 from sevens_training.evaluation.hands import play_hands, single_hands
 from sevens_training.evaluation.intervals import Moments

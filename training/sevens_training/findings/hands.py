@@ -8,10 +8,11 @@ from numpy.typing import NDArray
 
 from sevens_agents import Policy
 from sevens_env import Action, Rules
+from sevens_env.arrays import Ints, Records
 from sevens_env.cards import RANKS
 from sevens_env.engine.state import Phase
 from sevens_env.hands.values import CATEGORY_SHIFT, FIVE_OF_A_KIND, NO_LOW
-from sevens_env.runtime.kernels import Ints, Pause, Records
+from sevens_env.runtime.kernels import Pause
 from sevens_env.runtime.table_batch import TableBatch
 from sevens_training.copies import fresh_copy
 from sevens_training.evaluation.hands import PlayedHands, play_hands

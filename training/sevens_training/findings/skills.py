@@ -7,8 +7,8 @@ import numpy as np
 from sevens_agents import Policy, PolicyWithMemory, Style, load_policy
 from sevens_agents.registry import MIXED_FIELD, load_field
 from sevens_env import ObservationLayout, Rules
+from sevens_env.arrays import Floats, Ints, Masks
 from sevens_env.engine.state import Phase
-from sevens_env.runtime.kernels import Floats, Ints, Masks
 from sevens_training.findings.hands import Deals
 from sevens_training.findings.ratios import Ratio, Tally
 from sevens_training.findings.study import Study

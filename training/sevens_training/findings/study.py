@@ -7,8 +7,7 @@ from collections.abc import Callable
 from sevens_agents import load_policy
 from sevens_agents.registry import CHAMPION, MIXED_FIELD, load_field
 from sevens_env import Rules, SevensError
-from sevens_env.errors import one_of, whole_number
-from sevens_env.runtime.setup import MAX_SEED
+from sevens_env.errors import MAX_SEED, one_of, whole_number
 from sevens_training.copies import can_repeat_deals
 from sevens_training.evaluation.hands import single_hands
 from sevens_training.findings.hands import Deals, Hands

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from sevens_env.arrays import Ints
 from sevens_env.hands import values as v
-from sevens_env.runtime.kernels import Ints
 from sevens_training.findings.hands import SIX_FIVE, SIX_FOUR, Flags, Hands, five_of
 from sevens_training.findings.ratios import Ratio, Tally
 from sevens_training.findings.study import Study

@@ -3,7 +3,7 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from sevens_training.training.config import TrainConfig, read_config
+from sevens_training.learning.config import TrainConfig, read_config
 
 if TYPE_CHECKING:
     from sevens_training.training.runs import Run, resume, train

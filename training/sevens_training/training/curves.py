@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sevens_env import SevensError
-from sevens_training.training.run_folder import RunFolder
+from sevens_training.run_folder import RunFolder
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -14,21 +14,21 @@ from sevens_agents.neural.policy import TrainedPolicy
 from sevens_agents.registry import absolute_name, load_policy
 from sevens_env import SevensError
 from sevens_env.errors import whole_number
-from sevens_training.training.config import TrainConfig, make_config
-from sevens_training.training.fingerprints import (
+from sevens_training.learning.config import TrainConfig, make_config
+from sevens_training.learning.fingerprints import (
     network_fingerprints,
     policy_fingerprint,
     software_fingerprints,
 )
-from sevens_training.training.hardware import Device, choose_device
-from sevens_training.training.launcher import launch
-from sevens_training.training.learner import Learner
-from sevens_training.training.matchmaking import SevensArena
-from sevens_training.training.metrics import Figures, metrics_log
-from sevens_training.training.policy_iteration.learner import ValueLearner
-from sevens_training.training.ppo_learner import PPOLearner
-from sevens_training.training.process_group import ALONE, ProcessGroup, join_torchrun, torchrun_size
-from sevens_training.training.run_folder import RunFolder
+from sevens_training.learning.learner import Learner
+from sevens_training.learning.matchmaking import SevensArena
+from sevens_training.learning.metrics import Figures, metrics_log
+from sevens_training.policy_iteration.learner import ValueLearner
+from sevens_training.ppo.learner import PPOLearner
+from sevens_training.ranks.hardware import Device, choose_device
+from sevens_training.ranks.launcher import launch
+from sevens_training.ranks.process_group import ALONE, ProcessGroup, join_torchrun, torchrun_size
+from sevens_training.run_folder import RunFolder
 from sevens_training.training.scaling import require_memory_for_processes
 from sevens_training.training.snapshots import is_due, score
 from sevens_training.workers import RayWorkers, Workers

@@ -6,11 +6,11 @@ import torch
 
 from sevens_env import SevensError
 from sevens_env.runtime.memory import require_memory
-from sevens_training.training.config import TrainConfig
-from sevens_training.training.hardware import Device, choose_device
-from sevens_training.training.launcher import loopback_interface
-from sevens_training.training.learner import update_bytes
-from sevens_training.training.matchmaking import decisions_per_episode
+from sevens_training.learning.config import TrainConfig
+from sevens_training.learning.learner import update_bytes
+from sevens_training.learning.matchmaking import decisions_per_episode
+from sevens_training.ranks.hardware import Device, choose_device
+from sevens_training.ranks.launcher import loopback_interface
 from sevens_training.workers.cores import usable_cores
 
 MIN_TABLES = 32

@@ -2,8 +2,8 @@
 
 from sevens_agents.registry import MIXED_FIELD
 from sevens_training.evaluation.scores import evaluate_policy
-from sevens_training.training.learner import Learner
-from sevens_training.training.metrics import Figures
+from sevens_training.learning.learner import Learner
+from sevens_training.learning.metrics import Figures
 from sevens_training.workers import Workers
 
 CURVE_SEED = 2**40

@@ -12,8 +12,8 @@ from sevens_agents.neural.seatwise.encoder import encode
 from sevens_agents.neural.seatwise.fields import MAX_WIDTH, NUM_CHOICES, SLOTS, Stage
 from sevens_agents.neural.seatwise.layers import BLOCK, Places, Words, apply_layer, pack
 from sevens_env.actions import Action
+from sevens_env.arrays import Floats, Ints, Masks, Records
 from sevens_env.compiled.decorators import compiled, kernel
-from sevens_env.runtime.kernels import Floats, Ints, Masks, Records
 
 # A stage's layers, in the order of their parameters. The rest are the trunk's, and then its head.
 _ROW_CONTEXT, _ROW_INPUT, _ROW_OUTPUT, _ROW_HEAD, _CONTEXT, _POOLED = range(6)

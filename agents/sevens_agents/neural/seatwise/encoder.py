@@ -15,6 +15,7 @@ from sevens_agents.neural.seatwise.holdings import (
     write_outline,
 )
 from sevens_env.actions import FOLD, NUM_ACTIONS, RAISE
+from sevens_env.arrays import Floats, Ints, Masks, Records
 from sevens_env.compiled.bitsets import count, highest, lowest, without_lowest
 from sevens_env.compiled.decorators import Record, compiled, inlined, kernel
 from sevens_env.engine.state import ALL_WAGERS, Phase
@@ -37,7 +38,6 @@ from sevens_env.observation import decoder
 from sevens_env.observation import fields as f
 from sevens_env.observation.decoder import Row
 from sevens_env.rules.structure import CARDS_PER_SEAT, MAX_PASSED, Opening, Street
-from sevens_env.runtime.kernels import Floats, Ints, Masks, Records
 
 _PASSING, _ORDERING, _DECLARING = (
     f.PHASE + phase.value for phase in (Phase.PASSING, Phase.ORDERING, Phase.DECLARING)

@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 
 from sevens_agents.neural.alignment import aligned_zeros
 from sevens_agents.neural.seatwise.fields import LANES
+from sevens_env.arrays import Floats
 from sevens_env.compiled.bitsets import lowest, without_lowest
 from sevens_env.compiled.decorators import compile_as, compiled
-from sevens_env.runtime.kernels import Floats
 
 Words = NDArray[np.uint32]
 """Rows of `BLOCK` weights. A word holds two: those of outputs `i` and `i + BLOCK // 2`."""

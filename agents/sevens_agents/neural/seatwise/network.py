@@ -12,8 +12,8 @@ from sevens_agents.neural.seatwise import fields
 from sevens_agents.neural.seatwise.encoder import encode
 from sevens_agents.neural.seatwise.fields import MAX_WIDTH, SLOTS, Stage
 from sevens_env import Action, Rules, SevensError
+from sevens_env.arrays import Floats, Ints, Masks
 from sevens_env.rules.records import engine_rules
-from sevens_env.runtime.kernels import Floats, Ints, Masks
 
 _ROWS_PER_SHAPE = 128
 

@@ -6,10 +6,10 @@ import torch
 
 from sevens_agents.neural.seatwise.fields import SLOTS
 from sevens_env import Action, ObservationLayout
+from sevens_training.learning.matchmaking import SevensArena, Shard
+from sevens_training.policy_iteration import rollout
+from sevens_training.policy_iteration.rollout import Setup, collect
 from sevens_training.training import TrainConfig
-from sevens_training.training.matchmaking import SevensArena, Shard
-from sevens_training.training.policy_iteration import rollout
-from sevens_training.training.policy_iteration.rollout import Setup, collect
 
 CALL, RAISE, LOW = (SLOTS + each - Action.FOLD for each in (Action.CALL, Action.RAISE, Action.LOW))
 

@@ -5,9 +5,9 @@ import torch
 
 from sevens_agents import load_policy
 from sevens_env import SevensError
+from sevens_training.learning.config import make_config
+from sevens_training.policy_iteration.soap import Soap
 from sevens_training.training import TrainConfig, resume, train
-from sevens_training.training.config import make_config
-from sevens_training.training.policy_iteration.soap import Soap
 from tests.training.training.test_runs import at_update, interrupt, learned
 
 SMALL = {"method": "policy_iteration", "width": 8, "tables": 6, "minibatch": 32}

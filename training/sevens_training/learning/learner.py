@@ -17,12 +17,12 @@ from sevens_agents.neural.networks import PolicyNetwork
 from sevens_agents.neural.policy import TrainedPolicy, policy_of
 from sevens_env import SevensError
 from sevens_env.runtime.memory import require_memory
+from sevens_training.learning.config import TrainConfig
+from sevens_training.learning.matchmaking import Arena, Shard
+from sevens_training.learning.metrics import Figures
+from sevens_training.ranks.hardware import CPU
+from sevens_training.ranks.process_group import ALONE, ProcessGroup
 from sevens_training.seeds import Stream, generator
-from sevens_training.training.config import TrainConfig
-from sevens_training.training.hardware import CPU
-from sevens_training.training.matchmaking import Arena, Shard
-from sevens_training.training.metrics import Figures
-from sevens_training.training.process_group import ALONE, ProcessGroup
 from sevens_training.workers import Workers
 
 Module = TypeVar("Module", bound=nn.Module)

@@ -11,12 +11,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from sevens_env.arrays import Ints
 from sevens_env.cards import NUM_CARDS
 from sevens_env.errors import SevensError
 from sevens_env.rules.options import Rules
 from sevens_env.rules.structure import CARDS_PER_SEAT
-from sevens_env.runtime.kernels import Ints
-from sevens_env.runtime.worlds.resampling import NO_WORLD, resampled
+from sevens_env.worlds.resampling import NO_WORLD, resampled
 
 _STAYS, _MOVES = 0, 1
 """What a card does in a pass. After the last pass, to move is to be shown."""

@@ -26,10 +26,10 @@ import torch
 
 from sevens_agents.neural.base import INHERITED, networks_by_name
 from sevens_env import SevensError
-from sevens_training.training import child_process
-from sevens_training.training.hardware import Device
-from sevens_training.training.process_group import LostContactError, ProcessGroup, join
-from sevens_training.training.shared_memory import SharedMemorySum
+from sevens_training.ranks import child_process
+from sevens_training.ranks.hardware import Device
+from sevens_training.ranks.process_group import LostContactError, ProcessGroup, join
+from sevens_training.ranks.shared_memory import SharedMemorySum
 
 Result = TypeVar("Result")
 Report = Callable[..., object]

@@ -8,7 +8,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from sevens_training.training.hardware import fastest_dtype
+from sevens_training.ranks.hardware import fastest_dtype
 
 _MEAN_DECAY, _SQUARES_DECAY, _COVARIANCE_DECAY = 0.9, 0.99, 0.95
 _WARM_UP_STEPS = 20

@@ -5,19 +5,20 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from sevens_agents.game_loop import OPEN_SEAT
 from sevens_agents.neural.custom import build_network
 from sevens_agents.neural.networks import PolicyNetwork
 from sevens_agents.neural.policy import policy_of
+from sevens_agents.play.loop import OPEN_SEAT
 from sevens_agents.policy import Policy
 from sevens_agents.registry import field_members, load_field
 from sevens_env import ObservationLayout, Rules
-from sevens_env.runtime.kernels import Ints, Pause
+from sevens_env.arrays import Ints
+from sevens_env.runtime.kernels import Pause
 from sevens_env.runtime.table_batch import TableBatch
 from sevens_training.copies import fresh_copy
+from sevens_training.learning.config import TrainConfig
+from sevens_training.learning.fingerprints import policy_fingerprint
 from sevens_training.seeds import deal_seeds
-from sevens_training.training.config import TrainConfig
-from sevens_training.training.fingerprints import policy_fingerprint
 
 _BETS_PER_REWARD = 10
 

@@ -8,11 +8,11 @@ from sevens_agents.neural.networks import draw
 from sevens_agents.neural.seatwise import compiled
 from sevens_agents.neural.seatwise.fields import NUM_CHOICES, SLOTS
 from sevens_agents.neural.seatwise.network import SeatwiseNetwork
-from sevens_agents.search.play_outs import PlayOuts
+from sevens_agents.play.play_outs import PlayOuts
 from sevens_env import Action
+from sevens_env.arrays import Floats, Ints, Masks, Records
 from sevens_env.engine.state import NOBODY, Phase
 from sevens_env.runtime.common_numbers import Streams
-from sevens_env.runtime.kernels import Floats, Ints, Masks, Records
 from sevens_env.runtime.table_batch import payoffs_of
 
 FOLD_CHOICE = SLOTS

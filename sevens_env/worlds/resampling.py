@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
+from sevens_env.arrays import Ints
 from sevens_env.errors import SevensError
-from sevens_env.runtime.kernels import Ints
 
 NO_WORLD = "no legal hand leads to this view"
 _FEWEST_PROPOSALS = 1000

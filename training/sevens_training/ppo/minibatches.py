@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sevens_env.runtime.kernels import Ints
+from sevens_env.arrays import Ints
 
 
 class Minibatch(NamedTuple):

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from sevens_env.actions import BOTH, HIGH, LOW
+from sevens_env.arrays import Ints, Records
 from sevens_env.cards import NO_CARD, NUM_CARDS, parse_card
 from sevens_env.compiled.bitsets import has
 from sevens_env.compiled.decorators import kernel
@@ -15,14 +16,13 @@ from sevens_env.hands.card_sets import CARD_BITS
 from sevens_env.rules.options import Rules
 from sevens_env.rules.records import engine_rules
 from sevens_env.rules.structure import CARDS_PER_SEAT, Declaration
-from sevens_env.runtime.kernels import Ints, Records
 from sevens_env.runtime.memory import require_memory
 from sevens_env.runtime.setup import fresh_tables
 from sevens_env.runtime.table_batch import MAX_TABLES
-from sevens_env.runtime.worlds.lows import draw_lows
-from sevens_env.runtime.worlds.passes import Seen, draw_passes
-from sevens_env.runtime.worlds.resampling import NO_WORLD
 from sevens_env.views.table_view import TableView
+from sevens_env.worlds.lows import draw_lows
+from sevens_env.worlds.passes import Seen, draw_passes
+from sevens_env.worlds.resampling import NO_WORLD
 
 _DECLARATIONS = {"low": LOW, "high": HIGH, "both": BOTH}
 _WORKING_BYTES = 8000

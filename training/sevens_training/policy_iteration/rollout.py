@@ -6,23 +6,23 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sevens_agents.game_loop import OPEN_SEAT
 from sevens_agents.neural.networks import PolicyNetwork
 from sevens_agents.neural.policy import policy_of
 from sevens_agents.neural.seatwise.fields import COMPARISON_SIZE, SLOTS
 from sevens_agents.neural.seatwise.network import SeatwiseNetwork
-from sevens_agents.search.play_outs import PlayOuts
+from sevens_agents.play.loop import OPEN_SEAT
+from sevens_agents.play.play_outs import PlayOuts
 from sevens_env import Action, Rules
+from sevens_env.arrays import Floats, Ints, Masks, Records
 from sevens_env.cards import RANKS
 from sevens_env.engine.state import NOBODY, Phase
 from sevens_env.hands.values import NO_LOW
 from sevens_env.runtime.common_numbers import new_streams
-from sevens_env.runtime.kernels import Floats, Ints, Masks, Records
 from sevens_env.runtime.setup import copy_tables
 from sevens_env.runtime.table_batch import payoffs_of
+from sevens_training.learning.matchmaking import Arena, Shard
+from sevens_training.policy_iteration.returns import FOLD_CHOICE, Decisions, LearnerSeat
 from sevens_training.seeds import Stream, generator
-from sevens_training.training.matchmaking import Arena, Shard
-from sevens_training.training.policy_iteration.returns import FOLD_CHOICE, Decisions, LearnerSeat
 
 Flags = NDArray[np.bool_]
 

@@ -11,8 +11,8 @@ import torch.distributed as dist
 from torch import Tensor
 
 from sevens_env import SevensError
-from sevens_training.training.child_process import GO_ON
-from sevens_training.training.hardware import Device, choose_device
+from sevens_training.ranks.child_process import GO_ON
+from sevens_training.ranks.hardware import Device, choose_device
 
 Value = TypeVar("Value")
 Sum = Callable[[Tensor], object]

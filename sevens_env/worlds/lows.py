@@ -6,14 +6,14 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from sevens_env.arrays import Ints, Records
 from sevens_env.compiled.decorators import kernel
 from sevens_env.hands.best import best_values
 from sevens_env.hands.card_sets import CARD_BITS, card_set
 from sevens_env.hands.values import NO_LOW
 from sevens_env.rules.options import Rules
 from sevens_env.rules.records import engine_rules
-from sevens_env.runtime.kernels import Ints, Records
-from sevens_env.runtime.worlds.resampling import resampled
+from sevens_env.worlds.resampling import resampled
 
 
 def draw_lows(

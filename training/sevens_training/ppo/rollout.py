@@ -9,17 +9,17 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from sevens_agents.game_loop import OPEN_SEAT, GameLoop
 from sevens_agents.neural.memory import SeatStates
 from sevens_agents.neural.networks import Inputs, PolicyNetwork, sample
 from sevens_agents.neural.sparse_network import SparseNetwork
+from sevens_agents.play.loop import OPEN_SEAT, GameLoop
 from sevens_env import Action
-from sevens_env.runtime.kernels import Floats, Ints, Masks
+from sevens_env.arrays import Floats, Ints, Masks
 from sevens_env.runtime.table_batch import TableBatch
+from sevens_training.learning.matchmaking import Arena, Shard
+from sevens_training.ppo.critic import Critic
+from sevens_training.ranks.hardware import CPU
 from sevens_training.seeds import Stream, generator
-from sevens_training.training.critic import Critic
-from sevens_training.training.hardware import CPU
-from sevens_training.training.matchmaking import Arena, Shard
 
 NO_DECISION = -1
 

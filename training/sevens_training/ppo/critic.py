@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from sevens_agents.neural.networks import layers
-from sevens_env.runtime.kernels import Ints
+from sevens_env.arrays import Ints
 from sevens_env.runtime.table_batch import TableBatch
 
 _WIDTH = 64

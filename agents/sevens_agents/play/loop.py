@@ -6,15 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sevens_agents.compiled_seats import CompiledSeats
+from sevens_agents.play.compiled_seats import CompiledSeats
 from sevens_agents.policy import Policy, PolicyWithMemory
 from sevens_env.actions import NUM_ACTIONS, WAIT
+from sevens_env.arrays import Ints
 from sevens_env.engine.state import NOBODY
 from sevens_env.errors import IllegalActionError, SevensError
 from sevens_env.observation.layout import ObservationLayout
 from sevens_env.runtime.common_numbers import NO_STREAMS, CommonGenerator
 from sevens_env.runtime.illegal_actions import IllegalActionRule
-from sevens_env.runtime.kernels import Ints
 from sevens_env.runtime.table_batch import Step, TableBatch
 
 OPEN_SEAT = -1

@@ -12,11 +12,11 @@ from sevens_agents.neural.seatwise import fields
 from sevens_agents.neural.seatwise.fields import Stage
 from sevens_agents.neural.seatwise.network import SeatwiseNetwork, Tower
 from sevens_env import Action
-from sevens_training.training.hardware import fastest_dtype
-from sevens_training.training.learner import Learner, frozen_copy
-from sevens_training.training.metrics import Figures
-from sevens_training.training.policy_iteration.rollout import Rollout, Setup, collect
-from sevens_training.training.policy_iteration.soap import Soap
+from sevens_training.learning.learner import Learner, frozen_copy
+from sevens_training.learning.metrics import Figures
+from sevens_training.policy_iteration.rollout import Rollout, Setup, collect
+from sevens_training.policy_iteration.soap import Soap
+from sevens_training.ranks.hardware import fastest_dtype
 from sevens_training.workers import Workers
 
 _WEIGHT_DECAY = 0.1

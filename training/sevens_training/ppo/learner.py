@@ -5,12 +5,12 @@ import torch
 from torch import nn
 
 from sevens_env.runtime.table_batch import MAX_THREADS
-from sevens_training.training.critic import Critic
-from sevens_training.training.hardware import CPU, FUSED_ADAM
-from sevens_training.training.learner import Learner, frozen_copy
-from sevens_training.training.metrics import Figures
-from sevens_training.training.ppo import number_format, ppo_update
-from sevens_training.training.rollout import Batch, Rollout, RolloutSetup, collect, play_statistics
+from sevens_training.learning.learner import Learner, frozen_copy
+from sevens_training.learning.metrics import Figures
+from sevens_training.ppo.critic import Critic
+from sevens_training.ppo.rollout import Batch, Rollout, RolloutSetup, collect, play_statistics
+from sevens_training.ppo.update import number_format, ppo_update
+from sevens_training.ranks.hardware import CPU, FUSED_ADAM
 from sevens_training.workers import RayWorkers, Workers
 
 

@@ -6,12 +6,12 @@ from torch import Tensor
 
 from sevens_agents.neural.networks import PolicyNetwork
 from sevens_env import Action
-from sevens_training.training.config import TrainConfig
-from sevens_training.training.critic import Critic
-from sevens_training.training.hardware import fastest_dtype
-from sevens_training.training.minibatches import minibatches, sequence_minibatches
-from sevens_training.training.process_group import ProcessGroup
-from sevens_training.training.rollout import Batch
+from sevens_training.learning.config import TrainConfig
+from sevens_training.ppo.critic import Critic
+from sevens_training.ppo.minibatches import minibatches, sequence_minibatches
+from sevens_training.ppo.rollout import Batch
+from sevens_training.ranks.hardware import fastest_dtype
+from sevens_training.ranks.process_group import ProcessGroup
 
 _VALUE_WEIGHT = 0.5
 _MAX_GRADIENT_NORM = 1.0

@@ -4,14 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sevens_agents.game_loop import GameLoop
+from sevens_agents.play.loop import GameLoop
 from sevens_agents.policy import Policy
 from sevens_env import Rules
+from sevens_env.arrays import Ints, Records
 from sevens_env.engine.state import Phase
 from sevens_env.rules.structure import Declaration
 from sevens_env.runtime.common_numbers import Streams
 from sevens_env.runtime.illegal_actions import IllegalActionRule
-from sevens_env.runtime.kernels import Ints, Pause, Records
+from sevens_env.runtime.kernels import Pause
 from sevens_env.runtime.table_batch import Step, TableBatch
 
 

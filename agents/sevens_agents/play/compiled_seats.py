@@ -22,12 +22,13 @@ from sevens_agents.neural.cardwise_fields import CARD_SIZE, CARD_SLOTS, CONTEXT_
 from sevens_agents.neural.seatwise import compiled as seatwise
 from sevens_agents.policy import Policy
 from sevens_env import Action, Rules
+from sevens_env.arrays import Floats, Ints, Masks, Records
 from sevens_env.compiled.decorators import Record, compiled, kernel
 from sevens_env.engine.dealing import random_fraction
 from sevens_env.engine.state import NOBODY
 from sevens_env.rules.structure import MAX_SEATS
 from sevens_env.runtime.common_numbers import NO_STREAMS, Streams, common_fraction
-from sevens_env.runtime.kernels import Floats, Ints, Masks, Records, step_tables
+from sevens_env.runtime.kernels import step_tables
 from sevens_env.runtime.table_batch import Step, TableBatch
 
 
@@ -181,6 +182,7 @@ def _play_on(
     units: seatwise.Scratch,
 ) -> None:
     uniform, action, paid, progress = scratch[:4]
+    is_worker = np.bool_(False)  # A literal would have `step_tables` compiled a second time.
     for row in range(len(which)):
         one = slice(row, row + 1)
         seen, mask = observations[one], masks[one]
@@ -210,7 +212,7 @@ def _play_on(
             progress[0] = progress[1] = 0
             step_tables(
                 tables, rules, which[one], action, pause,
-                seen, mask, seats[one], paid, done[one], legal, progress, False,
+                seen, mask, seats[one], paid, done[one], legal, progress, is_worker,
             )  # fmt: skip
             for seat in range(rewards.shape[1]):
                 rewards[row, seat] += paid[0, seat]

@@ -1,0 +1,1 @@
+"""Playing policies at tables."""

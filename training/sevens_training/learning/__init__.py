@@ -1,0 +1,1 @@
+"""What both methods of learning share."""
