@@ -12,16 +12,15 @@ import numpy as np
 import torch
 
 from benchmarks.measuring import SCORING_SEED, print_table
-from sevens_agents import load_policy
+from sevens_agents import Tables, load_policy
 from sevens_agents.advice import Advisor
 from sevens_agents.search.values import choices_at, table_values
 from sevens_cli.web.app import create_app
 from sevens_cli.web.coach import Coach
 from sevens_cli.web.lobby import Lobby
 from sevens_cli.web.room import Room
-from sevens_env import BatchEnv, TableView, action_name, game_rules
+from sevens_env import BatchEnv, TableStates, TableView, action_name, game_rules
 from sevens_env.arrays import Records
-from sevens_env.runtime.setup import copy_tables
 from sevens_training.evaluation.intervals import mean_of
 
 PHASES = ("passing", "ordering", "betting", "declaring")
@@ -76,9 +75,11 @@ class Study:
         return (found[n] for n in self.rng.permutation(len(found))[:count])
 
     def really_won(self, position: Position, choices: list[tuple[int, ...]]) -> np.ndarray:
-        copies = copy_tables(position.record, np.zeros(REAL_PLAY_OUTS, np.int64))
+        copies = TableStates(self.rules, position.record)[[0] * REAL_PLAY_OUTS]
         seating = np.zeros((REAL_PLAY_OUTS, self.rules.num_players), np.int64)
-        return table_values(self.rules, copies, [self.policy], seating, self.rng, choices).mean
+        return table_values(
+            Tables(self.rules, [self.policy], self.rng), copies, seating, choices
+        ).mean
 
     def trial(self, position: Position) -> Trial:
         started = time.perf_counter()
@@ -90,7 +91,10 @@ class Study:
             advised[self.rng.choice(len(advised), p=chances / chances.sum())],
             advised[self.rng.integers(len(advised))],
         ]
-        named = {" ".join(map(action_name, c)): c for c in choices_at(position.record, self.rules)}
+        named = {
+            " ".join(map(action_name, c)): c
+            for c in choices_at(TableStates(self.rules, position.record))
+        }
         won = self.really_won(position, [named[each.action] for each in tried])
         widths = [each.ci95[1] - each.ci95[0] for each in advised]
         predicted = [each.tokens for each in tried]

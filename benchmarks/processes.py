@@ -12,7 +12,7 @@ import time
 import torch
 
 from benchmarks.measuring import medians, print_table
-from sevens_training.learning.matchmaking import SevensArena
+from sevens_training.learning.matchmaking import Matchmaker
 from sevens_training.ppo.learner import PPOLearner
 from sevens_training.ranks.launcher import launch
 from sevens_training.ranks.process_group import DistributedGroup
@@ -43,7 +43,7 @@ def exchange_costs(*_) -> list[tuple[int, float]]:
     """
     group = DistributedGroup()
     config = TrainConfig()
-    (settings,) = PPOLearner(config, SevensArena(config)).optimizer.param_groups
+    (settings,) = PPOLearner(config, Matchmaker(config)).optimizer.param_groups
     costs = []
     for parameters in (settings["params"], [torch.zeros(1)]):
         seconds = []

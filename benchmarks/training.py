@@ -10,7 +10,7 @@ from benchmarks.measuring import SCORING_SEED, print_table, tokens
 from examples import sb3_maskable_ppo as example
 from sevens_training import evaluate_policy
 from sevens_training.learning.config import TrainConfig
-from sevens_training.learning.matchmaking import SevensArena
+from sevens_training.learning.matchmaking import Matchmaker
 from sevens_training.ppo.learner import PPOLearner
 from sevens_training.workers import Workers
 
@@ -21,7 +21,7 @@ SEEDS = 1, 2, 3
 
 def ours(seed: int, steps: int):
     config = TrainConfig(seed=seed, steps=steps)
-    learner = PPOLearner(config, SevensArena(config))
+    learner = PPOLearner(config, Matchmaker(config))
     while learner.progress < 1:
         learner.update(Workers())
     return learner.policy(), learner.steps

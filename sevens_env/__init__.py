@@ -3,6 +3,7 @@
 from sevens_env.actions import NUM_ACTIONS, Action, action_name
 from sevens_env.cards import card_name, parse_card, parse_cards
 from sevens_env.engine.action_log import PublicAction
+from sevens_env.engine.state import Phase
 from sevens_env.envs.aec import SevensEnv
 from sevens_env.envs.batch import BatchEnv
 from sevens_env.envs.parallel import SevensParallelEnv
@@ -14,6 +15,7 @@ from sevens_env.observation.layout import ObservationLayout
 from sevens_env.rules.games import GAMES, game_rules
 from sevens_env.rules.options import Rules
 from sevens_env.rules.variant_files import read_rules
+from sevens_env.runtime.states import TableStates
 from sevens_env.runtime.table_batch import Step
 from sevens_env.views.best_hands import BestHands, Hand, evaluate
 from sevens_env.views.pots import PotSide, PotView
@@ -32,6 +34,7 @@ __all__ = [
     "Hand",
     "IllegalActionError",
     "ObservationLayout",
+    "Phase",
     "PotSide",
     "PotView",
     "PublicAction",
@@ -39,6 +42,7 @@ __all__ = [
     "SeatView",
     "SevensError",
     "Step",
+    "TableStates",
     "TableView",
     "action_name",
     "card_name",

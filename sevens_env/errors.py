@@ -9,6 +9,7 @@ from collections.abc import Collection
 from typing import Any, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 Choice = TypeVar("Choice")
 
@@ -58,6 +59,22 @@ def whole_number(name: str, value: Any, low: int, high: int | None = None) -> in
         span = f"of at least {low:,}" if high is None else f"from {low:,} to {high:,}"
         raise SevensError(f"{name} must be a whole number {span}, not {brief(value)}")
     return number
+
+
+def whole_numbers(
+    name: str, values: Any, low: int, high: int, shape: tuple[int, ...] | None = None
+) -> NDArray[np.int64]:
+    """`values` as a new array, provided that all are within the bounds and spread to `shape`."""
+    try:
+        given = np.asarray(values) if shape is None else np.broadcast_to(values, shape)
+    except ValueError:
+        wanted = "be an array" if shape is None else f"have the shape {shape}"
+        raise SevensError(f"{name} must {wanted}, not {brief(values):.60}") from None
+    if given.size and (given.dtype.kind not in "iu" or given.min() < low or given.max() > high):
+        raise SevensError(
+            f"{name} must be whole numbers from {low:,} to {high:,}, not {brief(values):.60}"
+        )
+    return given.astype(np.int64, order="C")
 
 
 def scale_factor(name: str, value: Any) -> float:

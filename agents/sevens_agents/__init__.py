@@ -4,14 +4,35 @@ from typing import TYPE_CHECKING, Any
 
 from sevens_agents.archetypes import ARCHETYPES
 from sevens_agents.archetypes.styles import Style
-from sevens_agents.policy import Policy, PolicyWithMemory
-from sevens_agents.registry import load_policy
+from sevens_agents.play.decisions import Bootstrap, Decisions
+from sevens_agents.play.fields import Field, FieldSpec, PolicySpec
+from sevens_agents.play.loop import OPEN_SEAT
+from sevens_agents.play.tables import Tables
+from sevens_agents.policy import Policy, PolicyWithMemory, fresh_copy, has_memory
+from sevens_agents.registry import load_field, load_policy
 from sevens_agents.single_seat.registration import register_games
 
 if TYPE_CHECKING:
     from sevens_agents.advice import advise
 
-__all__ = ["ARCHETYPES", "Policy", "PolicyWithMemory", "Style", "advise", "load_policy"]
+__all__ = [
+    "ARCHETYPES",
+    "OPEN_SEAT",
+    "Bootstrap",
+    "Decisions",
+    "Field",
+    "FieldSpec",
+    "Policy",
+    "PolicySpec",
+    "PolicyWithMemory",
+    "Style",
+    "Tables",
+    "advise",
+    "fresh_copy",
+    "has_memory",
+    "load_field",
+    "load_policy",
+]
 
 register_games()
 

@@ -5,7 +5,6 @@ from typing import Any, TypeGuard
 
 import numpy as np
 
-from sevens_agents.policy import Policy
 from sevens_env import ObservationLayout, Rules, SevensError
 from sevens_env.arrays import Floats, Ints, Masks
 from sevens_env.compiled.decorators import kernel
@@ -17,6 +16,8 @@ NO_ACTION = -1
 
 class CheckedPolicy(abc.ABC):
     """Unless it has `locate`, it has no memory, and one object can serve many threads."""
+
+    has_memory = False
 
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
@@ -48,7 +49,7 @@ class CheckedPolicy(abc.ABC):
         """An action, or `NO_ACTION`, for each row of a checked batch."""
 
     @abc.abstractmethod
-    def _under(self, rules: Rules) -> "CheckedPolicy":
+    def with_rules(self, rules: Rules) -> "CheckedPolicy":
         """The same player, under other options of its game."""
 
     def _checked(self, observation: Any, action_mask: Any) -> tuple[Floats, Masks]:
@@ -58,11 +59,6 @@ class CheckedPolicy(abc.ABC):
 def is_ours(policy: object) -> TypeGuard[CheckedPolicy]:
     """Whether a policy is of one of our own classes, and not of a subclass."""
     return isinstance(policy, CheckedPolicy) and type(policy).__module__.startswith("sevens_")
-
-
-def under_rules(policy: Policy, rules: Rules) -> Policy:
-    """Our policies are made for one set of options. A user's own is taken to suit any."""
-    return policy._under(rules) if is_ours(policy) and policy.rules != rules else policy
 
 
 def is_stateless(policy: object) -> TypeGuard[CheckedPolicy]:

@@ -1,17 +1,28 @@
-"""The `Policy` protocol, and its extension for policies with memory."""
+"""The `Policy` protocol, and what a policy may declare about itself."""
 
-from typing import Protocol, runtime_checkable
+import copy
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
+
+from sevens_env import Rules
 
 
 @runtime_checkable
 class Policy(Protocol):
     """Anything that chooses a legal action for each row of a batch.
 
-    If it has a `game` attribute, such as "spit", it is refused in the other games. Evaluation plays
-    deep copies of it, so that it cannot remember a deal that is played again.
+    It may declare more, with these attributes. A subclass that replaces `act` must declare them
+    again, and a wrapper cannot forward them.
+
+    Attributes:
+        game: Such as "spit". It is refused in the other games.
+        has_memory: False promises that it keeps nothing from one call to the next, anywhere. Only
+            then may it meet a deal twice, or be shared by threads.
+        with_rules: A method that takes `Rules`, and returns the same player for them.
+        probabilities: A method that takes the first two arguments of `act`, and returns the
+            chance of each action, with shape (rows, 59).
     """
 
     def act(
@@ -38,3 +49,32 @@ class PolicyWithMemory(Policy, Protocol):
 
     def end_episodes(self, tables: NDArray[np.int64]) -> None:
         """Called when the episodes at these tables have ended or were abandoned."""
+
+
+def declared(policy: Policy, name: str, default: Any = None) -> Any:
+    """What a policy declares under this name, unless its `act` was replaced afterwards."""
+    for namespace in (getattr(policy, "__dict__", {}), *map(vars, type(policy).__mro__)):
+        if name in namespace:
+            return getattr(policy, name)
+        if "act" in namespace:
+            break
+    return default
+
+
+def has_memory(policy: Policy) -> bool:
+    """Whether a policy may remember: true of all that do not declare `has_memory = False`."""
+    return isinstance(policy, PolicyWithMemory) or declared(policy, "has_memory") is not False
+
+
+def fresh_copy(policy: Policy) -> Policy:
+    """A deep copy of a policy that may remember. One that does not, or cannot be copied, stays."""
+    try:
+        return copy.deepcopy(policy) if has_memory(policy) else policy
+    except Exception:  # It is the user's object, and may refuse in any way.
+        return policy
+
+
+def under_rules(policy: Policy, rules: Rules) -> Policy:
+    """The same player for these rules. One that does not declare `with_rules` suits any."""
+    with_rules = declared(policy, "with_rules")
+    return with_rules(rules) if with_rules and getattr(policy, "rules", None) != rules else policy

@@ -4,29 +4,23 @@ import os
 import pkgutil
 import re
 import sys
-from collections.abc import Sequence
 from pathlib import Path
-from typing import TypeAlias
 
 from sevens_agents.archetypes import ARCHETYPES, SCRIPTED, scripted_policy
 from sevens_agents.archetypes.policy import ScriptedPolicy
 from sevens_agents.archetypes.styles import Style, read_style
 from sevens_agents.equity import EQUITY, EquityPolicy
+from sevens_agents.play.fields import MIXED_FIELD, Field, FieldSpec, PolicySpec
 from sevens_agents.policy import Policy
 from sevens_env import Rules, SevensError, game_rules
 from sevens_env.files import user_path
 
-PolicySpec: TypeAlias = str | os.PathLike[str] | Policy | Style
-FieldSpec: TypeAlias = PolicySpec | Sequence[PolicySpec]
-
-MIXED_FIELD = "archetypes"
 POLICY_FILE, KEPT_POLICIES = "policy.safetensors", "policies"
 """Where a run folder has its policy, and its earlier ones."""
 CHAMPION, FIRST_CHAMPION = "champion", "champion-v1"
 CHAMPIONS = Path(__file__).with_name("champions")
 """A policy file for each game, beside the configs that trained it."""
 _CHAMPION_FOLDERS = {CHAMPION: CHAMPIONS, FIRST_CHAMPION: CHAMPIONS / "v1"}
-_LARGEST_FIELD = 10_000
 BUILT_IN = (*SCRIPTED, EQUITY, *_CHAMPION_FOLDERS)
 _FOREIGN_SUFFIXES = (".py", ".zip", ".pt", ".pth", ".pkl")
 
@@ -81,19 +75,9 @@ def load_policy(policy: PolicySpec, game: str | Rules = "passing") -> Policy:
     )
 
 
-def load_field(field: FieldSpec, game: str | Rules = "passing") -> list[Policy]:
-    """The policies from which opponents are drawn evenly. "archetypes" stands for all five."""
-    return [load_policy(member, game) for member in field_members(field)]
-
-
-def field_members(field: FieldSpec) -> list[PolicySpec]:
-    """The field as a flat list, with "archetypes" replaced by its five names."""
-    specs = field if isinstance(field, Sequence) and not isinstance(field, str) else [field]
-    if not specs:
-        raise SevensError(f"the field is empty: name a policy, or {MIXED_FIELD!r}")
-    if len(specs) > _LARGEST_FIELD:
-        raise SevensError(f"a field may list {_LARGEST_FIELD:,} policies, not {len(specs):,}")
-    return [member for spec in specs for member in (ARCHETYPES if spec == MIXED_FIELD else [spec])]
+def load_field(field: FieldSpec, game: str | Rules = "passing") -> Field[Policy]:
+    """The `Field`, with each of its entries loaded by `load_policy`."""
+    return Field([load_policy(entry, game) for entry in Field(field)])
 
 
 def absolute_name(policy: str) -> str:

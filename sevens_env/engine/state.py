@@ -25,6 +25,8 @@ fold or a forced wager, and a declaration.
 
 
 class Phase(IntEnum):
+    """The parts of a hand, in order."""
+
     DEALING = -1
     """The hand is about to be dealt. Never seen from outside the engine."""
     PASSING = 0

@@ -20,6 +20,7 @@ from sevens_env.runtime.locks import TurnLock
 from sevens_env.runtime.memory import require_memory
 from sevens_env.runtime.setup import copy_tables, fresh_tables, set_up_tables, spawn_seeds
 from sevens_env.runtime.snapshot import Snapshot
+from sevens_env.runtime.states import TableStates
 from sevens_env.runtime.table_batch import Step, TableBatch, flat_array
 from sevens_env.views.table_view import TableView, table_view
 
@@ -86,7 +87,7 @@ class BatchEnv:
 
     @property
     def num_tables(self) -> int:
-        return len(self._tables.everywhere)
+        return len(self._tables.all_tables)
 
     def reset(
         self,
@@ -126,8 +127,8 @@ class BatchEnv:
         """Play one action at every table. If any is refused, no table changes."""
         with self._lock:
             tables = self._dealt_tables()
-            checked, self._substituted = tables.checked(tables.everywhere, actions, self._illegal)
-            tables.step(tables.everywhere, checked)
+            checked, self._substituted = tables.checked(tables.all_tables, actions, self._illegal)
+            tables.step(tables.all_tables, checked)
             if self.reward_scale != 1:
                 tables.buffers.rewards[...] *= self.reward_scale
             return self._shown()
@@ -136,9 +137,9 @@ class BatchEnv:
         """The step that the batch stands at, written afresh. Nothing is played."""
         with self._lock:
             tables = self._dealt_tables()
-            rewards, done = tables.buffers.rewards.copy(), tables.buffers.done.copy()
-            step = tables.observe()
-            step.rewards[...], step.done[...] = rewards, done
+            observation, mask, seats, _, _ = tables.buffers
+            seats[:] = tables.actors(tables.all_tables)
+            tables.observe(tables.all_tables, seats, observation, mask)
             return self._shown()
 
     def branch(self, tables: ArrayLike) -> "BatchEnv":
@@ -155,13 +156,12 @@ class BatchEnv:
     @property
     def illegal(self) -> NDArray[np.bool_]:
         """The tables at which the last step substituted an action."""
-        return np.isin(self._tables.everywhere, self._substituted)
+        return np.isin(self._tables.all_tables, self._substituted)
 
     def hidden_state(self) -> NDArray[np.float32]:
         """Every seat's cards and strengths, from the seat to act leftward. For critics only."""
         with self._lock:
-            tables = self._dealt_tables()
-            return tables.hidden(tables.everywhere, tables.actors(tables.everywhere))
+            return TableStates(self.rules, self._dealt_tables().records).hidden_state()
 
     def view(self, table: int, seat: int | None = None) -> TableView:
         """One table as plain values: as `seat` sees it, or with all cards open."""
@@ -187,7 +187,7 @@ class BatchEnv:
     def _start_from(self, records: Records) -> Step:
         self._tables.load(records)
         self._substituted = []
-        self._tables.observe()
+        self._tables.deal()
         return self._shown()
 
     def _shown(self) -> Step:

@@ -17,7 +17,7 @@ Streams = NDArray[np.uint64]
 NO_STREAMS: Streams = np.zeros(0, np.uint64)
 
 
-def new_streams(rng: np.random.Generator, how_many: int) -> Streams:
+def random_seeds(rng: np.random.Generator, how_many: int) -> Streams:
     return rng.integers(2**64, size=how_many, dtype=np.uint64)
 
 

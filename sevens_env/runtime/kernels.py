@@ -6,15 +6,20 @@ callers do.
 
 from enum import IntEnum
 
-import numpy as np
-from numpy.typing import NDArray
-
 from sevens_env.actions import WAIT
-from sevens_env.arrays import Floats, Ints, Masks, Records
+from sevens_env.arrays import Flags, Floats, Ints, Masks, Records
 from sevens_env.compiled.atomics import fetch_and_add
+from sevens_env.compiled.bitsets import has, lowest
 from sevens_env.compiled.decorators import atomic_kernel, kernel
 from sevens_env.compiled.prefetch import prefetch
-from sevens_env.engine.flow import act, advance, is_last_hand, legal_actions, prepare_next_hand
+from sevens_env.engine.flow import (
+    act,
+    advance,
+    is_last_hand,
+    is_simultaneous,
+    legal_actions,
+    prepare_next_hand,
+)
 from sevens_env.engine.showdown import payoff
 from sevens_env.engine.state import TABLE, Phase
 from sevens_env.observation.simd import write_actions
@@ -47,14 +52,14 @@ def step_tables(
     masks: Masks,
     seats: Ints,
     rewards: Floats,
-    done: NDArray[np.bool_],
+    done: Flags,
     legal: Ints,
     progress: Ints,
     is_worker: bool,
 ) -> None:
     """Play each actor's action, deal again where a hand ends, and observe the next actor.
 
-    Waiting only deals, if that is due, and observes. A table that pauses has no actor. `legal` is
+    Waiting only deals, if that is due. A table that pauses has no actor. `legal` is
     kept by table, not by row. Threads that are given the same `progress`, two zeros, share out the
     rows; each returns when all the rows are done.
     """
@@ -96,6 +101,34 @@ def step_tables(
     # If a worker took Python's lock first, the caller would go to sleep waiting for it: 2-19%.
     for _ in range(_WORKER_DELAY * is_worker):
         fetch_and_add(progress, _FINISHED, 0)
+
+
+@kernel
+def step_seats(tables: Records, rules: Records, which: Ints, seats: Ints, actions: Ints) -> int:
+    """Play an action for a given seat, which keeps the turn if it may decide again in private.
+
+    Stops at the first row whose action is not legal, and returns it, or else -1.
+    """
+    for row in range(len(which)):
+        table, seat, action = tables[which[row]], seats[row], actions[row]
+        if not (0 <= action < WAIT and has(legal_actions(table, rules[0], seat), action)):
+            return row
+        act(table, rules[0], seat, action)
+        advance(table, rules[0])
+        if is_simultaneous(table, rules[0]) and has(table["to_act"], seat):
+            table["actor"] = seat
+    return -1
+
+
+@kernel
+def give_turns(tables: Records, rules: Records, which: Ints, seat_sets: Ints, given: Flags) -> None:
+    """Where the seats decide in private, one of the set goes next, if any has yet to decide."""
+    for row in range(len(which)):
+        table = tables[which[row]]
+        waiting = table["to_act"] & seat_sets[row]
+        given[row] = waiting != 0 and is_simultaneous(table, rules[0])
+        if given[row]:
+            table["actor"] = lowest(waiting)
 
 
 @atomic_kernel

@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from sevens_env.cards import NO_CARD, NUM_CARDS, check_distinct, parse_card, parse_cards
 from sevens_env.engine.state import NOBODY, TABLE, Phase
@@ -18,12 +18,22 @@ from sevens_env.rules.structure import CARDS_PER_SEAT, Street
 
 _KEYS = ("cards", "shared", "dealer", "stacks")
 _MOST_KEYS_READ = 100
+_BYTES = np.dtype(f"V{TABLE.itemsize}")
 
 
-def fresh_tables(rules: Rules, deal_seeds: NDArray[np.uint64] | Sequence[int]) -> NDArray[np.void]:
-    """A record for each seed, ready for the engine to deal."""
+def fresh_tables(
+    rules: Rules,
+    deal_seeds: NDArray[np.uint64] | Sequence[int],
+    dealers: ArrayLike | None = None,
+    stacks: ArrayLike | None = None,
+) -> NDArray[np.void]:
+    """A record for each seed, ready for the engine to deal. The arguments are not checked."""
     tables = np.frombuffer(_blank_table(rules.stack).repeat(len(deal_seeds)), TABLE)
     tables["deal_seeds"] = deal_seeds
+    if dealers is not None:
+        tables["dealer"] = dealers
+    if stacks is not None:
+        tables["seats"]["stack"][:, : rules.num_players] = stacks
     return tables
 
 
@@ -34,12 +44,21 @@ def _blank_table(stack: int) -> NDArray[np.void]:
     table["phase"] = Phase.DEALING
     table["dealer"] = NOBODY
     table["seats"]["stack"] = stack
-    return table.view(f"V{TABLE.itemsize}")
+    return table.view(_BYTES)
+
+
+def reseed(tables: NDArray[np.void], deal_seeds: NDArray[np.uint64]) -> None:
+    """Change the deals to come, and keep the rest of each set-up."""
+    tables["deal_seeds"] = deal_seeds
 
 
 def copy_tables(tables: NDArray[np.void], which: NDArray[np.int64]) -> NDArray[np.void]:
     """`tables[which]`, copied as bytes: NumPy would go field by field, and lose the padding."""
-    return tables.view(np.uint8).reshape(len(tables), -1).take(which, 0).view(TABLE)[:, 0]
+    return np.frombuffer(tables.view(_BYTES).take(which), TABLE)
+
+
+def join_tables(parts: Sequence[NDArray[np.void]]) -> NDArray[np.void]:
+    return np.frombuffer(np.concatenate([part.view(_BYTES) for part in parts]), TABLE)
 
 
 def spawn_seeds(seed: int | None, how_many: int) -> NDArray[np.uint64]:

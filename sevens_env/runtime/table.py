@@ -16,6 +16,7 @@ from sevens_env.rules.options import Rules
 from sevens_env.rules.records import engine_rules
 from sevens_env.runtime import kernels
 from sevens_env.runtime.setup import apply_setup, fresh_tables, spawn_seeds
+from sevens_env.runtime.states import TableStates
 from sevens_env.views.hand_record import HandRecord, record_of
 from sevens_env.views.table_view import TableView, table_view
 
@@ -65,6 +66,10 @@ class Table:
         self.history.append((seat, action))
         self.actor, self.legal = kernels.step_table(self._records, self._rules, seat, action)
 
+    def give_turn(self, seat: int) -> None:
+        """Let another seat open a round, as card rooms and unrecorded cards may."""
+        self.record["actor"] = self.actor = seat
+
     @property
     def record(self) -> np.void:
         """The engine's own record, hidden cards and all."""
@@ -112,9 +117,7 @@ class Table:
 
     def state(self) -> NDArray[np.float32]:
         """Seat 0's observation, then every seat's hidden block."""
-        hidden = np.empty((1, self.layout.hidden_size), np.float32)
-        first = np.zeros(1, np.int64)
-        kernels.observe_hidden(self._records, self._rules, first, first, hidden)
+        hidden = TableStates(self.rules, self._records).hidden_state(0)
         return np.concatenate([self.observe(0)[0]["observation"], hidden[0]])
 
     def view(self, seat: int | None = None) -> TableView:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sevens_env.actions import NUM_ACTIONS, WAIT
-from sevens_env.arrays import Floats, Ints, Masks, Records
+from sevens_env.arrays import Flags, Floats, Ints, Masks, Records
 from sevens_env.engine.state import TABLE
 from sevens_env.errors import IllegalActionError, brief, whole_number
 from sevens_env.observation.layout import ObservationLayout
@@ -86,36 +86,44 @@ class TableBatch:
         self.rules, self.pause = rules, int(pause)
         self._pool = ThreadPool(whole_number("threads", threads, 1, MAX_THREADS))
         self.layout = ObservationLayout(rules)
-        num_tables = whole_number("num_tables", num_tables, 1, MAX_TABLES)
+        self.engine_rules = engine_rules(rules)
+        self.records: Records = np.zeros(0, TABLE)
+        self._resize(whole_number("num_tables", num_tables, 1, MAX_TABLES), extra_bytes)
+
+    def _resize(self, num_tables: int, extra_bytes: int = 0) -> None:
         # A reset holds the old records and the new.
         row_bytes = 2 * TABLE.itemsize + 4 * self.layout.size + _SMALL_ARRAYS + extra_bytes
         require_memory(num_tables * row_bytes, f"a batch of {num_tables:,} tables")
-        self.everywhere = np.arange(num_tables)
-        self.records: Records = np.zeros(0, TABLE)
+        self.all_tables = np.arange(num_tables)
         self.legal = np.zeros(num_tables, np.int64)
         self.buffers = Step(
             np.zeros((num_tables, self.layout.size), np.float32),
             np.zeros((num_tables, NUM_ACTIONS), np.int8),
             np.zeros(num_tables, np.int64),
-            np.zeros((num_tables, rules.num_players), np.float32),
+            np.zeros((num_tables, self.rules.num_players), np.float32),
             np.zeros(num_tables, np.bool_),
         )
-        self.engine_rules = engine_rules(rules)
 
-    def reset(self, deal_seeds: NDArray[np.uint64], dealers: Ints | None = None) -> None:
-        """Set every table up for a new episode. The next step deals it."""
-        self.load(fresh_tables(self.rules, deal_seeds))
-        if dealers is not None:
-            self.records["dealer"] = dealers
+    def reset(
+        self, deal_seeds: NDArray[np.uint64], dealers: Any = None, stacks: Any = None
+    ) -> None:
+        """Set a table up for each seed. The next step deals it."""
+        self.load(fresh_tables(self.rules, deal_seeds, dealers, stacks))
 
     def load(self, records: Records) -> None:
-        """Take over a record for every table. Only waiting is legal until they are stepped."""
+        """Take over these records. Only waiting is legal until they are stepped."""
+        if len(records) > len(self.legal):
+            self._resize(len(records))
         self.legal[:] = 1 << WAIT
-        self.records = records
+        self.records, self.all_tables = records, np.arange(len(records))
 
-    def observe(self) -> Step:
-        """Observe the seat to act at every table, dealing first where that is due."""
-        return self.step(self.everywhere, np.full(len(self.everywhere), WAIT))
+    def replace(self, which: Ints, records: Records) -> None:
+        """Take over the records of some tables, from an array with a record for each."""
+        self.records[which] = records[which]
+
+    def deal(self) -> Step:
+        """Deal wherever that is due, and observe the seats to act."""
+        return self.step(self.all_tables, np.full(len(self.all_tables), WAIT))
 
     def actors(self, which: Ints) -> Ints:
         return self.records["actor"][which].astype(np.int64)
@@ -123,11 +131,21 @@ class TableBatch:
     def step(self, which: Ints, actions: Ints) -> Step:
         """Play checked actions at these tables. The result fills the buffers' first rows."""
         step = self.buffers
-        if len(which) < len(self.everywhere):
+        if len(which) < len(self.legal):
             step = Step._make(buffer[: len(which)] for buffer in step)
         state = self.records, self.engine_rules, which, actions, self.pause
         self._pool.run(kernels.step_tables, *state, *step, self.legal, np.zeros(2, np.int64))
         return step
+
+    def step_seats(self, which: Ints, seats: Ints, actions: Ints) -> None:
+        """Play for given seats. Each keeps the turn if it may decide again in private."""
+        step_seats(self.records, self.rules, which, seats, actions)
+
+    def give_turns(self, which: Ints, seats: Flags) -> Flags:
+        """Where the seats decide in private, let a flagged one go next. Returns where one can."""
+        given, sets = np.empty(len(which), np.bool_), seats @ (1 << np.arange(seats.shape[1]))
+        kernels.give_turns(self.records, self.engine_rules, which, sets, given)
+        return given
 
     def checked(
         self, which: Ints, actions: Any, rule: IllegalActionRule, who: str = "the seat to act"
@@ -142,14 +160,7 @@ class TableBatch:
             substituted.append(row)
         return checked, substituted
 
-    def hidden(self, which: Ints, seats: Ints, out: Floats | None = None) -> Floats:
-        """Every seat's hidden block at these tables, starting from the given seats."""
-        if out is None:
-            out = np.empty((len(which), self.layout.hidden_size), np.float32)
-        kernels.observe_hidden(self.records, self.engine_rules, which, seats, out)
-        return out
-
-    def observe_seats(self, which: Ints, seats: Ints, observations: Floats, masks: Masks) -> None:
+    def observe(self, which: Ints, seats: Ints, observations: Floats, masks: Masks) -> None:
         """Write what one seat knows at these tables, whether or not it is to act.
 
         `seats`, `observations` and `masks` have a row for every table.
@@ -157,7 +168,7 @@ class TableBatch:
         kernels.observe_seats(self.records, self.engine_rules, which, seats, observations, masks)
 
 
-def payoffs_of(records: Records) -> Ints:
-    """Net chips by table and seat, where the hand is over."""
-    seats = records["seats"]
-    return np.asarray(seats["won_high"] + seats["won_low"] - seats["staked"], np.int64)
+def step_seats(records: Records, rules: Rules, which: Ints, seats: Ints, actions: Ints) -> None:
+    actions = np.ascontiguousarray(actions, np.int64)
+    if (row := kernels.step_seats(records, engine_rules(rules), which, seats, actions)) >= 0:
+        raise IllegalActionError(f"seat {seats[row]} may not play action {actions[row]} now")

@@ -13,7 +13,7 @@ from sevens_agents import load_policy
 from sevens_agents.neural.tensor_file import read_tensor_file
 from sevens_env import Action
 from sevens_training.learning.config import read_config
-from sevens_training.learning.matchmaking import SevensArena
+from sevens_training.learning.matchmaking import Matchmaker
 from sevens_training.policy_iteration.learner import ValueLearner
 from sevens_training.ppo.learner import PPOLearner
 from sevens_training.run_folder import RunFolder
@@ -58,7 +58,7 @@ def test_a_recurrent_policy_of_version_2_plays_as_it_did():
 
 def test_a_run_of_policy_iteration_is_read_whole_and_its_policy_plays_as_it_did(tmp_path):
     folder = RunFolder(HERE / "run_seatwise_v2")
-    learner = ValueLearner(folder.config(), SevensArena(folder.config()))
+    learner = ValueLearner(folder.config(), Matchmaker(folder.config()))
     folder.restore(learner)
     stored, _ = read_tensor_file(folder.checkpoint_file, "checkpoint", 1)
     torch.testing.assert_close(dict(learner.tensors()), stored, rtol=0, atol=0)
@@ -85,7 +85,7 @@ def test_a_config_of_version_1_means_the_champion_of_its_release(tmp_path):
 
 def test_a_checkpoint_of_version_1_is_read_whole():
     config = read_config(RUN / "config.toml")
-    learner = PPOLearner(config, SevensArena(config))
+    learner = PPOLearner(config, Matchmaker(config))
     RunFolder(RUN).restore(learner)
     stored, _ = read_tensor_file(RUN / "checkpoint.safetensors", "checkpoint", 1)
     torch.testing.assert_close(dict(learner.tensors()), stored, rtol=0, atol=0)
@@ -108,7 +108,7 @@ def test_a_run_of_version_2_is_read_whole():
     config = folder.config()
     assert (config.processes, config.batch_growth, config.keep_every) == (2, 2, 100_000)
     assert (config.eval_every, config.curve_hands) == (100, 50)
-    learner = PPOLearner(config, SevensArena(config))
+    learner = PPOLearner(config, Matchmaker(config))
     folder.restore(learner)
     stored, _ = read_tensor_file(folder.checkpoint_file, "checkpoint", 1)
     torch.testing.assert_close(dict(learner.tensors()), stored, rtol=0, atol=0)

@@ -16,16 +16,11 @@ from sevens_agents.advice.hand_text import read_hand_text
 from sevens_agents.advice.likely_worlds import likely_worlds
 from sevens_agents.advice.probabilities import choice_probabilities
 from sevens_agents.advice.recorded import require_our_rules
-from sevens_agents.registry import (
-    BUILT_IN,
-    CHAMPION,
-    FieldSpec,
-    PolicySpec,
-    field_members,
-    load_policy,
-)
+from sevens_agents.play.fields import Field, FieldSpec, PolicySpec
+from sevens_agents.play.tables import Tables
+from sevens_agents.registry import BUILT_IN, CHAMPION, load_policy
 from sevens_agents.search.values import choices_at, table_values
-from sevens_env import Action, Rules, SevensError, TableView, action_name, game_rules
+from sevens_env import Action, Rules, SevensError, TableStates, TableView, action_name, game_rules
 from sevens_env.arrays import Ints, Records
 from sevens_env.errors import MAX_SEED, brief, whole_number
 from sevens_env.rules.structure import CARDS_PER_SEAT
@@ -86,7 +81,7 @@ class Advisor:
         in_order: bool = False,
     ) -> None:
         self.rules, self._in_order = game_rules(game).with_options(hands=1), in_order
-        specs = [policy, *field_members([policy] if against is None else against)]
+        specs = [policy, *Field([policy] if against is None else against)]
         if in_order and len(specs) != self.rules.num_players:
             raise SevensError(f"against must list {self.rules.num_players - 1} seats, in order")
         # Each is loaded once, since loading and packing a network both take time.
@@ -112,16 +107,14 @@ class Advisor:
         """
         view, seat = self._checked(hand)
         rng = np.random.default_rng(whole_number("seed", seed, 0, MAX_SEED))
-        one = draw_worlds(self.rules, view, seat, 1, rng)
-        if one["actor"][0] != seat:
-            raise SevensError(
-                f"seat {seat} has no decision to make: seat {one['actor'][0]} is next"
-            )
-        choices = choices_at(one, self.rules)
-        chances = choice_probabilities(self._policies[0], self.rules, one, choices, rng)
+        one = TableStates(self.rules, draw_worlds(self.rules, view, seat, 1, rng))
+        if one.actor[0] != seat:
+            raise SevensError(f"seat {seat} has no decision to make: seat {one.actor[0]} is next")
+        choices = choices_at(one)
+        chances = choice_probabilities(self._policies[0], one, choices, rng)
         tokens = self._play_out(view, choices, _worlds_for_each(chances, view), rng)
         estimates = estimate_choices(tokens, chances, self.rules.largest_bet)
-        names = _action_names(view, one)
+        names = _action_names(view, one.records)
         found = [
             Choice(
                 " ".join(map(action_name, choice)),
@@ -146,15 +139,13 @@ class Advisor:
     ) -> Reals:
         """Net chips by world and choice. A choice is tried in its count of the first worlds."""
         seating = self._seating(view.viewer or 0, counts.max(), rng)
-        worlds = likely_worlds(view, self._beliefs, self._policies, seating, rng)
+        tables = Tables(self.rules, self._policies, rng)
+        worlds = TableStates(self.rules, likely_worlds(view, self._beliefs, tables, seating))
         tokens = np.full((len(worlds), len(choices)), np.nan)
         for start, end in itertools.pairwise([0, *np.unique(counts).tolist()]):
             tried, part = np.flatnonzero(counts >= end), slice(start, end)
             subset = [choices[index] for index in tried]
-            values = table_values(
-                self.rules, worlds[part], self._policies, seating[part], rng, subset
-            )
-            tokens[part, tried] = values.tokens
+            tokens[part, tried] = table_values(tables, worlds[part], seating[part], subset).tokens
         return tokens
 
     def _checked(self, hand: str | TableView) -> tuple[TableView, int]:
@@ -201,7 +192,7 @@ def advise(
     """
     view = read_hand_text(hand, game) if isinstance(hand, str) else hand
     rules = view.rules if isinstance(view, TableView) else game_rules(game)
-    rivals = (policy,) if against is None else tuple(field_members(against))
+    rivals = (policy,) if against is None else tuple(Field(against))
     is_built_in = all(isinstance(spec, str) and spec in BUILT_IN for spec in (policy, *rivals))
     return (_kept_advisor if is_built_in else Advisor)(policy, rivals, rules).advise(
         view, seed=seed

@@ -6,12 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from sevens_agents.play.play_outs import PlayOuts
-from sevens_agents.policy import Policy, PolicyWithMemory
-from sevens_env import NUM_ACTIONS, Action, Rules, SevensError
-from sevens_env.arrays import Floats, Masks, Records
-from sevens_env.runtime.common_numbers import NO_STREAMS
-from sevens_env.runtime.setup import copy_tables
+from sevens_agents.policy import Policy, PolicyWithMemory, declared
+from sevens_env import NUM_ACTIONS, SevensError, TableStates
+from sevens_env.arrays import Floats, Masks
 
 SAMPLES = 200
 """How often a policy that has only `act` is asked about each pick."""
@@ -19,16 +16,16 @@ SAMPLES = 200
 
 def choice_probabilities(
     policy: Policy,
-    rules: Rules,
-    table: Records,
+    table: TableStates,
     choices: Sequence[tuple[int, ...]],
     rng: np.random.Generator,
 ) -> NDArray[np.float64]:
-    """`table` is one record. A set's probability is the sum over the orders of picking it."""
+    """There is one table. A set's probability is the sum over the orders of picking it."""
     reached: dict[frozenset[int], float] = {frozenset(): 1.0}
     for _ in choices[0]:
         picked, following = list(reached), defaultdict[frozenset[int], float](float)
-        rows = _action_probabilities(policy, *_seen_after(rules, table, picked), rng)
+        states = table[[0] * len(picked)].after(np.array(list(map(sorted, picked)), np.int64))
+        rows = _action_probabilities(policy, *states.observe(), rng)
         for cards, row in zip(picked, rows, strict=True):
             for action in np.flatnonzero(row).tolist():
                 following[cards | {action}] += reached[cards] * row[action]
@@ -36,23 +33,11 @@ def choice_probabilities(
     return np.array([reached.get(frozenset(choice), 0.0) for choice in choices], np.float64)
 
 
-def _seen_after(rules: Rules, table: Records, picks: list[frozenset[int]]) -> tuple[Floats, Masks]:
-    loop, copies = (
-        PlayOuts(rules, [], len(picks)),
-        copy_tables(table, np.zeros(len(picks), np.int64)),
-    )
-    which = loop.start(copies, NO_STREAMS, np.zeros((0, 0), np.int64))
-    for cards in np.array(list(map(sorted, picks)), np.int64).T.copy():
-        loop.pick_alone(which, cards)
-    step = loop.tables.step(which, np.full(len(which), Action.WAIT))
-    return step.observation, step.action_mask
-
-
 def _action_probabilities(
     policy: Policy, observation: Floats, mask: Masks, rng: np.random.Generator
 ) -> NDArray[np.float64]:
     """A policy with memory is asked with none."""
-    exact = getattr(policy, "probabilities", None)
+    exact = declared(policy, "probabilities")
     rows = np.arange(len(mask)).repeat(1 if exact else SAMPLES)
     if isinstance(policy, PolicyWithMemory):
         policy.end_episodes(np.arange(len(rows)))

@@ -76,7 +76,7 @@ def require_our_rules(view: TableView) -> None:
                 break
             if seat not in possible_openers(record, rules, unknown, in_room=False):
                 raise _refusal(f"seat {seat} to act first {where}")
-            record["actor"] = table.actor = seat
+            table.give_turn(seat)
         if action is None:
             if record["pot"] == view.pot:
                 return

@@ -8,13 +8,11 @@ import numpy as np
 from sevens_agents.advice.card_paths import Paths, paths_of
 from sevens_agents.advice.evidence import Evidence, evidence_in
 from sevens_agents.play.loop import OPEN_SEAT
-from sevens_agents.play.play_outs import PlayOuts
+from sevens_agents.play.tables import Tables
 from sevens_agents.policy import Policy
-from sevens_env import Action, Rules
+from sevens_env import Rules
 from sevens_env.arrays import Floats, Ints, Records
-from sevens_env.engine.state import NOBODY, Phase
-from sevens_env.runtime.common_numbers import NO_STREAMS, new_streams
-from sevens_env.runtime.setup import fresh_tables
+from sevens_env.engine.state import Phase
 
 
 class Examples(NamedTuple):
@@ -42,19 +40,15 @@ def watch(
 
     Few seats reach the later bets, where beliefs matter most, so there every seat gives examples.
     """
-    records, found = fresh_tables(rules, new_streams(rng, len(seating))), []
-    loop, unwatched = PlayOuts(rules, policies, len(seating)), seating.copy()
-    unwatched[:, 0] = OPEN_SEAT
-    which = loop.start(records, NO_STREAMS, unwatched)
-    loop.play(rng, which)
-    while len(which := which[records["actor"][which] != NOBODY]):
-        unwatched[records["phase"] >= Phase.BETTING] = OPEN_SEAT
-        step = loop.tables.step(which, np.full(len(which), Action.WAIT))
-        rows = records["seats"]["picked"][which, step.seat] == 0
-        rows &= (step.seat == 0) | (records["round"][which] > 0)
-        if rows.any():
-            found.append(examples_at(records, which[rows], step.observation[rows], rules))
-        loop.play(rng, which, loop.choose(which, seating[which, step.seat], step, rng))
+    tables, found = Tables(rules, policies, rng), []
+    decisions = tables.deal(np.where(np.arange(rules.num_players), seating, OPEN_SEAT))
+    while len(decisions):
+        states, seats = decisions.states, decisions.seat
+        tables.seating[decisions.table[states.phase >= Phase.BETTING]] = OPEN_SEAT
+        is_fresh = ~states.has_picked[np.arange(len(seats)), seats]
+        if len(rows := np.flatnonzero(is_fresh & ((seats == 0) | (states.round > 0)))):
+            found.append(examples_at(states.records, rows, decisions.observation[rows], rules))
+        decisions = tables.step(decisions, tables.act(decisions, seating[decisions.table, seats]))
     evidence, hands, paths = zip(*found, strict=True)
     joined = Evidence(*map(np.concatenate, zip(*evidence, strict=True)))
     return Examples(joined, np.concatenate(hands), np.concatenate(paths))

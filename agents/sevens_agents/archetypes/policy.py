@@ -41,7 +41,7 @@ class ScriptedPolicy(CheckedPolicy):
     def __reduce__(self) -> tuple[Any, ...]:
         return ScriptedPolicy, (self._given, self.rules)  # The odds tables are megabytes.
 
-    def _under(self, rules: Rules) -> "ScriptedPolicy":
+    def with_rules(self, rules: Rules) -> "ScriptedPolicy":
         return ScriptedPolicy(self._given, rules)
 
     def _choose(self, rows: Floats, masks: Masks, rng: np.random.Generator) -> Ints:

@@ -31,7 +31,7 @@ def play_equity(
     for index in range(len(actions)):
         row, mask = observations[index], masks[index]
         hand, offered = plane_cards(row[f.HAND :]), plane_cards(mask)
-        scratch[0]["table"]["rng_state"] = seeds[index]
+        scratch[0]["rng_state"] = seeds[index]
         if mask[WAIT]:
             actions[index] = WAIT
         elif count(hand) > rules[0]["hand_size"] or offered & ~hand:

@@ -31,7 +31,7 @@ class EquityPolicy(CheckedPolicy):
     def __reduce__(self) -> tuple[Any, ...]:
         return EquityPolicy, (self.rules,)  # The odds tables are large.
 
-    def _under(self, rules: Rules) -> "EquityPolicy":
+    def with_rules(self, rules: Rules) -> "EquityPolicy":
         return EquityPolicy(rules)
 
     def _choose(self, rows: Floats, masks: Masks, rng: np.random.Generator) -> Ints:

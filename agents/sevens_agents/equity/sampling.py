@@ -10,7 +10,6 @@ from sevens_env.cards import NUM_CARDS
 from sevens_env.compiled.bitsets import count, lowest, without_lowest
 from sevens_env.compiled.decorators import Record, compiled
 from sevens_env.engine.dealing import random_below
-from sevens_env.engine.state import TABLE
 from sevens_env.hands.best import best_values_with
 from sevens_env.hands.card_sets import DECK
 from sevens_env.hands.values import NO_LOW, NO_PAIR, hand_value
@@ -40,10 +39,20 @@ SAMPLE = np.dtype(
     align=True,
 )
 
+# All that the engine reads in order to compare hands.
+_SEAT = np.dtype([("hand", [("high", np.int32), ("low", np.int32)])])
+_SHOWDOWN = np.dtype(
+    [
+        *((name, np.int64) for name in ("live", "going_high", "going_low")),
+        ("seats", _SEAT, MAX_SEATS),
+    ]
+)
+
 # Working memory, since kernels cannot allocate. Seats count from the observer's.
 SCRATCH = np.dtype(
     [
-        ("table", TABLE),  # for the engine's comparison of hands and its random numbers
+        ("rng_state", np.uint64),
+        ("showdown", _SHOWDOWN),
         ("samples", SAMPLE, (MAX_SEATS, MAX_SAMPLES)),
         ("entries", np.int64, (MAX_SEATS, SHOWDOWNS)),  # the sample that plays in each showdown
         ("deck", np.int64, NUM_CARDS),
@@ -62,7 +71,7 @@ _STEPS = 128
 
 @compiled
 def uniform(scratch: Record) -> float:
-    return (random_below(scratch["table"], _STEPS) + 0.5) / _STEPS
+    return (random_below(scratch, _STEPS) + 0.5) / _STEPS
 
 
 @compiled
@@ -196,7 +205,7 @@ def _draw(how_many: int, size: int, scratch: Record) -> tuple[int, int]:
     """Draw from the first `size` cards of the deck. Returns the cards, and how many are left."""
     deck, cards = scratch["deck"], 0
     for _ in range(min(how_many, size)):
-        place = random_below(scratch["table"], size)
+        place = random_below(scratch, size)
         size -= 1
         deck[place], deck[size] = deck[size], deck[place]
         cards |= deck[size]

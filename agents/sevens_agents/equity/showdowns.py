@@ -46,21 +46,21 @@ def play_showdowns(
     scratch: Record,
 ) -> Expectation:
     """What the observer can expect if it stays to the end and declares `choice`."""
-    table, level = scratch["table"], bet_to_match(row)
+    hands, level = scratch["showdown"], bet_to_match(row)
     shares = winnings = returns = losses = 0.0
     for showdown in range(showdowns):
-        table["live"] = table["going_high"] = table["going_low"] = 0
+        hands["live"] = hands["going_high"] = hands["going_low"] = 0
         pot, seats = row[f.POT] * f.POT_BETS, live
         while seats:
             index = lowest(seats)
             seats = without_lowest(seats)
             sample = scratch["samples"][index, scratch["entries"][index, showdown]]
             if not sample["folds"]:
-                _seat(table, index, sample, AS_SAMPLED if index else choice)
+                _seat(hands, index, sample, AS_SAMPLED if index else choice)
                 seat = row[seat_start(index) :]
                 pot += min(max(level - seat[f.BET], 0), seat[f.STACK] * f.STACK_BETS)
-        players = count(table["live"])
-        share = own_share(table, rules)
+        players = count(hands["live"])
+        share = own_share(hands, rules)
         payers = 2 + beliefs["company"] * (players - 2) if players > 1 else 1.0
         shares += share
         winnings += share * pot
@@ -70,25 +70,25 @@ def play_showdowns(
 
 
 @compiled
-def _seat(table: Record, index: int, sample: Record, choice: int) -> None:
-    seat, choice = table["seats"][index], sample["declaration"] if choice == AS_SAMPLED else choice
+def _seat(hands: Record, index: int, sample: Record, choice: int) -> None:
+    seat, choice = hands["seats"][index], sample["declaration"] if choice == AS_SAMPLED else choice
     seat["hand"]["high"], seat["hand"]["low"] = sample["high"], sample["low"]
-    table["live"] |= 1 << index
-    table["going_high"] |= (choice != LOW) << index
-    table["going_low"] |= (choice != HIGH) << index
+    hands["live"] |= 1 << index
+    hands["going_high"] |= (choice != LOW) << index
+    hands["going_low"] |= (choice != HIGH) << index
 
 
 @compiled
-def own_share(table: Record, rules: Record) -> float:
+def own_share(hands: Record, rules: Record) -> float:
     """Seat 0's share of a pot that all live seats are in: `settle` without the chips."""
-    for_high = for_low = table["live"]
+    for_high = for_low = hands["live"]
     if rules["declaration"] != Declaration.CARDS_SPEAK:
-        for_high, for_low = table["going_high"], table["going_low"]
-    best_high, best_low = best_hands(table, for_high, for_low)
+        for_high, for_low = hands["going_high"], hands["going_low"]
+    best_high, best_low = best_hands(hands, for_high, for_low)
     if rules["declaration"] != Declaration.CARDS_SPEAK:
         busted = busted_piggies(for_high & for_low, best_high, best_low, rules)
-        if busted and busted != table["live"]:
-            best_high, best_low = best_hands(table, for_high & ~busted, for_low & ~busted)
+        if busted and busted != hands["live"]:
+            best_high, best_low = best_hands(hands, for_high & ~busted, for_low & ~busted)
     share = has(best_high, 0) / max(count(best_high), 1)
     share += has(best_low, 0) / max(count(best_low), 1)
     return share / 2 if best_high and best_low else share

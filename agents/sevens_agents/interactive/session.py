@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from sevens_agents.play.fields import Field
 from sevens_agents.play.loop import OPEN_SEAT, GameLoop
 from sevens_agents.policy import Policy
 from sevens_env import NUM_ACTIONS, Rules, SevensError
@@ -40,7 +41,7 @@ class Session:
     def __init__(
         self,
         rules: Rules,
-        field: Sequence[Policy],
+        field: Field[Policy],
         seed: int,
         seat: int = 0,
         *,
@@ -52,11 +53,11 @@ class Session:
         self._table = TableBatch(rules, 1, pause=Pause.AFTER_HAND)
         self._table.reset(np.array([whole_number("seed", seed, 0, MAX_SEED)], np.uint64))
         self._rng = np.random.default_rng(seed)
-        seating = self._rng.integers(len(field), size=(1, rules.num_players))
+        seating = field.seating(self._rng, 1, rules.num_players)
         if in_order:
             seating[0] = np.roll(np.arange(rules.num_players) % len(field), self.seat + 1)
         seating[0, self.seat] = OPEN_SEAT
-        self._loop = GameLoop(self._table, field, seating)
+        self._loop = GameLoop(self._table, [*field], seating)
         self._decisions: list[tuple[int, int]] = []
         self.episode_is_over = False
         self.observed: list[tuple[Floats, Masks]] = []
@@ -85,7 +86,7 @@ class Session:
         """The person's observation and mask, as a batch of one for a policy."""
         observation = np.empty((1, self._table.layout.size), np.float32)
         mask = np.empty((1, NUM_ACTIONS), np.int8)
-        self._table.observe_seats(self._table.everywhere, np.array([self.seat]), observation, mask)
+        self._table.observe(self._table.all_tables, np.array([self.seat]), observation, mask)
         return observation, mask
 
     def legal_actions(self) -> list[int]:
@@ -142,10 +143,11 @@ class Session:
 
     def _start_episode(self) -> None:
         last, self.observed, players = self._table.records, [], self.rules.num_players
-        self._table.reset(last["deal_seeds"], (last["dealer"] + 1) % players)
         stacks = [stack or self.rules.stack for stack in self.hands[-1].finishing_stacks]
-        if self._keep_stacks and sum(stacks) <= players * MAX_CHIPS:  # The most that a table holds.
-            self._table.records["seats"]["stack"][0, :players] = stacks
+        keeps = self._keep_stacks and sum(stacks) <= players * MAX_CHIPS  # All that a table holds.
+        self._table.reset(
+            last["deal_seeds"], (last["dealer"] + 1) % players, stacks if keeps else None
+        )
 
     def _play_on(self, action: Ints | None) -> list[Frame]:
         frames = []
@@ -173,8 +175,8 @@ class Session:
             now = self._view(trial)
             if (now.actor, now.phase, now.round) != (self.seat, before.phase, before.round):
                 raise SevensError(f"{len(actions)} actions are more than this turn takes")
-            checked, _ = trial.checked(trial.everywhere, [as_action(action, name)], _REFUSE, name)
-            trial.step(trial.everywhere, checked)
+            checked, _ = trial.checked(trial.all_tables, [as_action(action, name)], _REFUSE, name)
+            trial.step(trial.all_tables, checked)
         return self._view(trial)
 
     def _view(self, table: TableBatch) -> TableView:

@@ -38,7 +38,7 @@ class TrainedPolicy(CheckedPolicy):
         log_probabilities, actions = self._forward(rows, masks)
         return actions[np.arange(len(actions)), sample(log_probabilities, rng)]
 
-    def _under(self, rules: Rules) -> "TrainedPolicy":
+    def with_rules(self, rules: Rules) -> "TrainedPolicy":
         return policy_of(self.network, rules)
 
     def probabilities(self, observation: Floats, action_mask: Masks) -> NDArray[np.float32]:
@@ -107,6 +107,8 @@ class TrainedPolicy(CheckedPolicy):
 
 class RecurrentPolicy(TrainedPolicy):
     """Keeps a state for each seat. `probabilities` counts as a decision, just as `act` does."""
+
+    has_memory = True
 
     def __init__(self, network: PolicyNetwork, rules: Rules) -> None:
         super().__init__(network, rules)

@@ -182,7 +182,7 @@ def _play_on(
     units: seatwise.Scratch,
 ) -> None:
     uniform, action, paid, progress = scratch[:4]
-    is_worker = np.bool_(False)  # A literal would have `step_tables` compiled a second time.
+    is_worker = len(which) < 0  # A literal False would have `step_tables` compiled a second time.
     for row in range(len(which)):
         one = slice(row, row + 1)
         seen, mask = observations[one], masks[one]

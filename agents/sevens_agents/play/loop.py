@@ -2,19 +2,22 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from sevens_agents.play.compiled_seats import CompiledSeats
+from sevens_agents.play.decisions import Decisions
 from sevens_agents.policy import Policy, PolicyWithMemory
 from sevens_env.actions import NUM_ACTIONS, WAIT
-from sevens_env.arrays import Ints
-from sevens_env.engine.state import NOBODY
+from sevens_env.arrays import Floats, Ints, Masks, Records
+from sevens_env.engine.state import NOBODY, Phase
 from sevens_env.errors import IllegalActionError, SevensError
 from sevens_env.observation.layout import ObservationLayout
-from sevens_env.runtime.common_numbers import NO_STREAMS, CommonGenerator
+from sevens_env.runtime.common_numbers import NO_STREAMS, CommonGenerator, Streams
 from sevens_env.runtime.illegal_actions import IllegalActionRule
+from sevens_env.runtime.setup import copy_tables
+from sevens_env.runtime.states import TableStates
 from sevens_env.runtime.table_batch import Step, TableBatch
 
 OPEN_SEAT = -1
@@ -42,8 +45,6 @@ class GameLoop:
     Unless `every_turn` is asked for, the scripted players and small networks play on in compiled
     code, many times faster. A `Turn` then leaves out their actions, and its step includes them.
     """
-
-    _may_be_training = True
 
     def __init__(
         self,
@@ -77,25 +78,65 @@ class GameLoop:
         A table stops when an open seat is to act, or where the batch pauses. The first turn plays
         the caller's checked `actions`; by default it waits, which deals if a deal is due.
         """
-        which = self.tables.everywhere if which is None else which
+        which = self.tables.all_tables if which is None else which
         actions = np.full(len(which), WAIT) if actions is None else actions
         seats = self.tables.actors(which)
-        if self._may_be_training:
-            self._compiled.read_weights(self.seating[which])
         while len(which):
-            step = self.tables.step(which, actions)
-            self._compiled.play_on(which, step, self.seating, rng, self.streams)
-            if self._with_memory:
-                self.end_episodes(which[step.done])
+            step = self.play_turn(rng, which, actions)
             yield Turn(which, seats, actions, step)
-            players = self.seating[which, step.seat]
-            players[step.seat == NOBODY] = OPEN_SEAT
-            if not (playing := players != OPEN_SEAT).any():
-                return
-            actions = self._choose(which, players, step, rng)
-            which, seats = which[playing], step.seat[playing]
-            actions, _ = self.tables.checked(which, actions[playing], _REFUSE, self._who)
-            np.add.at(self.action_counts, (players[playing], actions), 1)
+            rows, actions = self.next_actions(rng, which, step)
+            which, seats = which[rows], step.seat[rows]
+
+    def play(self, rng: np.random.Generator, which: Ints) -> None:
+        """Let the policies play on at these tables, until all have stopped."""
+        for _ in self.turns(rng, which):
+            pass
+
+    def load(self, records: Records, seating: Ints, streams: Streams) -> None:
+        """Take over other tables. Policies forget abandoned hands, and join others afresh."""
+        abandoned, joined = (
+            self.tables.records["phase"] != Phase.OVER,
+            records["phase"] != Phase.DEALING,
+        )
+        self.tables.load(records)
+        self.seating, self.streams = seating, streams
+        if self._with_memory:
+            self.end_episodes(np.union1d(np.flatnonzero(abandoned), np.flatnonzero(joined)))
+
+    def decisions(self, which: Ints) -> Decisions:
+        states = TableStates(self.tables.rules, copy_tables(self.tables.records, which))
+        streams = self.streams[which] if len(self.streams) else np.zeros(len(which), np.uint64)
+        return Decisions(which, states, self.seating[which], streams)
+
+    def sample(self, rng: np.random.Generator, which: Ints, probabilities: Floats) -> Ints:
+        """Draw a column of each table's row, never one whose probability is zero."""
+        totals = np.cumsum(probabilities, 1, np.float64)
+        if len(totals) != len(which) or not (totals[:, -1] > 0).all():
+            raise SevensError(f"{len(which)} decisions need as many rows of probabilities")
+        marks = self.generator(which, rng).random((len(which), 1)) * totals[:, -1:]
+        return np.asarray((totals > marks).argmax(axis=1))
+
+    def read_weights(self, seating: Ints) -> None:
+        """Take up any change to the networks in these seats, whose owner may be training them."""
+        self._compiled.read_weights(seating)
+
+    def play_turn(self, rng: np.random.Generator, which: Ints, actions: Ints) -> Step:
+        """Play checked actions, and then the turns of the compiled seats."""
+        step = self.tables.step(which, actions)
+        self._compiled.play_on(which, step, self.seating, rng, self.streams)
+        if self._with_memory:
+            self.end_episodes(which[step.done])
+        return step
+
+    def next_actions(self, rng: np.random.Generator, which: Ints, step: Step) -> tuple[Ints, Ints]:
+        """The rows of a step in which a policy is to act, and its checked action in each."""
+        players = self.seating[which, step.seat]
+        players[step.seat == NOBODY] = OPEN_SEAT
+        if not len(rows := np.flatnonzero(players != OPEN_SEAT)):
+            return rows, rows
+        actions = self.choose(rng, which, players, *step[:3])[rows]
+        np.add.at(self.action_counts, (players[rows], actions), 1)
+        return rows, actions
 
     def end_episodes(self, tables: Ints) -> None:
         """Tell the policies with memory that the episodes at these tables are over."""
@@ -103,14 +144,22 @@ class GameLoop:
             for policy in self._with_memory.values():
                 policy.end_episodes(tables.copy())
 
-    def _choose(self, which: Ints, players: Ints, step: Step, rng: np.random.Generator) -> Ints:
-        """Each policy gets a copy of its own rows and nothing else."""
+    def choose(
+        self,
+        rng: np.random.Generator,
+        which: Ints,
+        players: Ints,
+        observation: Floats,
+        action_mask: Masks,
+        seats: Ints,
+    ) -> Ints:
+        """Ask each policy about a copy of its own rows, and nothing else."""
         actions = np.full(len(which), WAIT)
         for index in np.flatnonzero(np.bincount(players - OPEN_SEAT)[1:]).tolist():
             policy, rows = self.policies[index], np.flatnonzero(players == index)
             if index in self._with_memory:
-                self._with_memory[index].locate(which[rows], step.seat[rows])
-            seen = step.observation.take(rows, 0), step.action_mask.take(rows, 0)
+                self._with_memory[index].locate(which[rows], seats[rows])
+            seen = observation.take(rows, 0), action_mask.take(rows, 0)
             try:
                 chosen = np.asarray(policy.act(*seen, self.generator(which[rows], rng)))
             except (ValueError, RuntimeError) as error:
@@ -121,8 +170,11 @@ class GameLoop:
                     f"{type(policy).__name__}.act must return a whole number for each of "
                     f"{len(rows)} rows, not {chosen.dtype} values of shape {chosen.shape}"
                 )
-            actions[rows] = chosen
+            actions[rows] = self.checked(which[rows], chosen, self._who)
         return actions
+
+    def checked(self, which: Ints, actions: Any, who: str) -> Ints:
+        return self.tables.checked(which, actions, _REFUSE, who)[0]
 
     def generator(self, tables: Ints, rng: np.random.Generator) -> np.random.Generator:
         """The source of random numbers for a batch with a row for each of these tables."""

@@ -1,62 +1,64 @@
-"""Plays copies of tables on from where they stand, with common random numbers."""
+"""Plays copies of decisions to the end of the hand, or until a learner's values take over."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 
 import numpy as np
 
+from sevens_agents.play.decisions import Bootstrap, Decisions
 from sevens_agents.play.loop import GameLoop
-from sevens_agents.policy import Policy
-from sevens_env import Rules
-from sevens_env.arrays import Ints, Records
-from sevens_env.engine.state import Phase
-from sevens_env.rules.structure import Declaration
-from sevens_env.runtime.common_numbers import Streams
-from sevens_env.runtime.illegal_actions import IllegalActionRule
-from sevens_env.runtime.kernels import Pause
-from sevens_env.runtime.table_batch import Step, TableBatch
+from sevens_env import Action, Phase, TableStates
+from sevens_env.arrays import Floats, Ints
+from sevens_env.engine.state import NOBODY
+
+Estimator = Callable[[Decisions], Bootstrap]
+
+_COPIES_AT_ONCE = 2048
 
 
-class PlayOuts(GameLoop):
-    """A `GameLoop` for one batch of copies after another. A table stops when its hand is over."""
+def play_out(
+    loop: GameLoop,
+    rng: np.random.Generator,
+    decisions: Decisions,
+    rows: Ints,
+    actions: Ints,
+    estimate: Estimator | None,
+) -> Floats:
+    """`Tables.play_out`, with checked arguments, and a loop whose tables pause after a hand."""
+    returns = np.empty(len(rows), np.float32)
+    for first in range(0, len(rows), _COPIES_AT_ONCE):
+        source = rows[part := slice(first, first + _COPIES_AT_ONCE)]
+        states, picks = decisions.states[source], actions[part].reshape(len(source), -1)
+        seats = states.actor
+        if picks.shape[1] > 1:
+            states = states.after(picks[:, :-1])
+        loop.load(states.records, decisions.seating[source], decisions.streams[source])
+        returns[part] = _returns(loop, rng, seats, picks[:, -1], estimate)
+    return returns
 
-    _may_be_training = False
 
-    def __init__(self, rules: Rules, policies: Sequence[Policy], most_tables: int) -> None:
-        tables = TableBatch(rules, most_tables, pause=Pause.AFTER_HAND)
-        super().__init__(tables, policies, np.zeros((0, 0), np.int64), every_turn=False)
-
-    def start(self, records: Records, streams: Streams, seating: Ints) -> Ints:
-        """Take over these records, and return their numbers. Policies forget what they saw."""
-        self.tables.load(records)
-        self.streams, self.seating = streams, seating
-        self.end_episodes(self.tables.everywhere)
-        return self.tables.everywhere[: len(records)]
-
-    def play(self, rng: np.random.Generator, which: Ints, actions: Ints | None = None) -> None:
-        """Play an action at each of these tables, and go on until an open seat or the end."""
-        for _ in self.turns(rng, which, actions):
-            pass
-
-    def choose(self, which: Ints, players: Ints, step: Step, rng: np.random.Generator) -> Ints:
-        """What these policies, one for each table, would do in the open seats."""
-        actions = self._choose(which, players, step, rng)
-        return self.tables.checked(which, actions, IllegalActionRule("raise"), self._who)[0]
-
-    def pick_alone(self, which: Ints, cards: Ints) -> None:
-        """Play a pick at each table, and keep the turn: the rivals do not play on."""
-        seats = self.tables.actors(which)
-        self.tables.step(which, cards)
-        self.tables.records["actor"][which] = seats
-
-    def let_rivals_choose(self, rng: np.random.Generator, which: Ints) -> None:
-        """Where all decide in private, the open seat goes last: copies then share the others'."""
-        records, is_blind = self.tables.records, self.tables.rules.declaration == Declaration.BLIND
-        while True:
-            phases = records["phase"][which]
-            which = which[(phases < Phase.BETTING) | (phases == Phase.DECLARING) & is_blind]
-            rivals = records["to_act"][which] & ~(1 << records["actor"][which])
-            which, rivals = which[rivals != 0], rivals[rivals != 0]
-            if not len(which):
-                return
-            records["actor"][which] = np.log2(rivals & -rivals)
-            self.play(rng, which)
+def _returns(
+    loop: GameLoop, rng: np.random.Generator, seats: Ints, actions: Ints, estimate: Estimator | None
+) -> Floats:
+    """A return is the value expected at the next decision, plus λ times the error of its choice."""
+    tables, which = loop.tables, loop.tables.all_tables
+    returns, weights = np.zeros(len(which), np.float32), np.ones(len(which), np.float32)
+    while len(which):
+        tables.step_seats(which, seats[which], actions)
+        which = which[tables.actors(which) != NOBODY]
+        if estimate is None:
+            loop.play(rng, which)
+            break
+        # The seat's next pick does not depend on the rivals', so they need not make theirs yet.
+        is_picking = tables.records["phase"][which] < Phase.BETTING
+        loop.play(rng, which[~is_picking | (tables.actors(which) != seats[which])])
+        if not len(which := which[tables.actors(which) != NOBODY]):
+            break
+        choices, probabilities, values, trace_decay = estimate(loop.decisions(which))
+        returns[which] += weights[which] * (probabilities * values).sum(axis=1)
+        weights[which] *= trace_decay
+        chosen = np.arange(len(which)), loop.sample(rng, which, probabilities)
+        weights[which[choices[chosen] == Action.FOLD]] = 0  # A fold's value is exact.
+        returns[which] -= weights[which] * values[chosen]
+        which, actions = which[weights[which] > 0], choices[chosen][weights[which] > 0]
+    payoffs = TableStates(tables.rules, tables.records).payoffs[tables.all_tables, seats]
+    return np.asarray(returns + weights * payoffs.astype(np.float32))

@@ -1,28 +1,25 @@
 """A value for every choice of a decision: what the seat wins when the hand is played out."""
 
 import itertools
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sevens_agents.play.play_outs import PlayOuts
-from sevens_agents.policy import Policy
-from sevens_agents.registry import MIXED_FIELD, FieldSpec, PolicySpec, load_field, load_policy
-from sevens_env import BatchEnv, Rules, SevensError
-from sevens_env.arrays import Ints, Records
+from sevens_agents.play.decisions import Decisions
+from sevens_agents.play.fields import MIXED_FIELD, FieldSpec, PolicySpec
+from sevens_agents.play.loop import OPEN_SEAT
+from sevens_agents.play.tables import Tables
+from sevens_agents.registry import load_field, load_policy
+from sevens_env import BatchEnv, SevensError, TableStates
+from sevens_env.arrays import Ints
 from sevens_env.compiled.bitsets import members_of
 from sevens_env.engine.flow import legal_actions
 from sevens_env.engine.picking import picks_left
 from sevens_env.engine.state import NOBODY, Phase
 from sevens_env.errors import MAX_SEED, brief, whole_number
 from sevens_env.rules.records import engine_rules
-from sevens_env.runtime.common_numbers import new_streams
-from sevens_env.runtime.setup import copy_tables
-from sevens_env.runtime.table_batch import payoffs_of
-
-_COPIES_AT_ONCE = 8192
+from sevens_env.runtime.common_numbers import random_seeds
 
 
 class ChoiceValues(NamedTuple):
@@ -56,45 +53,28 @@ def action_values(
     """
     if not isinstance(worlds, BatchEnv):
         raise SevensError(f"worlds must be a BatchEnv, not {brief(worlds):.60}")
-    rules, records = worlds.rules, worlds.save().records
+    rules, states = worlds.rules, TableStates(worlds.rules, worlds.save().records)
     rng = np.random.default_rng(None if seed is None else whole_number("seed", seed, 0, MAX_SEED))
-    policies = [load_policy(policy, rules), *load_field(rivals, rules)]
-    seating = rng.integers(1, len(policies), (len(records), rules.num_players))
-    seating[np.arange(len(records)), records["actor"]] = 0
-    return table_values(rules, records, policies, seating, rng)
+    own, field = load_policy(policy, rules), load_field(rivals, rules)
+    seating = 1 + field.seating(rng, len(states), rules.num_players)
+    return table_values(Tables(rules, [own, *field], rng), states, seating, choices_at(states))
 
 
 def table_values(
-    rules: Rules,
-    records: Records,
-    policies: Sequence[Policy],
-    seating: Ints,
-    rng: np.random.Generator,
-    choices: list[tuple[int, ...]] | None = None,
+    tables: Tables, worlds: TableStates, seating: Ints, choices: list[tuple[int, ...]]
 ) -> ChoiceValues:
-    """Play out these choices of the seat to act, or all. `seating[table, seat]` indexes `policies`.
-
-    A policy with memory starts each play-out without any.
-    """
-    choices = choices or choices_at(records, rules)
-    actions, tokens = np.array(choices), np.empty((len(records), len(choices)))
-    streams, size = new_streams(rng, len(records)), _COPIES_AT_ONCE // len(choices)
-    loop = PlayOuts(rules, policies, min(size, len(records)) * len(choices))
-    for first in range(0, len(records), size):
-        worlds = np.arange(first, min(first + size, len(records)))
-        source, picks = worlds.repeat(len(choices)), np.tile(actions.T, len(worlds))
-        copies = copy_tables(records, source)
-        which, seats = loop.start(copies, streams[source], seating[source]), copies["actor"].copy()
-        for cards in picks[:-1]:
-            loop.pick_alone(which, cards)
-        loop.play(rng, which, picks[-1])
-        tokens[worlds] = payoffs_of(copies)[which, seats].reshape(len(worlds), -1)
-    return ChoiceValues(choices, tokens)
+    """Play out these choices in each world. The first of the policies plays on for the actor."""
+    rows, seating = np.arange(len(worlds)), seating.copy()
+    seating[rows, worlds.actor] = OPEN_SEAT
+    decisions = Decisions(rows, worlds, seating, random_seeds(tables.rng, len(worlds)))
+    pairs = rows.repeat(len(choices)), np.tile(choices, (len(worlds), 1))
+    tokens = tables.play_out(decisions, *pairs, player=0)
+    return ChoiceValues(choices, tokens.reshape(len(worlds), -1).astype(np.float64))
 
 
-def choices_at(records: Records, game: Rules) -> list[tuple[int, ...]]:
+def choices_at(worlds: TableStates) -> list[tuple[int, ...]]:
     """What the seat to act may do, at tables that all stand at one decision."""
-    rules = engine_rules(game)[0]
+    rules, records = engine_rules(worlds.rules)[0], worlds.records
     first, actor = records[0], int(records["actor"][0])
     if (records["actor"] == NOBODY).any():
         raise SevensError("the hand is over, so there is no choice to value")

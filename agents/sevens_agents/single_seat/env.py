@@ -6,7 +6,7 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from sevens_agents.registry import MIXED_FIELD, FieldSpec
+from sevens_agents.play.fields import MIXED_FIELD, FieldSpec
 from sevens_agents.single_seat.open_seats import OpenSeats
 from sevens_env import NUM_ACTIONS, Rules, SevensError, game_rules
 from sevens_env.arrays import Floats

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from sevens_agents.play.fields import FieldSpec
 from sevens_agents.play.loop import OPEN_SEAT, GameLoop
-from sevens_agents.registry import FieldSpec, load_field
+from sevens_agents.registry import load_field
 from sevens_env.actions import FOLD, NUM_ACTIONS, WAIT
 from sevens_env.arrays import Floats, Ints, Records
 from sevens_env.errors import MAX_SEED, SevensError, scale_factor, whole_number
@@ -21,7 +22,7 @@ from sevens_env.runtime.curriculum import NoFoldCurriculum
 from sevens_env.runtime.illegal_actions import IllegalActionRule
 from sevens_env.runtime.kernels import Pause
 from sevens_env.runtime.locks import TurnLock
-from sevens_env.runtime.setup import apply_setup, fresh_tables, spawn_seeds
+from sevens_env.runtime.setup import apply_setup, fresh_tables, reseed, spawn_seeds
 from sevens_env.runtime.table_batch import TableBatch, action_array
 from sevens_env.views.table_view import TableView, table_view
 
@@ -71,8 +72,10 @@ class OpenSeats:
             extra_bytes=4 * floats + _SMALL_ARRAYS + extra_bytes,
         )
         seating = np.full((num_tables, rules.num_players), OPEN_SEAT)
-        field = load_field(opponents, rules)
-        self._loop = GameLoop(self._tables, field, seating, "an opponent", every_turn=False)
+        self._field = load_field(opponents, rules)
+        self._loop = GameLoop(
+            self._tables, [*self._field], seating, "an opponent", every_turn=False
+        )
 
         self._raw = np.zeros((num_tables, self._tables.layout.size), np.float32)
         self.action_mask = np.zeros((num_tables, NUM_ACTIONS), np.int8)
@@ -114,20 +117,20 @@ class OpenSeats:
 
         A generator that came without a seed, such as one put in `np_random`, seeds the deals too.
         """
-        everywhere = self._tables.everywhere
+        all_tables = self._tables.all_tables
         if not is_seeded and rng is not self._last_rng:
-            records["deal_seeds"] = rng.integers(MAX_SEED, size=len(records), dtype=np.uint64)
+            reseed(records, rng.integers(MAX_SEED, size=len(records), dtype=np.uint64))
         self._last_rng = rng
         if len(self._tables.records):
-            self._loop.end_episodes(everywhere[~self._has_ended])
+            self._loop.end_episodes(all_tables[~self._has_ended])
         self._tables.load(records)
-        self._start(everywhere, rng)
+        self._start(all_tables, rng)
 
     def reset_some(self, records: Records, rng: np.random.Generator, which: Ints) -> None:
         """Start an episode at these tables, and leave the others as they are."""
         self.require_reset()
         self._loop.end_episodes(which[~self._has_ended[which]])
-        self._tables.records[which] = records[which]
+        self._tables.replace(which, records)
         self._start(which, rng)
 
     def restart(self, rng: np.random.Generator) -> None:
@@ -142,11 +145,11 @@ class OpenSeats:
         self.require_reset()
         restarts, given = self.terminated.copy(), action_array(actions, len(self.seat), "the agent")
         given = np.where(restarts & (given >= 0) & (given <= WAIT), WAIT, given)
-        everywhere = self._tables.everywhere
-        checked, replaced = self._tables.checked(everywhere, given, self._illegal_rule, "the agent")
+        all_tables = self._tables.all_tables
+        checked, replaced = self._tables.checked(all_tables, given, self._illegal_rule, "the agent")
         self.illegal[:] = 0
         self.illegal[replaced] = 1
-        self._curriculum.count(len(everywhere))
+        self._curriculum.count(len(all_tables))
         self._take_seats(np.flatnonzero(restarts), rng)
         playing = np.flatnonzero(~self._has_ended)
         self._play(playing, checked[playing], rng)
@@ -195,7 +198,7 @@ class OpenSeats:
             self.seat[which] = rng.integers(num_players, size=len(which))
         else:
             self.seat[which] = self._fixed_seat
-        loop.seating[which] = rng.integers(len(loop.policies), size=(len(which), num_players))
+        loop.seating[which] = self._field.seating(rng, len(which), num_players)
         loop.seating[which, self.seat[which]] = OPEN_SEAT
         self._has_ended[which] = self.terminated[which] = False
         self._unpaid[which] = self.illegal[which] = 0
@@ -203,11 +206,12 @@ class OpenSeats:
     def _play(self, which: Ints, actions: Ints, rng: np.random.Generator) -> None:
         """Play these actions, then the opponents', until every table has stopped."""
         self._is_playable = False  # If an opponent fails, the tables are left between turns.
+        self._loop.read_weights(self._loop.seating[which])
         for tables, _, _, step in self._loop.turns(rng, which, actions):
             if step.rewards.any():
                 self._unpaid[tables] += step.rewards[np.arange(len(tables)), self.seat[tables]]
             self._has_ended[tables] = step.done
-        self._tables.observe_seats(which, self.seat, self._raw, self.action_mask)
+        self._tables.observe(which, self.seat, self._raw, self.action_mask)
         if self._curriculum.masks_folds:
             self.action_mask[which, FOLD] = 0
             self._tables.legal[which] &= ~(1 << FOLD)

@@ -7,7 +7,7 @@ from gymnasium.spaces import Discrete
 from numpy.typing import NDArray
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices
 
-from sevens_agents.registry import MIXED_FIELD, FieldSpec
+from sevens_agents.play.fields import MIXED_FIELD, FieldSpec
 from sevens_agents.single_seat.open_seats import OpenSeats
 from sevens_agents.single_seat.table_attributes import TableAttributes
 from sevens_env import NUM_ACTIONS, Rules, game_rules

@@ -11,7 +11,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
-from sevens_agents.registry import MIXED_FIELD, FieldSpec
+from sevens_agents.play.fields import MIXED_FIELD, FieldSpec
 from sevens_agents.single_seat.open_seats import OpenSeats
 from sevens_agents.single_seat.table_attributes import TABLE_METHODS, TableAttributes
 from sevens_env import NUM_ACTIONS, Rules, SevensError, game_rules

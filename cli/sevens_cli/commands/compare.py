@@ -6,7 +6,7 @@ from typing import Annotated
 
 import tyro
 
-from sevens_agents.registry import MIXED_FIELD
+from sevens_agents.play.fields import MIXED_FIELD
 from sevens_cli import options
 from sevens_cli.output import console, printable, progress_bar, results_table
 from sevens_training import Comparison, compare_policies, start_workers

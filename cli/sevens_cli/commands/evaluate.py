@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from json import dumps
 
-from sevens_agents.registry import MIXED_FIELD
+from sevens_agents.play.fields import MIXED_FIELD
 from sevens_cli import options
 from sevens_cli.output import console, progress_bar, results_table
 from sevens_training import evaluate_policy, start_workers

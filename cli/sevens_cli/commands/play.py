@@ -4,9 +4,11 @@ import contextlib
 import secrets
 from pathlib import Path
 
+from sevens_agents import Field, load_field
 from sevens_agents.interactive.hints import Hints
 from sevens_agents.interactive.session import Session
-from sevens_agents.registry import CHAMPION, MIXED_FIELD, field_members, load_field
+from sevens_agents.play.fields import MIXED_FIELD
+from sevens_agents.registry import CHAMPION
 from sevens_cli import options
 from sevens_cli.terminal.dialogue import Dialogue, Quit
 from sevens_env.errors import whole_number
@@ -46,7 +48,7 @@ def run(
 
 
 def _summary(session: Session, against: tuple[str, ...], seed: int, save: Path | None) -> str:
-    count, names = len(session.hands), field_members(against)
+    count, names = len(session.hands), Field(against)
     hands = f"{count:,} finished hand{'' if count == 1 else 's'}"
     lines = ["", f"You net {session.net_chips:+,} from {hands}, with --seed {seed}, against:"]
     lines += [f"  {seat_name(seat)} {names[place]}" for seat, place in session.opponents.items()]

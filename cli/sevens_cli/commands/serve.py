@@ -2,7 +2,9 @@
 
 import contextlib
 
-from sevens_agents.registry import CHAMPION, MIXED_FIELD, load_policy
+from sevens_agents import load_policy
+from sevens_agents.play.fields import MIXED_FIELD
+from sevens_agents.registry import CHAMPION
 from sevens_cli import options
 from sevens_cli.web.app import LOOPBACK, create_app, listen, server_for
 from sevens_cli.web.coach import Coach

@@ -11,7 +11,7 @@ import tyro
 from rich import box
 from rich.table import Table
 
-from sevens_agents.registry import field_members
+from sevens_agents import Field
 from sevens_cli import options
 from sevens_cli.output import console, notice, printable, progress_bar
 from sevens_env import SevensError, game_rules
@@ -49,7 +49,7 @@ def run(
         csv: Also write a row for each seat to this file.
         picture: Also draw the results in this file.
     """
-    specs = list(map(str, field_members(policies)))
+    specs = list(map(str, Field(policies)))
     typed = replace(variant, rules_file=None).given()[1].get("num_players")
     for flag, count in (("--names", len(names) or None), ("--num-players", typed)):
         if count not in (None, len(specs)):

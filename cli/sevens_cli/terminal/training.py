@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 
 from sevens_agents import ARCHETYPES, load_policy
-from sevens_agents.registry import MIXED_FIELD
+from sevens_agents.play.fields import MIXED_FIELD
 from sevens_cli.output import console, progress_bar, results_table, status
 from sevens_training import evaluate_policy, start_workers
 from sevens_training.ranks.hardware import Device, choose_device, use_threads

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from sevens_agents import load_policy
+from sevens_agents import Field, load_policy
 from sevens_agents.interactive.session import Session
 from sevens_cli.web.guide import guide
 from sevens_cli.web.scenes import Json, Scenes
@@ -38,7 +38,7 @@ class Evening:
     ) -> None:
         # A copy, since `module:attribute` may name one object that the hints play with too.
         loaded = {spec: fresh_copy(load_policy(spec, rules)) for spec in dict.fromkeys(opponents)}
-        policies = [loaded[spec] for spec in opponents]
+        policies = Field([loaded[spec] for spec in opponents])
         self.session = Session(rules, policies, seed, in_order=True, keep_stacks=True)
         self.opponents, self._keep = opponents, keep
         self._scenes = Scenes(names, self.session.seat)

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import PurePath
 
-from sevens_agents import load_policy
-from sevens_agents.registry import BUILT_IN, field_members
+from sevens_agents import Field, load_policy
+from sevens_agents.registry import BUILT_IN
 from sevens_cli.web.guide import about_game
 from sevens_cli.web.scenes import Json
 from sevens_cli.web.words import YOU
@@ -25,7 +25,7 @@ class Lobby:
 
     def __init__(self, rules: Rules, against: Sequence[str]) -> None:
         self._game, self._games = rules.game, GAMES | {rules.game: rules}
-        named = [str(member) for member in field_members(against)]
+        named = [str(member) for member in Field(against)]
         for spec in named:
             load_policy(spec, rules)
         self._specs = list(dict.fromkeys([*named, *BUILT_IN]))

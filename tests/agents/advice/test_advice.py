@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import sevens_env
-from sevens_agents import advise, load_policy
+from sevens_agents import Tables, advise, load_policy
 from sevens_agents.advice import Advisor, decisions_of
 from sevens_agents.advice.estimates import estimate_choices
 from sevens_agents.advice.likely_worlds import likely_worlds
@@ -34,7 +34,9 @@ def a_record(rules, seed=1):
 def worlds_for(advisor, view, n):
     rng = np.random.default_rng(0)
     seating = advisor._seating(view.viewer, n, rng)
-    return likely_worlds(view, advisor._beliefs, advisor._policies, seating, rng)
+    return likely_worlds(
+        view, advisor._beliefs, Tables(view.rules, advisor._policies, rng), seating
+    )
 
 
 @pytest.mark.parametrize("rules", TABLES, ids=range(len(TABLES)))

@@ -5,10 +5,10 @@ import functools
 import numpy as np
 import pytest
 
+from sevens_agents import Tables
 from sevens_agents.archetypes import ARCHETYPES, scripted_policy
 from sevens_agents.archetypes.styles import STYLES, Style
 from sevens_env import GAMES, Action, BatchEnv, ObservationLayout, parse_cards
-from sevens_training.evaluation.hands import play_hands
 from sevens_training.evaluation.scores import evaluate_policy
 
 SIX_FOUR, FIVE_DEUCES = 0x64321, 0x922222
@@ -66,12 +66,12 @@ def test_the_spoiler_stays_in_to_tie_likely_piggies(monkeypatch):
     def piggies_tied():
         policies = [scripted_policy(name, "passing") for name in ("spoiler", "piggy_hunter")]
         seating = np.tile([0, 1, 1, 1, 1, 1, 1], (2500, 1))
-        seeds, rng = np.arange(2500, dtype=np.uint64), np.random.default_rng(0)
-        tables = play_hands(GAMES["passing"], policies, seating, seeds, rng).records
-        hands = tables["seats"]["hand"]
-        six_fours, fives = hands["low"] == SIX_FOUR, hands["high"] >= FIVE_DEUCES
+        tables = Tables("passing", policies, 0)
+        tables.deal(seating, seeds=np.arange(2500, dtype=np.uint64))
+        hands = tables.states
+        six_fours, fives = hands.low == SIX_FOUR, hands.high >= FIVE_DEUCES
         could_tie = six_fours[:, 0] & (six_fours & fives)[:, 1:].any(axis=1)
-        return np.mean(tables["going_low"][could_tie] & 1)
+        return np.mean(hands.going_low[could_tie, 0])
 
     with_spite = piggies_tied()
     monkeypatch.setitem(STYLES, "spoiler", Style.of("spoiler", spite=0))

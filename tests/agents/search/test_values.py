@@ -4,11 +4,9 @@ import numpy as np
 import pytest
 
 import sevens_env
-from sevens_agents import load_policy
-from sevens_agents.play.play_outs import PlayOuts
+from sevens_agents import Tables, load_policy
 from sevens_agents.search import action_values
 from sevens_env import Action, BatchEnv, SevensError, game_rules, sample_worlds
-from sevens_env.runtime.setup import fresh_tables
 from tests.env.play import is_over
 
 
@@ -58,10 +56,10 @@ def test_a_pass_is_valued_as_whole_sets_and_four_wilds_are_kept():
 def test_copies_with_one_stream_get_the_same_random_numbers_and_keep_their_odds(compiled):
     rules, n = game_rules("passing"), 600
     streams = np.arange(2 * n, dtype=np.uint64) % np.uint64(n)
-    records, seating = fresh_tables(rules, [1] * 2 * n), np.zeros((2 * n, 7), int)
     policy = load_policy("random")
-    loop = PlayOuts(rules, [policy if compiled else SimpleNamespace(act=policy.act)], 2 * n)
-    loop.play(np.random.default_rng(0), loop.start(records, streams, seating))
+    tables = Tables(rules, [policy if compiled else SimpleNamespace(act=policy.act)], 0)
+    tables.deal(np.zeros((2 * n, 7), int), seeds=np.ones(2 * n, np.uint64), streams=streams)
+    records = tables.states.records
     sent, log = records["seats"]["sent"], records["log"]
     assert (log[:n] == log[n:]).all()
     assert len(np.unique(log, axis=0)) > 0.9 * n

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from sevens_agents import load_policy
+from sevens_agents import load_field
 from sevens_agents.interactive.session import Session
 from sevens_env import Action, SevensError, game_rules
 from sevens_env.histories import replay
@@ -54,7 +54,7 @@ def test_a_bust_a_side_pot_and_odd_chips_are_explained():
 
 
 def test_a_session_plays_all_of_some_picks_or_none():
-    session = Session(game_rules(), [load_policy("random")], seed=0)
+    session = Session(game_rules(), load_field("random"), seed=0)
     session.deal()
     before, cards = session.view(), session.legal_actions()
     for picks in (cards[:4], [cards[0], cards[0]], [cards[0], Action.FOLD]):
@@ -64,7 +64,7 @@ def test_a_session_plays_all_of_some_picks_or_none():
 
 
 def test_stacks_carry_over_in_a_match_only():
-    session = Session(game_rules("stud", hands=2), [load_policy("caller", "stud")], seed=0)
+    session = Session(game_rules("stud", hands=2), load_field("caller", "stud"), seed=0)
     for _ in range(3):
         session.deal()
         while not session.hand_is_over:

@@ -13,14 +13,14 @@ SHORT = game_rules("passing", stack=60)
 @pytest.fixture
 def hands_played(monkeypatch):
     """Each call's rules, seating and finished tables."""
-    calls, play_hands = [], evenings.play_hands
+    calls = []
 
-    def spy(rules, policies, seating, *args, **kwargs):
-        played = play_hands(rules, policies, seating, *args, **kwargs)
-        calls.append((rules, seating, played))
-        return played
+    class Watched(evenings.Tables):
+        def deal(self, seating, **options):
+            super().deal(seating, **options)
+            calls.append((self.rules, seating, self.states))
 
-    monkeypatch.setattr(evenings, "play_hands", spy)
+    monkeypatch.setattr(evenings, "Tables", Watched)
     return calls
 
 

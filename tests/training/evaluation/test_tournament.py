@@ -147,7 +147,7 @@ def test_the_heat_map_is_red_for_losses_and_takes_names_that_are_bad_mathtext():
     ],
 )
 def test_bad_input_is_refused_before_any_play(sevens, monkeypatch, words, message):
-    monkeypatch.setattr(evaluation, "play_hands", lambda *_: pytest.fail("hands were played"))
+    monkeypatch.setattr(evaluation, "Tables", lambda *_: pytest.fail("hands were played"))
     with pytest.raises(SystemExit, match=message):
         sevens(*words.split())
 

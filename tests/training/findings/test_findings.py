@@ -10,13 +10,12 @@ from matplotlib.image import imread
 from sevens_agents import load_policy
 from sevens_agents.registry import load_field
 from sevens_cli.main import main
-from sevens_env import Action, ObservationLayout, evaluate, game_rules
+from sevens_env import Action, ObservationLayout, TableStates, evaluate, game_rules
 from sevens_env.engine.state import Phase
 from sevens_env.runtime.kernels import Pause
 from sevens_env.runtime.setup import apply_setup, fresh_tables
 from sevens_env.runtime.table_batch import TableBatch
 from sevens_env.views.table_view import table_view
-from sevens_training.evaluation.hands import PlayedHands
 from sevens_training.evaluation.intervals import Estimate, Moments
 from sevens_training.findings import (
     QUESTIONS,
@@ -45,7 +44,7 @@ def showdown(*seats):
     tables = TableBatch(rules, 1, pause=Pause.AFTER_HAND)
     tables.records = fresh_tables(rules, [0])
     apply_setup(tables.records[0], rules, {"cards": [held for held, _ in seats], "dealer": 5})
-    step = tables.observe()
+    step = tables.deal()
     while not step.done[0]:
         seat, mask, record = step.seat[0], step.action_mask[0], tables.records[0]
         if record["phase"] == Phase.ORDERING:
@@ -56,8 +55,8 @@ def showdown(*seats):
             action = Action.RAISE
         else:
             action = Action.CALL if seat < len(seats) else Action.FOLD
-        step = tables.step(tables.everywhere, np.array([int(action)]))
-    return Hands(rules, PlayedHands(tables.records, None))
+        step = tables.step(tables.all_tables, np.array([int(action)]))
+    return Hands(TableStates(rules, tables.records))
 
 
 def counted(ratio):
@@ -75,7 +74,7 @@ def hands():
 
 @pytest.fixture(scope="module")
 def views(hands):
-    return [table_view(record, RULES, None) for record in hands.records]
+    return [table_view(record, RULES, None) for record in hands.states.records]
 
 
 def test_a_plain_mean_has_the_usual_interval_and_batches_add_up():
@@ -132,7 +131,7 @@ def test_settling_again_as_declared_pays_what_was_paid(hands):
     as_declared = np.select(
         [piggies, hands.going_high], [takings["Piggy"], takings["High"]], takings["Low"]
     )
-    paid = hands.seats["won_high"] + hands.seats["won_low"]
+    paid = hands.states.won_high + hands.states.won_low
     assert (as_declared == paid)[hands.declared].all()
 
 

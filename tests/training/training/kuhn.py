@@ -1,4 +1,4 @@
-"""Kuhn poker as an arena, with its exact exploitability. The learner knows nothing else of it."""
+"""Kuhn poker for the learner to play, with its exact exploitability."""
 
 import itertools
 
@@ -7,8 +7,7 @@ import torch
 
 from sevens_agents.neural.networks import PlainNetwork
 from sevens_agents.play.loop import OPEN_SEAT
-from sevens_env import Action, Step
-from sevens_training.learning.matchmaking import SeatedTables
+from tests.training.training.toy_tables import ToyDecisions
 
 TURNS = ("", "p", "b", "pb")
 """The histories at which someone acts: action 0 is pass or fold, and 1 is bet or call."""
@@ -25,37 +24,31 @@ class KuhnTables:
     rules = None
 
     def __init__(self, num_tables, rng):
-        self.everywhere = np.arange(num_tables)
+        self.payoffs = np.zeros((num_tables, 2), np.float32)
         self.cards = rng.permuted(np.tile(np.arange(3), (num_tables, 1)), axis=1)
         self.histories = [""] * num_tables
 
-    def checked(self, which, actions, rule, who):
-        assert set(actions.tolist()) <= {0, 1}
-        return actions, []
+    def deal(self, seating):
+        return self._decisions(np.arange(len(seating)))
 
-    def actors(self, which):
-        return np.zeros(len(which), int)
+    def step(self, decisions, actions):
+        for table, action in zip(decisions.table.tolist(), actions.tolist(), strict=True):
+            self.histories[table] += "pb"[action]
+            if self.histories[table] not in TURNS:
+                won = first_seat_payoff(self.cards[table], self.histories[table])
+                self.payoffs[table] = won, -won
+        return self._decisions(np.flatnonzero([each in TURNS for each in self.histories]))
 
-    def step(self, which, actions):
-        for table, action in zip(which.tolist(), actions.tolist(), strict=True):
-            self.histories[table] += "" if action == Action.WAIT else "pb"[action]
+    def _decisions(self, which):
         histories = [self.histories[table] for table in which.tolist()]
-        done = np.array([history not in TURNS for history in histories])
-        seats = np.array([len(history) % 2 for history in histories])
-        turns = [TURNS.index(history) if history in TURNS else 0 for history in histories]
+        seats = np.array([len(history) % 2 for history in histories], int)
+        turns = np.array([TURNS.index(history) for history in histories], int)
         observations = np.eye(len(STATES), dtype=np.float32)[self.cards[which, seats] * 4 + turns]
-        rewards = np.zeros((len(which), 2), np.float32)
-        for row in np.flatnonzero(done):
-            rewards[row, 0] = first_seat_payoff(self.cards[which[row]], histories[row])
-        rewards[:, 1] = -rewards[:, 0]
-        actors = np.where(done, -1, seats)
-        return Step(observations, np.ones((len(which), 2), np.int8), actors, rewards, done)
-
-    def hidden(self, which, seats):
-        return np.eye(3, dtype=np.float32)[self.cards[which, 1 - seats]]
+        hidden = np.eye(3, dtype=np.float32)[self.cards[which, 1 - seats]]
+        return ToyDecisions(which, seats, observations, np.ones((len(which), 2), np.int8), hidden)
 
 
-class KuhnArena:
+class KuhnMatchmaker:
     hidden_size = 3
     reward_unit = 1.0
     decisions_per_episode = 3
@@ -65,7 +58,7 @@ class KuhnArena:
 
     def seat_tables(self, shard, past, rng):
         num_tables = shard.num_tables
-        return SeatedTables(KuhnTables(num_tables, rng), [], np.full((num_tables, 2), OPEN_SEAT))
+        return KuhnTables(num_tables, rng), np.full((num_tables, 2), OPEN_SEAT)
 
 
 def betting_chances(network):

@@ -1,4 +1,4 @@
-"""A task that needs memory, as an arena. Two seats take turns, and each must recall its own cue.
+"""A task that needs memory. Two seats take turns, and each must recall its own cue.
 
 A seat sees one of two cues at its first decision, and blanks after that. Its last decision wins 1
 if it names the cue, and loses 1 if not. Episodes are of unequal length.
@@ -9,8 +9,8 @@ import types
 import numpy as np
 
 from sevens_agents.play.loop import OPEN_SEAT
-from sevens_env import NUM_ACTIONS, Action, Step
-from sevens_training.learning.matchmaking import SeatedTables
+from sevens_env import NUM_ACTIONS
+from tests.training.training.toy_tables import ToyDecisions
 
 LAYOUT = types.SimpleNamespace(size=4)
 BLANK, QUESTION = 2, 3
@@ -20,33 +20,34 @@ class RecallTables:
     rules = None
 
     def __init__(self, num_tables, rng):
-        self.everywhere = np.arange(num_tables)
+        self.payoffs = np.zeros((num_tables, 2), np.float32)
         self.cues = rng.integers(2, size=(num_tables, 2))
         self.lengths = 2 * rng.integers(3, 6, size=num_tables)
         self.turns = np.zeros(num_tables, int)
 
-    def checked(self, which, actions, rule, who):
+    def deal(self, seating):
+        return self._decisions()
+
+    def step(self, decisions, actions):
+        which, seats = decisions.table, decisions.seat
         assert set(actions.tolist()) <= {0, 1}
-        return actions, []
-
-    def actors(self, which):
-        return self.turns[which] % 2
-
-    def step(self, which, actions):
-        rows, seats = np.arange(len(which)), self.actors(which)
-        rewards = np.zeros((len(which), 2), np.float32)
         is_answer = self.turns[which] >= self.lengths[which] - 2
-        rewards[rows, seats] = is_answer * np.where(actions == self.cues[which, seats], 1, -1)
-        self.turns[which] += actions != Action.WAIT
-        turns, lengths, seats = self.turns[which], self.lengths[which], self.actors(which)
+        self.payoffs[which, seats] += is_answer * np.where(
+            actions == self.cues[which, seats], 1, -1
+        )
+        self.turns[which] += 1
+        return self._decisions()
+
+    def _decisions(self):
+        which = np.flatnonzero(self.turns < self.lengths)
+        turns, lengths, seats = self.turns[which], self.lengths[which], self.turns[which] % 2
         later = np.where(turns >= lengths - 2, QUESTION, BLANK)
         shown = np.eye(4, dtype=np.float32)[np.where(turns < 2, self.cues[which, seats], later)]
         masks = np.tile(np.arange(NUM_ACTIONS) < 2, (len(which), 1)).astype(np.int8)
-        done = turns == lengths
-        return Step(shown, masks, np.where(done, -1, seats), rewards, done)
+        return ToyDecisions(which, seats, shown, masks)
 
 
-class RecallArena:
+class RecallMatchmaker:
     hidden_size = 0
     reward_unit = 1.0
     decisions_per_episode = 10
@@ -56,4 +57,4 @@ class RecallArena:
 
     def seat_tables(self, shard, past, rng):
         tables = RecallTables(shard.num_tables, rng)
-        return SeatedTables(tables, [], np.full((shard.num_tables, 2), OPEN_SEAT))
+        return tables, np.full((shard.num_tables, 2), OPEN_SEAT)

@@ -5,7 +5,7 @@ import torch
 from torch.overrides import TorchFunctionMode
 from torch.utils._pytree import tree_flatten
 
-from sevens_training.learning.matchmaking import SevensArena, Shard
+from sevens_training.learning.matchmaking import Matchmaker, Shard
 from sevens_training.ppo.learner import PPOLearner
 from sevens_training.ppo.rollout import RolloutSetup, collect
 from sevens_training.training import TrainConfig
@@ -48,8 +48,10 @@ class StandInGpu(TorchFunctionMode):
 @pytest.mark.parametrize("network", ["cardwise", "recurrent"])
 def test_a_rollout_keeps_the_networks_inputs_on_its_device(network, monkeypatch):
     config = TrainConfig(network=network, width=8, opponent_share=0)
-    learner = PPOLearner(config, SevensArena(config))
-    setup = RolloutSetup(learner.arena, learner.network, learner.critic, [], 0, 1, torch.float32)
+    learner = PPOLearner(config, Matchmaker(config))
+    setup = RolloutSetup(
+        learner.matchmaker, learner.network, learner.critic, [], 0, 1, torch.float32
+    )
     with monkeypatch.context() as patch:  # Through PyTorch, so as to round as the stand-in does.
         patch.setattr("sevens_agents.neural.sparse_network.MAX_WEIGHTS", 0)
         on_cpu = collect(setup, Shard(0, 2)).batch

@@ -10,7 +10,7 @@ import torch
 from torch import nn
 
 import sevens_env
-from sevens_agents import load_policy
+from sevens_agents import load_field, load_policy
 from sevens_agents.interactive.hints import Hints
 from sevens_agents.interactive.session import Session
 from sevens_agents.neural import Network, RecurrentNetwork
@@ -19,7 +19,7 @@ from sevens_agents.neural.networks import PlainNetwork
 from sevens_agents.single_seat import SingleSeatEnv
 from sevens_cli.main import main
 from sevens_env import NUM_ACTIONS, SevensError
-from sevens_training.learning.matchmaking import SevensArena
+from sevens_training.learning.matchmaking import Matchmaker
 from sevens_training.ppo.learner import PPOLearner
 from sevens_training.ppo.minibatches import sequence_minibatches
 from sevens_training.ppo.rollout import Batch
@@ -65,15 +65,16 @@ class RawRecurrent(RecurrentNetwork):
 def test_only_the_recurrent_network_recalls_a_cue(new_network, lowest, highest):
     settings = {"learning_rate": 0.02, "gae_lambda": 0.75, "entropy": 0.025, "hidden_critic": False}
     config = TrainConfig(steps=60_000, tables=256, minibatch=512, **settings)
-    learner = PPOLearner(config, recall.RecallArena(new_network))
+    learner = PPOLearner(config, recall.RecallMatchmaker(new_network))
     while learner.progress < 1:
         learner.update(Workers())
     assert lowest <= learner._play(Workers())[0].payoffs.mean() <= highest
 
 
 def test_learning_through_time_sees_the_probabilities_that_were_played():
-    learner = PPOLearner(RECURRENT, SevensArena(RECURRENT))
+    learner = PPOLearner(RECURRENT, Matchmaker(RECURRENT))
     nn.init.normal_(learner.network.module.head.weight)
+    learner.past = [learner.average]
     batch = Batch.join([rollout.batch for rollout in learner._play(Workers())])
     parts = list(sequence_minibatches(batch.sequences.numpy(), 3, np.random.default_rng(0)))
     assert sorted(np.concatenate([part.rows for part in parts])) == [*range(len(batch.choices))]
@@ -145,7 +146,7 @@ def test_environments_that_share_a_recurrent_policy_share_none_of_its_states(rec
 
 def test_hints_are_what_a_recurrent_policy_would_do_in_that_seat(recurrent_run):
     rules, place = sevens_env.game_rules("stud8"), np.zeros(1, int)
-    session = Session(rules, [load_policy("caller", rules)], seed=1)
+    session = Session(rules, load_field("caller", rules), seed=1)
     hints, policy = Hints(str(recurrent_run), rules), load_policy(recurrent_run, rules)
     for _ in range(2):
         session.deal()

@@ -10,7 +10,7 @@ import torch
 from sevens_cli.commands import train as command
 from sevens_cli.terminal import training
 from sevens_env import SevensError
-from sevens_training.learning.matchmaking import SevensArena, Shard
+from sevens_training.learning.matchmaking import Matchmaker, Shard
 from sevens_training.ppo.learner import PPOLearner
 from sevens_training.ranks.launcher import launch
 from sevens_training.training import TrainConfig, scaling, train
@@ -23,7 +23,7 @@ def exchange_and_learn(config, group, stop, report):
     group.average_gradients(weights)
     gradients = [each.grad.tolist() for each in weights]
 
-    learner = PPOLearner(config, SevensArena(config), group=group)
+    learner = PPOLearner(config, Matchmaker(config), group=group)
     sizes, play = [], learner._play
 
     def counted_play(workers):
@@ -60,9 +60,9 @@ def test_an_update_grows_with_two_processes_and_more_split_it(processes, tables,
 
 
 def test_small_shares_keep_the_share_of_tables_with_opponents():
-    arena = SevensArena(TrainConfig(game="stud", opponent_share=0.4, learner_seat_share=0))
+    matchmaker = Matchmaker(TrainConfig(game="stud", opponent_share=0.4, learner_seat_share=0))
     rng = np.random.default_rng(0)
-    seatings = [arena.seat_tables(Shard(0, 2, rank), [], rng).seating for rank in range(10)]
+    seatings = [matchmaker.seat_tables(Shard(0, 2, rank), [], rng)[1] for rank in range(10)]
     assert (np.concatenate(seatings) >= 0).any(axis=1).sum() == 8
 
 
@@ -71,7 +71,7 @@ def test_each_process_plays_other_deals():
     hidden_cards = []
     for rank in (0, 1):
         group = type("Group", (), {"rank": rank})
-        learner = PPOLearner(config, SevensArena(config), group=group)
+        learner = PPOLearner(config, Matchmaker(config), group=group)
         hidden_cards.append(learner._play(Workers())[0].batch.hidden[:2])
     assert not torch.equal(*hidden_cards)
 

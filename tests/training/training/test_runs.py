@@ -18,7 +18,7 @@ from sevens_agents import load_policy
 from sevens_agents.neural.tensor_file import read_tensor_file
 from sevens_env import SevensError
 from sevens_training.learning import learner
-from sevens_training.learning.matchmaking import SevensArena, Shard
+from sevens_training.learning.matchmaking import Matchmaker, Shard
 from sevens_training.ppo.learner import PPOLearner
 from sevens_training.run_folder import RunFolder
 from sevens_training.training import TrainConfig, read_config, resume, train
@@ -145,10 +145,10 @@ def test_a_run_takes_anothers_weights_and_then_needs_it_no_more(whole_run, empty
 
 @pytest.mark.parametrize("shards", [1, 32, 256])
 def test_shards_keep_the_share_of_tables_with_opponents(shards):
-    arena = SevensArena(TrainConfig(game="stud", shards=shards, learner_seat_share=0))
+    matchmaker = Matchmaker(TrainConfig(game="stud", shards=shards, learner_seat_share=0))
     rng = np.random.default_rng(0)
     seatings = [
-        arena.seat_tables(Shard(turn, 256 // shards), [], rng).seating for turn in range(shards)
+        matchmaker.seat_tables(Shard(turn, 256 // shards), [], rng)[1] for turn in range(shards)
     ]
     assert (np.concatenate(seatings) >= 0).any(axis=1).sum() == int(0.4 * 256)
 
@@ -209,7 +209,7 @@ def test_a_run_moves_between_devices(tmp_path, processes):
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 def test_on_a_gpu_the_network_plays_there():
-    on_gpu, devices = PPOLearner(CONFIG, SevensArena(CONFIG), torch.device("cuda")), set()
+    on_gpu, devices = PPOLearner(CONFIG, Matchmaker(CONFIG), torch.device("cuda")), set()
     on_gpu.network.register_forward_hook(lambda _, __, outputs: devices.add(outputs[0].device.type))
     (rollout, _) = on_gpu._play(Workers())
     assert devices == {rollout.batch.context.device.type} == {"cuda"}

@@ -4,8 +4,8 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from sevens_agents import load_policy
-from sevens_agents.registry import MIXED_FIELD, FieldSpec, PolicySpec, field_members
+from sevens_agents import Field, FieldSpec, PolicySpec, load_policy
+from sevens_agents.play.fields import MIXED_FIELD
 from sevens_env import Rules
 from sevens_env.arrays import Ints
 from sevens_env.errors import MAX_SEED, one_of, whole_number
@@ -59,7 +59,7 @@ def compare_policies(
     The arguments are those of `evaluate_policy`, and each policy plays `hands` hands. Without
     `duplicate` no deal is played twice, so the two get different deals.
     """
-    rules, specs = single_hands(game), [first, second, *field_members(against)]
+    rules, specs = single_hands(game), [first, second, *Field(against)]
     one, other, *field = policies = [load_policy(spec, rules) for spec in specs]
     duplicate = one_of("duplicate", duplicate, (True, False)) and can_repeat_deals(policies)
     seed = whole_number("seed", seed, 0, MAX_SEED)

@@ -6,14 +6,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sevens_agents import Policy
-from sevens_agents.batch_checks import under_rules
+from sevens_agents import Policy, Tables
 from sevens_env import Rules
 from sevens_env.arrays import Ints
 from sevens_env.rules.options import MAX_CHIPS, at_table_size
 from sevens_training.copies import fresh_copy
-from sevens_training.evaluation.hands import play_hands
-from sevens_training.seeds import Stream, deal_seeds, generator
+from sevens_training.seeds import Stream, generator
 
 EVENINGS_PER_JOB = 512
 _MOST_CHECKPOINTS = 20
@@ -86,14 +84,8 @@ def _play_one_hand(
     for size in np.unique(sizes[sizes > 1]).tolist():
         which, table = np.flatnonzero(sizes == size)[:, None], at_table_size(rules, size)
         seating = np.nonzero(stacks[which[:, 0]])[1].reshape(-1, size)
-        played = play_hands(
-            table,
-            [under_rules(policy, table) for policy in policies],
-            seating,
-            deal_seeds(rng, len(which)),
-            rng,
-            stacks=stacks[which, seating].clip(max=MAX_CHIPS),
-            dealers=(seating == dealers[which]).argmax(axis=1),
-        )
-        payoffs[which, seating] = played.payoffs[:, :size]
+        played = Tables(table, policies, rng)
+        dealer = (seating == dealers[which]).argmax(axis=1)
+        played.deal(seating, stacks=stacks[which, seating].clip(max=MAX_CHIPS), dealers=dealer)
+        payoffs[which, seating] = played.states.payoffs
     return payoffs

@@ -6,8 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from sevens_agents import load_policy
-from sevens_agents.registry import PolicySpec, field_members
+from sevens_agents import Field, PolicySpec, load_policy
 from sevens_env import Rules, SevensError, game_rules
 from sevens_env.arrays import Ints
 from sevens_env.errors import MAX_SEED, one_of, warn, whole_number
@@ -81,7 +80,7 @@ def play_table(
         processes: As in `evaluate_policy`.
         on_progress: Called with the share of the evenings that is done.
     """
-    specs = field_members(policies)
+    specs = Field(policies)
     rules = rules_for_seats(game_rules(game), len(specs))
     plan = Plan(
         rules,

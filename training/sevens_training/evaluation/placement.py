@@ -4,9 +4,8 @@ import sys
 from collections.abc import Collection, Iterable, Sequence
 from functools import partial
 
-from sevens_agents import Policy, load_policy
+from sevens_agents import Policy, PolicySpec, load_policy
 from sevens_agents.batch_checks import is_ours
-from sevens_agents.registry import PolicySpec
 from sevens_env import Rules, SevensError
 from sevens_env.errors import whole_number
 from sevens_training.workers import RayWorkers, Workers

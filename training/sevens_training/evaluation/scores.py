@@ -7,15 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sevens_agents import Policy, load_policy
+from sevens_agents import Field, FieldSpec, Policy, PolicySpec, Tables, load_policy
 from sevens_agents.batch_checks import is_stateless
-from sevens_agents.registry import MIXED_FIELD, FieldSpec, PolicySpec, field_members
+from sevens_agents.play.fields import MIXED_FIELD
 from sevens_env import Action, Rules
 from sevens_env.arrays import Ints
 from sevens_env.errors import MAX_SEED, one_of, whole_number
-from sevens_env.runtime.common_numbers import new_streams
 from sevens_training.copies import can_repeat_deals, fresh_copy
-from sevens_training.evaluation.hands import play_hands, single_hands
+from sevens_training.evaluation.hands import single_hands
 from sevens_training.evaluation.intervals import Moments
 from sevens_training.evaluation.placement import choose_workers
 from sevens_training.seeds import Stream, deal_seeds, generator
@@ -112,7 +111,7 @@ def evaluate_policy(
     rules = single_hands(game)
     rotations = rotations_for(hands, rules)
     seed = whole_number("seed", seed, 0, MAX_SEED)
-    specs = [policy, *field_members(against)]
+    specs = [policy, *Field(against)]
     policies = [load_policy(spec, rules) for spec in specs]
     duplicate = one_of("duplicate", duplicate, (True, False)) and can_repeat_deals(policies)
     workers = choose_workers(workers, processes, rules, specs, policies, self_contained=duplicate)
@@ -185,11 +184,12 @@ def _play_rotations(match: Match, first: int) -> _Played:
     players = [fresh_copy(p) for p, n in zip(match.policies, copies, strict=True) for _ in range(n)]
     seating = (copies.cumsum() - copies)[seating] + own_seat[:, None] % copies[seating]
 
-    streams = new_streams(rng, deals).repeat(repeats)
-    played = play_hands(match.rules, players, seating, seeds, rng, streams)
-    payoffs, counts = played.payoffs[tables, own_seat], played.action_counts[: copies[0]].sum(0)
+    played = Tables(match.rules, players, rng)
+    played.deal(seating, seeds=seeds, streams=deal_seeds(rng, deals).repeat(repeats))
+    ended, counts = played.states, played.action_counts[: copies[0]].sum(0)
+    payoffs = ended.payoffs[tables, own_seat]
     events = Counter({action.name: int(counts[action]) for action in Action})
-    events["BUST"] = int((played.records["busted"] >> own_seat & 1).sum())
+    events["BUST"] = int(ended.busted[tables, own_seat].sum())
     return _Played(payoffs.reshape(deals, repeats).sum(1), Moments.of(payoffs), events)
 
 

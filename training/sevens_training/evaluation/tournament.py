@@ -8,13 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-from sevens_agents.registry import (
-    KEPT_POLICIES,
-    POLICY_FILE,
-    absolute_name,
-    field_members,
-    load_policy,
-)
+from sevens_agents import Field, load_policy
+from sevens_agents.registry import KEPT_POLICIES, POLICY_FILE, absolute_name
 from sevens_env import Rules, SevensError
 from sevens_env.arrays import Ints
 from sevens_env.errors import MAX_SEED, one_of, whole_number
@@ -93,7 +88,7 @@ def with_kept_policies(names: Sequence[str], *, of_runs: bool) -> list[str]:
     With `of_runs`, a run folder gives all that it kept, and then its present policy.
     """
     listed: list[str] = []
-    for name in map(str, field_members(names)) if names else ():
+    for name in map(str, Field(names)) if names else ():
         folder = user_path(absolute_name(name))
         is_run = (folder / POLICY_FILE).exists()
         if not (folder.is_absolute() and folder.is_dir()) or (is_run and not of_runs):

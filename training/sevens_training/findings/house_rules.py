@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 
-from sevens_agents.registry import MIXED_FIELD
+from sevens_agents.play.fields import MIXED_FIELD
 from sevens_env import Rules
 from sevens_env.rules.options import at_table_size
 from sevens_env.rules.passes import wrapped_passes
@@ -39,7 +39,7 @@ _CHANGES: dict[str, Callable[[Rules], Rules]] = {
 
 def count(hands: Hands) -> Tally:
     return {
-        ("staked",): Ratio.of(hands.seats["staked"]),
+        ("staked",): Ratio.of(hands.states.staked),
         ("fives",): winners.count(hands)["fives",],
         ("Piggies",): Ratio.of(hands.going_high & hands.going_low, hands.declared),
     }

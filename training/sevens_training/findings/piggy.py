@@ -34,7 +34,7 @@ def count(hands: Hands) -> Tally:
 
 def faces_low_threat(hands: Hands) -> Flags:
     """Whether a rival who stayed shows most of a six-four. Only face-up cards count."""
-    shown = hands.seats["cards"][..., : hands.rules.reveal_rounds] // 4
+    shown = hands.states.cards[..., : hands.rules.reveal_rounds] // 4
     wilds = np.isin(shown, [RANKS.index(rank) for rank in hands.rules.wild_ranks]).sum(2)
     naturals = sum((shown == RANKS.index(rank)).any(2) for rank in "A2346")
     threatens = hands.declared & (wilds + naturals >= _THREATENING_CARDS)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from sevens_agents import ARCHETYPES
-from sevens_agents.registry import MIXED_FIELD
+from sevens_agents.play.fields import MIXED_FIELD
 from sevens_training.evaluation.intervals import Estimate
 from sevens_training.findings.hands import Hands
 from sevens_training.findings.plots import bar_chart
@@ -17,7 +17,7 @@ _NEIGHBOUR_TIMES = 10
 
 def count_positions(hands: Hands) -> Tally:
     """In the order of the first betting round."""
-    seats, dealers = hands.rules.num_players, hands.records["dealer"]
+    seats, dealers = hands.rules.num_players, hands.states.dealer
     return {
         (f"left {steps}" if steps < seats else "dealer",): Ratio.of(
             hands.payoffs[np.arange(len(dealers)), (dealers + steps) % seats]

@@ -1,14 +1,13 @@
 """What a policy's skills are worth, found by taking one away at a time."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
 
-from sevens_agents import Policy, PolicyWithMemory, Style, load_policy
-from sevens_agents.registry import MIXED_FIELD, load_field
-from sevens_env import ObservationLayout, Rules
+from sevens_agents import Field, Policy, PolicyWithMemory, Style, load_field, load_policy
+from sevens_agents.play.fields import MIXED_FIELD
+from sevens_env import ObservationLayout, Phase, Rules
 from sevens_env.arrays import Floats, Ints, Masks
-from sevens_env.engine.state import Phase
 from sevens_training.findings.hands import Deals
 from sevens_training.findings.ratios import Ratio, Tally
 from sevens_training.findings.study import Study
@@ -66,7 +65,7 @@ class PhaseSwap(_Changed):
 
 def costs(
     study: Study,
-    field: Sequence[Policy],
+    field: Field[Policy],
     policy: Policy,
     changed: Mapping[str, Policy],
     times: int = 1,
@@ -116,7 +115,7 @@ def knowing_the_passes(study: Study) -> Finding:
     )
     tallies = {
         f"the {study.name} among {study.own_table}": costs(
-            study, [study.policy], study.policy, forgetful
+            study, Field([study.policy]), study.policy, forgetful
         ),
         f"the {study.name} among archetypes": costs(study, field, study.policy, forgetful),
         f"`{SUBSTITUTE}` among archetypes": costs(study, field, reader, {"": careless}, times=5),

@@ -33,8 +33,9 @@ def holdings(hands: Hands) -> dict[str, Flags]:
 
 
 def count_passes(hands: Hands) -> Tally:
+    states = hands.states
     # An empty place holds -1, which is of no rank.
-    dealt, sent, received = (hands.seats[name] // 4 for name in ("deal", "sent", "received"))
+    dealt, sent, received = (each // 4 for each in (states.dealt, states.sent, states.received))
     wilds = set(hands.rules.wild_ranks)
     groups = {name: set(ranks) - wilds for name, ranks in _GROUPS.items()} | {"wilds": wilds}
     tally: Tally = {}

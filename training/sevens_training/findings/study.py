@@ -4,8 +4,9 @@ import itertools
 import os
 from collections.abc import Callable
 
-from sevens_agents import load_policy
-from sevens_agents.registry import CHAMPION, MIXED_FIELD, load_field
+from sevens_agents import Field, load_field, load_policy
+from sevens_agents.play.fields import MIXED_FIELD
+from sevens_agents.registry import CHAMPION
 from sevens_env import Rules, SevensError
 from sevens_env.errors import MAX_SEED, one_of, whole_number
 from sevens_training.copies import can_repeat_deals
@@ -85,7 +86,7 @@ class Study:
         }
 
     def _own_hands(self, deals: Deals) -> Hands:
-        hands = self._kept.get(deals.first) or deals.play(self.rules, [self.policy])
+        hands = self._kept.get(deals.first) or deals.play(self.rules, Field([self.policy]))
         if len(self._kept) < _BATCHES_KEPT:
             self._kept[deals.first] = hands
         return hands

@@ -28,9 +28,10 @@ _KINDS = {
 
 def winning_hands(hands: Hands, side: str) -> tuple[Ints, Flags]:
     """By deal: the value that won a side, and whether any did at a showdown."""
-    winners = hands.declared & (hands.seats[f"won_{side}"] > 0)
-    values = hands.high if side == "high" else hands.low
-    return (values * winners).max(1), winners.any(1)
+    is_high = side == "high"
+    winners = hands.declared & ((hands.states.won_high if is_high else hands.states.won_low) > 0)
+    values = hands.high if is_high else hands.low
+    return (values * winners).max(1), np.asarray(winners.any(1))
 
 
 def count(hands: Hands) -> Tally:

@@ -11,7 +11,8 @@ from pydantic import Field
 
 from sevens_agents.neural.file_header import network_name
 from sevens_agents.neural.seatwise.fields import MAX_WIDTH
-from sevens_agents.registry import CHAMPION, FIRST_CHAMPION, MIXED_FIELD
+from sevens_agents.play.fields import MIXED_FIELD
+from sevens_agents.registry import CHAMPION, FIRST_CHAMPION
 from sevens_env import GAMES, Rules, SevensError, game_rules
 from sevens_env.errors import one_of
 from sevens_env.files import parse_settings, settings_bytes, user_path, with_plain_keys

@@ -9,12 +9,12 @@ from pathlib import Path
 import sevens_agents
 import sevens_env
 import sevens_training
+from sevens_agents import Policy
 from sevens_agents.archetypes import SCRIPTED
 from sevens_agents.archetypes.policy import ScriptedPolicy
 from sevens_agents.neural.custom import CustomNetwork
 from sevens_agents.neural.networks import PolicyNetwork
 from sevens_agents.neural.policy import TrainedPolicy
-from sevens_agents.policy import Policy
 
 _DIGITS = 12
 

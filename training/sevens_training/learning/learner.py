@@ -18,7 +18,7 @@ from sevens_agents.neural.policy import TrainedPolicy, policy_of
 from sevens_env import SevensError
 from sevens_env.runtime.memory import require_memory
 from sevens_training.learning.config import TrainConfig
-from sevens_training.learning.matchmaking import Arena, Shard
+from sevens_training.learning.matchmaking import Matchmaker, Shard
 from sevens_training.learning.metrics import Figures
 from sevens_training.ranks.hardware import CPU
 from sevens_training.ranks.process_group import ALONE, ProcessGroup
@@ -49,20 +49,20 @@ class Learner(abc.ABC):
     def __init__(
         self,
         config: TrainConfig,
-        arena: Arena,
+        matchmaker: Matchmaker,
         device: torch.device = CPU,
         group: ProcessGroup = ALONE,
     ) -> None:
-        self.config, self.arena, self.device, self.group = config, arena, device, group
+        self.config, self.matchmaker, self.device, self.group = config, matchmaker, device, group
         require_memory(
-            update_bytes(config, arena.decisions_per_episode),
+            update_bytes(config, matchmaker.decisions_per_episode),
             f"an update of tables={config.tables:,} and minibatch={config.minibatch:,}",
         )
         with torch.random.fork_rng(devices=[]):
             # Not `torch.manual_seed`, which would also reseed the caller's GPU generators.
             seed = int(generator(config.seed, Stream.WEIGHTS).integers(2**63))
             torch.default_generator.manual_seed(seed)
-            self.network = arena.new_network().to(device)
+            self.network = matchmaker.new_network().to(device)
             self.critic = self._new_critic().to(device)
         self._require_saveable()
         self.average = copy.deepcopy(self.network)

@@ -78,7 +78,7 @@ class ValueLearner(Learner):
             self.average.temperatures[place] = config.temperature * cooling * share
         acting = frozen_copy(self.average)
         may_fold = self.steps >= config.no_fold_steps
-        setup = Setup(self.arena, acting, self.past, config.seed, config.gae_lambda, may_fold)
+        setup = Setup(self.matchmaker, acting, self.past, config.seed, config.gae_lambda, may_fold)
         return list(workers.map(collect, setup, self._shards()))
 
     def _learn(self, rollouts: list[Rollout], rng: np.random.Generator) -> tuple[int, Figures]:

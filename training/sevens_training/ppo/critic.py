@@ -3,9 +3,8 @@
 import torch
 from torch import Tensor, nn
 
+from sevens_agents import Decisions
 from sevens_agents.neural.networks import layers
-from sevens_env.arrays import Ints
-from sevens_env.runtime.table_batch import TableBatch
 
 _WIDTH = 64
 
@@ -20,10 +19,10 @@ class Critic(nn.Module):
         self.head = nn.Linear(_WIDTH, 1)
         nn.init.zeros_(self.head.weight)
 
-    def inputs(self, tables: TableBatch, which: Ints, seats: Ints) -> Tensor:
+    def inputs(self, decisions: Decisions) -> Tensor:
         if not self.hidden_size:
-            return torch.empty(len(which), 0)
-        return torch.from_numpy(tables.hidden(which, seats))
+            return torch.empty(len(decisions), 0)
+        return torch.from_numpy(decisions.states.hidden_state())
 
     def forward(self, summary: Tensor, hidden: Tensor) -> Tensor:
         values: Tensor = self.head(self.trunk(torch.cat([summary, hidden], dim=1)))

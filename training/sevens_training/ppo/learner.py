@@ -18,7 +18,7 @@ class PPOLearner(Learner):
     critic: Critic
 
     def _new_critic(self) -> Critic:
-        hidden_size = self.arena.hidden_size if self.config.hidden_critic else 0
+        hidden_size = self.matchmaker.hidden_size if self.config.hidden_critic else 0
         return Critic(self.network.summary_size, hidden_size)
 
     def _new_optimizer(self, parameters: list[nn.Parameter]) -> torch.optim.Optimizer:
@@ -29,7 +29,7 @@ class PPOLearner(Learner):
         device = CPU if isinstance(workers, RayWorkers) else self.device
         threads = 1 if device == CPU else min(torch.get_num_threads(), MAX_THREADS)
         setup = RolloutSetup(
-            self.arena,
+            self.matchmaker,
             frozen_copy(self.network, device),
             frozen_copy(self.critic, device),
             self.past,

@@ -9,14 +9,13 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from sevens_agents import OPEN_SEAT, Decisions
 from sevens_agents.neural.memory import SeatStates
 from sevens_agents.neural.networks import Inputs, PolicyNetwork, sample
 from sevens_agents.neural.sparse_network import SparseNetwork
-from sevens_agents.play.loop import OPEN_SEAT, GameLoop
-from sevens_env import Action
-from sevens_env.arrays import Floats, Ints, Masks
-from sevens_env.runtime.table_batch import TableBatch
-from sevens_training.learning.matchmaking import Arena, Shard
+from sevens_env import Action, Rules
+from sevens_env.arrays import Floats, Ints
+from sevens_training.learning.matchmaking import Matchmaker, Shard
 from sevens_training.ppo.critic import Critic
 from sevens_training.ranks.hardware import CPU
 from sevens_training.seeds import Stream, generator
@@ -27,7 +26,7 @@ NO_DECISION = -1
 class RolloutSetup(NamedTuple):
     """What all the shards of one update share."""
 
-    arena: Arena
+    matchmaker: Matchmaker
     network: PolicyNetwork
     critic: Critic
     past: Sequence[PolicyNetwork]
@@ -83,60 +82,55 @@ class Rollout(NamedTuple):
 def collect(setup: RolloutSetup, shard: Shard) -> Rollout:
     """Play one episode at each table. Nothing but the arguments decides the result."""
     rng = generator(setup.seed, Stream.ROLLOUT, shard.number, rank=shard.rank)
-    tables, opponents, seating = setup.arena.seat_tables(shard, setup.past, rng)
-    is_learner = seating == OPEN_SEAT
-    trajectories = Trajectories(*seating.shape)
-    learner = _RecordingPolicy(setup, tables, trajectories)
-    seating = np.where(is_learner, len(opponents), seating)
-    for turn in GameLoop(tables, [*opponents, learner], seating, every_turn=False).turns(rng):
-        trajectories.add_rewards(turn.tables, turn.step.rewards)
-
-    if not learner.decisions:  # The others all folded first, which only a tiny shard can see.
+    tables, seating = setup.matchmaker.seat_tables(shard, setup.past, rng)
+    is_learner, trajectories = seating == OPEN_SEAT, Trajectories(*seating.shape)
+    actor, decisions = _Actor(setup, tables.rules), tables.deal(seating)
+    if not len(decisions):  # The others all folded first, which only a tiny shard can see.
         return collect(setup._replace(seed=setup.seed + 1), shard)
-    *stored, values, played, sequences = map(torch.cat, zip(*learner.decisions, strict=True))
+    while len(decisions):
+        trajectories.add(decisions.table, decisions.seat, tables.payoffs)
+        decisions = tables.step(decisions, actor.act(decisions, rng))
+    *stored, values, played, sequences = map(torch.cat, zip(*actor.steps, strict=True))
     values = values.cpu()
     advantages = torch.from_numpy(
-        trajectories.advantages(values.numpy(), setup.arena.reward_unit, setup.gae_lambda)
+        trajectories.advantages(
+            values.numpy(), tables.payoffs, setup.matchmaker.reward_unit, setup.gae_lambda
+        )
     )
     shares = 1 / torch.from_numpy(is_learner).sum(1)[sequences // is_learner.shape[1]]
     has_others = ~is_learner.all(axis=1, keepdims=True) & is_learner
     return Rollout(
         Batch._make([*stored, advantages, advantages + values, played, sequences, shares]),
-        trajectories.payoffs[is_learner],
+        tables.payoffs[is_learner],
         has_others[is_learner],
     )
 
 
-class _RecordingPolicy:
-    """The learner's seats. It keeps each decision, with the critic's value of it."""
+class _Actor:
+    """Plays the learner's seats, and keeps each decision with the critic's value of it."""
 
-    def __init__(
-        self, setup: RolloutSetup, tables: TableBatch, trajectories: "Trajectories"
-    ) -> None:
-        self._setup, self._tables, self._trajectories = setup, tables, trajectories
-        self.decisions: list[tuple[Tensor, ...]] = []
+    def __init__(self, setup: RolloutSetup, rules: Rules) -> None:
+        self._setup, self._rules = setup, rules
+        self.steps: list[tuple[Tensor, ...]] = []
         size = setup.network.state_size
         self._states = SeatStates(size, setup.device) if size else None
         parameters = setup.network.sparse_parameters()
         is_cardwise = setup.network.architecture == "cardwise"
         self._sparse = SparseNetwork(parameters) if parameters and is_cardwise else None
 
-    def locate(self, tables: Ints, seats: Ints) -> None:
-        self._hidden = self._setup.critic.inputs(self._tables, tables, seats).to(self._setup.device)
-        self._trajectories.add_decisions(tables, seats)
-        self._sequences = torch.from_numpy(tables * self._trajectories.payoffs.shape[1] + seats)
+    def act(self, decisions: Decisions, rng: np.random.Generator) -> Ints:
+        network, dtype, seats = self._setup.network, self._setup.dtype, decisions.seat
+        hidden = self._setup.critic.inputs(decisions).to(self._setup.device)
+        sequences = torch.from_numpy(decisions.table * decisions.seating.shape[1] + seats)
         if self._states:
-            self._states.locate(tables, seats)
-
-    def act(self, observation: Floats, action_mask: Masks, rng: np.random.Generator) -> Ints:
-        network, dtype = self._setup.network, self._setup.dtype
-        inputs, meanings = network.encode(observation, action_mask, self._tables.rules)
+            self._states.locate(decisions.table, seats)
+        inputs, meanings = network.encode(decisions.observation, decisions.action_mask, self._rules)
         inputs = Inputs._make(each.to(self._setup.device) for each in inputs)
         choices, taken, summary = self._sample(inputs, meanings, rng)
         actions = meanings[np.arange(len(choices)), choices]
-        values = self._setup.critic(summary, self._hidden)
+        values = self._setup.critic(summary, hidden)
         chosen = *map(torch.from_numpy, (choices, taken)), values, torch.from_numpy(actions)
-        self.decisions.append((*inputs.to(dtype), self._hidden.to(dtype), *chosen, self._sequences))
+        self.steps.append((*inputs.to(dtype), hidden.to(dtype), *chosen, sequences))
         return actions
 
     def _sample(
@@ -155,39 +149,34 @@ class _RecordingPolicy:
         choices = sample(log_probabilities, rng)
         return choices, log_probabilities.numpy()[np.arange(len(choices)), choices], summary
 
-    def end_episodes(self, tables: Ints) -> None:
-        """Each table plays one episode, so there is nothing to forget."""
-
 
 class Trajectories:
-    """Links each seat's decisions in order, and gives every reward to the seat's latest one.
+    """Links each seat's decisions in order. One's reward is what the seat wins before the next.
 
     A payoff mostly arrives on another seat's step, perhaps long after this seat has folded.
     """
 
     def __init__(self, num_tables: int, num_seats: int) -> None:
-        self.payoffs = np.zeros((num_tables, num_seats), np.float32)
         self._latest = np.full((num_tables, num_seats), NO_DECISION)
         self._bounds = [0]
         self._earlier: list[Ints] = []
-        self._credits: list[tuple[Ints, Floats]] = []
+        self._won: list[Floats] = []
 
-    def add_decisions(self, tables: Ints, seats: Ints) -> None:
+    def add(self, tables: Ints, seats: Ints, payoffs: Floats) -> None:
+        """Note a decision at each of these tables. `payoffs` is all that has been won so far."""
         self._earlier.append(self._latest[tables, seats])
+        self._won.append(payoffs[tables, seats])
         self._bounds.append(self._bounds[-1] + len(tables))
         self._latest[tables, seats] = np.arange(*self._bounds[-2:])
 
-    def add_rewards(self, tables: Ints, rewards: Floats) -> None:
-        paid = np.flatnonzero(rewards.any(axis=1))
-        self.payoffs[tables[paid]] += rewards[paid]
-        self._credits.append((self._latest[tables[paid]], rewards[paid]))
-
-    def advantages(self, values: Floats, reward_unit: float, gae_lambda: float) -> Floats:
+    def advantages(
+        self, values: Floats, payoffs: Floats, reward_unit: float, gae_lambda: float
+    ) -> Floats:
         """Generalised advantage estimates, undiscounted, in the order of the decisions."""
         # The extra place at the end, NO_DECISION, takes what belongs to no decision.
-        advantages = np.append(-values, np.float32(0))
-        for decisions, rewards in self._credits:
-            advantages[decisions] += rewards / reward_unit
+        won, won_next = np.concatenate(self._won), np.empty(len(values) + 1, np.float32)
+        won_next[np.concatenate(self._earlier)], won_next[self._latest] = won, payoffs
+        advantages = np.append((won_next[:-1] - won) / reward_unit - values, np.float32(0))
         steps = zip(itertools.pairwise(self._bounds), self._earlier, strict=True)
         for (start, stop), earlier in reversed(list(steps)):
             advantages[earlier] += values[start:stop] + gae_lambda * advantages[start:stop]

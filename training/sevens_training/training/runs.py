@@ -10,8 +10,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from sevens_agents import load_policy
 from sevens_agents.neural.policy import TrainedPolicy
-from sevens_agents.registry import absolute_name, load_policy
+from sevens_agents.registry import absolute_name
 from sevens_env import SevensError
 from sevens_env.errors import whole_number
 from sevens_training.learning.config import TrainConfig, make_config
@@ -21,7 +22,7 @@ from sevens_training.learning.fingerprints import (
     software_fingerprints,
 )
 from sevens_training.learning.learner import Learner
-from sevens_training.learning.matchmaking import SevensArena
+from sevens_training.learning.matchmaking import Matchmaker
 from sevens_training.learning.metrics import Figures, metrics_log
 from sevens_training.policy_iteration.learner import ValueLearner
 from sevens_training.ppo.learner import PPOLearner
@@ -182,11 +183,11 @@ def _new_learner(
         shape = {"network": first.architecture, "width": first.width, "depth": first.depth}
         config = make_config(dict(config) | shape)
     group.broadcast(config)  # Now, so that the followers get ready at the same time.
-    arena = SevensArena(config)
-    learner = _LEARNERS[config.method](config, arena, choose_device(device), group)
+    matchmaker = Matchmaker(config)
+    learner = _LEARNERS[config.method](config, matchmaker, choose_device(device), group)
     if first is not None:
         learner.start_from(first)
-    return learner, fingerprints | arena.fingerprints() | network_fingerprints(learner.network)
+    return learner, fingerprints | matchmaker.fingerprints() | network_fingerprints(learner.network)
 
 
 def _lead(
@@ -227,7 +228,7 @@ def _lead(
 def _follow(group: ProcessGroup, device: Device, workers: Workers, stop: threading.Event) -> Run:
     """Train, with the settings and the state that the leader sends: only it needs the folder."""
     config = group.broadcast()
-    learner = _LEARNERS[config.method](config, SevensArena(config), choose_device(device), group)
+    learner = _LEARNERS[config.method](config, Matchmaker(config), choose_device(device), group)
     for _ in _updates(learner, workers, stop):
         pass
     run: Run = group.broadcast()

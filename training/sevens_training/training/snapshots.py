@@ -1,6 +1,6 @@
 """Keeping and scoring the policy as a run goes on. Neither changes what is learned."""
 
-from sevens_agents.registry import MIXED_FIELD
+from sevens_agents.play.fields import MIXED_FIELD
 from sevens_training.evaluation.scores import evaluate_policy
 from sevens_training.learning.learner import Learner
 from sevens_training.learning.metrics import Figures

@@ -6,7 +6,7 @@ import torch
 
 from sevens_agents.neural.seatwise.fields import SLOTS
 from sevens_env import Action, ObservationLayout
-from sevens_training.learning.matchmaking import SevensArena, Shard
+from sevens_training.learning.matchmaking import Matchmaker, Shard
 from sevens_training.policy_iteration import rollout
 from sevens_training.policy_iteration.rollout import Setup, collect
 from sevens_training.training import TrainConfig
@@ -24,14 +24,14 @@ def played(opponent, tables=60, trace_decay=1.0, head=None, **settings):
         method="policy_iteration", width=8, opponents=opponent, opponent_share=1, **settings
     )
     torch.manual_seed(0)
-    network = (arena := SevensArena(config)).new_network().requires_grad_(False)
+    network = (matchmaker := Matchmaker(config)).new_network().requires_grad_(False)
     if head is not None:
         for tower in network.towers:
             tower.row_head.weight.zero_()
             tower.head.weight.zero_()
             tower.head.bias.copy_(torch.tensor(head))
         network.sharpen(1e6)
-    return collect(Setup(arena, network, [], 0, trace_decay, True), Shard(0, tables))
+    return collect(Setup(matchmaker, network, [], 0, trace_decay, True), Shard(0, tables))
 
 
 def chips(result):

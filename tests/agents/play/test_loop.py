@@ -59,7 +59,7 @@ def test_a_policy_keeps_its_seats_and_its_memory_until_the_episode_ends(pause, s
 def test_a_table_waits_at_an_open_seat_while_the_others_play_on():
     loop = loop_of([Remembering()], [[0, OPEN_SEAT, 0], [0, 0, 0]])
     assert (0, 1) not in {decision[:2] for decision in played(loop)}
-    assert loop.tables.actors(loop.tables.everywhere).tolist() == [1, -1]
+    assert loop.tables.actors(loop.tables.all_tables).tolist() == [1, -1]
     assert played(loop, np.array([0]), np.array([Action.CALL]))[0] == (0, 1, Action.CALL)
 
 

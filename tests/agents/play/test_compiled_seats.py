@@ -50,6 +50,7 @@ def filled(policy, tables=30):
 
 
 def play(loop, rng=None):
+    loop.read_weights(loop.seating)
     return sum(1 for _ in loop.turns(rng or np.random.default_rng(0)))
 
 
@@ -82,7 +83,7 @@ def test_they_stop_at_an_open_seat_and_show_it_only_its_own_observation():
     (turn,) = loop.turns(np.random.default_rng(0))
     assert turn.step.seat.tolist() == list(range(7))
     observations, masks = map(np.zeros_like, turn.step[:2])
-    loop.tables.observe_seats(np.arange(7), np.arange(7), observations, masks)
+    loop.tables.observe(np.arange(7), np.arange(7), observations, masks)
     assert (turn.step.observation == observations).all()
     assert (turn.step.action_mask == masks).all()
 
