@@ -117,19 +117,19 @@ class Rules:
             checked["streets"] = (self.streets + self.streets[-1:] * rounds)[:rounds]
         return replace(self, **checked)
 
+    def at_table_size(self, num_players: int) -> "Rules":
+        """These rules for another number of players. Custom passes wrap round the new table."""
+        if not self.passes or self._has_default_passes:
+            return self.with_options(num_players=num_players)
+        passes = wrapped_passes(self.passes, num_players)
+        return self.with_options(num_players=num_players, passes=passes)
+
     @property
     def _has_default_passes(self) -> bool:
         return self.passes == default_passes(self.num_players)
 
 
-def at_table_size(rules: Rules, num_players: int) -> Rules:
-    """The same house rules after players have left, whatever the pass schedule."""
-    if not rules.passes or rules._has_default_passes:
-        return rules.with_options(num_players=num_players)
-    passes = wrapped_passes(rules.passes, num_players)
-    return rules.with_options(num_players=num_players, passes=passes)
-
-
+at_table_size = Rules.at_table_size  # TEMP
 _DEPENDENT_OPTIONS = ("stack", "passes", "bet_cap", "big_bet", "bring_in")
 _TOO_LONG = 100
 """Characters, for a list of ranks."""
