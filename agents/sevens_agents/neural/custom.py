@@ -17,11 +17,16 @@ from sevens_agents.neural.networks import (
 )
 from sevens_agents.neural.recurrent import RecurrentNetwork
 from sevens_agents.neural.seatwise.network import SeatwiseNetwork
-from sevens_env import NUM_ACTIONS, ObservationLayout, Rules, SevensError, features
+from sevens_env import NUM_ACTIONS, ObservationLayout, Rules, SevensError, features, game_rules
 from sevens_env.arrays import Floats, Ints, Masks
 from sevens_env.errors import whole_number
 
 _TRIAL_ROWS = 3
+
+
+def make_network(name: str, game: str | Rules, width: int, depth: int) -> PolicyNetwork:
+    """A new network: one of ours by its name, or an imported `module:Class`."""
+    return build_network(game_rules(game), name, width, depth)
 
 
 def build_network(rules: Rules, architecture: str, width: int, depth: int) -> PolicyNetwork:

@@ -26,9 +26,15 @@ _DTYPES = {"F32": "torch.float32", "I64": "torch.int64", "U8": "torch.uint8"}
 _NETWORK_NAME = re.compile(r"cardwise|seatwise|plain|recurrent|[\w.]{1,200}:[\w.<>]{1,200}")
 
 
-def network_name(name: str) -> str:
-    """`name`, provided that it has the form of a network's."""
-    if not _NETWORK_NAME.fullmatch(name):
+def network_name(name: str | type) -> str:
+    """The checked name of a network, given that name or a subclass of `Network`."""
+    if isinstance(name, type):
+        from sevens_agents.neural.base import find_network  # Only a class needs PyTorch.
+
+        kind, name = name, f"{name.__module__}:{name.__qualname__}"
+        if find_network(name) is not kind:
+            raise SevensError(f"a newer class has taken the name {name}: use that one")
+    if not isinstance(name, str) or not _NETWORK_NAME.fullmatch(name):
         raise SevensError(
             "network must be cardwise, seatwise, plain, recurrent or module:Class, "
             f"not {name!r:.100}"
