@@ -19,7 +19,7 @@ from sevens_env.runtime.states import TableStates
 from sevens_env.runtime.table_batch import Step
 from sevens_env.views.best_hands import BestHands, Hand, evaluate
 from sevens_env.views.pots import PotSide, PotView
-from sevens_env.views.table_view import SeatView, TableView
+from sevens_env.views.table_view import Bet, SeatView, TableView
 
 env = SevensEnv
 parallel_env = SevensParallelEnv
@@ -31,6 +31,7 @@ __all__ = [
     "Action",
     "BatchEnv",
     "BestHands",
+    "Bet",
     "Hand",
     "IllegalActionError",
     "ObservationLayout",

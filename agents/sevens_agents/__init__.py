@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 from sevens_agents.archetypes import ARCHETYPES
 from sevens_agents.archetypes.styles import Style
 from sevens_agents.play.decisions import Bootstrap, Decisions
+from sevens_agents.play.evenings import EveningTables
 from sevens_agents.play.fields import Field, FieldSpec, PolicySpec
 from sevens_agents.play.loop import OPEN_SEAT
 from sevens_agents.play.tables import Tables
@@ -20,6 +21,7 @@ __all__ = [
     "OPEN_SEAT",
     "Bootstrap",
     "Decisions",
+    "EveningTables",
     "Field",
     "FieldSpec",
     "Policy",

@@ -13,8 +13,7 @@
 """
 
 from sevens_env.histories.files import read_hands, write_hands
-from sevens_env.histories.narration import narrate_action, narrate_deal
-from sevens_env.histories.playback import Frame, replay
+from sevens_env.histories.playback import Frame, narrate_action, narrate_deal, replay
 from sevens_env.views.hand_record import HandRecord
 
 __all__ = [

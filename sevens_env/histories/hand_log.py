@@ -14,7 +14,7 @@ from sevens_env.views.hand_record import HandRecord
 def open_hand_log(path: Path) -> Iterator[Callable[[HandRecord], None]]:
     """Make a new .jsonl file, and give a function that adds a hand to it at once.
 
-    So a bad path is known before any play, and a kill loses no hand. An empty file is removed.
+    A bad path fails before any play, and a crash loses no hand. An empty file is removed.
     """
     path = user_path(path)
     if path.suffix.lower() != ".jsonl":

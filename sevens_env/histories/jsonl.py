@@ -12,13 +12,12 @@ from sevens_env.cards import parse_card
 from sevens_env.errors import SevensError, brief
 from sevens_env.histories.error_context import located
 from sevens_env.histories.validation import RecordFields, checked_record
-from sevens_env.rules.games import game_rules, stored_options
+from sevens_env.rules.games import game_rules
 from sevens_env.views.hand_record import HandRecord
 
 VERSION = 2
 MAX_HAND_BYTES = 200_000
 """In any format. The longest hand that the rules allow takes less than a tenth of this."""
-_NEW_IN_VERSION_2 = ("decimals", "room_rules", "raises")
 _WORDS = {action_name(action): int(action) for action in Action if action != Action.WAIT}
 
 
@@ -37,14 +36,9 @@ def format_jsonl(hands: Sequence[HandRecord]) -> str:
 
 
 def _fields(hand: HandRecord) -> dict[str, Any]:
-    """In version 1 where that holds the hand, so that older releases can read it."""
     fields = vars(hand) | {"actions": [(seat, action_name(move)) for seat, move in hand.actions]}
     del fields["rules"]
-    version = VERSION if any(fields[name] for name in _NEW_IN_VERSION_2) else 1
-    if version == 1:
-        fields = {name: value for name, value in fields.items() if name not in _NEW_IN_VERSION_2}
-    options = stored_options(hand.rules)
-    return {"version": version, "game": hand.rules.game, "options": options, **fields}
+    return {"version": VERSION, "game": hand.rules.game, "options": hand.rules.options, **fields}
 
 
 def parse_jsonl(data: bytes) -> list[HandRecord]:

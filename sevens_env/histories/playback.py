@@ -1,12 +1,15 @@
-"""Replaying a recorded hand as a list of views with their narration."""
+"""A hand told step by step, from a record or at a live table."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from sevens_env.histories.narration import narrate_action, narrate_deal
 from sevens_env.histories.replayer import Replayer
 from sevens_env.histories.validation import checked_record
+from sevens_env.views.events import Event, Moment, action_events, deal_events
 from sevens_env.views.hand_record import HandRecord
 from sevens_env.views.table_view import TableView
+from sevens_env.words.narration import narrate
+from sevens_env.words.sentences import Voice
 
 
 class Frame(NamedTuple):
@@ -34,6 +37,11 @@ def replay(hand: HandRecord, seat: int | None = None) -> list[Frame]:
     Raises:
         SevensError: If the record breaks the rules or misstates its result.
     """
+    return [Frame(_text(events, view), view) for events, view in replay_events(hand, seat)]
+
+
+def replay_events(hand: HandRecord, seat: int | None = None) -> list[Moment]:
+    """`replay`, with events in place of sentences."""
     hand = checked_record(hand)
     replayer = Replayer(hand)
 
@@ -45,10 +53,41 @@ def replay(hand: HandRecord, seat: int | None = None) -> list[Frame]:
         return replayer.view(seat)
 
     view = view_after(0)
-    frames = [Frame(narrate_deal(view), view)]
+    moments = [Moment(deal_events(view), view)]
     for number, (actor, action) in enumerate(hand.actions, 1):
         replayer.play(actor, action)
         before, view = view, view_after(number)
-        if sentences := narrate_action(before, actor, action, view):
-            frames.append(Frame(sentences, view))
-    return frames
+        if events := action_events(before, actor, action, view):
+            moments.append(Moment(events, view))
+    return moments
+
+
+def narrate_deal(view: TableView, *, explain: bool = False) -> tuple[str, ...]:
+    """Describe what happened before a hand's first decision: the antes and the first cards.
+
+    Args:
+        view: The table at that decision. The sentences tell no more than it holds.
+        explain: If antes put everyone all-in, go through the showdown in full.
+    """
+    return _text(deal_events(view), view, explain)
+
+
+def narrate_action(
+    before: TableView, seat: int, action: int, after: TableView, *, explain: bool = False
+) -> tuple[str, ...]:
+    """Describe one decision and all that followed from it, such as new cards or the showdown.
+
+    Picks and blind declarations give no sentence until the last is made.
+
+    Args:
+        before: The table before the decision.
+        seat: Who decided.
+        action: What it played.
+        after: The table afterwards, in the same hand and for the same viewer.
+        explain: At a showdown, say how every hand plays and account for each pot.
+    """
+    return _text(action_events(before, seat, action, after), after, explain)
+
+
+def _text(events: Iterable[Event], view: TableView, explain: bool = False) -> tuple[str, ...]:
+    return tuple(map(str, narrate(events, view, Voice(explain=explain))))

@@ -6,7 +6,6 @@ who opens a round and who wins: `give_turn` and `finish` keep the random ones fr
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import compress
 
 import numpy as np
 
@@ -22,6 +21,7 @@ from sevens_env.histories.room_rules import (
     allows_payoffs,
     other_raises,
     possible_openers,
+    unknown_boards,
 )
 from sevens_env.rules.options import MAX_CHIPS
 from sevens_env.rules.records import engine_rules
@@ -29,8 +29,7 @@ from sevens_env.runtime.illegal_actions import as_action
 from sevens_env.runtime.setup import arrange_table, fresh_tables
 from sevens_env.runtime.table import Table
 from sevens_env.views.hand_record import UNKNOWN, HandRecord
-from sevens_env.views.phrases import net_chips
-from sevens_env.views.table_view import TableView, in_money
+from sevens_env.views.table_view import TableView, in_money, seat_name
 
 _ROOM_GAMES = ("stud8", "stud")
 _DOWN_CARDS = (0, 1, 6)
@@ -41,7 +40,7 @@ class Replayer:
 
     def __init__(self, hand: HandRecord, names: Sequence[str] | None = None) -> None:
         self.hand, self.rules = hand, hand.rules
-        self.names = names or [f"player_{seat}" for seat in range(hand.rules.num_players)]
+        self.names = names or list(map(seat_name, range(hand.rules.num_players)))
         self._has_unknowns = any(UNKNOWN in cards for cards in (*hand.cards, [hand.shared]))
         is_imported = self._has_unknowns or hand.mucked or hand.room_rules or hand.raises
         if is_imported and hand.rules.game not in _ROOM_GAMES:
@@ -53,7 +52,7 @@ class Replayer:
         self.record = self.table.record
         self.used_room_rules = False
         self.raises: list[tuple[int, int]] = []
-        """Those so far that our rules would size otherwise, as in `HandRecord.raises`."""
+        """The raises so far whose size only a card room allows, as in `HandRecord.raises`."""
         self._recorded_raises = dict(hand.raises)
 
     @property
@@ -76,18 +75,14 @@ class Replayer:
         """Let a seat open the round, if unknown up cards or a room's rules allow it."""
         if seat != self.table.actor and seat in self._openers(self.hand.room_rules):
             self.used_room_rules |= seat not in self._openers(in_room=False)
-            self.record["actor"] = self.table.actor = seat
+            self.table.give_turn(seat)
 
     def _openers(self, in_room: bool) -> set[int]:
-        """Those who could act now, if there can be more than the engine's choice."""
+        """The seats that may open this round. Empty if only the engine's choice may."""
         if self.table.hand_is_over or self.record["acted"] or not (in_room or self._has_unknowns):
             return set()
-        return possible_openers(self.record, self.rules, self._unknown_boards(), in_room)
-
-    def _unknown_boards(self) -> int:
-        """The set of seats with an up card that nobody wrote down."""
-        boards = zip(self.hand.cards, self.record["seats"]["up_cards"] != NO_CARD, strict=False)
-        return sum((UNKNOWN in compress(*board)) << seat for seat, board in enumerate(boards))
+        unknown = unknown_boards(self.record, self.hand.cards)
+        return possible_openers(self.record, self.rules, unknown, in_room)
 
     def check_turn(self, seat: int) -> int:
         """The legal actions of a seat that claims the turn."""
@@ -128,7 +123,7 @@ class Replayer:
         ours = int(record["full_level"]), int(record["bet_size"])
         choices = {min(sum(ours), all_in): ours}
         if amount not in choices and self.hand.room_rules:
-            for other in other_raises(record, self.rules, self._unknown_boards()):
+            for other in other_raises(record, self.rules, unknown_boards(record, self.hand.cards)):
                 choices.setdefault(min(sum(other), all_in), other)
         if amount not in choices:
             *legal, stated = (f"{in_money(n, self.hand.decimals):,}" for n in (*choices, amount))
@@ -187,7 +182,7 @@ class Replayer:
             known = [card != UNKNOWN for card in written]
             cards = tuple(card if ok else None for card, ok in zip(seat.cards, known, strict=False))
             face_up = tuple(up and ok for up, ok in zip(seat.face_up, known, strict=False))
-            extra = payoff - net_chips(seat) if self.table.hand_is_over else 0
+            extra = payoff - seat.net if self.table.hand_is_over else 0
             stack = seat.stack + extra
             seats.append(replace(seat, cards=cards, face_up=face_up, stack=stack, adjustment=extra))
         shared = None if hand.shared == UNKNOWN else view.shared

@@ -1,14 +1,16 @@
 """Where card rooms play stud differently from us. Only a record with `room_rules` may use these.
 
-None of this reaches the environments: the replayer asks here about what the engine would refuse.
+The environments never use them. The replayer checks here any action that the engine refuses.
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import compress
 
 import numpy as np
 
 from sevens_env.actions import FOLD, RAISE
+from sevens_env.cards import NO_CARD
 from sevens_env.compiled.bitsets import count, has, members_of
 from sevens_env.engine.betting import legal_bets
 from sevens_env.engine.openers import best_board, lowest_door
@@ -16,11 +18,18 @@ from sevens_env.engine.state import NOBODY, first_from
 from sevens_env.hands.values import PAIR, category_of
 from sevens_env.rules.options import Rules
 from sevens_env.rules.records import engine_rules
+from sevens_env.views.hand_record import UNKNOWN
 from sevens_env.views.table_view import TableView
 
 MAX_RAKE = 0.25
-"""The share of a seat's winnings that may be missing. Any more is taken for a wrong result."""
+"""The largest share of a seat's winnings that rake may take. More counts as a wrong result."""
 _FOURTH_STREET = 1
+
+
+def unknown_boards(table: np.void, cards: Iterable[Sequence[str | None]]) -> int:
+    """The set of seats with an up card that is missing from `cards`, which lists each seat's."""
+    boards = map(compress, cards, table["seats"]["up_cards"] != NO_CARD)
+    return sum(bool({None, UNKNOWN} & set(board)) << seat for seat, board in enumerate(boards))
 
 
 def possible_openers(table: np.void, rules: Rules, unknown: int, in_room: bool) -> set[int]:
@@ -64,7 +73,7 @@ def other_raises(table: np.void, rules: Rules, unknown: int) -> Iterator[tuple[i
 
 
 def allows_payoffs(view: TableView, payoffs: Sequence[int]) -> bool:
-    """Whether a room's payoffs are ours but for rake, and for pots split in whole chips."""
+    """Whether a room's payoffs differ from ours only by rake and by rounding to whole chips."""
     rules, uncalled = view.rules, view.pots[-1].uncalled
     paid = [payoff + seat.staked for seat, payoff in zip(view.seats, payoffs, strict=True)]
     paid[view.pots[-1].players[0]] -= uncalled

@@ -1,4 +1,4 @@
-"""Checking a `HandRecord`, which anyone can build, before anything relies on it."""
+"""Checks a `HandRecord` before it is used, since users can build their own."""
 
 from dataclasses import replace
 from typing import Annotated
@@ -35,7 +35,7 @@ class _Record(RecordFields):
 
 
 def checked_record(hand: HandRecord) -> HandRecord:
-    """The record in plain tuples and ints, provided that it keeps the rules and its result."""
+    """The record in plain tuples and ints. It must follow the rules and state the right result."""
     if not isinstance(hand, HandRecord):
         raise SevensError(f"a hand must be one HandRecord, not {brief(hand)}")
     with located("the record"):

@@ -10,9 +10,9 @@ from sevens_env.rendering.cards import CARD_WIDTH, card_picture
 from sevens_env.rendering.seats import PANEL_HEIGHT, PANEL_WIDTH, draw_seat
 from sevens_env.rendering.style import box, draw_text, paste
 from sevens_env.rules.options import Rules
-from sevens_env.views.phrases import pass_lines, pot_lines, seat_name, stage_name
-from sevens_env.views.table_view import TableView
+from sevens_env.views.table_view import TableView, seat_name
 from sevens_env.views.wilds import is_wild
+from sevens_env.words.phrases import pass_lines, pot_lines, stage_name
 
 WIDTH, HEIGHT = 1088, 640  # Video encoders like multiples of 16.
 _MARGIN, _CENTRE = 16, WIDTH // 2
@@ -75,7 +75,7 @@ def _draw_middle(image: Image.Image, view: TableView) -> None:
 
 def _middle_lines(view: TableView) -> list[str]:
     """The viewer's passes, then as many of the pots as there is room for."""
-    passes, pots = [line.replace("received", "got") for line in pass_lines(view)], pot_lines(view)
+    passes, pots = list(map(str, pass_lines(view, "got"))), pot_lines(view)
     room = max(_MIDDLE_LINES - len(passes) - (_LINES_FOR_SHARED if view.shared else 0), 2)
     if len(pots) > room:
         pots[room - 1 :] = [f"and {len(pots) - room + 1} more side pots"]

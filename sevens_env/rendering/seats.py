@@ -6,17 +6,11 @@ from sevens_env.hands.low import LowRule
 from sevens_env.rendering import style
 from sevens_env.rendering.cards import CARD_WIDTH, card_picture
 from sevens_env.rendering.style import box, draw_text, paste
-from sevens_env.views.phrases import (
-    DECLARATIONS,
-    hand_name,
-    last_bets,
-    net_chips,
-    seat_name,
-    shown_hands,
-)
+from sevens_env.views.events import shown_hands
 from sevens_env.views.pots import winners
-from sevens_env.views.table_view import SeatView, TableView
-from sevens_env.views.wilds import is_wild, wild_combinations
+from sevens_env.views.table_view import SeatView, TableView, seat_name
+from sevens_env.views.wilds import combining_cards, is_wild
+from sevens_env.words.phrases import DECLARATIONS, hand_name, last_bets
 
 PANEL_WIDTH, PANEL_HEIGHT = SIZE = 308, 140
 _LEFT, _RIGHT = 12, PANEL_WIDTH - 12
@@ -43,13 +37,13 @@ def draw_seat(view: TableView, index: int) -> Image.Image:
     if best := shown_hands(seat, view):
         hands = [hand_name(best.high)]
         if view.rules.low != LowRule.NONE:
-            hands.append(f"low {hand_name(best.low, is_low=True)}" if best.low else "no low")
+            hands.append(f"low {hand_name(best.low)}" if best.low else "no low")
         draw_text(panel, (_LEFT, _HAND_ROW), " · ".join(hands), 13, width=_RIGHT - _LEFT)
     return panel
 
 
 def _draw_cards(panel: Image.Image, seat: SeatView, view: TableView) -> None:
-    combining = {card for unit in wild_combinations(seat.cards, view.rules) for card in unit}
+    combining = combining_cards(seat.cards, view.rules)
     for position, (card, is_up) in enumerate(zip(seat.cards, seat.face_up, strict=True)):
         picture = card_picture(
             card,
@@ -83,7 +77,7 @@ def _draw_chips_and_status(panel: Image.Image, index: int, view: TableView) -> N
         style.GOLD,
     )
     if view.phase == "over":
-        net = view.money(net_chips(seat))
+        net = view.money(seat.net)
         chips, colour = f"{net:+,}", style.GAIN if net >= 0 else style.LOSS
     draw_text(panel, (_RIGHT, _STATUS_ROW), chips, 15, colour, anchor="rm", bold=True)
     width = _RIGHT - _LEFT - int(style.font(15, bold=True).getlength(chips)) - 8

@@ -1,7 +1,7 @@
 """A table as text."""
 
-from sevens_env.views.phrases import pass_lines, seat_name, seat_status, stage_name
-from sevens_env.views.table_view import TableView
+from sevens_env.views.table_view import TableView, seat_name
+from sevens_env.words.phrases import pass_lines, seat_status, stage_name
 
 
 def render_text(view: TableView) -> str:
@@ -19,7 +19,7 @@ def render_text(view: TableView) -> str:
             f" {card} " if up else f"[{card or '??'}]"
             for card, up in zip(seat.cards, seat.face_up, strict=True)
         )
-        status = ", ".join(seat_status(seat, view))
+        status = seat_status(seat, view)
         stack = f"{view.money(seat.stack):>{digits}}"
         lines.append(f"{marks} {seat_name(index)} {stack}  {cards:<28}  {status}".rstrip())
     return "\n".join(lines + [f"   {line}" for line in pass_lines(view)])

@@ -12,7 +12,6 @@ from sevens_env.rules.structure import BetSize, Declaration, Opening, Street
 
 _TABLE_OPTIONS = ("num_players", "stack", "hands", "ante", "wild_ranks", "check_raise")
 _LIMIT_OPTIONS = ("small_bet", "big_bet", "max_raises")
-_NEWER_OPTIONS = ("check_raise", "piggy_survives_ties", "reveal_rounds")
 
 PASSING = Rules(
     game="passing",
@@ -130,11 +129,5 @@ def game_rules(game: str | Rules = "passing", **options: object) -> Rules:
     return rules.with_options(**options)
 
 
-def stored_options(rules: Rules) -> dict[str, Any]:
-    """The options to write in a file. A newer one is left out at its default, for older readers."""
-    defaults = _BUILT_IN.get(rules.game)
-    return {
-        name: value
-        for name, value in rules.options.items()
-        if name not in _NEWER_OPTIONS or value != getattr(defaults, name, None)
-    }
+def stored_options(rules: Rules) -> dict[str, Any]:  # TEMP
+    return rules.options

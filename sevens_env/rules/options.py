@@ -124,6 +124,11 @@ class Rules:
         passes = wrapped_passes(self.passes, num_players)
         return self.with_options(num_players=num_players, passes=passes)
 
+    def pass_partners(self, seat: int, round_: int) -> tuple[int, int]:
+        """The seat that gets this seat's cards in a pass, and the seat that sends it some."""
+        _, distance = self.passes[round_]
+        return (seat + distance) % self.num_players, (seat - distance) % self.num_players
+
     @property
     def _has_default_passes(self) -> bool:
         return self.passes == default_passes(self.num_players)

@@ -47,7 +47,7 @@ class Table:
     def start(self, records: NDArray[np.void]) -> None:
         """Start an episode from one record that is ready for the engine to deal."""
         self._records = records
-        # All that `hand_records` needs: this, and two bytes a decision however long the match.
+        # `hand_records` replays the episode from this record and two bytes for each decision.
         self._before_deal = records.tobytes()
         self._earlier_hands: list[bytes] = []
         self._deal()

@@ -32,7 +32,7 @@ class HandRecord:
         payoffs: Each seat's net chips. They sum to zero, unless a room took a rake.
         decimals: For a hand played for money, its decimal places: with 2, every chip is a cent.
         room_rules: Whether the hand needs a card room's rules, such as rake, to be legal.
-        raises: Each raise that a room sized otherwise than we do, as (index in `actions`, amount).
+        raises: Each raise whose size only a room allows, as (index in `actions`, amount).
     """
 
     rules: Rules

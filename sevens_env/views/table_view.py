@@ -6,14 +6,20 @@ from itertools import islice
 
 import numpy as np
 
+from sevens_env.actions import CALL, FOLD, RAISE, WAIT
 from sevens_env.cards import NO_CARD, card_name
-from sevens_env.compiled.bitsets import has
+from sevens_env.compiled.bitsets import has, members_of
 from sevens_env.engine.action_log import PublicAction, public_actions
+from sevens_env.engine.betting import raise_target
+from sevens_env.engine.flow import legal_actions
+from sevens_env.engine.picking import picks_left
 from sevens_env.engine.state import NOBODY, Phase
 from sevens_env.engine.visibility import ALL_OPEN, visible_declarations, visible_hands
+from sevens_env.errors import SevensError, brief
 from sevens_env.hands.card_sets import card_bit, cards_in
 from sevens_env.rules.options import Rules
 from sevens_env.rules.records import engine_rules
+from sevens_env.rules.structure import Opening
 from sevens_env.views.pots import PotView, pot_view
 
 Cards = tuple[str, ...]
@@ -58,6 +64,30 @@ class SeatView:
     won_low: int
     adjustment: int = 0
 
+    @property
+    def net(self) -> int:
+        """What it has won in this hand, less all that it has put in."""
+        return self.won_high + self.won_low + self.adjustment - self.staked
+
+
+@dataclass(frozen=True)
+class Bet:
+    """A fold, call or raise, with its price.
+
+    Attributes:
+        seat: Whose it is.
+        verb: "fold", "check", "call", "bet", "raise", "bring-in" or "complete".
+        cost: The chips that it adds to the pot.
+        total: All that the seat has then put in during this round: what a raise is to.
+        all_in: Whether it takes the seat's last chip.
+    """
+
+    seat: int
+    verb: str
+    cost: int
+    total: int
+    all_in: bool
+
 
 @dataclass(frozen=True)
 class TableView:
@@ -79,6 +109,9 @@ class TableView:
             never among them, and blind declarations are added together at the showdown.
         pots: When the hand is over, the main pot and then the side pots, with their winners.
         decimals: In a hand played for money, its decimal places: with 2, every chip is a cent.
+        raise_to: The level that the next raise would go to, from a stack that is deep enough.
+        legal: The viewer's legal actions, or with all cards open the actor's. Empty while it waits.
+        picks_left: How many cards that seat has still to pick in this pass or ordering.
     """
 
     rules: Rules
@@ -95,10 +128,45 @@ class TableView:
     actions: tuple[PublicAction, ...] = ()
     pots: tuple[PotView, ...] = ()
     decimals: int = 0
+    raise_to: int = 0
+    legal: tuple[int, ...] = ()
+    picks_left: int = 0
+
+    @property
+    def is_picking(self) -> bool:
+        """Whether cards are being passed or ordered."""
+        return self.phase in ("passing", "ordering")
+
+    def price(self, action: int) -> Bet:
+        """What a fold, call or raise would cost the seat to act, where it is legal."""
+        if self.phase != "betting" or self.actor is None or action not in (FOLD, CALL, RAISE):
+            raise SevensError(f"action {brief(action)} is no bet in the {self.phase!r} phase")
+        seat = self.seats[self.actor]
+        level = {FOLD: seat.bet, CALL: self.level, RAISE: self.raise_to}[action]
+        return bet_costing(self, self.actor, action, min(level - seat.bet, seat.stack))
 
     def money(self, chips: int) -> Decimal:
         """Chips in the unit that the hand was played for, to show to people."""
         return in_money(chips, self.decimals)
+
+
+def seat_name(seat: int) -> str:
+    return f"player_{seat}"
+
+
+def bet_costing(view: TableView, index: int, action: int, cost: int) -> Bet:
+    """A seat's bet, if it adds `cost` chips to this table."""
+    has_bring_in = view.round == 0 and view.rules.opening == Opening.BRING_IN
+    if action == RAISE:
+        completes = has_bring_in and view.level == view.rules.bring_in
+        verb = "complete" if completes else "raise" if view.level else "bet"
+    elif not cost:
+        verb = "fold" if action == FOLD else "check"
+    else:
+        is_opened = any(seat.bet for seat in view.seats)
+        verb = "call" if is_opened else "bring-in" if has_bring_in else "bet"
+    seat = view.seats[index]
+    return Bet(index, verb, cost, seat.bet + cost, cost == seat.stack)
 
 
 def in_money(chips: int, decimals: int) -> Decimal:
@@ -113,8 +181,9 @@ def in_money(chips: int, decimals: int) -> Decimal:
 def table_view(table: np.void, rules: Rules, viewer: int | None) -> TableView:
     """The engine's record as `viewer` may know it, or with None as all cards open."""
     phase, seen_by = Phase(int(table["phase"])), ALL_OPEN if viewer is None else viewer
-    hands = visible_hands(seen_by)
-    declarations = visible_declarations(table, engine_rules(rules)[0], seen_by)
+    hands, game = visible_hands(seen_by), engine_rules(rules)[0]
+    declarations = visible_declarations(table, game, seen_by)
+    chooser = max(int(table["actor"]), 0) if viewer is None else viewer
     return TableView(
         rules=rules,
         viewer=viewer,
@@ -132,6 +201,9 @@ def table_view(table: np.void, rules: Rules, viewer: int | None) -> TableView:
         ),
         actions=public_actions(table),
         pots=tuple(map(pot_view, table["pots"][: table["num_pots"]])),
+        raise_to=raise_target(table, game) if phase == Phase.BETTING else 0,
+        legal=tuple(members_of(legal_actions(table, game, chooser) & ~(1 << WAIT))),
+        picks_left=picks_left(table, game, chooser) if phase < Phase.BETTING else 0,
     )
 
 

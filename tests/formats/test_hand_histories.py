@@ -1,5 +1,7 @@
 """Histories that were written in any version of a format must always open whole."""
 
+import json
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -41,4 +43,17 @@ def test_phh_with_our_field_of_version_1():
 @pytest.mark.parametrize("name", ["hands_v1.jsonl", "hands_v2.jsonl", "hand_v1.phh"])
 def test_nothing_is_lost_in_reading_them(name, tmp_path):
     write_hands(tmp_path / name, read_hands(HERE / name))
-    assert (tmp_path / name).read_text() == (HERE / name).read_text()
+    old, new = stored(HERE / name), stored(tmp_path / name)
+    assert [
+        {field: after[field] for field in before} for before, after in zip(old, new, strict=True)
+    ] == old
+
+
+def stored(path):
+    """Each hand's fields and options, other than its version."""
+    if path.suffix == ".phh":
+        fields = tomllib.loads(path.read_text())
+        hands = [fields.pop("_sevens") | fields]
+    else:
+        hands = list(map(json.loads, path.read_text().splitlines()))
+    return [hand.pop("options") | hand | {"version": None} for hand in hands]

@@ -10,7 +10,6 @@ from pathlib import PurePath
 import numpy as np
 
 from sevens_agents.advice.beliefs import Beliefs
-from sevens_agents.advice.bet_names import bet_names
 from sevens_agents.advice.estimates import Reals, estimate_choices
 from sevens_agents.advice.hand_text import read_hand_text
 from sevens_agents.advice.likely_worlds import likely_worlds
@@ -20,18 +19,18 @@ from sevens_agents.play.fields import Field, FieldSpec, PolicySpec
 from sevens_agents.play.tables import Tables
 from sevens_agents.registry import BUILT_IN, CHAMPION, load_policy
 from sevens_agents.search.values import choices_at, table_values
-from sevens_env import Action, Rules, SevensError, TableStates, TableView, action_name, game_rules
-from sevens_env.arrays import Ints, Records
+from sevens_env import Rules, SevensError, TableStates, TableView, action_name, game_rules
+from sevens_env.arrays import Ints
 from sevens_env.errors import MAX_SEED, brief, whole_number
 from sevens_env.rules.structure import CARDS_PER_SEAT
-from sevens_env.views.phrases import DECLARATIONS
+from sevens_env.words.phrases import action_words
 from sevens_env.worlds import draw_worlds
 
 _DECISIONS = 100_000
-"""About how many are played out for one piece of advice."""
+"""About how many decisions are played out for one piece of advice."""
 _MOST_WORLDS, _FEWEST_WORLDS = 400, 12
 _FAVOURITES = 3
-"""Where there are too many choices to try in every world, the likeliest share half the work."""
+"""If there are too many choices to try in every world, this many get half of the play-outs."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +62,7 @@ class Advice:
 
 
 class Advisor:
-    """Gives advice at one kind of table. The first takes far longer, to learn the rivals' ways.
+    """Gives advice under one set of rules. The first call is slow: it fits a model of the rivals.
 
     Args:
         policy: Whose probabilities to give, and who makes the seat's later decisions.
@@ -114,11 +113,10 @@ class Advisor:
         chances = choice_probabilities(self._policies[0], one, choices, rng)
         tokens = self._play_out(view, choices, _worlds_for_each(chances, view), rng)
         estimates = estimate_choices(tokens, chances, self.rules.largest_bet)
-        names = _action_names(view, one.records)
         found = [
             Choice(
                 " ".join(map(action_name, choice)),
-                " ".join(names.get(action) or action_name(action) for action in choice),
+                " ".join(action_words(action, view) for action in choice),
                 chance,
                 value,
                 (low, high),
@@ -137,7 +135,7 @@ class Advisor:
         counts: Ints,
         rng: np.random.Generator,
     ) -> Reals:
-        """Net chips by world and choice. A choice is tried in its count of the first worlds."""
+        """Net chips by world and choice. Choice i is tried in the first `counts[i]` worlds."""
         seating = self._seating(view.viewer or 0, counts.max(), rng)
         tables = Tables(self.rules, self._policies, rng)
         worlds = TableStates(self.rules, likely_worlds(view, self._beliefs, tables, seating))
@@ -206,16 +204,10 @@ def _name(spec: PolicySpec) -> str:
     return PurePath(spec).name if isinstance(spec, str | os.PathLike) else type(spec).__name__
 
 
-def _action_names(view: TableView, world: Records) -> dict[int, str]:
-    if view.phase != "betting":
-        return {Action.BOTH: DECLARATIONS["both"]}
-    return {a: "".join(words) for a, words in bet_names(view.rules, world, view.decimals).items()}
-
-
 def _decisions_left(view: TableView) -> int:
-    """Roughly, at the whole table."""
+    """About how many decisions the whole table has left in this hand."""
     rules, live = view.rules, sum(not seat.folded for seat in view.seats)
-    if view.phase in ("passing", "ordering"):
+    if view.is_picking:
         passes = rules.passes[view.round :] if view.phase == "passing" else ()
         picks = sum(cards for cards, _ in passes) + rules.reveal_rounds
         return live * (picks + len(rules.streets))

@@ -10,17 +10,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from sevens_agents.advice.bet_names import named_bet, split_bets
-from sevens_agents.advice.typed_cards import typed_cards
 from sevens_env import Action, PublicAction, Rules, SevensError, TableView, card_name, game_rules
-from sevens_env.cards import parse_cards
 from sevens_env.compiled.bitsets import lowest
-from sevens_env.engine.picking import picks_left
 from sevens_env.errors import brief, one_of
 from sevens_env.histories.error_context import located
-from sevens_env.rules.records import engine_rules
 from sevens_env.rules.structure import Declaration
 from sevens_env.runtime.table import Table
+from sevens_env.words.moves import parse_bet, parse_declaration, parse_move, split_bets, typed_cards
+from sevens_env.words.phrases import card_count
 from sevens_env.worlds import draw_worlds
 
 MAX_TEXT = 10_000
@@ -35,7 +32,6 @@ _WANTS = {
     "bets": "what the players did, in turn",
     "declare": "what the players declared, in turn",
 }
-_DECLARATIONS = {"low": Action.LOW, "high": Action.HIGH, "both": Action.BOTH, "piggy": Action.BOTH}
 
 
 def read_hand_text(text: str, game: str | Rules = "passing") -> TableView:
@@ -82,7 +78,7 @@ def _numbers(key: str, text: str) -> list[int]:
 
 
 def _table_for(rules: Rules, settings: dict[str, tuple[str, list[int]]]) -> Table:
-    """Each setting comes with its place in the text, and is tried alone to be blamed there."""
+    """Settings are applied one at a time, so that an error names the right line."""
     if "players" in settings:
         place, (players,) = settings["players"]
         try:
@@ -125,16 +121,16 @@ class _TypedHand:
                 with located(brief(said[0])):
                     self._require_due(key)
                     if key == "bets":
-                        self._table.play(self._table.actor, named_bet(self._table, said))
+                        seat = self._table.actor
+                        self._table.play(seat, parse_bet(said, self._table.view(seat)))
                     else:
-                        self._declare(said[0].lower())
+                        self._declare(said[0])
             return
         self._require_due(key)
-        cards = list(map(card_name, typed_cards(text)))
         if key in ("pass", "order"):
-            self._pick(cards)
+            self._pick(text)
         else:
-            self._see(key, cards)
+            self._see(key, list(map(card_name, typed_cards(text))))
 
     def _require_due(self, key: str) -> None:
         # New cards may be given in any order.
@@ -169,7 +165,7 @@ class _TypedHand:
         # After an all-in, several streets are due at once.
         is_run_out = key == "dealt" and self._own and 0 < len(cards) < due
         if len(cards) != due and not is_run_out:
-            raise SevensError(f"give {due} card{'s' * (due > 1)}, not {len(cards)}: {_WANTS[key]}")
+            raise SevensError(f"give {card_count(due)}, not {len(cards)}: {_WANTS[key]}")
         places = dict.fromkeys(self._own, "your own hand") | {self._shared: "the middle"}
         places |= {card: f"the board of seat {s}" for s, b in enumerate(self._boards) for card in b}
         sent = view.seats[0].sent
@@ -196,40 +192,21 @@ class _TypedHand:
                 f"no legal hand brings {' '.join(passed)} there, after your passes"
             ) from None
 
-    def _pick(self, cards: list[str]) -> None:
+    def _pick(self, text: str) -> None:
         self._redraw()
         table, before = self._table, self._table.view(0)
-        due = picks_left(table.record, engine_rules(self._rules)[0], 0)
-        picked = before.seats[0].picked
-        left = [card for card in self._own if card not in picked]
-        for card in cards:
-            if card in picked:
-                raise SevensError(f"you have already picked {card}: choose from {' '.join(left)}")
-            if card not in left:
-                raise SevensError(f"you cannot pick {card}: choose from {' '.join(left)}")
-        if before.phase == "ordering" and len(cards) == len(left):
-            cards = cards[:due]  # What stays hidden was named too.
-        if not 0 < len(cards) <= due:
-            more = " more" * bool(picked)
-            raise SevensError(f"give {due}{more} card{'s' * (due > 1)}, not {len(cards)}")
-        for action in parse_cards(cards):
-            table.play(0, action)
-        while (
-            len(cards) == due
-            and (now := table.view(0)).phase == before.phase
-            and now.round == before.round
-        ):
+        for card in parse_move(text, before):
+            table.play(0, card)
+        # Once the person has picked, stand-ins do, until the cards move.
+        while (now := table.view(0)).is_picking and not now.picks_left:
             table.play(table.actor, lowest(table.legal))
-        if before.phase == "ordering" and len(cards) == due:
-            self._own = list(map(str, table.view(0).seats[0].cards))
+        if before.phase == "ordering" and not now.is_picking:
+            self._own = list(map(str, now.seats[0].cards))
 
     def _declare(self, word: str) -> None:
         if self._rules.declaration == Declaration.BLIND:
             raise SevensError("all declare at once, so the hand should stop after the last bet")
-        seat, action = (
-            self._table.actor,
-            _DECLARATIONS[one_of("a declaration", word, _DECLARATIONS)],
-        )
+        seat, action = self._table.actor, Action(parse_declaration(word))
         try:
             self._redraw([PublicAction(None, seat, action)])
         except SevensError:

@@ -1,6 +1,5 @@
-"""One seat's decisions in a recorded hand, and why advice cannot value some."""
+"""One seat's decisions in a recorded hand, and the check that they kept to our rules."""
 
-from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -10,13 +9,18 @@ from sevens_env.cards import NO_CARD
 from sevens_env.compiled.bitsets import has
 from sevens_env.errors import whole_number
 from sevens_env.histories import HandRecord
-from sevens_env.histories.narration import bet_words
 from sevens_env.histories.replayer import Replayer
-from sevens_env.histories.room_rules import allows_bet, other_raises, possible_openers
+from sevens_env.histories.room_rules import (
+    allows_bet,
+    other_raises,
+    possible_openers,
+    unknown_boards,
+)
 from sevens_env.histories.validation import checked_record
 from sevens_env.rules.structure import CARDS_PER_SEAT, Opening
 from sevens_env.runtime.table import Table
-from sevens_env.views.phrases import DECLARATIONS
+from sevens_env.views.events import bet_made
+from sevens_env.words.phrases import action_words, bet_words
 from sevens_env.worlds.drawing import replay_picks
 
 
@@ -46,20 +50,18 @@ def worded_decisions(hand: HandRecord, seat: int) -> list[tuple[Decision, str]]:
         replayer.give_turn(seat)
         view = replayer.view(seat)
         replayer.play(seat, action)
-        name = words = action_name(action)
+        name, words = action_name(action), action_words(action, view)
         if view.phase == "passing" and (picked := view.seats[seat].picked):
             view = found.pop()[0].view  # A whole pass is one decision.
             name = words = " ".join(sorted([*picked, name], key=parse_card))
         elif view.phase == "betting":
-            words = "".join(bet_words(view, seat, action, replayer.view(seat)))
-        elif action == Action.BOTH:
-            words = DECLARATIONS["both"]
+            words = bet_words(bet_made(view, seat, action, replayer.view(seat)), view)
         found.append((Decision(view, name), words))
     return found
 
 
 def require_our_rules(view: TableView) -> None:
-    """Refuse a view that only a card room's rules lead to, and name the action."""
+    """Refuse a hand that has used a card room's rule, and name the action that did."""
     if view.rules.opening != Opening.BRING_IN or view.phase != "betting" or view.actor is None:
         return
     rules, table = view.rules, _dealt_table(view)
@@ -68,7 +70,7 @@ def require_our_rules(view: TableView) -> None:
         if round_ != record["round"] or table.hand_is_over:
             break
         where = f"in betting round {record['round'] + 1}"
-        unknown = _unknown_boards(view, record)
+        unknown = unknown_boards(record, (each.cards for each in view.seats))
         if seat != table.actor:
             if record["acted"] or seat not in possible_openers(
                 record, rules, unknown, in_room=True
@@ -90,7 +92,7 @@ def require_our_rules(view: TableView) -> None:
         if action == Action.RAISE and set(other_raises(record, rules, unknown)) - {ours}:
             doubtful.append(f"seat {seat}'s {'raise' if record['level'] else 'bet'} {where}")
         table.play(seat, action)
-    # A view has no amounts, so a size shows only in the chips and turns that follow.
+    # A view's actions have no amounts, so an odd size shows only as a wrong pot or turn later.
     if doubtful:
         raise _refusal(f"the size of {' or of '.join(dict.fromkeys(doubtful))}")
 
@@ -104,12 +106,6 @@ def _dealt_table(view: TableView) -> Table:
     table = Table(view.rules, seed=0)
     table.start(replay_picks(view.rules, view, deals, [], np.random.default_rng(0)))
     return table
-
-
-def _unknown_boards(view: TableView, record: np.void) -> int:
-    """The set of seats with an up card so far that nobody wrote down."""
-    boards = zip(view.seats, record["seats"]["up_cards"] != NO_CARD, strict=False)
-    return sum((None in compress(seat.cards, up)) << n for n, (seat, up) in enumerate(boards))
 
 
 def _refusal(what: str) -> SevensError:

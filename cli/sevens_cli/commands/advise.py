@@ -24,7 +24,7 @@ from sevens_env.files import user_path
 from sevens_env.histories import read_hands
 from sevens_env.histories.error_context import located
 from sevens_env.rendering.text import render_text
-from sevens_env.views.phrases import stage_name
+from sevens_env.words.phrases import stage_name
 
 _RECORD_ENDINGS = (".jsonl", ".phh", ".phhs")
 # A path, or a name with an ending. A hand may have a dot or a slash too, as a slip.

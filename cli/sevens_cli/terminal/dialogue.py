@@ -1,16 +1,20 @@
 """The prompt loop of `sevens play`."""
 
+import functools
 import io
 import sys
 from collections.abc import Callable
 
-from sevens_agents.interactive.hints import Hints
-from sevens_agents.interactive.session import Session
-from sevens_cli.terminal.questions import PickQuestion, WordQuestion, question_for
+from sevens_agents import Policy, fresh_copy, load_policy
+from sevens_agents.interactive.human_seat import HumanSeat
 from sevens_cli.terminal.screen import Screen
-from sevens_env import SevensError
-from sevens_env.histories import Frame, HandRecord
-from sevens_env.views.phrases import seat_name
+from sevens_env import SevensError, TableView
+from sevens_env.histories import HandRecord
+from sevens_env.rules.structure import CARDS_PER_SEAT
+from sevens_env.views.table_view import seat_name
+from sevens_env.words.moves import either, parse_move
+from sevens_env.words.phrases import card_count, choice_labels
+from sevens_env.words.sentences import Sentence, cards
 
 
 class Quit(Exception):
@@ -20,57 +24,54 @@ class Quit(Exception):
 class Dialogue:
     """Prints each hand and asks for decisions."""
 
-    def __init__(self, session: Session, hints: Hints) -> None:
-        self._session, self._hints = session, hints
-        self.screen = Screen(session.rules, session.seat)
+    def __init__(self, person: HumanSeat, hints: str) -> None:
+        self._person, self._hints = person, hints
+        self.screen = Screen(person.rules, person.seat)
         if isinstance(sys.stdin, io.TextIOWrapper):
             sys.stdin.reconfigure(errors="replace")  # A stray byte is only a typo.
 
     def play(self, hands: int | None, save_hand: Callable[[HandRecord], None]) -> None:
         """Play `hands` hands, or until quit. Each goes to `save_hand` as soon as it is over."""
-        session, screen = self._session, self.screen
-        screen.say(f"You are {seat_name(session.seat)}.")
+        person, screen = self._person, self.screen
+        screen.plain(f"You are {seat_name(person.seat)}.")
         self._help()
         while True:
-            screen.heading(f"Hand {len(session.hands) + 1:,}" + (f" of {hands:,}" if hands else ""))
-            narration = self._deal()
-            while not session.hand_is_over:
-                screen.say(*narration)
-                screen.table(session.view())
-                narration = ["", *_sentences(session.play(self._decide(question_for(session))))]
-            save_hand(session.hands[-1])
-            screen.say(*narration)
-            screen.table(session.view())
-            net = session.hands[-1].payoffs[session.seat]
-            screen.plain(f"You net {net:+,} on this hand, {session.net_chips:+,} in all.", "bold")
-            if len(session.hands) == hands:
+            screen.heading(f"Hand {len(person.hands) + 1:,}" + (f" of {hands:,}" if hands else ""))
+            moments = person.deal()
+            while not person.hand_is_over:
+                screen.tell(moments)
+                screen.table(person.view())
+                moments = person.play(self._decide(person.view()))
+                screen.plain("")
+            save_hand(person.hands[-1])
+            screen.tell(moments)
+            screen.table(person.view())
+            net = person.hands[-1].payoffs[person.seat]
+            screen.plain(f"You net {net:+,} on this hand, {person.net_chips:+,} in all.", "bold")
+            if len(person.hands) == hands:
                 return
-            if session.episode_is_over and session.rules.hands > 1:
-                screen.say(f"The match is over. The next starts with {session.rules.stack:,} each.")
+            if person.episode_is_over and person.rules.hands > 1:
+                stack = person.rules.stack
+                screen.plain(f"The match is over. The next starts with {stack:,} each.")
             self._pause()
 
-    def _deal(self) -> list[str]:
-        """The table shows the stacks and cards, so the sentence for each seat is left out."""
-        narration = _sentences(self._session.deal())
-        return [narration[0], *narration[1 + self._session.rules.num_players :]]
-
-    def _decide(self, question: PickQuestion | WordQuestion) -> list[int]:
+    def _decide(self, view: TableView) -> list[int]:
         while True:
-            self.screen.plain(question.text, "bold")
+            self.screen.plain(_question(view), "bold")
             answer = self._read()
             if answer.lower() == "hint":
-                self._hint(question)
+                self._hint(view)
             elif answer.lower() in ("help", "?"):
                 self._help()
             elif answer:
                 try:
-                    return question.actions(answer)
+                    return parse_move(answer, view)
                 except SevensError as error:
                     self.screen.plain(f"Try again: {error}.", "yellow")
 
     def _pause(self) -> None:
         while True:
-            self.screen.say("Press Enter for the next hand, or type quit.")
+            self.screen.plain("Press Enter for the next hand, or type quit.")
             if not self._read():
                 return
 
@@ -83,26 +84,41 @@ class Dialogue:
             raise Quit
         return answer
 
-    def _hint(self, question: PickQuestion | WordQuestion) -> None:
+    @functools.cached_property
+    def _adviser(self) -> Policy:
+        """It is loaded on first use, since torch is slow to import."""
+        return fresh_copy(load_policy(self._hints, self._person.rules))
+
+    def _hint(self, view: TableView) -> None:
         try:
-            chances = self._hints.chances(*self._session.observe(), self._session.observed)
+            chances = self._person.hint(self._adviser)
         except (SevensError, OSError) as error:
             self.screen.plain(f"No hint: {error}. --hints names the policy to ask.", "yellow")
             return
-        step = "pick next" if isinstance(question, PickQuestion) else "choose"
-        self.screen.plain(f"What {self._hints.policy} would {step}:")
-        self.screen.say(*(f"  {p:4.0%} {question.choices[a]}" for a, p in chances.items()))
+        self.screen.plain(f"What {self._hints} would choose:")
+        labels = choice_labels(view)
+        for choice, chance in list(chances.items())[:CARDS_PER_SEAT]:
+            names = [labels[action] for action in choice]
+            words = cards(names) if view.is_picking else names
+            self.screen.say(Sentence(f"{chance:4.0%} ", words, is_detail=True))
 
     def _help(self) -> None:
-        cards = "Type cards like As 10h kd, all at once or a few at a time. "
-        is_picked = self._session.rules.hole_cards == self._session.rules.hand_size
+        typing = "Type cards like As 10h kd, all at once or a few at a time. "
+        is_picked = self._person.rules.hole_cards == self._person.rules.hand_size
         legend = self.screen.legend()
         self.screen.plain(
-            f"Marks: {legend}.\n{cards if is_picked else ''}The start of a choice will "
+            f"Marks: {legend}.\n{typing if is_picked else ''}The start of a choice will "
             "do: f for fold. You may also type hint, help or quit.",
             "dim",
         )
 
 
-def _sentences(frames: list[Frame]) -> list[str]:
-    return [sentence for frame in frames for sentence in frame.sentences]
+def _question(view: TableView) -> str:
+    if not view.is_picking:
+        return f"You may {'declare ' * (view.phase == 'declaring')}{either(choice_labels(view))}."
+    seat = view.viewer or 0
+    due = card_count(view.picks_left, more=bool(view.seats[seat].picked))
+    if view.phase == "passing":
+        return f"Type {due} to pass to {seat_name(view.rules.pass_partners(seat, view.round)[0])}."
+    rest = "last stays" if len(view.legal) == view.picks_left + 1 else "rest stay"
+    return f"Type {due} in the order to turn them up. The {rest} hidden."

@@ -1,7 +1,6 @@
 """Prints the table as one seat sees it. Everything in colour also reads without it."""
 
-import re
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 
 from rich.padding import Padding
 from rich.table import Table
@@ -9,10 +8,13 @@ from rich.text import Text
 
 from sevens_cli.output import console
 from sevens_env import Rules
-from sevens_env.cards import RANKS, SUIT_SYMBOLS, SUITS
-from sevens_env.views.phrases import pass_lines, seat_name, seat_status, stage_name
-from sevens_env.views.table_view import SeatView, TableView
-from sevens_env.views.wilds import is_wild, wild_combinations
+from sevens_env.cards import SUIT_SYMBOLS, SUITS
+from sevens_env.views.events import Moment, SeatDealt
+from sevens_env.views.table_view import SeatView, TableView, seat_name
+from sevens_env.views.wilds import combining_cards, is_wild, wild_combinations
+from sevens_env.words.narration import narrate
+from sevens_env.words.phrases import pass_lines, seat_status, stage_name
+from sevens_env.words.sentences import Card, Part, Player, Sentence, Voice, cards, joined
 
 _SUIT_STYLES = {"c": "green", "d": "bright_blue", "h": "red", "s": "default"}
 _CARD_WIDTH = len("[As*]")
@@ -23,20 +25,23 @@ class Screen:
         self._rules, self._seat = rules, seat
         self._console = console()
         self._suits = SUITS if self._console.options.ascii_only else SUIT_SYMBOLS
-        # A title may look like cards, as "7s, 8s, and 9s" does. What a wild plays as is not wild.
-        self._cards = re.compile(rf"{re.escape(rules.title)}|(as )?\b([{RANKS}][{SUITS}])\b")
         self._unit = "group" if rules.groups else "composite"
 
     def heading(self, title: str) -> None:
         self._console.print()
         self._console.rule(Text(title, "bold"), style="dim")
 
-    def say(self, *sentences: str) -> None:
-        """Print sentences with their cards in colour. Indented ones stay so when they wrap."""
+    def tell(self, moments: Iterable[Moment]) -> None:
+        """Narrate all but the stacks and first cards, which the table shows."""
+        for events, view in moments:
+            told = (event for event in events if not isinstance(event, SeatDealt))
+            self.say(*narrate(told, view, Voice(explain=True)))
+
+    def say(self, *sentences: Sentence) -> None:
+        """Print sentences with their cards in colour. Details stay indented when they wrap."""
         for sentence in sentences:
-            words = sentence.lstrip(" ")
-            indent = (0, 0, 0, len(sentence) - len(words))
-            self._console.print(Padding(self._coloured(words), indent, expand=False))
+            indent = (0, 0, 0, 2 * sentence.is_detail)
+            self._console.print(Padding(self._coloured(sentence), indent, expand=False))
 
     def plain(self, text: str, style: str = "") -> None:
         """Print text that may hold what the user typed."""
@@ -63,15 +68,14 @@ class Screen:
         for justify in ("left", "left", "right", "left"):
             rows.add_column(justify=justify, no_wrap=True)
         rows.add_column()
-        is_picking = view.phase in ("passing", "ordering")  # The others have nothing to show yet.
         for index, seat in enumerate(view.seats):
-            if index == self._seat or not is_picking:
+            if index == self._seat or not view.is_picking:  # In picks, others show nothing.
                 rows.add_row(
                     "D" if index == view.dealer else " ",
                     Text("you", "bold") if index == self._seat else seat_name(index),
                     f"{seat.stack:,}",
-                    self._hand(seat),
-                    self._coloured(", ".join(seat_status(seat, view))),
+                    Text().join(self._slots(seat)),
+                    self._coloured(seat_status(seat, view)),
                     style="dim" if seat.folded else None,
                 )
         self._console.print(rows)
@@ -80,14 +84,12 @@ class Screen:
 
     def _private_notes(self, view: TableView) -> None:
         if units := wild_combinations(view.seats[self._seat].cards, self._rules):
-            self.say(f"  Your possible {self._unit}s: {', '.join(map('+'.join, units))}")
-        self.say(*(f"  You {line}" for line in pass_lines(view)))
+            listed = joined(cards(unit, "+") for unit in units)
+            self.say(Sentence(f"Your possible {self._unit}s: ", listed, is_detail=True))
+        self.say(*(Sentence("You ", line.parts, is_detail=True) for line in pass_lines(view)))
 
-    def _hand(self, seat: SeatView) -> Text:
-        combining = {card for unit in wild_combinations(seat.cards, self._rules) for card in unit}
-        return Text().join(self._slots(seat, combining))
-
-    def _slots(self, seat: SeatView, combining: Collection[str]) -> Iterable[Text]:
+    def _slots(self, seat: SeatView) -> Iterable[Text]:
+        combining = combining_cards(seat.cards, self._rules)
         for card, is_up in zip(seat.cards, seat.face_up, strict=True):
             face = self._card(card, card in combining) if card else Text("??", "dim")
             slot = Text.assemble(" ", face) if is_up else Text.assemble("[", face, "]")
@@ -103,13 +105,12 @@ class Screen:
             text.append("+", "bold magenta")
         return text
 
-    def _coloured(self, words: str) -> Text:
-        text, end = Text(), 0
-        for match in self._cards.finditer(words):
-            if match[2]:
-                text += Text(words[end : match.start(2)])
-                text += self._card(match[2], marked=not match[1])
-                end = match.end()
-        text.append(words[end:])
-        text.highlight_words([seat_name(self._seat)], "bold underline")
-        return text
+    def _coloured(self, sentence: Sentence) -> Text:
+        return Text().join(map(self._part, sentence.parts))
+
+    def _part(self, part: Part) -> Text:
+        if isinstance(part, Card):
+            return self._card(part.name, marked=part.is_real)
+        if isinstance(part, Player):
+            return Text.assemble((part.name, "bold underline" if part.seat == self._seat else ""))
+        return Text(part)

@@ -95,7 +95,7 @@ def create_app(room: Room, coach: Coach) -> Flask:
         body = _body(_Move)
         with lock:
             evening = room.evening(body.turn)
-            view = evening.session.view_after(evening.actions(body.actions))
+            view = evening.person.view(evening.actions(body.actions, partial=True))
         return coach.hint(view, evening.opponents)
 
     @app.get("/api/hands")

@@ -9,7 +9,7 @@ from sevens_cli.output import signed_tokens
 from sevens_cli.web.lobby import policy_name
 from sevens_cli.web.scenes import Json
 from sevens_env import Rules, SevensError, TableView
-from sevens_env.views.phrases import stage_name
+from sevens_env.words.phrases import stage_name
 
 _CHOICES_SHOWN = 5
 
@@ -48,7 +48,7 @@ class Coach:
 
 
 def _advised(view: TableView) -> str:
-    """What a hint's rows are. An order is advised a card at a time."""
+    """The heading of a hint's first column. An order is advised one card at a time."""
     if view.phase == "ordering":
         return f"For card {len(view.seats[view.actor or 0].picked) + 1} only"
     return "Cards to pass" if view.phase == "passing" else "Choice"
@@ -70,10 +70,9 @@ def _verdict(decision: Decision, advice: Advice) -> Json:
 
 
 def _choice(choice: Choice, view: TableView) -> Json:
-    is_pick = view.phase in ("passing", "ordering")
     return {
-        "cards": choice.action.split() if is_pick else [],
-        "label": "" if is_pick else choice.words.capitalize(),
+        "cards": choice.action.split() if view.is_picking else [],
+        "label": "" if view.is_picking else choice.words.capitalize(),
         "probability": f"{choice.probability:.0%}",
         "tokens": signed_tokens(choice.tokens, view),
         "interval": " to ".join(signed_tokens(end, view) for end in choice.ci95),

@@ -3,18 +3,15 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from sevens_agents import Field, load_policy
-from sevens_agents.interactive.session import Session
+from sevens_agents import Field, fresh_copy, load_policy
+from sevens_agents.interactive.human_seat import HumanSeat
 from sevens_cli.web.guide import guide
-from sevens_cli.web.scenes import Json, Scenes
-from sevens_cli.web.words import Sentence
-from sevens_env import Action, Rules, SevensError, action_name
-from sevens_env.errors import brief
-from sevens_env.histories import Frame, HandRecord
-from sevens_env.views.phrases import DECLARATIONS
-from sevens_training.copies import fresh_copy
-
-_KEYS = {"fold": "f", "call": "c", "raise": "r", "low": "l", "high": "h", "both": "b"}
+from sevens_cli.web.scenes import Json, Scenes, capitalised
+from sevens_env import Rules, SevensError, TableView, action_name
+from sevens_env.histories import HandRecord
+from sevens_env.views.events import Moment
+from sevens_env.words.moves import parse_move
+from sevens_env.words.phrases import card_count, choice_labels
 
 
 class NamedHand(NamedTuple):
@@ -26,7 +23,7 @@ class NamedHand(NamedTuple):
 
 
 class Evening:
-    """A session with stacks that carry over. Each finished hand goes to `keep` at once."""
+    """A person's seat, with stacks that carry over. Each finished hand goes to `keep` at once."""
 
     def __init__(
         self,
@@ -39,76 +36,59 @@ class Evening:
         # A copy, since `module:attribute` may name one object that the hints play with too.
         loaded = {spec: fresh_copy(load_policy(spec, rules)) for spec in dict.fromkeys(opponents)}
         policies = Field([loaded[spec] for spec in opponents])
-        self.session = Session(rules, policies, seed, in_order=True, keep_stacks=True)
+        self.person = HumanSeat(rules, policies, seed, in_order=True, keep_stacks=True)
         self.opponents, self._keep = opponents, keep
-        self._scenes = Scenes(names, self.session.seat)
-        self._log: list[Sentence] = []
+        self._scenes = Scenes(names, self.person.seat, explain=True)
+        self._log: list[list[str | Json]] = []
 
     def deal(self) -> list[Json]:
         """Start the next hand. Returns the frames up to the person's turn."""
-        session = self.session
-        if self._log and not session.hand_is_over:
+        if self._log and not self.person.hand_is_over:
             raise SevensError("the hand is not over yet")
-        stacks = session.hands[-1].finishing_stacks if session.hands else ()
-        rebuys = [
-            f"player_{seat} buys in again for {session.rules.stack:,}"
-            for seat, stack in enumerate(stacks)
-            if not stack
-        ]
-        first, *others = session.deal()
-        self._log = []
-        return self._show([first._replace(sentences=(*rebuys, *first.sentences)), *others])
+        moments, self._log = self.person.deal(), []
+        return self._show(moments)
 
     def play(self, names: Sequence[str]) -> list[Json]:
         """Make a whole decision: one bet or declaration, or all the cards of a pass or an order."""
-        actions = self.actions(names)
-        if len(actions) != (due := self.session.picks_left()):
-            raise SevensError(f"this decision takes {due} of its choices, not {len(actions)}")
-        return self._show(self.session.play(actions))
+        return self._show(self.person.play(self.actions(names)))
 
-    def actions(self, names: Sequence[str]) -> list[int]:
-        """Choices of the decision at hand, from their names."""
-        if self.session.hand_is_over:
+    def actions(self, names: Sequence[str], *, partial: bool = False) -> list[int]:
+        """The actions that these name. Unless `partial`, they must make a whole decision."""
+        if (view := self.person.view()).phase == "over":
             raise SevensError("the hand is over: deal the next")
-        legal = {action_name(action): action for action in self.session.legal_actions()}
-        for name in names:
-            if name not in legal:
-                raise SevensError(f"{brief(name)} is not a choice now: {', '.join(legal)}")
-            if names.count(name) > 1:
-                raise SevensError(f"{name} is given twice")
-        return [legal[name] for name in names]
+        actions = parse_move(" ".join(names), view) if names or not partial else []
+        if len(actions) < view.picks_left and not partial:
+            raise SevensError(f"give {card_count(view.picks_left)}, not {len(actions)}")
+        return actions
 
     def state(self) -> Json:
-        session = self.session
+        person = self.person
         return {
-            "hand": len(session.hands) + (not session.hand_is_over),
-            "net": f"{session.net_chips:+,}",
-            "scene": self._scenes.scene(session.view()),
+            "hand": len(person.hands) + (not person.hand_is_over),
+            "net": f"{person.net_chips:+,}",
+            "scene": self._scenes.scene(person.view()),
             "log": self._log,
-            "decision": None if session.hand_is_over else self._decision(),
+            "decision": None if person.hand_is_over else self._decision(person.view()),
         }
 
-    def _decision(self) -> Json:
-        session, view, due = self.session, self.session.view(), self.session.picks_left()
-        cards = f"{due} card{'s' if due > 1 else ''}"
-        decision: Json = {"guide": guide(view, session.legal_actions()), "picks": 0, "choices": []}
+    def _decision(self, view: TableView) -> Json:
+        decision: Json = {"guide": guide(view), "picks": view.picks_left, "choices": []}
+        cards = card_count(view.picks_left)
         if view.phase == "passing":
-            target, _ = self._scenes.pass_partners(view, view.round)
+            target, _ = view.rules.pass_partners(self.person.seat, view.round)
             prompt = f"Choose {cards} to pass to {self._scenes.names[target]}"
-            return decision | {"prompt": prompt, "picks": due, "button": "Pass", "target": target}
+            return decision | {"prompt": prompt, "button": "Pass", "target": target}
         if view.phase == "ordering":
             prompt = f"Choose {cards}, in the order that you will turn them up"
-            return decision | {"prompt": prompt, "picks": due, "button": "Set order", "order": True}
-        for action in session.legal_actions():
-            name = action_name(action)
-            label = DECLARATIONS.get(name) or session.describe_bet(action)
-            label = label.capitalize() + (" (Piggy)" if action == Action.BOTH else "")
-            decision["choices"].append({"action": name, "label": label, "key": _KEYS[name]})
+            return decision | {"prompt": prompt, "button": "Set order", "order": True}
+        for action, label in choice_labels(view).items():
+            name, label = action_name(action), capitalised(label)
+            decision["choices"].append({"action": name, "label": label, "key": name[0]})
         return decision | {"prompt": "Your bet" if view.phase == "betting" else "Declare"}
 
-    def _show(self, frames: Sequence[Frame]) -> list[Json]:
-        shown = [self._scenes.frame(frame) for frame in frames]
+    def _show(self, moments: Sequence[Moment]) -> list[Json]:
+        shown = list(map(self._scenes.frame, moments))
         self._log += [sentence for frame in shown for sentence in frame["said"]]
-        if self.session.hand_is_over:
-            self._keep(NamedHand(self.session.hands[-1], self._scenes.names, self.opponents))
+        if self.person.hand_is_over:
+            self._keep(NamedHand(self.person.hands[-1], self._scenes.names, self.opponents))
         return shown

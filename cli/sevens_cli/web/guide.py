@@ -1,11 +1,10 @@
 """The rules in words for a first-time player: each game, its wilds, and what each step is for."""
 
-from collections.abc import Collection
-
-from sevens_cli.web.words import PLURAL
 from sevens_env import Action, Rules, TableView
 from sevens_env.hands.low import LowRule
 from sevens_env.rules.structure import Declaration, Opening
+from sevens_env.words.phrases import PLURAL
+from sevens_env.words.sentences import Sentence, joined
 
 _LOWS = {
     LowRule.ACE_TO_SIX: "The best low is 6-4-3-2-A: pairs, straights and flushes spoil a low.",
@@ -46,8 +45,8 @@ def about_wilds(rules: Rules) -> str:
     return f"{wilds} {_COMPOSITES}".strip() if rules.composites else wilds
 
 
-def guide(view: TableView, legal: Collection[int]) -> str:
-    """What the step that the viewer is at is for, speaking only of its legal actions."""
+def guide(view: TableView) -> str:
+    """Explain the viewer's decision. Only its legal actions are mentioned."""
     rules = view.rules
     if view.phase == "passing" and view.round == 0:
         return (
@@ -65,12 +64,12 @@ def guide(view: TableView, legal: Collection[int]) -> str:
             "You will turn these cards up one at a time, with a round of betting after each. The "
             "order cannot change your hand, only what the others fear. The rest stays hidden."
         )
-    return _declaring(rules, legal) if view.phase == "declaring" else _betting(view, legal)
+    return _declaring(rules, view.legal) if view.phase == "declaring" else _betting(view)
 
 
-def _betting(view: TableView, legal: Collection[int]) -> str:
+def _betting(view: TableView) -> str:
     rules, left = view.rules, len(view.rules.streets) - view.round - 1
-    step = _bets(view, legal)
+    step = _bets(view)
     step += f" Betting rounds after this one: {left}." if left else " This is the last round."
     if view.round or rules.passes:
         return step
@@ -80,8 +79,8 @@ def _betting(view: TableView, legal: Collection[int]) -> str:
     return " ".join(filter(None, (step, goal, about_wilds(rules))))
 
 
-def _bets(view: TableView, legal: Collection[int]) -> str:
-    rules, may_raise = view.rules, Action.RAISE in legal
+def _bets(view: TableView) -> str:
+    rules, legal, may_raise = view.rules, view.legal, Action.RAISE in view.legal
     if view.round == 0 and view.level and not any(seat.bet for seat in view.seats):
         choice = "bring in for the least" + (", or complete to a full bet" if may_raise else "")
         if rules.opening == Opening.FOLD_OR_WAGER:
@@ -96,7 +95,7 @@ def _bets(view: TableView, legal: Collection[int]) -> str:
     return step + ("" if rules.check_raise else " If you check, you may not raise in this round.")
 
 
-def _declaring(rules: Rules, legal: Collection[int]) -> str:
+def _declaring(rules: Rules, legal: tuple[int, ...]) -> str:
     if Action.LOW not in legal:
         return f"You have no low, so you can play only for the high half. {_LOWS[rules.low]}"
     when = "Everyone says at once" if rules.declaration == Declaration.BLIND else "Say in turn"
@@ -112,5 +111,4 @@ def _declaring(rules: Rules, legal: Collection[int]) -> str:
 
 
 def _wild_ranks(rules: Rules) -> str:
-    *others, last = (PLURAL[rank] for rank in rules.wild_ranks)
-    return f"{', '.join(others)} and {last}" if others else last
+    return str(Sentence(joined((PLURAL[rank] for rank in rules.wild_ranks), last=" and ")))

@@ -8,11 +8,9 @@ from pathlib import PurePath
 from sevens_agents import Field, load_policy
 from sevens_agents.registry import BUILT_IN
 from sevens_cli.web.guide import about_game
-from sevens_cli.web.scenes import Json
-from sevens_cli.web.words import YOU
+from sevens_cli.web.scenes import YOU, Json
 from sevens_env import GAMES, Rules, SevensError
 from sevens_env.errors import one_of, whole_number
-from sevens_env.rules.options import at_table_size
 
 _LONGEST_NAME = 40
 
@@ -46,7 +44,7 @@ class Lobby:
         """The rules, a policy for each seat to the person's left, and all the seats' names."""
         rules = self._games[one_of("the game", game, self._games)]
         size = whole_number("the players", len(opponents) + 1, rules.min_players, rules.max_players)
-        rules = at_table_size(rules, size)
+        rules = rules.at_table_size(size)
         last = len(self._specs) - 1
         specs = [self._specs[whole_number("an opponent", number, 0, last)] for number in opponents]
         names = [policy_name(spec) for spec in specs]

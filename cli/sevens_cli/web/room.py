@@ -12,7 +12,8 @@ from sevens_cli.web.lobby import Lobby
 from sevens_cli.web.scenes import Json, Scenes
 from sevens_env import SevensError, TableView, action_name
 from sevens_env.errors import whole_number
-from sevens_env.histories import HandRecord, replay
+from sevens_env.histories import HandRecord
+from sevens_env.histories.playback import replay_events
 from sevens_env.views.table_view import in_money
 
 
@@ -108,7 +109,8 @@ class Room:
 def replay_of(hand: NamedHand, seat: int, all_open: bool) -> Json:
     """A finished hand frame by frame, from one seat, and the frame of each of its decisions."""
     seat = whole_number("the seat", seat, 0, len(hand.names) - 1)
-    frames, scenes = replay(hand.record, None if all_open else seat), Scenes(hand.names, seat)
+    frames = replay_events(hand.record, None if all_open else seat)
+    scenes = Scenes(hand.names, seat)
     moments = [_moment(frame.view) for frame in frames]
     return {
         "names": hand.names,
@@ -118,7 +120,7 @@ def replay_of(hand: NamedHand, seat: int, all_open: bool) -> Json:
 
 
 def _moment(view: TableView) -> tuple[str, int, int]:
-    """How far the hand has come. It is the same from every seat."""
+    """A key for a point in the hand, which is the same in every seat's view."""
     return view.phase, view.round, len(view.actions)
 
 
@@ -126,7 +128,7 @@ def _warm_up(evening: Evening) -> None:
     """Play a hand that nobody sees, so that no move of the person's waits for the compiler."""
     evening.deal()
     while decision := evening.state()["decision"]:
-        legal = [action_name(action) for action in evening.session.legal_actions()]
+        legal = list(map(action_name, evening.person.view().legal))
         evening.play(["call"] if "call" in legal else legal[: decision["picks"] or 1])
 
 

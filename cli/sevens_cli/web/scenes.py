@@ -8,20 +8,22 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from sevens_cli.web.guide import about_wilds
-from sevens_cli.web.words import YOU, Sentence, hand_words, with_names
 from sevens_env import BestHands, Hand, Rules, SeatView, TableView, evaluate, parse_cards
 from sevens_env.hands import values
 from sevens_env.hands.best import best_values
 from sevens_env.hands.card_sets import card_set
 from sevens_env.hands.low import LowRule
-from sevens_env.histories import Frame
-from sevens_env.histories.showdown_narration import explain_pot
 from sevens_env.rules.records import engine_rules
 from sevens_env.views.best_hands import rank_names
-from sevens_env.views.phrases import DECLARATIONS, last_bets, net_chips, shown_hands, stage_name
+from sevens_env.views.events import Moment, SeatDealt, shown_hands
 from sevens_env.views.pots import PotSide, PotView
-from sevens_env.views.wilds import is_wild, wild_combinations
+from sevens_env.views.wilds import combining_cards, is_wild, wild_combinations
+from sevens_env.words.narration import narrate
+from sevens_env.words.phrases import DECLARATIONS, last_bets, spoken_hand, stage_name
+from sevens_env.words.sentences import Card, Part, Player, Sentence, Voice
+from sevens_env.words.showdown import explain_pot
 
+YOU = "You"
 Json = dict[str, Any]
 Cards = tuple[str | None, ...]
 
@@ -29,18 +31,16 @@ Cards = tuple[str | None, ...]
 class Scenes:
     """Draws views for the person at `seat`, with a name for each seat."""
 
-    def __init__(self, names: Sequence[str], seat: int) -> None:
+    def __init__(self, names: Sequence[str], seat: int, *, explain: bool = False) -> None:
         self.names, self.seat = names, seat
-        self._you = names.index(YOU) if YOU in names else None
+        you = names.index(YOU) if YOU in names else None
+        self._voice = Voice(names, you, spoken=True, explain=explain)
 
-    def frame(self, frame: Frame) -> Json:
-        return {"said": self.said(frame), "scene": self.scene(frame.view)}
-
-    def said(self, frame: Frame) -> list[Sentence]:
-        """The narration, less what the table shows anyway: the title, stacks and first cards."""
-        title = f"{frame.view.rules.title}: "
-        kept = (line.removeprefix(title) for line in frame.sentences if " is dealt [" not in line)
-        return self._sentences(kept)
+    def frame(self, moment: Moment) -> Json:
+        """The narration leaves out the stacks and first cards, which the scene shows."""
+        told = (event for event in moment.events if not isinstance(event, SeatDealt))
+        said = narrate(told, moment.view, self._voice)
+        return {"said": list(map(_sentence, said)), "scene": self.scene(moment.view)}
 
     def scene(self, view: TableView) -> Json:
         bets, own = last_bets(view), view.seats[self.seat]
@@ -53,33 +53,27 @@ class Scenes:
             "you": self.seat,
             "seats": [self._seat(view, index, bets) for index in range(len(view.seats))],
             "best": _best_so_far((*own.cards, view.shared), view.rules),
-            "combinations": _combinations(own.cards, view.rules),
+            "combinations": wild_combinations(own.cards, view.rules),
             "passes": list(self._passes(view)),
             "result": [self._pot(view, pot) for pot in view.pots if pot.chips > pot.uncalled],
         }
 
-    def pass_partners(self, view: TableView, number: int) -> tuple[int, int]:
-        """The seat that gets the person's cards in this pass, and the seat that sends them some."""
-        (_, distance), players = view.rules.passes[number], len(view.seats)
-        return (self.seat + distance) % players, (self.seat - distance) % players
-
     def _seat(self, view: TableView, index: int, bets: dict[int, str]) -> Json:
         seat, is_over = view.seats[index], view.phase == "over"
-        combining = {card for unit in _combinations(seat.cards, view.rules) for card in unit}
-        fresh = seat.received[-1] if seat.received and view.phase != "betting" else ()
+        combining = combining_cards(seat.cards, view.rules)
+        fresh = seat.received[-1] if seat.received and view.is_picking else ()
         return {
             "name": self.names[index],
             "stack": f"{view.money(seat.stack):,}",
             "bet": f"{view.money(seat.bet):,}" if seat.bet else None,
-            "net": f"{view.money(net_chips(seat)):+,}" if is_over else None,
+            "net": f"{view.money(seat.net):+,}" if is_over else None,
             "status": _status(seat, bets.get(index)),
             "dealer": index == view.dealer,
             "acting": index == view.actor and view.phase == "betting",
             "folded": seat.folded,
             "cards": [
                 _card(card, view.rules)
-                | {"up": is_up, "combines": card in combining}
-                | {"received": card in fresh and view.phase in ("passing", "ordering")}
+                | {"up": is_up, "combines": card in combining, "received": card in fresh}
                 if card
                 else None
                 for card, is_up in zip(seat.cards, seat.face_up, strict=True)
@@ -89,7 +83,7 @@ class Scenes:
     def _passes(self, view: TableView) -> Iterable[Json]:
         own = view.seats[self.seat]
         for number, (sent, received) in enumerate(zip(own.sent, own.received, strict=False)):
-            target, source = self.pass_partners(view, number)
+            target, source = view.rules.pass_partners(self.seat, number)
             yield {
                 "sent": [_card(card, view.rules) for card in sent],
                 "to": self.names[target],
@@ -98,17 +92,13 @@ class Scenes:
             }
 
     def _pot(self, view: TableView, pot: PotView) -> Json:
-        number, chips = view.pots.index(pot), f"{view.money(pot.chips - pot.uncalled):,}"
-        title = f"Side pot {number}" if number else "The pot"
-        if len(pot.players) == 1:
-            verdict = f"player_{pot.players[0]} wins {chips}: nobody else is left in it"
-            return {"title": title, "chips": chips, "halves": [], "why": self._sentences([verdict])}
+        number = view.pots.index(pot)
         sides = [("high", pot.high), *([("low", pot.low)] * (view.rules.low != LowRule.NONE))]
         return {
-            "title": title,
-            "chips": chips,
-            "halves": [self._half(view, pot, name, side) for name, side in sides],
-            "why": self._sentences(explain_pot(pot, view)),
+            "title": f"Side pot {number}" if number else "The pot",
+            "chips": f"{view.money(pot.chips - pot.uncalled):,}",
+            "halves": [self._half(view, pot, *side) for side in sides if pot.players[1:]],
+            "why": list(map(_sentence, explain_pot(pot, view, self._voice))),
         }
 
     def _half(self, view: TableView, pot: PotView, name: str, side: PotSide) -> Json:
@@ -123,7 +113,7 @@ class Scenes:
         return {
             "side": name.capitalize(),
             "players": [
-                _hand(shown[index], view.rules, is_low=name == "low")
+                _hand(shown[index], view.rules)
                 | {
                     "name": self.names[index],
                     "won": f"{view.money(shares[index]):,}" if index in shares else None,
@@ -133,8 +123,20 @@ class Scenes:
             ],
         }
 
-    def _sentences(self, sentences: Iterable[str]) -> list[Sentence]:
-        return [with_names(sentence, self.names, self._you) for sentence in sentences]
+
+def capitalised(words: str) -> str:
+    """Unlike `str.capitalize`, this keeps the capitals that follow."""
+    return words[:1].upper() + words[1:]
+
+
+def _sentence(sentence: Sentence) -> list[str | Json]:
+    return list(map(_part, sentence.parts))
+
+
+def _part(part: Part) -> str | Json:
+    if isinstance(part, Player):
+        return {"seat": part.seat, "name": part.name}
+    return {"card": part.name} if isinstance(part, Card) else part
 
 
 def _status(seat: SeatView, last_bet: str | None) -> str | None:
@@ -149,7 +151,7 @@ def _card(card: str, rules: Rules) -> Json:
     return {"card": card, "wild": is_wild(card, rules)}
 
 
-def _hand(hand: Hand, rules: Rules, *, is_low: bool = False) -> Json:
+def _hand(hand: Hand, rules: Rules) -> Json:
     plays = [
         {
             "cards": [_card(card, rules) for card in play.cards],
@@ -157,11 +159,7 @@ def _hand(hand: Hand, rules: Rules, *, is_low: bool = False) -> Json:
         }
         for play in hand.plays
     ]
-    return {"hand": hand_words(hand.category, hand.ranks, is_low=is_low), "plays": plays}
-
-
-# A hand has many frames, and these are the slow parts of each.
-_combinations = functools.lru_cache(maxsize=256)(wild_combinations)
+    return {"hand": capitalised(spoken_hand(hand.category, hand.ranks)), "plays": plays}
 
 
 @functools.lru_cache(maxsize=64)
@@ -172,11 +170,11 @@ def _best_so_far(cards: Cards, rules: Rules) -> list[Json]:
         return []
     if len(known) >= values.HAND_SIZE:
         best: BestHands = evaluate(known, rules)
-        high, low = _hand(best.high, rules), best.low and _hand(best.low, rules, is_low=True)
+        high, low = _hand(best.high, rules), best.low and _hand(best.low, rules)
     else:
         value = best_values(card_set(parse_cards(known)), engine_rules(rules)[0])[0]
-        words = hand_words(values.HIGH_CATEGORIES[values.category_of(value)], rank_names(value))
-        high, low = {"hand": words, "plays": []}, None
+        words = spoken_hand(values.HIGH_CATEGORIES[values.category_of(value)], rank_names(value))
+        high, low = {"hand": capitalised(words), "plays": []}, None
     if rules.low == LowRule.NONE:
         return [high | {"side": "High"}]
     return [high | {"side": "High"}, (low or {"hand": "None", "plays": []}) | {"side": "Low"}]

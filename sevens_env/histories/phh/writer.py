@@ -17,7 +17,6 @@ from sevens_env.histories.phh.fields import (
     seats_in_order,
 )
 from sevens_env.histories.replayer import Replayer
-from sevens_env.rules.games import stored_options
 from sevens_env.views.hand_record import UNKNOWN, HandRecord
 from sevens_env.views.table_view import in_money
 
@@ -56,9 +55,7 @@ def _fields(hand: HandRecord) -> dict[str, Any]:
         wilds = " with wild cards" if rules.game in VARIANTS else ""
         raise SevensError(f"PHH has no variant for {rules.game}{wilds}: use .jsonl")
     order = seats_in_order(hand.dealer, rules.num_players)
-    options = {
-        name: value for name, value in stored_options(rules).items() if name not in STANDARD_OPTIONS
-    }
+    options = {name: value for name, value in rules.options.items() if name not in STANDARD_OPTIONS}
 
     def amount(chips: int) -> float:
         return float(in_money(chips, hand.decimals)) if hand.decimals else chips

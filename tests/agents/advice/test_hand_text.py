@@ -7,7 +7,6 @@ import sevens_env
 from sevens_agents.advice import read_hand_text
 from sevens_cli.commands import advise as command
 from sevens_env import GAMES, Action, SevensError, action_name, game_rules
-from sevens_env.histories.narration import bet_words
 from tests.agents.advice.test_advice import DEALT, TABLES
 from tests.env.play import is_over, next_action, weights
 
@@ -52,8 +51,7 @@ def typed_hands(rules, seed):
         env.step(action := next_action(env, rng, weights(fold=0.1, raise_=0.4)))
         before, view = view, env.view("player_0")
         if before.phase == "betting":
-            verb, _ = bet_words(before, before.actor, action, view)
-            lines.append(f"bets: {verb.replace('bring', 'bring-in')}")
+            lines.append(f"bets: {before.price(action).verb}")
         elif action >= Action.LOW and rules.game == "spit":
             lines.append(f"declare: {action_name(action)}")
         lines += [] if is_over(env) else new_cards(before, view)

@@ -96,13 +96,15 @@ def test_hints(play, empty_folder):
     from tests.agents.neural.test_policy_files import untrained
 
     untrained("passing").save(empty_folder / "tiny.safetensors")
-    screen = play("--hints", "tiny.safetensors", answers=["hint", "quit"])
+    flags = "--hints", "tiny.safetensors", "--rules", "passes=()"
+    screen = play(*flags, answers=["hint", "quit"])
     chances = [int(number) for number in re.findall(r"(\d+)% .[♣♦♥♠]", screen)]
     assert len(chances) == 7
     assert chances == sorted(chances, reverse=True)
     assert sum(chances) == pytest.approx(100, abs=4)
-    for policy, reason in [("caller", "caller gives no prob"), ("absent", "there is no policy")]:
-        assert f"No hint: {reason}" in play("--hints", policy, answers=["hint", "quit"])
+    whole_pass = r"\d+%( .[♣♦♥♠]\*?){3}\s*\n"
+    assert len(re.findall(whole_pass, play("--hints", "random", answers=["hint", "quit"]))) == 7
+    assert "No hint: there is no policy" in play("--hints", "absent", answers=["hint", "quit"])
 
 
 @pytest.mark.parametrize(("leaving", "status"), [("ctrl-c", 130), ("ctrl-d", 0)])

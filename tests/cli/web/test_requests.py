@@ -61,10 +61,10 @@ def test_a_move_that_is_sent_twice_is_played_once(player):
 def test_malformed_requests(person):
     cards, post = person.passive_move(), person.post
     refused = {
-        "takes 3 of its choices, not 2": post("move", actions=cards[:2]),
-        "takes 3 of its choices, not 0": post("move", actions=[]),
+        "give 3 cards, not 2": post("move", actions=cards[:2]),
+        "give 3 cards, not 0": post("move", actions=[]),
         f"{cards[0]} is given twice": post("move", actions=[cards[0], *cards[:2]]),
-        "'fold' is not a choice now": post("move", actions=["fold"]),
+        "'fold' is not a card": post("move", actions=["fold"]),
         "actions.0: Input should be a valid string": post("move", actions=[3]),
         "actions: Field required": post("move"),
         "the hand is not over yet": post("deal"),

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from sevens_agents.interactive.session import Session
+from sevens_agents.interactive.human_seat import HumanSeat
 from sevens_cli.web import app
 from sevens_cli.web.scenes import Scenes
 from sevens_env import GAMES, Action, env
@@ -27,7 +27,7 @@ def test_no_reply_holds_what_the_seat_cannot_see(player, game):
 
 
 def test_the_check_on_replies_finds_a_planted_leak(player, monkeypatch):
-    monkeypatch.setattr(Session, "_view", lambda s, t: table_view(t.records[0], s.rules, None))
+    monkeypatch.setattr(HumanSeat, "_view", lambda s, t: table_view(t.records[0], s.rules, None))
     person = player(seed=2)
     replies = person.finish_hand()
     found = leaks(person.room.played[0].record, [[reply] for reply in replies])
@@ -78,7 +78,7 @@ def test_opponents_sit_where_they_were_put_and_a_new_table_keeps_the_hands(playe
     seats = person.send("sit", game="spit", opponents=[1, 0, 0])["table"]["scene"]["seats"]
     assert [seat["name"] for seat in seats] == ["You", "Random", "Caller 2", "Caller 3"]
     evening = person.room.evening(person.state["turn"])
-    seated = {seat: evening.opponents[n] for seat, n in evening.session.opponents.items()}
+    seated = {seat: evening.opponents[n] for seat, n in evening.person.opponents.items()}
     assert seated == {1: "random", 2: "caller", 3: "caller"}
     assert [hand["title"] for hand in person.get("hands")["played"]] == ["Seven-Card Stud"]
 

@@ -29,7 +29,9 @@ def leaks(hand, replies):
         text = json.dumps(at_decision).replace(view.rules.title, "")
         found += sorted(set(CARD.findall(text)) - known)
         declared = [seat.declared for seat in view.seats]
-        if text.count(" declares ") > 2 * sum(map(bool, declared)):  # In the frames and the log.
+        if len(re.findall(r"\bdeclares\b", text)) > 2 * sum(
+            map(bool, declared)
+        ):  # In the frames and the log.
             found.append("a declaration in words")
         for scene in scenes_in(at_decision):
             for index, (seat, seen) in enumerate(zip(scene["seats"], view.seats, strict=True)):

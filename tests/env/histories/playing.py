@@ -6,6 +6,9 @@ from dataclasses import replace
 from sevens_env import Action, game_rules
 from sevens_env.compiled.bitsets import members_of
 from sevens_env.runtime.table import Table
+from sevens_env.views.events import deal_events
+from sevens_env.words.narration import narrate
+from sevens_env.words.sentences import Voice
 
 SETTINGS = {
     "passing": ("passing", {}),
@@ -41,6 +44,11 @@ def random_hands(setting, episodes):
         table = Table(rules, seed, {"stacks": stacks} if seed % 2 else None)
         hands += play_episode(table, rng, (0, 0.1, 0.6)[seed % 3])
     return hands
+
+
+def explained(view):
+    """The sentences for the end of a finished hand."""
+    return list(map(str, narrate(deal_events(view)[-1:], view, Voice(explain=True))))
 
 
 def with_folded_cards_unknown(hand):

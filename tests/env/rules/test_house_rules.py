@@ -7,10 +7,9 @@ import pytest
 import sevens_env
 from sevens_env import Action, SevensError, game_rules, read_rules
 from sevens_env.histories import read_hands, replay, write_hands
-from sevens_env.histories.showdown_narration import narrate_result
-from sevens_env.rules.options import at_table_size
 from sevens_training import evaluate_policy
 from sevens_training.training import TrainConfig
+from tests.env.histories.playing import explained
 from tests.env.play import NEVER_FOLDS, is_over, moments
 
 FIVE_ACES_AND_SIX_FOUR = "Ac Ad 7d 8d 9d 2c 3c"
@@ -54,9 +53,9 @@ def test_a_piggy_that_loses_a_side_still_busts_and_the_tie_is_not_blamed():
         (FIVE_ACES_AND_SIX_FOUR, Action.LOW),
     ]
     won, env = showdown(seats, piggy_survives_ties=True)
-    said = narrate_result(env.view(), explain=True)
+    said = explained(env.view())
     assert won == [0, 15, 15]
-    assert "  player_0 went both ways and busts: it loses high to player_1" in list(said)
+    assert "  player_0 went both ways and busts: it loses high to player_1" in said
 
 
 def test_cards_that_are_never_turned_stay_hidden_and_play():
@@ -77,11 +76,11 @@ def test_default_passes_follow_the_seats_and_a_users_own_do_not():
     assert game_rules(own, num_players=4).passes == ((2, -3),)
     with pytest.raises(SevensError, match="unless you set passes too"):
         game_rules(own, num_players=3)
-    assert at_table_size(own, 3).passes == ((2, -1),)
+    assert own.at_table_size(3).passes == ((2, -1),)
 
 
 @pytest.mark.parametrize("options", [{}, EVERYTHING])
-def test_a_record_holds_the_newer_options_only_where_they_are_changed(options, tmp_path):
+def test_a_record_holds_every_option(options, tmp_path):
     env = sevens_env.env("passing", **options)
     for _ in moments(env, 1, NEVER_FOLDS):
         pass
@@ -89,7 +88,7 @@ def test_a_record_holds_the_newer_options_only_where_they_are_changed(options, t
     (hand,) = read_hands(path)
     assert hand.rules == game_rules("passing", **options)
     assert list(replay(hand))[-1].view == env.view()
-    assert ("reveal_rounds" in json.loads(path.read_text())["options"]) == bool(options)
+    assert json.loads(path.read_text())["options"].keys() == hand.rules.options.keys()
 
 
 @pytest.mark.filterwarnings("ignore:.*was trained with")

@@ -1,11 +1,10 @@
 import numpy as np
 import pytest
 
-from sevens_agents import load_policy
+from sevens_agents import EveningTables, load_policy
+from sevens_agents.play import evenings
 from sevens_env import Action, ObservationLayout, SevensError, game_rules
 from sevens_training import play_table
-from sevens_training.evaluation import evenings
-from sevens_training.evaluation.evenings import next_dealers
 
 SHORT = game_rules("passing", stack=60)
 
@@ -58,7 +57,9 @@ def test_stacks_carry_over_the_deal_moves_and_broke_players_leave_until_one_is_l
 
 def test_the_deal_skips_empty_seats():
     seated = np.array([[1, 0, 0, 1], [1, 0, 0, 1], [0, 1, 1, 0]], bool)
-    assert next_dealers(np.array([0, 3, 0]), seated).tolist() == [3, 0, 1]
+    tables = EveningTables(game_rules("stud", num_players=4), 3, rebuys=False)
+    tables.stacks *= seated
+    assert tables.next_dealers(np.array([0, 3, 0])).tolist() == [3, 0, 1]
 
 
 def test_each_policy_keeps_its_seat_and_pays_the_one_who_takes_its_chips():

@@ -11,8 +11,7 @@ from torch import nn
 
 import sevens_env
 from sevens_agents import load_field, load_policy
-from sevens_agents.interactive.hints import Hints
-from sevens_agents.interactive.session import Session
+from sevens_agents.interactive.human_seat import HumanSeat
 from sevens_agents.neural import Network, RecurrentNetwork
 from sevens_agents.neural.custom import CustomNetwork
 from sevens_agents.neural.networks import PlainNetwork
@@ -146,18 +145,17 @@ def test_environments_that_share_a_recurrent_policy_share_none_of_its_states(rec
 
 def test_hints_are_what_a_recurrent_policy_would_do_in_that_seat(recurrent_run):
     rules, place = sevens_env.game_rules("stud8"), np.zeros(1, int)
-    session = Session(rules, load_field("caller", rules), seed=1)
-    hints, policy = Hints(str(recurrent_run), rules), load_policy(recurrent_run, rules)
+    person = HumanSeat(rules, load_field("caller", rules), seed=1)
+    adviser, policy = load_policy(recurrent_run, rules), load_policy(recurrent_run, rules)
     for _ in range(2):
-        session.deal()
-        while not session.hand_is_over:
+        person.deal()
+        while not person.hand_is_over:
             policy.locate(place, place)
-            expected = policy.probabilities(*session.observe())[0]
+            expected = policy.probabilities(*person._states().observe())[0]
             for _ in range(2):
-                given = hints.chances(*session.observe(), session.observed)
-                assert given == {action: expected[action] for action in session.legal_actions()}
-            session.play([sevens_env.Action.CALL])
-        assert len(session.observed) > 1
+                assert person.hint(adviser) == {(a,): expected[a] for a in person.view().legal}
+            person.play([sevens_env.Action.CALL])
+        assert [seat for seat, _ in person.hands[-1].actions].count(0) > 1
         policy.end_episodes(place)
 
 

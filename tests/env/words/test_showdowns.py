@@ -1,16 +1,13 @@
-"""The explained showdown accounts for every chip, and a session plays as the engine does."""
+"""The explained showdown accounts for every chip."""
 
 import re
 
 import pytest
 
-from sevens_agents import load_field
-from sevens_agents.interactive.session import Session
-from sevens_env import Action, SevensError, game_rules
+from sevens_env import Action, game_rules
 from sevens_env.histories import replay
-from sevens_env.histories.showdown_narration import narrate_result
 from sevens_env.runtime.table import Table
-from tests.env.histories.playing import SETTINGS, random_hands
+from tests.env.histories.playing import SETTINGS, explained, random_hands
 
 
 @pytest.mark.parametrize("setting", SETTINGS)
@@ -18,7 +15,7 @@ def test_the_chips_that_are_told_are_those_that_were_paid(setting):
     for hand in random_hands(setting, 4):
         view = replay(hand, 0)[-1].view
         told = [0] * len(view.seats)
-        text = "\n".join(narrate_result(view, explain=True))
+        text = "\n".join(explained(view))
         for seat, chips in re.findall(r"player_(\d) (?:wins|takes back) (\d+)", text):
             told[int(seat)] += int(chips)
         assert told == [seat.won_high + seat.won_low for seat in view.seats], text
@@ -34,7 +31,7 @@ def test_a_bust_a_side_pot_and_odd_chips_are_explained():
         table.play(table.actor, Action.CALL)
     while not table.hand_is_over:
         table.play(table.actor, [Action.BOTH, Action.LOW, Action.LOW, Action.HIGH][table.actor])
-    lines = [line.strip() for line in narrate_result(table.view(0), explain=True)]
+    lines = [line.strip() for line in explained(table.view(0))]
     assert lines[12:] == [
         "The main pot is 12, for player_0, player_1, player_2 and player_3",
         "player_0 went both ways and busts: it loses high to player_3, "
@@ -51,23 +48,3 @@ def test_a_bust_a_side_pot_and_odd_chips_are_explained():
         "player_1 wins 5 for low, with an odd chip: they go from the dealer's left",
         "player_2 wins 4 for low",
     ]
-
-
-def test_a_session_plays_all_of_some_picks_or_none():
-    session = Session(game_rules(), load_field("random"), seed=0)
-    session.deal()
-    before, cards = session.view(), session.legal_actions()
-    for picks in (cards[:4], [cards[0], cards[0]], [cards[0], Action.FOLD]):
-        with pytest.raises(SevensError):
-            session.play(picks)
-        assert session.view() == before
-
-
-def test_stacks_carry_over_in_a_match_only():
-    session = Session(game_rules("stud", hands=2), load_field("caller", "stud"), seed=0)
-    for _ in range(3):
-        session.deal()
-        while not session.hand_is_over:
-            session.play([Action.CALL])
-    first, second, third = session.hands
-    assert second.stacks == first.finishing_stacks != first.stacks == third.stacks

@@ -7,8 +7,8 @@ import pytest
 import sevens_env
 from sevens_env import Action
 from sevens_env.rendering.picture import draw_table
-from sevens_env.views.phrases import last_bets, pot_lines
 from sevens_env.views.pots import winners
+from sevens_env.words.phrases import last_bets, pot_lines
 
 FOLD, CALL, RAISE = Action.FOLD, Action.CALL, Action.RAISE
 # Seat 2 brings in, and seat 0 has the best board after that.
