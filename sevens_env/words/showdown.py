@@ -43,11 +43,12 @@ def _brief(end: HandEnded, view: TableView, voice: Voice) -> Iterator[Sentence]:
 
 def _explained(end: HandEnded, view: TableView, voice: Voice) -> Iterator[Sentence]:
     for seat, held, declared, best in end.contenders:
+        high, low = (best.high, best.low) if best else (None, None)
         going = f", going {DECLARATIONS[declared]}" if declared else ""
         yield Sentence(voice.does(seat, "show"), " ", cards(held), going)
-        yield Sentence("high: ", _played(best and best.high, voice), is_detail=True)
+        yield Sentence("high: ", _played(high, voice), is_detail=True)
         if view.rules.low != LowRule.NONE:
-            yield Sentence("low: ", _played(best and best.low, voice), is_detail=True)
+            yield Sentence("low: ", _played(low, voice), is_detail=True)
     pots = [pot for pot in end.pots if pot.players[1:]]
     for number, pot in enumerate(pots):
         title = f"Side pot {number}" if number else "The main pot" if pots[1:] else "The pot"

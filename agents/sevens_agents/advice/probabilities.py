@@ -45,7 +45,7 @@ def _ask(policy: Policy, past: list[TableStates], rng: np.random.Generator) -> N
     if isinstance(policy, PolicyWithMemory):
         policy.end_episodes(places)
     for states in past if isinstance(policy, PolicyWithMemory) else past[-1:]:
-        observation, mask = (each[rows] for each in states.observe())
+        observation, mask = states[rows].observe()
         if isinstance(policy, PolicyWithMemory):
             policy.locate(places, np.zeros_like(places))
         if exact:
