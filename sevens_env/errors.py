@@ -64,7 +64,7 @@ def whole_number(name: str, value: Any, low: int, high: int | None = None) -> in
 def whole_numbers(
     name: str, values: Any, low: int, high: int, shape: tuple[int, ...] | None = None
 ) -> NDArray[np.int64]:
-    """`values` as a new array, provided that all are within the bounds and spread to `shape`."""
+    """`values` as a new array, provided that all are within the bounds and broadcast to `shape`."""
     try:
         given = np.asarray(values) if shape is None else np.broadcast_to(values, shape)
     except ValueError:

@@ -64,7 +64,7 @@ def settings_bytes(path: str | os.PathLike[str]) -> bytes:
 
 
 def parse_settings(contents: bytes, source: object, kind: str) -> dict[str, Any]:
-    """A small TOML file that people type. `kind` is such as "a config"."""
+    """A small TOML file that people type. `kind` names it in errors, as in "a config"."""
     if len(contents) > MAX_SETTINGS_BYTES:
         raise SevensError(
             f"{source} is too large for {kind}: the limit is {MAX_SETTINGS_BYTES:,} bytes"
@@ -73,7 +73,7 @@ def parse_settings(contents: bytes, source: object, kind: str) -> dict[str, Any]
 
 
 def read_settings(path: str | os.PathLike[str], kind: str, version: int) -> dict[str, Any]:
-    """The settings in a file of a format that has had one version, which it need not state."""
+    """The settings in a file. If it has a `format_version`, that must be `version`."""
     settings = parse_settings(settings_bytes(path), user_path(path), kind)
     if (stated := settings.pop("format_version", version)) != version:
         raise SevensError(

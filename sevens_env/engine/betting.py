@@ -132,7 +132,7 @@ def _raise(table: Record, rules: Record, index: int) -> None:
     table["level"] = bets[table["round"]]
     table["to_act"] = table["with_chips"]
     table["last_raiser"] = index
-    # The half-bet rule: an all-in that falls shorter must be called, but reopens nothing.
+    # The half-bet rule: an all-in for under half a raise does not reopen the betting.
     if 2 * (table["level"] - table["full_level"]) >= target - table["full_level"]:
         _count_full_wager(table, index)
 

@@ -16,6 +16,7 @@ from sevens_env.rules.structure import CARDS_PER_SEAT, Street
 # SplitMix64 (Steele, Lea and Flood, 2014): all of its state is one field of the table.
 _INCREMENT = np.uint64(0x9E3779B97F4A7C15)
 _MIX_1, _MIX_2 = np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)
+GENERATOR = np.dtype([("rng_state", np.uint64)])
 
 
 @compiled
@@ -40,14 +41,14 @@ def random_below(table: Record, limit: int) -> int:
 
 @compiled
 def random_fraction(generator: Record) -> float:
-    """From 0 up to 1, and exact in float32. The record needs only an `rng_state`."""
+    """From 0 up to 1, and exact in float32. The record may be a table or a `GENERATOR`."""
     generator["rng_state"] += _INCREMENT
     return float(mix_bits(generator["rng_state"]) >> np.uint64(40)) / (1 << 24)
 
 
 @compiled
 def _random_card(table: Record, cards: int) -> int:
-    """A card drawn evenly from a set that is not empty."""
+    """A card drawn uniformly from a set that is not empty."""
     for _ in range(random_below(table, count(cards))):
         cards = without_lowest(cards)
     return card_at(lowest(cards))

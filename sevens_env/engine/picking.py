@@ -47,7 +47,7 @@ def pick(table: Record, rules: Record, index: int, card: int) -> None:
 
 @compiled
 def exchange_cards(table: Record, rules: Record) -> None:
-    """Move every seat's picks at once. They are noted by number, which hides their order."""
+    """Move every seat's picks at once. They are stored sorted, to hide the order of picking."""
     for index in range(rules["num_players"]):
         sender = table["seats"][index]
         distance = rules["pass_distances"][table["round"]]

@@ -68,7 +68,7 @@ def _settle_pot(table: Record, rules: Record, pot: Record, players: int, chips: 
     has_declarations = rules["declaration"] != Declaration.CARDS_SPEAK and count(players) > 1
     if has_declarations:
         for_high, for_low = players & table["going_high"], players & table["going_low"]
-    # A lone player shows no cards, so they must make no difference.
+    # A lone player shows no cards, so the result must not depend on them.
     high, low = best_hands(table, for_high, for_low) if count(players) > 1 else (players, 0)
     busted = busted_piggies(for_high & for_low, high, low, rules) if has_declarations else 0
     sides = pot["sides"]

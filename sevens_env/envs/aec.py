@@ -7,13 +7,10 @@ from pettingzoo import AECEnv
 
 from sevens_env.actions import WAIT
 from sevens_env.engine.state import NOBODY
-from sevens_env.envs.base import MultiAgentTable
+from sevens_env.envs.base import NO_EPISODE, MultiAgentTable
 from sevens_env.errors import IllegalActionError, SevensError, brief
-from sevens_env.rules.options import Rules
 from sevens_env.runtime.illegal_actions import as_action
 from sevens_env.runtime.table import Observation, Table
-
-_NO_EPISODE = "no episode is in progress: call reset() first"
 
 
 class SevensEnv(MultiAgentTable, AECEnv[str, Observation, Any]):  # type: ignore[misc]
@@ -30,18 +27,7 @@ class SevensEnv(MultiAgentTable, AECEnv[str, Observation, Any]):  # type: ignore
         **options: The game's rule options, such as `num_players`, `ante` or `hands`.
     """
 
-    def __init__(
-        self,
-        game: str | Rules = "passing",
-        *,
-        render_mode: str | None = None,
-        on_illegal: str = "raise",
-        reward_scale: float = 1.0,
-        observation: str = "raw",
-        **options: object,
-    ) -> None:
-        super().__init__(game, render_mode, on_illegal, reward_scale, observation, options)
-        self._num_moves = 0  # Steps and resets.
+    _num_moves = 0  # Steps and resets.
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """Deal. `options` may set `cards`, `shared`, `dealer` and `stacks` for the first hand."""
@@ -78,20 +64,13 @@ class SevensEnv(MultiAgentTable, AECEnv[str, Observation, Any]):  # type: ignore
 
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         if not self.agents:
-            raise SevensError(_NO_EPISODE)
-        agent = self.agent_selection
-        return (
-            self.observe(agent) if observe else None,
-            self._cumulative_rewards[agent],
-            self.terminations[agent],
-            self.truncations[agent],
-            self.infos[agent],
-        )
+            raise SevensError(NO_EPISODE)
+        return super().last(observe)  # type: ignore[no-any-return]
 
     def step(self, action: Any) -> None:
         with self._lock:
             if (table := self._table) is None or not self.agents:
-                raise SevensError(_NO_EPISODE)
+                raise SevensError(NO_EPISODE)
             agent = self.agent_selection
             if self.terminations[agent] or self.truncations[agent] or table.actor == NOBODY:
                 if action is not None:

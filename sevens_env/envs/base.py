@@ -21,18 +21,21 @@ from sevens_env.runtime.table import Observation, Table
 from sevens_env.views.hand_record import HandRecord
 from sevens_env.views.table_view import TableView
 
+NO_EPISODE = "no episode is in progress: call reset() first"
+
 
 class MultiAgentTable(Renders):
     """A table whose seats are PettingZoo agents. Python threads that share one take turns."""
 
     def __init__(
         self,
-        game: str | Rules,
-        render_mode: str | None,
-        on_illegal: str,
-        reward_scale: float,
-        observation: str,
-        options: Mapping[str, object],
+        game: str | Rules = "passing",
+        *,
+        render_mode: str | None = None,
+        on_illegal: str = "raise",
+        reward_scale: float = 1.0,
+        observation: str = "raw",
+        **options: object,
     ) -> None:
         self._rules = game_rules(game, **options)
         self.reward_scale = scale_factor("reward_scale", reward_scale)

@@ -68,14 +68,14 @@ class BatchEnv:
         self._tables = TableBatch(rules, num_tables, threads=threads, extra_bytes=4 * width)
         self._threads = threads
         self._features = np.zeros((self.num_tables, width), np.float32)
-        self.layout = ObservationLayout(rules, observation)  # The user's own: nothing reads it.
+        self.layout = ObservationLayout(rules, observation)  # A copy, so edits do no harm.
         self._result: Step | None = None
         self._lock = TurnLock()
         self._first_seeds = spawn_seeds(seed, self.num_tables)
         self._substituted: list[int] = []
 
     def __getstate__(self) -> dict[str, Any]:
-        """A copy takes the tables between two steps, and makes its own views of its buffers."""
+        """Copy the tables under the lock, so that a copy never holds half of a step."""
         with self._lock:
             tables = copy.copy(self._tables)
             tables.records, tables.legal = tables.records.copy(), tables.legal.copy()
@@ -100,8 +100,8 @@ class BatchEnv:
         """Start an episode at every table. Without any seed, the deals go on from the last one.
 
         Tables with the same deal seed get the same cards in the same seats, episode after episode,
-        and so does `env().reset(seed=deal_seed)`. `dealers` holds for the first hand. So do
-        `options`, which are those of `env().reset`: one dict for all tables, or one for each.
+        and so does `env().reset(seed=deal_seed)`. `dealers` and `options` apply to the first hand.
+        The options are those of `env().reset`: one dict for all tables, or one for each.
         """
         with self._lock:
             if deal_seeds is not None and seed is not None:
@@ -131,16 +131,16 @@ class BatchEnv:
             tables.step(tables.all_tables, checked)
             if self.reward_scale != 1:
                 tables.buffers.rewards[...] *= self.reward_scale
-            return self._shown()
+            return self._encoded_step()
 
     def observe(self) -> Step:
-        """The step that the batch stands at, written afresh. Nothing is played."""
+        """The current step again, with the last `rewards` and `done`. Nothing is played."""
         with self._lock:
             tables = self._dealt_tables()
             observation, mask, seats, _, _ = tables.buffers
             seats[:] = tables.actors(tables.all_tables)
             tables.observe(tables.all_tables, seats, observation, mask)
-            return self._shown()
+            return self._encoded_step()
 
     def branch(self, tables: ArrayLike) -> "BatchEnv":
         """A new batch with a copy of each listed table, and the same settings as this one.
@@ -188,10 +188,10 @@ class BatchEnv:
         self._tables.load(records)
         self._substituted = []
         self._tables.deal()
-        return self._shown()
+        return self._encoded_step()
 
-    def _shown(self) -> Step:
-        """The last step, encoded. It is made of views, so that no user can reshape a buffer."""
+    def _encoded_step(self) -> Step:
+        """The last step, encoded. It holds views, so that no user can reshape a buffer."""
         step = self._tables.buffers
         if not self._encoder.is_raw:
             self._encoder.encode(step.observation, step.action_mask, self._features)

@@ -6,10 +6,9 @@ from typing import Any
 from pettingzoo import ParallelEnv
 
 from sevens_env.actions import FOLD, WAIT
-from sevens_env.envs.base import MultiAgentTable
-from sevens_env.errors import IllegalActionError, SevensError, brief
+from sevens_env.envs.base import NO_EPISODE, MultiAgentTable
+from sevens_env.errors import IllegalActionError, SevensError, brief, whole_number
 from sevens_env.rules.options import Rules
-from sevens_env.runtime.curriculum import NoFoldCurriculum
 from sevens_env.runtime.illegal_actions import as_action
 from sevens_env.runtime.table import Observation, Table
 
@@ -22,22 +21,19 @@ class SevensParallelEnv(MultiAgentTable, ParallelEnv[str, Observation, Any]):  #
     Passes, ordering and blind declarations are simultaneous. A seat that owes no decision plays
     `Action.WAIT`, or may be left out of the actions. The arguments are those of `env`, except
     that illegal actions are substituted by default, and that `no_fold_steps` masks folding for
-    every seat during so many calls of `step`.
+    every seat during that many calls of `step`.
     """
 
     def __init__(
         self,
         game: str | Rules = "passing",
         *,
-        render_mode: str | None = None,
         on_illegal: str = "substitute",
-        reward_scale: float = 1.0,
-        observation: str = "raw",
         no_fold_steps: int = 0,
-        **options: object,
+        **arguments: Any,
     ) -> None:
-        super().__init__(game, render_mode, on_illegal, reward_scale, observation, options)
-        self._curriculum = NoFoldCurriculum(no_fold_steps)
+        super().__init__(game, on_illegal=on_illegal, **arguments)
+        self._no_fold_steps = whole_number("no_fold_steps", no_fold_steps, 0)
 
     def reset(
         self, seed: int | None = None, options: dict[str, Any] | None = None
@@ -52,7 +48,7 @@ class SevensParallelEnv(MultiAgentTable, ParallelEnv[str, Observation, Any]):  #
     ) -> tuple[dict[str, Observation], dict[str, float], dict[str, bool], dict[str, bool], Infos]:
         with self._lock:
             if not self.agents:
-                raise SevensError("no episode is in progress: call reset() first")
+                raise SevensError(NO_EPISODE)
             table, agents = self._dealt_table(), self.agents
             chosen = self._checked(actions)
             played = [
@@ -64,7 +60,7 @@ class SevensParallelEnv(MultiAgentTable, ParallelEnv[str, Observation, Any]):  #
             for seat in [*range(first, len(agents)), *range(first)]:
                 if played[seat] != WAIT:
                     table.play(seat, played[seat])
-            self._curriculum.count(1)
+            self._no_fold_steps -= 1
             payoffs, is_over = table.collect_payoffs()
             observations = self._observe_all(table)
             if is_over:
@@ -97,7 +93,7 @@ class SevensParallelEnv(MultiAgentTable, ParallelEnv[str, Observation, Any]):  #
 
     def _observe_all(self, table: Table) -> dict[str, Observation]:
         observations, self._legal = zip(*map(table.observe, self._seats.values()), strict=True)
-        if self._curriculum.masks_folds:
+        if self._no_fold_steps > 0:
             self._legal = tuple(legal & ~(1 << FOLD) for legal in self._legal)
             for observation in observations:
                 observation["action_mask"][FOLD] = 0

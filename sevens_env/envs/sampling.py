@@ -16,12 +16,12 @@ def sample_worlds(env: Any, agent: str | int, n: int, *, seed: int | None = None
     """A batch of hands that one seat cannot tell from the real one, at the same decision.
 
     The worlds depend only on what the seat knows, and the seed. Every deal, pass and order that
-    fits what it has seen is equally likely: the rivals' bets are not read for what they suggest.
+    fits what it has seen is equally likely: a rival's bets are not taken as evidence.
     Where the seats decide in private, this one acts first and no rival has chosen yet.
 
     Args:
         env: An AEC or Parallel environment, wrapped or not, whose `observation`, `reward_scale`
-            and `on_illegal` the batch takes over. Or a `TableView`, such as `batch.view(0, seat)`.
+            and `on_illegal` the batch inherits. Or a `TableView`, such as `batch.view(0, seat)`.
         agent: The seat, as a name such as "player_3" or as a number.
         n: How many worlds.
         seed: Chooses the worlds; None takes a seed from the system.

@@ -16,7 +16,7 @@ def best_values(cards: int, rules: Record) -> tuple[int, int, int]:
 
 @compiled
 def best_values_with(cards: int, spare_wilds: int, rules: Record) -> tuple[int, int, int]:
-    """Like `best_values` with extra wilds, which bounds what as many unseen cards could add."""
+    """`best_values` with extra wilds: a bound on what that many unseen cards could make."""
     return _best(cards, spare_wilds, rules, True, True)
 
 

@@ -24,7 +24,7 @@ def high_value(naturals: int, wilds: int) -> int:
         return hand_value(v.FIVE_OF_A_KIND, ACE * 0x11111)
     ranks, pairs, trips, quads = rank_multiples(naturals)
     fives = 0
-    for _ in range(wilds):  # Each wild makes every holding one card longer.
+    for _ in range(wilds):  # Each wild turns pairs into trips, trips into quads, and so on.
         fives, quads, trips, pairs = quads, trips, pairs, ranks
         ranks = ALL_RANKS
     if fives:
@@ -37,7 +37,7 @@ def high_value(naturals: int, wilds: int) -> int:
 
 @compiled
 def _best_of_a_kind(naturals: int, pairs: int, trips: int, quads: int) -> int:
-    """The best hand by ranks alone. All the wilds join the longest holding."""
+    """The best hand by ranks alone. All the wilds join the most frequent rank."""
     rank = highest(quads or trips or pairs)
     kickers, second_pairs, _, _ = rank_multiples(naturals & ~(EVERY_SUIT << rank))
     if quads:

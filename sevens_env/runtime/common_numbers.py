@@ -1,4 +1,4 @@
-"""Common random numbers: in copies of a table, a seat draws the same at the same point of a hand.
+"""Common random numbers: copies of a table draw the same numbers at the same decision.
 
 The difference between two copies is then mostly due to what was played differently.
 """
@@ -23,7 +23,7 @@ def random_seeds(rng: np.random.Generator, how_many: int) -> Streams:
 
 @compiled
 def _decision_key(table: Record, stream: np.uint64) -> np.uint64:
-    """Tells apart all decisions of a hand, but not what the other seats did before them."""
+    """A key that differs between the decisions of a hand, and ignores what other seats did."""
     actor, round_ = max(table["actor"], 0), table["round"]
     seat = table["seats"][actor]
     key = int(seat["bets"][round_]) << 10 | table["phase"] << 7 | round_ << 4 | actor << 1

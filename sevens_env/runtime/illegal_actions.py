@@ -1,25 +1,21 @@
 """Illegal actions: raising an error, or substituting a passive action."""
 
-import operator
 from typing import Any
 
 from sevens_env.actions import WAIT, action_name
 from sevens_env.compiled.bitsets import members_of
 from sevens_env.engine.flow import passive_action
-from sevens_env.errors import IllegalActionError, brief, one_of, warn
+from sevens_env.errors import IllegalActionError, SevensError, brief, one_of, warn, whole_number
 
 
 def as_action(value: Any, who: str) -> int:
     """`value` as an int, provided that it is in the action space."""
     try:
-        action = -1 if isinstance(value, bool) else operator.index(value)
-    except TypeError:
-        action = -1
-    if not 0 <= action <= WAIT:
+        return whole_number("action", value, 0, WAIT)
+    except SevensError:
         raise IllegalActionError(
             f"{brief(value)} is not an action for {who}: actions are whole numbers from 0 to {WAIT}"
-        )
-    return action
+        ) from None
 
 
 class IllegalActionRule:

@@ -59,9 +59,9 @@ def step_tables(
 ) -> None:
     """Play each actor's action, deal again where a hand ends, and observe the next actor.
 
-    Waiting only deals, if that is due. A table that pauses has no actor. `legal` is
-    kept by table, not by row. Threads that are given the same `progress`, two zeros, share out the
-    rows; each returns when all the rows are done.
+    `WAIT` plays nothing, but deals if a deal is due. A table that pauses has no actor. `legal` is
+    indexed by table, not by row. Threads that are given the same `progress`, two zeros, share out
+    the rows; each returns when all the rows are done.
     """
     game, num_rows = rules[0], len(which)
     first = fetch_and_add(progress, _CLAIMED, _ROWS_PER_CLAIM)
@@ -98,7 +98,7 @@ def step_tables(
     # loop and the next, a step on two threads takes 8-19% longer.
     while fetch_and_add(progress, _FINISHED, 0) < num_rows:
         pass
-    # If a worker took Python's lock first, the caller would go to sleep waiting for it: 2-19%.
+    # Let the caller take the GIL first. If it must sleep for it, a step takes 2-19% longer.
     for _ in range(_WORKER_DELAY * is_worker):
         fetch_and_add(progress, _FINISHED, 0)
 

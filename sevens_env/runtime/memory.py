@@ -53,7 +53,7 @@ def _room_in(folder: Path, limit: str, usage: str, prefix: str) -> int:
     room = int((folder / limit).read_bytes()) - int((folder / usage).read_bytes())
     with contextlib.suppress(OSError):
         stats = dict(map(str.split, (folder / "memory.stat").read_text("utf-8").splitlines()))
-        # Cached files count as usage, but give way.
+        # The page cache counts as usage, but can be reclaimed.
         room += sum(int(stats.get(prefix + key, 0)) for key in ("inactive_file", "active_file"))
     return room
 

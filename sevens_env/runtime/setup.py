@@ -124,7 +124,7 @@ def arrange_table(table: np.void, rules: Rules, options: Mapping[str, Any]) -> N
 
 
 def _warn_of_mistakes(rules: Rules, options: Mapping[str, Any]) -> None:
-    """Unrelated keys pass in silence: wrappers and PettingZoo's tests add their own."""
+    """Unrelated keys get no warning: wrappers and PettingZoo's tests add their own."""
     for key in islice(options, _MOST_KEYS_READ):
         if key in _KEYS or not isinstance(key, str):
             continue

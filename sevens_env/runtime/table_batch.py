@@ -71,7 +71,7 @@ class TableBatch:
     """The records of many tables, and buffers for a step of all of them.
 
     A table that pauses keeps its finished hand, with nobody to act, until it is stepped again.
-    The batch is refused unless memory also holds `extra_bytes` for each table: the caller's share.
+    `extra_bytes` is the caller's own memory for each table, which the memory check includes.
     """
 
     def __init__(
@@ -118,7 +118,7 @@ class TableBatch:
         self.records, self.all_tables = records, np.arange(len(records))
 
     def replace(self, which: Ints, records: Records) -> None:
-        """Take over the records of some tables, from an array with a record for each."""
+        """Replace the listed tables with the same rows of `records`."""
         self.records[which] = records[which]
 
     def deal(self) -> Step:

@@ -23,7 +23,7 @@ class ThreadPool:
 
     def run(self, job: Callable[..., object], *args: object) -> None:
         """Every thread calls `job(*args, is_worker)`, which returns when all the work is done."""
-        # The first call loads compiled code under a lock, which a fork must not find a worker in.
+        # The first call runs alone: if a worker held Numba's lock at a fork, the child would hang.
         if self.size > 1 and self._has_run:
             self._call_workers(job, args)
         job(*args, False)

@@ -16,6 +16,7 @@ from sevens_env.hands.card_sets import CARD_BITS
 from sevens_env.rules.options import Rules
 from sevens_env.rules.records import engine_rules
 from sevens_env.rules.structure import CARDS_PER_SEAT, Declaration
+from sevens_env.runtime.common_numbers import random_seeds
 from sevens_env.runtime.memory import require_memory
 from sevens_env.runtime.setup import fresh_tables
 from sevens_env.runtime.table_batch import MAX_TABLES
@@ -26,7 +27,7 @@ from sevens_env.worlds.resampling import NO_WORLD
 
 _DECLARATIONS = {"low": LOW, "high": HIGH, "both": BOTH}
 _WORKING_BYTES = 8000
-"""For each world, beside its record."""
+"""Temporary memory for each world, on top of its record."""
 
 _Moves = list[tuple[int, Ints | int]]
 """Each is a seat, and its action in each world or in all."""
@@ -35,7 +36,7 @@ _Moves = list[tuple[int, Ints | int]]
 def draw_worlds(
     rules: Rules, view: TableView, seat: int, n: int, rng: np.random.Generator
 ) -> Records:
-    """Draw evenly from the hands that fit all that `seat` has seen. Other cards are not read.
+    """Draw uniformly from the hands that fit all that `seat` has seen. Other cards are not read.
 
     In a pass, ordering or blind declaration that is not over, no rival has chosen yet, and `seat`
     acts first.
@@ -48,19 +49,26 @@ def draw_worlds(
         raise SevensError("the hand is over, so there is no decision to sample worlds for")
     require_memory(n * (TABLE.itemsize + _WORKING_BYTES), f"sampling {n:,} worlds")
 
-    known = [
+    if rules.hole_cards != CARDS_PER_SEAT:
+        return replay_worlds(rules, view, seat, _stud_deals(rules, view, seat, n, rng), [], rng)
+    own = view.seats[seat]
+    held = [[card for card in cards if card != NO_CARD] for cards in _known_cards(view, seat)]
+    seen = Seen(seat, held, list(map(_numbers, own.sent)), list(map(_numbers, own.received)))
+    deals, picks, hands = draw_passes(rules, seen, n, rng)
+    if view.phase not in ("passing", "ordering"):
+        picks.append(hands[..., : engine_rules(rules)[0]["num_reveals"]])
+    return replay_worlds(rules, view, seat, deals, picks, rng)
+
+
+def _known_cards(view: TableView, seat: int) -> list[list[int]]:
+    """By seat and place: the card, or `NO_CARD` if `seat` cannot see it."""
+    return [
         [
             parse_card(name) if name and (is_up or index == seat) else NO_CARD
             for name, is_up in zip(each.cards, each.face_up, strict=True)
         ]
         for index, each in enumerate(view.seats)
     ]
-    shared = NO_CARD if view.shared is None else parse_card(view.shared)
-    if rules.hole_cards == CARDS_PER_SEAT:
-        deals, picks = _passing_past(rules, view, seat, known, n, rng)
-    else:
-        deals, picks = _stud_deals(rules, view, seat, known, shared, n, rng), []
-    return replay_worlds(rules, view, seat, deals, picks, rng)
 
 
 def replay_worlds(
@@ -86,7 +94,7 @@ def replay_worlds(
 
 
 def _why_no_world(view: TableView, records: Records) -> str:
-    """A history shows an up card that nobody wrote down as face down, and chance has dealt it."""
+    """An up card that a history left out is dealt at random, which can change who opens."""
     is_up = (records["seats"]["up_cards"] != NO_CARD).any(0)
     unrecorded = [
         f"seat {index}"
@@ -106,9 +114,9 @@ def replay_picks(
 ) -> Records:
     """Deal the view's hand, and play each pass or ordering. The arrays are by world and seat."""
     n, shared = len(deals), NO_CARD if view.shared is None else parse_card(view.shared)
-    records = fresh_tables(rules, rng.integers(2**64, size=n, dtype=np.uint64))
-    records["dealer"], records["hand_number"] = view.dealer, view.hand_number
-    records["seats"]["stack"][:, : rules.num_players] = [s.stack + s.staked for s in view.seats]
+    stacks = [seat.stack + seat.staked for seat in view.seats]
+    records = fresh_tables(rules, random_seeds(rng, n), view.dealer, stacks)
+    records["hand_number"] = view.hand_number
     records["seats"]["deal"][:, : rules.num_players], records["shared_deal"] = deals, shared
     placed = np.append(deals.reshape(n, -1), np.full((n, 1), shared), axis=1)
     records["preset"] = (CARD_BITS[placed] * (placed != NO_CARD)).sum(1)
@@ -131,33 +139,10 @@ def _numbers(names: Iterable[str]) -> list[int]:
     return [parse_card(name) for name in names]
 
 
-def _passing_past(
-    rules: Rules,
-    view: TableView,
-    seat: int,
-    known: list[list[int]],
-    n: int,
-    rng: np.random.Generator,
-) -> tuple[Ints, list[Ints]]:
-    """The deal, and every pick of the passes and the ordering that are over."""
-    own, held = view.seats[seat], [[card for card in cards if card != NO_CARD] for cards in known]
-    seen = Seen(seat, held, list(map(_numbers, own.sent)), list(map(_numbers, own.received)))
-    deals, picks, hands = draw_passes(rules, seen, n, rng)
-    if view.phase not in ("passing", "ordering"):
-        picks.append(hands[..., : engine_rules(rules)[0]["num_reveals"]])
-    return deals, picks
-
-
-def _stud_deals(
-    rules: Rules,
-    view: TableView,
-    seat: int,
-    known: list[list[int]],
-    shared: int,
-    n: int,
-    rng: np.random.Generator,
-) -> Ints:
+def _stud_deals(rules: Rules, view: TableView, seat: int, n: int, rng: np.random.Generator) -> Ints:
     """The known cards in their places. The engine deals those that nothing is known of."""
+    known = _known_cards(view, seat)
+    shared = NO_CARD if view.shared is None else parse_card(view.shared)
     deals = np.full((n, rules.num_players, CARDS_PER_SEAT), NO_CARD)
     for index, cards in enumerate(known):
         deals[:, index, : len(cards)] = cards

@@ -1,4 +1,4 @@
-"""Down cards for the rivals that have declared low aloud, which takes a qualifying low."""
+"""Down cards for the rivals that have declared low aloud, and so must hold a low."""
 
 import itertools
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""The deal and the passes of a world, drawn evenly from those that fit what one seat has seen.
+"""The deal and the passes of a world, drawn uniformly from those that fit what one seat has seen.
 
 Only a card that the seat sent has a known place at two times, so only those need a route. The rest
 follows by filling the final hands with unseen cards, and undoing the passes at random.
@@ -34,11 +34,11 @@ class Seen(NamedTuple):
 
 
 class _Routes(NamedTuple):
-    """The ways that a card can have taken, from the pass after the one that sent it."""
+    """The routes that a card may have taken since the pass in which the seat sent it."""
 
     card: int
     stages: Ints
-    """The passes on its way, and then the present unless it came back first."""
+    """The later passes, and then the present, or only those until the card came back."""
     holders: Ints
     """By route and stage."""
     moves: Ints
@@ -49,7 +49,7 @@ def draw_passes(
 ) -> tuple[Ints, list[Ints], Ints]:
     """By world and seat: the cards dealt, those sent in each pass so far, and those held now.
 
-    The cards that a seat is known to hold come first among the last, in the order given.
+    Of the cards held now, the known ones come first, in the order given.
     """
     now, worlds = len(seen.sent), np.arange(n)[:, None]
     routes = [_routes(rules, seen, at, card) for at in range(now) for card in seen.sent[at]]
@@ -117,7 +117,7 @@ def _propose(
 
 
 def _present_hands(seen: Seen, hidden_at: Ints, rng: np.random.Generator) -> Ints:
-    """Each seat's known cards, then in random order the sent cards that it hides and others."""
+    """Each seat's known cards, then its hidden ones in random order: sent cards and unseen."""
     n, seats = len(hidden_at), len(seen.cards)
     ever_seen = [card for cards in (*seen.cards, *seen.sent) for card in cards]
     unseen = np.setdiff1d(np.arange(NUM_CARDS), ever_seen)

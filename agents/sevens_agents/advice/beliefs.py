@@ -1,8 +1,8 @@
 """Which hidden cards the rivals are likely to hold, learned from watching their policies play.
 
-Worlds that merely fit the view are far too kind: a rival who has passed four times and raised twice
-does not hold random cards. So a world's weight is the exponential of a sum of scores, one for each
-rival, and a score is linear in the pairs of a piece of evidence and a kind of hand.
+Uniformly sampled worlds underrate the rivals: one who has passed four times and raised twice does
+not hold random cards. So worlds are weighted by a log-linear model. A world's log weight is a sum
+over the rivals, with a term for each pair of a piece of evidence and a kind of hand.
 
 The weights are fitted by contrastive divergence (Hinton, 2002): sample a few swaps from a real
 world, and move the weights towards what was held and away from what the swaps led to.
@@ -32,13 +32,15 @@ _UPDATES, _SWAPS_SAMPLED = 120_000, 800
 _SWAPS_FOR_AN_UPDATE, _STEP = 60, 0.035
 
 
-class Beliefs(NamedTuple):
+class RangeModel(NamedTuple):
+    """A distribution over the rivals' hands, given what one seat has seen."""
+
     rules: Rules
     weights: Floats
     """By piece of evidence, its category, and kind of hand."""
 
     @classmethod
-    def learn(cls, rules: Rules, policies: Sequence[Policy], rivals: Ints) -> "Beliefs":
+    def learn(cls, rules: Rules, policies: Sequence[Policy], rivals: Ints) -> "RangeModel":
         """Watch tables whose seats are drawn from `rivals`, which indexes `policies`."""
         rng = np.random.default_rng(_SEED)
         seating = rng.choice(rivals, (_HANDS_WATCHED, rules.num_players))
@@ -61,6 +63,9 @@ class Beliefs(NamedTuple):
         chain = new_chain(self.rules.num_players, rng)
         _sample(_SWAPS_SAMPLED, examples, engine_rules(self.rules), self.weights, chain, places)
         return places.argsort(axis=1)
+
+
+Beliefs = RangeModel  # TEMP
 
 
 @kernel
@@ -88,7 +93,7 @@ def _fit(
     paths: Paths,
     places: Paths,
 ) -> None:
-    """By AdaGrad, with a step that falls to nothing. The last three arguments are scratch."""
+    """By AdaGrad, with a step that decays to zero. The last three arguments are scratch."""
     evidence, game = examples.evidence, rules[0]
     for update, row in enumerate(rows):
         real, categories = examples.hands[row], evidence.categories[row]

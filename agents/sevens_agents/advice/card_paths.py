@@ -1,8 +1,8 @@
 """Who held each card before each pass and who holds it now, and which cards may trade paths.
 
 Seats count from the observer's, which is 0. Two cards that it has never seen may trade their whole
-paths. Two that met in one hand may trade what came before, or what came after, if it saw neither
-then. Each way the past stays legal, and the observer has seen just the same.
+paths. Two that were once in the same hand may trade the part before that time, or the part after,
+if the observer held neither in that part. The passes stay legal, and its view is unchanged.
 """
 
 import numpy as np
@@ -46,7 +46,7 @@ def trade_time(paths: Paths, one: int, other: int) -> int:
 
 @compiled
 def meeting_time(paths: Paths, one: int, other: int) -> int:
-    """When any two cards first shared a hand, if they may trade what came before; or else 0."""
+    """When two cards first shared a hand, if they may trade their earlier paths; or else 0."""
     for time in range(paths.shape[1]):
         if paths[one, time] == 0 or paths[other, time] == 0:
             break

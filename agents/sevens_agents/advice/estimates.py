@@ -1,9 +1,9 @@
 """Turns play-outs into expected tokens that are safe to rank.
 
-A hand's result swings by tens and choices differ by ones, so the best plain mean of many is mostly
-luck. So a lead over the policy's favourite must survive a prior: that the less the policy likes a
-choice, the worse it is. The prior is Student's t, so clear evidence overrules it. Its tails are
-thinner where there are more choices, since one of them is then likelier to be lucky.
+A hand's result varies by tens of tokens and choices differ by ones, so the highest sample mean is
+mostly noise. Each choice's lead over the policy's favourite is therefore shrunk toward a prior in
+which less probable choices are worse. The prior is Student's t, so clear evidence overrules it.
+Its tails are thinner where there are more choices, since one of them is then likelier to be lucky.
 """
 
 import math
@@ -21,13 +21,15 @@ _LEAST_SPREAD = 0.05
 """In bets."""
 _SPREAD_PER_LOSS = 0.3
 _TRUSTED_WORLDS = 100
-"""The beliefs are only approximate, so in the ranking no more worlds count than these."""
+"""A cap on the effective sample size in the ranking, since the range model is approximate."""
 _CLEAR_LEAD = 3.0
-"""In standard errors. It stands whatever the prior, unless the choice was tried in few worlds."""
+"""In standard errors. A larger lead is not shrunk, if the choice was tried in every world."""
 _GRID = np.linspace(-6, 6, 2401)
 
 
-def estimate_choices(tokens: Reals, chances: Reals, bet: int) -> list[tuple[float, float, float]]:
+def estimate_choices(
+    tokens: Reals, probabilities: Reals, bet: int
+) -> list[tuple[float, float, float]]:
     """For each choice: its expected tokens, and the ends of their 95% interval.
 
     `tokens` is by world and choice, and NaN where a choice was not tried.
@@ -35,21 +37,22 @@ def estimate_choices(tokens: Reals, chances: Reals, bet: int) -> list[tuple[floa
     counts = (~np.isnan(tokens)).sum(axis=0)
     is_complete = counts == len(tokens)
     is_exact = is_complete & (np.nanstd(tokens, axis=0) == 0)  # As a fold is.
-    favourite = int(np.argmax(chances + 2 * is_complete))
-    nats = np.log(np.maximum(chances / max(chances.max(), 1e-30), math.exp(-_MOST_NATS)))
+    favourite = int(np.argmax(probabilities + 2 * is_complete))
+    relative = probabilities / max(probabilities.max(), 1e-30)
+    nats = np.log(np.maximum(relative, math.exp(-_MOST_NATS)))
     expected = _BETS_PER_NAT * bet * (nats - nats[favourite])
 
     lead, error = _leads(tokens, favourite)
-    if not is_complete.all():  # A few worlds may also understate their own spread by luck.
+    if not is_complete.all():  # A small sample may underestimate its standard error.
         error[~is_complete] = error[~is_complete].clip(min=np.median(error[~is_complete]))
-    doubt = error * np.sqrt(np.maximum(counts / _TRUSTED_WORLDS, 1))
-    priors = zip(lead, doubt, expected, strict=True)
-    shrunk = np.array([_posterior_mean(*each, bet, 3 + len(chances) // 3) for each in priors])
+    widened_error = error * np.sqrt(np.maximum(counts / _TRUSTED_WORLDS, 1))
+    priors = zip(lead, widened_error, expected, strict=True)
+    shrunk = np.array([_posterior_mean(*each, bet, 3 + len(lead) // 3) for each in priors])
     plain = tokens[:, favourite].mean() + lead
     is_lucky = (shrunk < lead) & (~is_complete | (lead > 0) & (shrunk < 0))
     is_lucky &= ~(is_complete & (lead > _CLEAR_LEAD * error))
     values = np.where(is_lucky, plain - lead + shrunk, plain)
-    # An exact value cannot move, so a lead that it owes to luck is given back to the favourite.
+    # A fold's value is exact and cannot be shrunk, so raise the favourite's estimate instead.
     values[favourite] += (lead - shrunk)[is_lucky & is_exact].max(initial=0)
     values[is_exact] = plain[is_exact] = tokens[0, is_exact]
 
@@ -62,7 +65,7 @@ def estimate_choices(tokens: Reals, chances: Reals, bet: int) -> list[tuple[floa
 def _leads(tokens: Reals, favourite: int) -> tuple[Reals, Reals]:
     """Each choice's lead over the favourite, and its standard error.
 
-    For one that was tried in few worlds, the favourite's luck in those is a control variate.
+    For a choice that was tried in few worlds, the favourite's result is a control variate.
     """
     own, is_partial = tokens[:, favourite], np.isnan(tokens).any(axis=0)
     slopes, shared = np.ones(tokens.shape[1]), ~np.isnan(tokens).any(axis=1)

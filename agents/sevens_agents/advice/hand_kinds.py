@@ -1,4 +1,4 @@
-"""A rival's hand as a few kinds, which `beliefs.py` scores against the evidence."""
+"""Categorical features of a rival's hand, called kinds, which the range model scores."""
 
 from sevens_env.compiled.bitsets import count
 from sevens_env.compiled.decorators import Record, compiled
@@ -9,11 +9,11 @@ from sevens_env.hands.low import cards_toward_low
 
 _HIGHS, _LOWS, _WILDS, _PAIRINGS, _RESULTS, _KEPT = 0, 55, 69, 74, 90, 99
 NUM_KINDS = 103
-"""Each hand is of six kinds at once, which are numbered from these six starts."""
+"""A hand has one kind in each of six groups. The names above are the groups' offsets."""
 
 Kinds = tuple[int, int, int, int, int, int]
 Observer = tuple[int, int, int]
-"""Its best high and low, and the set of cards that it has passed."""
+"""The observer's best high and low, and the set of cards that it has passed."""
 
 
 @compiled

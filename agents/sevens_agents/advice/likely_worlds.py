@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sevens_agents.advice.beliefs import Beliefs
+from sevens_agents.advice.beliefs import RangeModel
 from sevens_agents.play.loop import OPEN_SEAT
 from sevens_agents.play.tables import Tables
 from sevens_env import TableStates, TableView
@@ -11,13 +11,13 @@ from sevens_env.cards import NO_CARD
 from sevens_env.worlds.drawing import draw_worlds, replay_picks, replay_worlds
 
 
-def likely_worlds(view: TableView, beliefs: Beliefs, tables: Tables, seating: Ints) -> Records:
+def likely_worlds(view: TableView, model: RangeModel, tables: Tables, seating: Ints) -> Records:
     """A world for each row of `seating`, where the viewer is to act."""
     rules, seat, n, rng = view.rules, view.viewer or 0, len(seating), tables.rng
-    even = draw_worlds(rules, view, seat, n, rng)
-    (seen,), _ = TableStates(rules, even)[0].observe()
-    seats = even["seats"][:, : rules.num_players]
-    labels = beliefs.relabel(seen, even, rng)
+    uniform = draw_worlds(rules, view, seat, n, rng)
+    (seen,), _ = TableStates(rules, uniform)[0].observe()
+    seats = uniform["seats"][:, : rules.num_players]
+    labels = model.relabel(seen, uniform, rng)
 
     def relabelled(cards: Ints, time: int = -1) -> Ints:
         worlds = np.arange(n)[:, None, None]

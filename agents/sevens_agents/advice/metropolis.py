@@ -4,21 +4,21 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from sevens_agents.advice.card_paths import NEVER, Paths, meeting_time, trade, trade_time
 from sevens_agents.advice.evidence import Evidence
 from sevens_agents.advice.hand_kinds import NUM_KINDS, Observer, kinds_of
-from sevens_env.arrays import Floats, Ints, Records
+from sevens_env.arrays import Flags, Floats, Ints, Records
 from sevens_env.cards import NUM_CARDS
 from sevens_env.compiled.bitsets import lowest, without_lowest
 from sevens_env.compiled.decorators import Record, compiled
-from sevens_env.engine.dealing import random_below, random_fraction
+from sevens_env.engine.dealing import GENERATOR, random_below, random_fraction
 from sevens_env.hands.card_sets import card_at, card_bit
+from sevens_env.runtime.common_numbers import random_seeds
 
 
 class Chain(NamedTuple):
-    """What `swap_cards` works with, for one world after another."""
+    """The scratch arrays of `swap_cards`, which are reused for each world."""
 
     scores: Floats
     """By seat and kind of hand."""
@@ -31,7 +31,7 @@ class Chain(NamedTuple):
 
 def new_chain(players: int, rng: np.random.Generator) -> Chain:
     scores, current = np.zeros((players, NUM_KINDS), np.float32), np.zeros(players + 1, np.float32)
-    generator = rng.integers(2**64, size=1, dtype=np.uint64).view([("rng_state", np.uint64)])
+    generator = random_seeds(rng, 1).view(GENERATOR)
     return Chain(scores, current, np.zeros(NUM_CARDS, np.int64), generator)
 
 
@@ -47,7 +47,7 @@ def swap_cards(
     paths: Paths,
     places: Paths,
 ) -> None:
-    """Try so many swaps in one world. `places` makes the same trades as `paths`."""
+    """Propose `swaps` swaps in one world. `places` makes the same trades as `paths`."""
     scores, current, cards, generator = chain
     rng, has_low = generator[0], evidence.has_low[row]
     in_play, held, size = _list_hidden(paths, evidence.hidden[row], evidence.live[row], cards)
@@ -58,7 +58,7 @@ def swap_cards(
         here = random_below(rng, in_play if in_play and random_fraction(rng) < 0.5 else held)
         there = random_below(rng, size)
         one, other, third = cards[here], cards[there], random_below(rng, NUM_CARDS)
-        # This changes no score. Without it, a passed card would meet few of the last hidden ones.
+        # Swapping two cards' pasts changes no score, but lets passed cards reach more hands.
         met = meeting_time(paths, other, third)
         trade(paths, other, third, 0, met)
         trade(places, other, third, 0, met)
@@ -79,9 +79,7 @@ def swap_cards(
 
 
 @compiled
-def _list_hidden(
-    paths: Paths, hidden: int, live: NDArray[np.bool_], cards: Ints
-) -> tuple[int, int, int]:
+def _list_hidden(paths: Paths, hidden: int, live: Flags, cards: Ints) -> tuple[int, int, int]:
     """Fill in `Chain.cards`, and return where each of its three groups ends."""
     size = in_play = held = 0
     for group in range(3):
@@ -100,7 +98,7 @@ def _score(
     cards: int,
     seat: int,
     scores: Floats,
-    has_low: NDArray[np.bool_],
+    has_low: Flags,
     observer: Observer,
     rules: Record,
 ) -> float:

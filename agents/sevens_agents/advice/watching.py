@@ -1,4 +1,4 @@
-"""Examples to learn beliefs from: what a seat saw at a decision, and what the others held."""
+"""Training data for the range model: what a seat saw at a decision, and what the others held."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -38,7 +38,7 @@ def watch(
 ) -> Examples:
     """Play a hand at each row of `seating`, and take examples from the decisions of seat 0.
 
-    Few seats reach the later bets, where beliefs matter most, so there every seat gives examples.
+    Few seats reach the later bets, which matter most, so there every seat gives examples.
     """
     tables, found = Tables(rules, policies, rng), []
     decisions = tables.deal(np.where(np.arange(rules.num_players), seating, OPEN_SEAT))

@@ -48,7 +48,7 @@ def action_values(
     Args:
         worlds: Tables that stand at the same decision, such as those of `sample_worlds`.
         policy: Makes the seat's later decisions. Anything that `load_policy` takes.
-        rivals: A policy or a list of them, from which each world's other seats are drawn evenly.
+        rivals: A policy or a list of them, from which each world's other seats are drawn uniformly.
         seed: Chooses the rivals and all random numbers; None takes a seed from the system.
     """
     if not isinstance(worlds, BatchEnv):

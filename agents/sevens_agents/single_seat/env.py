@@ -3,16 +3,13 @@
 from typing import Any
 
 import gymnasium
-import numpy as np
-from numpy.typing import NDArray
 
 from sevens_agents.play.fields import MIXED_FIELD, FieldSpec
 from sevens_agents.single_seat.open_seats import OpenSeats
-from sevens_env import NUM_ACTIONS, Rules, SevensError, game_rules
-from sevens_env.arrays import Floats
+from sevens_env import NUM_ACTIONS, Rules, SevensError, TableView
+from sevens_env.arrays import Flags, Floats
 from sevens_env.rendering.modes import RENDER_METADATA, Renders
 from sevens_env.runtime.illegal_actions import as_action
-from sevens_env.views.table_view import TableView
 
 
 class SingleSeatEnv(Renders, gymnasium.Env[Floats, Any]):
@@ -24,7 +21,7 @@ class SingleSeatEnv(Renders, gymnasium.Env[Floats, Any]):
     Args:
         game: A game's name, or rules from `game_rules`.
         opponents: A policy's name, file or object, or a list of them. Every episode, each other
-            seat draws one evenly. "archetypes" stands for all five.
+            seat draws one uniformly. "archetypes" stands for all five.
         seat: The seat to play; None draws one for each episode. It is `info["seat"]`.
         render_mode: One of `metadata["render_modes"]`. Rendering shows this seat's view.
         on_illegal: "substitute" to play a passive action and set `info["illegal"]`, or "raise".
@@ -53,11 +50,10 @@ class SingleSeatEnv(Renders, gymnasium.Env[Floats, Any]):
         no_fold_steps: int = 0,
         **options: object,
     ) -> None:
-        self.rules = game_rules(game, **options)
         self._start_rendering(render_mode)
-        self._seats = OpenSeats(
-            self.rules, 1, opponents, seat, on_illegal, reward_scale, observation, no_fold_steps
-        )
+        settings = opponents, seat, on_illegal, reward_scale, observation, no_fold_steps
+        self._seats = OpenSeats(game, 1, 0, *settings, **options)
+        self.rules = self._seats.rules
         self.observation_space = self._seats.layout.vector_space()
         self.action_space = gymnasium.spaces.Discrete(NUM_ACTIONS)
 
@@ -79,9 +75,9 @@ class SingleSeatEnv(Renders, gymnasium.Env[Floats, Any]):
             (reward,) = seats.step([as_action(action, "the agent")], self.np_random)
             return self._observe(), float(reward), bool(seats.terminated[0]), False, seats.info(0)
 
-    def action_masks(self) -> NDArray[np.bool_]:
+    def action_masks(self) -> Flags:
         """True for each legal action."""
-        mask: NDArray[np.bool_] = self._seats.action_masks()[0]
+        mask: Flags = self._seats.action_masks()[0]
         return mask
 
     def view(self) -> TableView:

@@ -9,22 +9,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sevens_agents.play.fields import FieldSpec
+from sevens_agents.play.fields import MIXED_FIELD, FieldSpec
 from sevens_agents.play.loop import OPEN_SEAT, GameLoop
 from sevens_agents.registry import load_field
+from sevens_env import ObservationLayout, Rules, TableView, game_rules
 from sevens_env.actions import FOLD, NUM_ACTIONS, WAIT
 from sevens_env.arrays import Floats, Ints, Records
 from sevens_env.errors import MAX_SEED, SevensError, scale_factor, whole_number
 from sevens_env.observation.features import Encoder
-from sevens_env.observation.layout import ObservationLayout
-from sevens_env.rules.options import Rules
-from sevens_env.runtime.curriculum import NoFoldCurriculum
 from sevens_env.runtime.illegal_actions import IllegalActionRule
 from sevens_env.runtime.kernels import Pause
 from sevens_env.runtime.locks import TurnLock
 from sevens_env.runtime.setup import apply_setup, fresh_tables, reseed, spawn_seeds
 from sevens_env.runtime.table_batch import TableBatch, action_array
-from sevens_env.views.table_view import TableView, table_view
+from sevens_env.views.table_view import table_view
 
 _SMALL_ARRAYS = 800
 """Bytes for each table: its seating, and the masks and flags in infos."""
@@ -36,31 +34,32 @@ class OpenSeats:
     An episode that ends before the seat's first turn still takes one step, in which only waiting
     is legal, and that step pays the reward. The public arrays have a row for each table, and are
     overwritten in place. Callers hold `lock` through a reset or a step. `extra_bytes` is the memory
-    that they need for each table.
+    that they need for each table. The other arguments are those of `SingleSeatEnv`.
     """
 
     def __init__(
         self,
-        rules: Rules,
+        game: str | Rules,
         num_tables: int,
-        opponents: FieldSpec,
-        seat: int | None,
-        on_illegal: str,
-        reward_scale: float,
-        observation: str,
-        no_fold_steps: int,
-        extra_bytes: int = 0,
+        extra_bytes: int,
+        /,
+        opponents: FieldSpec = MIXED_FIELD,
+        seat: int | None = None,
+        on_illegal: str = "substitute",
+        reward_scale: float = 1.0,
+        observation: str = "raw",
+        no_fold_steps: int = 0,
+        **options: object,
     ) -> None:
-        self.rules, self.lock = rules, TurnLock()
+        self.rules = rules = game_rules(game, **options)
+        self.lock = TurnLock()
         self._fixed_seat = (
             None if seat is None else whole_number("seat", seat, 0, rules.num_players - 1)
         )
         self._illegal_rule = IllegalActionRule(on_illegal)
         self._reward_scale = scale_factor("reward_scale", reward_scale)
-        self._encoder, self._curriculum = (
-            Encoder(rules, observation),
-            NoFoldCurriculum(no_fold_steps),
-        )
+        self._no_fold_steps = whole_number("no_fold_steps", no_fold_steps, 0)
+        self._encoder = Encoder(rules, observation)
         self.layout = self._encoder.layout
         # Raw: the open seat's row, and two copies for the opponents. Encoded: the last step's
         # observation and final observation, which the user still holds, and this step's.
@@ -83,9 +82,9 @@ class OpenSeats:
         self.illegal = np.zeros(num_tables, np.int64)
         """1 where the last action was replaced."""
         self.terminated = np.zeros(num_tables, np.bool_)
-        """Where the seat has been told that its episode is over."""
+        """Where a step has reported the end of the episode."""
 
-        # Where the episode is over, whether or not the seat has been told.
+        # Where the episode is over, whether or not a step has reported it yet.
         self._has_ended = np.zeros(num_tables, np.bool_)
         self._unpaid = np.zeros(num_tables)
         self._is_playable = False
@@ -115,7 +114,7 @@ class OpenSeats:
     def reset(self, records: Records, rng: np.random.Generator, is_seeded: bool) -> None:
         """Start an episode at every table.
 
-        A generator that came without a seed, such as one put in `np_random`, seeds the deals too.
+        If no seed was given and `rng` is new, as when a user sets `np_random`, it seeds the deals.
         """
         all_tables = self._tables.all_tables
         if not is_seeded and rng is not self._last_rng:
@@ -149,7 +148,7 @@ class OpenSeats:
         checked, replaced = self._tables.checked(all_tables, given, self._illegal_rule, "the agent")
         self.illegal[:] = 0
         self.illegal[replaced] = 1
-        self._curriculum.count(len(all_tables))
+        self._no_fold_steps -= len(all_tables)
         self._take_seats(np.flatnonzero(restarts), rng)
         playing = np.flatnonzero(~self._has_ended)
         self._play(playing, checked[playing], rng)
@@ -212,7 +211,7 @@ class OpenSeats:
                 self._unpaid[tables] += step.rewards[np.arange(len(tables)), self.seat[tables]]
             self._has_ended[tables] = step.done
         self._tables.observe(which, self.seat, self._raw, self.action_mask)
-        if self._curriculum.masks_folds:
+        if self._no_fold_steps > 0:
             self.action_mask[which, FOLD] = 0
             self._tables.legal[which] &= ~(1 << FOLD)
         self._is_playable = True

@@ -4,14 +4,11 @@ from typing import Any
 
 import numpy as np
 from gymnasium.spaces import Discrete
-from numpy.typing import NDArray
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices
 
-from sevens_agents.play.fields import MIXED_FIELD, FieldSpec
-from sevens_agents.single_seat.open_seats import OpenSeats
-from sevens_agents.single_seat.table_attributes import TableAttributes
-from sevens_env import NUM_ACTIONS, Rules, game_rules
-from sevens_env.arrays import Floats
+from sevens_agents.single_seat.vector_base import VectorBase
+from sevens_env import NUM_ACTIONS, Rules
+from sevens_env.arrays import Flags, Floats
 from sevens_env.errors import whole_number
 
 __all__ = ["SingleSeatVecEnv"]
@@ -20,7 +17,7 @@ _INFO_BYTES = 2000
 """For each table: the info dicts of a reset, of a step and of the step before, with their masks."""
 
 
-class SingleSeatVecEnv(TableAttributes, VecEnv):  # type: ignore[misc]
+class SingleSeatVecEnv(VectorBase, VecEnv):  # type: ignore[misc]
     """Many `SingleSeatEnv` tables, stepped together by the compiled engine.
 
     It takes the same arguments, and gives `MaskablePPO` its masks. Wrap it in `VecMonitor` for
@@ -29,39 +26,12 @@ class SingleSeatVecEnv(TableAttributes, VecEnv):  # type: ignore[misc]
 
     spec = None
 
-    def __init__(
-        self,
-        game: str | Rules = "passing",
-        num_envs: int = 1,
-        *,
-        opponents: FieldSpec = MIXED_FIELD,
-        seat: int | None = None,
-        render_mode: str | None = None,
-        on_illegal: str = "substitute",
-        reward_scale: float = 1.0,
-        observation: str = "raw",
-        no_fold_steps: int = 0,
-        **options: object,
-    ) -> None:
-        self.rules = game_rules(game, **options)
-        num_envs = whole_number("num_envs", num_envs, 1)
-        self._start_rendering(render_mode)
-        self._set_by_user = {}
-        self._seats = OpenSeats(
-            self.rules,
-            num_envs,
-            opponents,
-            seat,
-            on_illegal,
-            reward_scale,
-            observation,
-            no_fold_steps,
-            _INFO_BYTES,
-        )
+    def __init__(self, game: str | Rules = "passing", num_envs: int = 1, **arguments: Any) -> None:
+        self._open_tables(game, num_envs, _INFO_BYTES, arguments)
         self.np_random = np.random.default_rng()
         self._actions: Any = None
-        super().__init__(num_envs, self._seats.layout.vector_space(), Discrete(NUM_ACTIONS))
-        self._start_rendering(render_mode, **self.metadata)  # `VecEnv` leaves out `render_fps`.
+        super().__init__(self.num_envs, self._seats.layout.vector_space(), Discrete(NUM_ACTIONS))
+        self._start_rendering(self.render_mode, **self.metadata)  # `VecEnv` drops `render_fps`.
 
     def reset(self) -> Floats:
         """Deal, with any seeds and options given to `seed` and `set_options` since the last."""
@@ -83,7 +53,7 @@ class SingleSeatVecEnv(TableAttributes, VecEnv):  # type: ignore[misc]
     def step_async(self, actions: Any) -> None:
         self._actions = actions
 
-    def step_wait(self) -> tuple[Floats, Floats, NDArray[np.bool_], list[dict[str, Any]]]:
+    def step_wait(self) -> tuple[Floats, Floats, Flags, list[dict[str, Any]]]:
         with self._seats.lock:
             seats = self._seats
             rewards = seats.step(self._actions, self.np_random).astype(np.float32)
@@ -98,10 +68,6 @@ class SingleSeatVecEnv(TableAttributes, VecEnv):  # type: ignore[misc]
             for table in ended.tolist():
                 self.reset_infos[table] = seats.info(table)
             return self._observe(), rewards, dones, infos
-
-    def action_masks(self) -> NDArray[np.bool_]:
-        """For each table, True for each legal action."""
-        return self._seats.action_masks()
 
     def env_method(
         self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
@@ -131,8 +97,3 @@ class SingleSeatVecEnv(TableAttributes, VecEnv):  # type: ignore[misc]
             return list(range(count))
         given = self._get_indices(indices)
         return [whole_number("each of indices", each, -count, count - 1) % count for each in given]
-
-    def _observe(self) -> Floats:
-        if self.render_mode == "human":
-            self.env_method("render", indices=0)
-        return self._seats.observe()

@@ -11,27 +11,22 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
-from sevens_agents.play.fields import MIXED_FIELD, FieldSpec
-from sevens_agents.single_seat.open_seats import OpenSeats
-from sevens_agents.single_seat.table_attributes import TABLE_METHODS, TableAttributes
-from sevens_env import NUM_ACTIONS, Rules, SevensError, game_rules
-from sevens_env.arrays import Floats
+from sevens_agents.single_seat.vector_base import TABLE_METHODS, VectorBase
+from sevens_env import NUM_ACTIONS, ObservationLayout, Rules, SevensError
+from sevens_env.arrays import Flags, Floats
 from sevens_env.errors import MAX_SEED, brief, one_of, warn, whole_number
-from sevens_env.observation.layout import ObservationLayout
 
-Flags = NDArray[np.bool_]
 _SPACE_BYTES = 10
 """For each value in a batched Box: its two bounds, and a flag for each."""
 
 
-class SingleSeatVectorEnv(TableAttributes, VectorEnv[Floats, Any, NDArray[Any]]):
+class SingleSeatVectorEnv(VectorBase, VectorEnv[Floats, Any, NDArray[Any]]):
     """Many `SingleSeatEnv` tables, stepped together by the compiled engine.
 
     It takes the same arguments, and `autoreset_mode`: next-step, in which the action after a
     terminal observation is ignored; same-step; or disabled, in which you reset the tables that have
     ended, with `options={"reset_mask": terminated}`.
 
-    >>> import gymnasium
     >>> envs = gymnasium.make_vec("sevens_agents:sevens/Stud8-v0", num_envs=3)
     >>> observations, infos = envs.reset(seed=1)
     >>> infos["action_mask"].shape
@@ -43,33 +38,14 @@ class SingleSeatVectorEnv(TableAttributes, VectorEnv[Floats, Any, NDArray[Any]])
         game: str | Rules = "passing",
         num_envs: int = 1,
         *,
-        opponents: FieldSpec = MIXED_FIELD,
-        seat: int | None = None,
-        render_mode: str | None = None,
-        on_illegal: str = "substitute",
-        reward_scale: float = 1.0,
-        observation: str = "raw",
-        no_fold_steps: int = 0,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
-        **options: object,
+        **arguments: Any,
     ) -> None:
-        self.rules = game_rules(game, **options)
-        self.num_envs = whole_number("num_envs", num_envs, 1)
         modes = [*AutoresetMode, *(mode.value for mode in AutoresetMode)]
         self.autoreset_mode = AutoresetMode(one_of("autoreset_mode", autoreset_mode, modes))
-        self._start_rendering(render_mode, autoreset_mode=self.autoreset_mode)
-        self._set_by_user = {}
-        self._seats = OpenSeats(
-            self.rules,
-            self.num_envs,
-            opponents,
-            seat,
-            on_illegal,
-            reward_scale,
-            observation,
-            no_fold_steps,
-            _SPACE_BYTES * ObservationLayout(self.rules, observation).size,
-        )
+        size = ObservationLayout(game, arguments.get("observation", "raw")).size
+        self._open_tables(game, num_envs, _SPACE_BYTES * size, arguments)
+        self.metadata["autoreset_mode"] = self.autoreset_mode
         self.single_observation_space = self._seats.layout.vector_space()
         self.single_action_space = Discrete(NUM_ACTIONS)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
@@ -117,14 +93,10 @@ class SingleSeatVectorEnv(TableAttributes, VectorEnv[Floats, Any, NDArray[Any]])
             infos = self._infos(np.ones(self.num_envs, np.bool_)) | final
             return self._observe(), rewards, terminated, np.zeros_like(terminated), infos
 
-    def action_masks(self) -> Flags:
-        """For each table, True for each legal action."""
-        return self._seats.action_masks()
-
     def render(self) -> tuple[Any, ...]:
         """A frame for each table. The window of the "human" mode shows the first."""
         tables = range(1 if self.render_mode == "human" else self.num_envs)
-        return tuple(self._renderer.render(self._seats.view(table)) for table in tables)
+        return tuple(self._call("render", tables))
 
     def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
         """For each table, the result of `action_masks`, `view` or `render`, or an attribute."""
@@ -168,11 +140,6 @@ class SingleSeatVectorEnv(TableAttributes, VectorEnv[Floats, Any, NDArray[Any]])
             return list(seed) if len(seed) == self.num_envs else seed
         first = whole_number("seed", seed, 0, MAX_SEED - self.num_envs + 1)
         return range(first, first + self.num_envs)
-
-    def _observe(self) -> Floats:
-        if self.render_mode == "human":
-            self.render()
-        return self._seats.observe()
 
     def _infos(self, present: Flags) -> dict[str, Any]:
         """In Gymnasium's form, where `_name` says which tables have a value for `name`."""

@@ -1,11 +1,12 @@
-"""Reading and setting attributes table by table, as the vector protocols of RL libraries do."""
+"""What the vector environments of Gymnasium and Stable-Baselines3 have in common."""
 
 from collections.abc import Sequence
 from typing import Any
 
 from sevens_agents.single_seat.open_seats import OpenSeats
-from sevens_env import SevensError
-from sevens_env.errors import brief
+from sevens_env import Rules, SevensError
+from sevens_env.arrays import Flags, Floats
+from sevens_env.errors import brief, whole_number
 from sevens_env.rendering.modes import Renders
 
 TABLE_METHODS = ("action_masks", "view", "render", "get_wrapper_attr", "set_wrapper_attr")
@@ -16,14 +17,29 @@ _FIXED = (
 )
 
 
-class TableAttributes(Renders):
+class VectorBase(Renders):
     """Makes the tables of a vector environment look like separate `SingleSeatEnv` objects.
 
     They share the environment's own attributes. Any other that a user sets is kept for each table.
     """
 
-    _seats: OpenSeats
-    _set_by_user: dict[tuple[str, int], Any]
+    def _open_tables(
+        self, game: str | Rules, num_envs: int, extra_bytes: int, arguments: dict[str, Any]
+    ) -> None:
+        self.num_envs = whole_number("num_envs", num_envs, 1)
+        self._start_rendering(arguments.pop("render_mode", None))
+        self._seats = OpenSeats(game, self.num_envs, extra_bytes, **arguments)
+        self.rules = self._seats.rules
+        self._set_by_user: dict[tuple[str, int], Any] = {}
+
+    def action_masks(self) -> Flags:
+        """For each table, True for each legal action."""
+        return self._seats.action_masks()
+
+    def _observe(self) -> Floats:
+        if self.render_mode == "human":
+            self._call("render", [0])
+        return self._seats.observe()
 
     def _get(self, name: str, table: int) -> Any:
         if (name, table) in self._set_by_user:
@@ -34,10 +50,10 @@ class TableAttributes(Renders):
     def _set(self, name: str, tables: Sequence[int], values: Sequence[Any]) -> None:
         if name in _SHARED:
             is_alike = all(value is values[0] or value == values[0] for value in values)
-            if len(set(tables)) < len(self._seats.seat) or not is_alike:
+            if len(set(tables)) < self.num_envs or not is_alike:
                 raise SevensError(f"all the tables share one {name}: set the same for all")
             setattr(self, name, values[0])
-        elif name in _FIXED or name in self._seats.rules.option_names:
+        elif name in _FIXED or name in self.rules.option_names:
             raise SevensError(f"{name} is fixed when the environment is made: make a new one")
         else:
             self._set_by_user |= {(name, t): v for t, v in zip(tables, values, strict=True)}
