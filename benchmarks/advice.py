@@ -28,7 +28,7 @@ DECISIONS, BINS = 400, 5
 """Decisions of each phase, for each of `repeats`."""
 TRIED = ("advised", "the policy's", "random")
 REAL_PLAY_OUTS = 8
-"""What a choice then wins is the mean of so many continuations of the real hand."""
+"""Continuations of the real hand over which a choice's winnings are averaged."""
 
 
 class Position(NamedTuple):

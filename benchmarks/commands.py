@@ -1,4 +1,4 @@
-"""Whole commands on two cores, beside the last release's: what a user waits for."""
+"""Whole commands with their defaults, on all cores: what a user waits for."""
 
 import itertools
 import json
@@ -9,20 +9,16 @@ from pathlib import Path
 from subprocess import DEVNULL
 from typing import NamedTuple
 
-import numpy as np
 import psutil
 
 from benchmarks.measuring import SCORING_SEED, print_table, tokens
-from benchmarks.trees import CHAMPION, RELEASE, ROOT, peak_megabytes, released_tree, start_python
+from benchmarks.trees import ROOT, peak_megabytes, start_python
 from sevens_training import evaluate_policy
 
 SEEDS = 1, 2, 3
 TARGET = 5
 HANDS = 42_000
-_SEVENS = "from sevens_cli.main import main; main()"
-# Both save their policy about once a second. The release has no flag for that.
-_TRAIN_IN_RELEASE = "import sevens_training.training as t; t.CHECKPOINT_SECONDS = 1; " + _SEVENS
-_TRAIN_NOW = _SEVENS, "train", "--keep-every", 250_000
+CHAMPION_HANDS = 28_672
 
 
 class Finished(NamedTuple):
@@ -34,10 +30,10 @@ class Finished(NamedTuple):
         return f"{max(self.megabytes):,.0f} / {sum(self.megabytes):,.0f}"
 
 
-def watch(tree: Path, *args: object, look: Callable[[float], None] = lambda _: None) -> Finished:
-    """Run a command, and call `look` with its age five times a second."""
+def sevens(*args: object, poll: Callable[[float], None] = lambda _: None) -> Finished:
+    """Run a command, and call `poll` with its age five times a second."""
     started, peaks = time.perf_counter(), {}
-    with start_python(tree, 2, "-c", *args, stdout=DEVNULL, stderr=DEVNULL) as process:
+    with start_python(ROOT, "-m", "sevens_cli", *args, stdout=DEVNULL, stderr=DEVNULL) as process:
         parent = psutil.Process(process.pid)
         for turn in itertools.count():
             if process.poll() is not None:
@@ -47,22 +43,21 @@ def watch(tree: Path, *args: object, look: Callable[[float], None] = lambda _: N
             for each in family:
                 peaks[each.pid] = max(peaks.get(each.pid, 0), peak_megabytes(each.pid))
             time.sleep(0.2)
-            look(time.perf_counter() - started)
+            poll(time.perf_counter() - started)
     assert process.returncode == 0, args
     return Finished(time.perf_counter() - started, list(peaks.values()))
 
 
-def train(tree: Path, seed: int, folder: Path, *flags: object) -> tuple[float, Finished, dict]:
+def train(seed: int, folder: Path, *flags: object) -> tuple[float, Finished, dict[float, bytes]]:
     """Decisions a second, the whole command, and each saved policy by the command's age."""
     saved, policy = {}, folder / "policy.safetensors"
 
-    def look(age: float) -> None:
+    def keep_policy(age: float) -> None:
         if policy.exists():
             saved.setdefault(policy.stat().st_mtime_ns, (age, policy.read_bytes()))
 
-    command = _TRAIN_NOW if tree == ROOT else (_TRAIN_IN_RELEASE, "train")
     flags = "--seed", seed, "--run-dir", folder, "--eval-hands", 0, "--device", "cpu", *flags
-    finished = watch(tree, *command, *flags, look=look)
+    finished = sevens("train", "--keep-every", 250_000, *flags, poll=keep_policy)
     last = json.loads((folder / "metrics.jsonl").read_text().splitlines()[-1])
     return last["steps"] / last["time/seconds"], finished, dict(saved.values())
 
@@ -81,45 +76,33 @@ def time_to_target(policies: dict[float, bytes], file: Path) -> str:
     return "not reached"
 
 
-def training_rows(release: Path, scratch: Path, speeds: dict[str, list[float]]):
-    trees = {RELEASE: release, "Now": ROOT}
-    for name, tree in trees.items():
-        train(tree, 0, scratch / f"compiling-{name}", "--steps", 1)
-    for seed in SEEDS:
-        for name, tree in trees.items():
-            speed, finished, policies = train(tree, seed, folder := scratch / f"{name}-{seed}")
-            speeds.setdefault(name, []).append(speed)
-            reached = time_to_target(policies, scratch / "scored.safetensors")
-            final = score(folder / "policy.safetensors", HANDS, SCORING_SEED)
-            times = reached, f"{finished.seconds:.0f} s"
-            yield name, seed, f"{speed:,.0f}", *times, tokens(final), finished.memory()
-        flags = "--batch-growth", 1, "--steps", 1_000_000
-        speed, *_ = train(ROOT, seed, scratch / f"same-batch-{seed}", *flags)
-        speeds.setdefault(f"Now, with {RELEASE}'s batch sizes", []).append(speed)
-
-
-def evaluation_rows(release: Path):
-    flags = "--policy", release / CHAMPION, "--against", release / CHAMPION, "--hands", 28_672
-    before, now = (watch(tree, _SEVENS, "evaluate", *flags) for tree in (release, ROOT))
-    for name, each in ((RELEASE, before), ("Now", now)):
-        yield name, f"{each.seconds:.1f} s", f"{before.seconds / each.seconds:.2f}", each.memory()
+def training_row(seed: int, scratch: Path) -> list[object]:
+    speed, finished, policies = train(seed, folder := scratch / f"seed-{seed}")
+    times = time_to_target(policies, scratch / "scored.safetensors"), f"{finished.seconds:.0f} s"
+    final = score(folder / "policy.safetensors", HANDS, SCORING_SEED)
+    return [seed, f"{speed:,.0f}", *times, tokens(final), finished.memory()]
 
 
 def run(repeats: int) -> None:
     """Each row is one run."""
-    memory, speeds = "Peak MB, largest process / all", {}
-    with released_tree() as release, tempfile.TemporaryDirectory() as scratch:
-        times = f"To +{TARGET}", "To the end"
+    memory = "Peak MB, largest process / all"
+    with tempfile.TemporaryDirectory() as scratch:
+        train(0, Path(scratch, "compiling"), "--steps", 1)
         print_table(
-            ["`sevens train`", "Seed", "Decisions/s", *times, "Result", memory],
-            training_rows(release, Path(scratch), speeds),
+            [
+                "`sevens train --seed`",
+                "Decisions/s",
+                f"To +{TARGET}",
+                "To the end",
+                "Result",
+                memory,
+            ],
+            (training_row(seed, Path(scratch)) for seed in SEEDS),
         )
-        ratios = {name: np.divide(each, speeds[RELEASE]) for name, each in speeds.items()}
-        print_table(
-            ["`sevens train`", f"Speed over {RELEASE}'s, median of the seeds"],
-            ((name, f"{np.median(each):.2f}") for name, each in ratios.items()),
-        )
-        print_table(
-            ["`sevens evaluate`, champions", "Time", f"Speed over {RELEASE}'s", memory],
-            evaluation_rows(release),
-        )
+    match = "evaluate", "--policy", "champion-v1", "--against", "champion-v1", "--hands"
+    sevens(*match, 1)  # So that nothing is compiled on the clock.
+    finished = sevens(*match, CHAMPION_HANDS)
+    print_table(
+        ["`sevens evaluate --hands`", "Time", memory],
+        [(f"{CHAMPION_HANDS:,}", f"{finished.seconds:.1f} s", finished.memory())],
+    )

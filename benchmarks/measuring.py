@@ -3,17 +3,27 @@
 import itertools
 import json
 import os
+import platform
 import statistics
 import subprocess
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Any, TypeVar
 
 from benchmarks.trees import peak_megabytes
 
 Key = TypeVar("Key")
 SCORING_SEED = 2028
-"""Of deals that no tuning has seen."""
+"""Chooses deals that no tuning has seen."""
+
+
+def machine() -> str:
+    info = Path("/proc/cpuinfo")
+    lines = info.read_text().splitlines() if info.exists() else []
+    names = (line.partition(":")[2].strip() for line in lines if line.startswith("model name"))
+    processor = next(names, platform.processor())
+    return f"{processor}, {os.cpu_count()} cores, Python {platform.python_version()}"
 
 
 def medians(trials: Mapping[Key, Callable[[], float]], repeats: int) -> dict[Key, float]:

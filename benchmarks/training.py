@@ -2,17 +2,16 @@
 environment. Each has one core, and neither is charged for the evaluations.
 """
 
+import tempfile
 import time
 
 import torch
 
 from benchmarks.measuring import SCORING_SEED, print_table, tokens
 from examples import sb3_maskable_ppo as example
+from sevens_agents import load_policy
 from sevens_training import evaluate_policy
-from sevens_training.learning.config import TrainConfig
-from sevens_training.learning.matchmaking import Matchmaker
-from sevens_training.ppo.learner import PPOLearner
-from sevens_training.workers import Workers
+from sevens_training.training import TrainConfig, train
 
 STEPS = 999_424
 HANDS = 42_000
@@ -20,24 +19,23 @@ SEEDS = 1, 2, 3
 
 
 def ours(seed: int, steps: int):
-    config = TrainConfig(seed=seed, steps=steps)
-    learner = PPOLearner(config, Matchmaker(config))
-    while learner.progress < 1:
-        learner.update(Workers())
-    return learner.policy(), learner.steps
+    with tempfile.TemporaryDirectory() as folder:
+        run = train(TrainConfig(seed=seed, steps=steps), folder, device="cpu")
+        return load_policy(run.policy_file), run.steps
 
 
 def stable_baselines(seed: int, steps: int):
     model = example.new_model(steps, seed).learn(steps)
-    return example.Trained(model), model.num_timesteps
+    with tempfile.TemporaryDirectory() as folder:
+        model.save(path := f"{folder}/model.zip")
+        return example.Trained(type(model).load(path, device="cpu")), model.num_timesteps
 
 
 def row(name: str, learn, seed: int) -> tuple[object, ...]:
     started = time.perf_counter()
     policy, steps = learn(seed, STEPS)
     seconds = time.perf_counter() - started
-    # SB3's network cannot be copied just after it has learned, as repeating a deal needs.
-    result = evaluate_policy(policy, hands=HANDS, seed=SCORING_SEED, duplicate=learn is ours)
+    result = evaluate_policy(policy, hands=HANDS, seed=SCORING_SEED)
     return name, seed, f"{steps / seconds:,.0f}", f"{seconds:.0f} s", tokens(result)
 
 

@@ -1,14 +1,20 @@
-"""Work to time, in calls that every release has, so that any release can run it.
+"""Work to time, written on the public interface alone so that any revision can run it.
 
-As a script it takes a workload's name, the champion's file, and perhaps an encoding. For each line
-of input it does the work once, and prints how much that was for each second.
+As a script it takes the tree that it must import, a champion and a scale. For each line of input
+it runs the workload of that name once, and prints its rate.
 """
 
+import functools
+import json
+import math
+import os
+import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
 import gymnasium
@@ -21,8 +27,9 @@ Rate = Callable[[], float]
 
 
 class Workload(NamedTuple):
-    prepare: Callable[[], Rate]
-    cores: int
+    prepare: Callable[[int], Rate]
+    """Takes the size, and does all compiling and loading."""
+    size: int
     unit: str
 
 
@@ -30,36 +37,105 @@ def random_actions(masks: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     return (masks * rng.integers(1, 128, masks.shape, np.int8)).argmax(axis=-1)
 
 
-def timed(work: Callable[[], int]) -> Rate:
-    def rate() -> float:
-        started = time.perf_counter()
-        return work() / (time.perf_counter() - started)
+def per_second(work: Callable[..., int], *args: object) -> float:
+    started = time.perf_counter()
+    return work(*args) / (time.perf_counter() - started)
 
-    return rate
+
+def warmed_up(work: Callable[[int], int], size: int) -> Rate:
+    work(1)
+    return partial(per_second, work, size)
 
 
 def policy(name: str) -> str:
     return sys.argv[2] if name == "champion" else name
 
 
-def batch(game: str) -> Rate:
+def training_updates(**settings: object) -> list[tuple[float, dict[str, float]]]:
+    """Train, and return the time at which each update ended, with its figures."""
+    from sevens_training.training import TrainConfig, train
+
+    updates = []
+    with tempfile.TemporaryDirectory() as folder:
+        train(
+            TrainConfig(**settings),
+            folder,
+            device="cpu",
+            on_update=lambda _, figures: updates.append((time.perf_counter(), figures)),
+        )
+    return updates
+
+
+def training_rate(updates: list[tuple[float, dict[str, float]]]) -> float:
+    """Decisions a second after the first update: this counts logging and waiting, not start-up."""
+    (start, first), *_, (end, last) = updates
+    return (last["steps"] - first["steps"]) / (end - start)
+
+
+def training(method: str, processes: int, tables: int, full_size: int, steps: int) -> Rate:
+    """A run that is scaled down has smaller updates, so that it still has several."""
+    tables = min(tables, math.ceil(tables * steps / full_size))
+    settings = {"method": method, "processes": processes, "steps": steps, "tables": tables}
+    return lambda: training_rate(training_updates(**settings))
+
+
+def evaluation(name: str, field: str, hands: int) -> Rate:
+    return warmed_up(lambda n: evaluate_policy(policy(name), policy(field), hands=n).hands, hands)
+
+
+def evaluation_command(name: str, field: str, hands: int) -> Rate:
+    """The whole command is on the clock, start-up included."""
+    command = sys.executable, "-P", "-m", "sevens_cli", "evaluate", "--json"
+    command += "--policy", policy(name), "--against", policy(field), "--hands"
+    evaluation(name, field, 1)  # The command then finds its kernels in the cache.
+    return partial(
+        per_second, lambda: json.loads(subprocess.check_output([*command, str(hands)]))["hands"]
+    )
+
+
+def vector(tables: int, field: str, observation: str, steps: int) -> Rate:
+    """The agent's own time is off the clock."""
+    envs = gymnasium.make_vec(
+        "sevens_agents:sevens/Passing-v0", tables, opponents=policy(field), observation=observation
+    )
+    rng = np.random.default_rng(0)
+    envs.reset(seed=0)
+    envs.step(random_actions(envs.unwrapped.action_masks(), rng))
+
+    def rate() -> float:
+        seconds = 0.0
+        for _ in range(steps):
+            actions = random_actions(envs.unwrapped.action_masks(), rng)
+            started = time.perf_counter()
+            envs.step(actions)
+            seconds += time.perf_counter() - started
+        return tables * steps / seconds
+
+    return rate
+
+
+def batch(game: str, steps: int) -> Rate:
     env, rng = sevens_env.BatchEnv(game, 4096, seed=0), np.random.default_rng(0)
     step, actions = env.reset(), []
-    for number in range(300):  # The first steps only take the tables out of step with each other.
-        if number == 150:
+    for number in range(2 * steps):  # The first half takes the tables out of step with each other.
+        if number == steps:
             start, actions = env.save(), []
         actions.append(random_actions(step.action_mask, rng))
         step = env.step(actions[-1])
-    play = timed(lambda: sum(len(env.step(each).seat) for each in actions))
-    return lambda: [env.restore(start), play()][1]
+
+    def rate() -> float:
+        env.restore(start)
+        return per_second(lambda: sum(len(env.step(each).seat) for each in actions))
+
+    return rate
 
 
-def aec(game: str) -> Rate:
+def aec(game: str, hands: int) -> Rate:
     env = sevens_env.env(game)
 
-    def play() -> int:
+    def play(hands: int) -> int:
         decisions = 0
-        for seed in range(300):
+        for seed in range(hands):
             env.reset(seed=seed)
             for _ in env.agent_iter():
                 observation, _, is_over, *_ = env.last()
@@ -67,65 +143,53 @@ def aec(game: str) -> Rate:
                 decisions += not is_over
         return decisions
 
-    return timed(play)
-
-
-def single_seat(opponents: str, tables: int, steps: int) -> Rate:
-    """The agent's own time is off the clock."""
-    options = {"observation": sys.argv[3]} if sys.argv[3:] else {}
-    envs = gymnasium.make_vec(
-        "sevens_agents:sevens/Passing-v0", tables, opponents=policy(opponents), **options
-    )
-    rng, (_, infos) = np.random.default_rng(0), envs.reset(seed=0)
-
-    def rate() -> float:
-        nonlocal infos
-        seconds = 0.0
-        for _ in range(steps):
-            actions, started = random_actions(infos["action_mask"], rng), time.perf_counter()
-            infos = envs.step(actions)[-1]
-            seconds += time.perf_counter() - started
-        return tables * steps / seconds
-
-    return rate
-
-
-def evaluation(name: str, field: str, hands: int) -> Rate:
-    return timed(lambda: evaluate_policy(policy(name), policy(field), hands=hands).hands)
-
-
-def training() -> Rate:
-    from sevens_training.training import TrainConfig, train
-
-    def run() -> int:
-        with tempfile.TemporaryDirectory() as folder:
-            return train(TrainConfig(steps=120_000), folder, device="cpu").steps
-
-    return timed(run)
+    return warmed_up(play, hands)
 
 
 WORKLOADS = {
     **{
-        f"BatchEnv, {game}": Workload(partial(batch, game), 1, "steps") for game in sevens_env.GAMES
-    },
-    **{f"AEC, {game}": Workload(partial(aec, game), 1, "steps") for game in ("passing", "stud8")},
-    **{
-        f"Single seat, {tables:,} tables, {field}": Workload(
-            partial(single_seat, field, tables, steps), 2, "steps"
+        f"Training, {method}, {('one process', 'two processes')[processes - 1]}": Workload(
+            partial(training, method, processes, tables, steps), steps, "decisions"
         )
-        for field in ("archetypes", "champion")
-        for tables, steps in ((64, 200), (1024, 40))
+        for method, tables, sizes in (
+            ("ppo", 256, (140_000, 190_000)),
+            ("policy_iteration", 384, (22_000, 36_000)),
+        )
+        for processes, steps in enumerate(sizes, 1)
     },
-    "Evaluation, archetypes": Workload(
-        partial(evaluation, "reader", "archetypes", 7168), 1, "hands"
-    ),
-    "Evaluation, champions": Workload(
-        partial(evaluation, "champion", "champion", 3584), 1, "hands"
-    ),
-    "Training": Workload(training, 1, "decisions"),
+    **{
+        f"Evaluation, {field}, {how}": Workload(partial(work, name, field), hands, "hands")
+        for name, field, sizes in (
+            ("reader", "archetypes", (7168, 43_008)),
+            ("champion", "champion", (1792, 7168)),
+        )
+        for how, work, hands in zip(
+            ("one process", "the command"), (evaluation, evaluation_command), sizes, strict=True
+        )
+    },
+    **{
+        f"Vector, {tables} tables, {field}, {observation}": Workload(
+            partial(vector, tables, field, observation), steps, "steps"
+        )
+        for tables, sizes in ((1024, (60, 20)), (64, (600, 100)))
+        for field, steps in zip(("archetypes", "champion"), sizes, strict=True)
+        for observation in ("raw", "features")
+    },
+    **{f"BatchEnv, {g}": Workload(partial(batch, g), 150, "steps") for g in sevens_env.GAMES},
+    **{f"AEC, {g}": Workload(partial(aec, g), 300, "steps") for g in ("passing", "stud8")},
 }
 
+
+@functools.lru_cache(maxsize=1)
+def prepared(name: str) -> Rate:
+    prepare, size, _ = WORKLOADS[name]
+    return prepare(math.ceil(size * float(sys.argv[3])))
+
+
 if __name__ == "__main__":
-    measure = WORKLOADS[sys.argv[1]].prepare()
-    for _ in sys.stdin:
-        print(measure(), flush=True)
+    assert Path(sevens_env.__file__).parents[1] == Path(sys.argv[1]), sevens_env.__file__
+    # Whatever else this process or its children print goes to stderr.
+    with os.fdopen(os.dup(1), "w") as answers:
+        os.dup2(2, 1)
+        for line in sys.stdin:
+            print(prepared(line.strip())(), file=answers, flush=True)
