@@ -27,6 +27,7 @@ class Trained:
     """The agent as a greedy Sevens policy. With no argument, it loads the one that was saved."""
 
     game = RULES.game
+    has_memory = False
 
     def __init__(self, agent=None):
         # Just the layers: evaluation copies a policy, and a trained actor cannot be copied.

@@ -36,7 +36,7 @@ class Config:
     rollout_steps: int = 128
     """Decisions at each table in one rollout, by all of its seats together."""
     no_fold_share: float = 0.25
-    """Folding is masked for this share of the updates, or a beginner learns nothing else."""
+    """Folding is masked for this share of the updates, or the agent learns only to fold."""
     reward_scale: float = 0.02
     """Brings payoffs of tens of chips to about 1."""
     gae_lambda: float = 0.8
@@ -50,9 +50,9 @@ class Config:
     clip: float = 0.2
     """How far from 1 PPO lets the probability ratio move."""
     value_weight: float = 0.5
-    """Of the critic's squared error in the loss."""
+    """The weight of the critic's squared error in the loss."""
     entropy_weight: float = 0.02
-    """Of the entropy bonus in the loss."""
+    """The weight of the entropy bonus in the loss."""
     max_grad_norm: float = 1.0
     """Longer gradients are scaled down to this."""
     evaluation_hands: int = 20_000
@@ -66,7 +66,7 @@ class Network(nn.Module):
 
     The features are a common block, a block for each seat, and a block for each card in the order
     of the 52 card actions. The trunk reads only the first, which already sums up the rivals. It
-    says how to weigh a card's block, so what is learned of one card holds for all.
+    outputs one weight vector that scores every card's block, so all cards share parameters.
     """
 
     def __init__(self, width=128):
@@ -97,6 +97,7 @@ class Trained:
     """The network as a Sevens policy. With no argument, it loads the one that was saved."""
 
     game = RULES.game
+    has_memory = False
 
     def __init__(self, network=None):
         self.network = network or Network()
@@ -119,7 +120,7 @@ def advantages(seats, values, rewards, dones, gae_lambda):
     """
     tables = np.arange(seats.shape[1])
     estimates, is_usable = np.zeros_like(values), np.zeros_like(dones)
-    # By table and seat, of whatever comes next for that seat: a decision, or its payoff.
+    # By table and seat: the value and estimate of that seat's next decision, or else its payoff.
     next_value, next_estimate = np.zeros_like(rewards[0]), np.zeros_like(rewards[0])
     has_next = np.zeros(rewards[0].shape, bool)
     for t in reversed(range(len(seats))):

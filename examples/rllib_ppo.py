@@ -64,6 +64,7 @@ class Trained:
     """The actor as a greedy Sevens policy. With no argument, it loads the one that was saved."""
 
     game = RULES.game
+    has_memory = False
 
     def __init__(self, actor=None):
         self.actor = actor or make_actor()

@@ -25,6 +25,7 @@ class Trained:
     """The model as a Sevens policy that takes its likeliest action. By default, the saved one."""
 
     game = RULES.game
+    has_memory = False
 
     def __init__(self, model=None):
         self.network = (model or MaskablePPO.load(SAVED, device="cpu")).policy

@@ -54,6 +54,7 @@ class Trained:
     """The actor as a Sevens policy. With no argument, it loads the one that was saved."""
 
     game = RULES.game
+    has_memory = False
 
     def __init__(self, actor=None):
         self.actor = actor or Actor()

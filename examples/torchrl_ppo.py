@@ -36,6 +36,7 @@ class Trained:
     """The network as a Sevens policy. With no argument, it loads the one that was saved."""
 
     game = RULES.game
+    has_memory = False
 
     def __init__(self, network=None):
         self.network = network or make_network()

@@ -1,4 +1,4 @@
-"""Every name that a release has offered is still where it was, and still in the API reference."""
+"""Every name in the last release's user manual is still there, and still in the API reference."""
 
 import importlib
 import re
@@ -9,23 +9,28 @@ import pettingzoo
 import pytest
 
 ROOT = Path(__file__).parents[1]
-# Add to these lists at a release. Never remove a name.
+# Set these from the manual at a release. To remove a name is a break, which the changelog lists.
 EXPORTED = {
     "sevens_env": """GAMES NUM_ACTIONS Action BatchEnv BestHands Hand IllegalActionError
-        ObservationLayout Rules SeatView SevensError Step TableView action_name card_name env
-        evaluate game_rules parallel_env parse_card parse_cards""",
+        ObservationLayout PotSide PotView PublicAction Rules SeatView SevensError Step TableView
+        action_name card_name env evaluate features game_rules parallel_env parse_card parse_cards
+        read_rules sample_worlds""",
     "sevens_env.histories": """Frame HandRecord narrate_action narrate_deal read_hands replay
         write_hands""",
-    "sevens_agents": "ARCHETYPES Policy PolicyWithMemory load_policy",
+    "sevens_agents": "ARCHETYPES Policy PolicyWithMemory Style advise load_policy",
+    "sevens_agents.advice": "Advice Advisor Choice Decision advise decisions_of read_hand_text",
+    "sevens_agents.neural": "Network RecurrentNetwork",
+    "sevens_agents.search": "ChoiceValues action_values",
     "sevens_agents.single_seat": "SingleSeatEnv SingleSeatVectorEnv",
-    "sevens_training": "Evaluation evaluate_policy start_workers",
+    "sevens_training": """Comparison Evaluation HomeGame SeatResult compare_policies evaluate_policy
+        play_table start_workers""",
+    "sevens_training.training": "Run TrainConfig read_config resume train",
 }
+# The API reference shows these one by one. Integration tests import `SingleSeatVecEnv`.
 ALSO_IMPORTED = {
     "sevens_env": "SevensEnv SevensParallelEnv",
-    "sevens_env.observation.fields": "Block COMMON HIDDEN PICKS SEAT",
     "sevens_training.local_ray": "local_ray",
     "sevens_training.run_folder": "RunFolder",
-    "sevens_training.training": "TrainConfig resume train",
 }
 GYMNASIUM_IDS = {
     "passing": "sevens/Passing-v0",
