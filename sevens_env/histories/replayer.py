@@ -21,7 +21,6 @@ from sevens_env.histories.room_rules import (
     allows_payoffs,
     other_raises,
     possible_openers,
-    unknown_boards,
 )
 from sevens_env.rules.options import MAX_CHIPS
 from sevens_env.rules.records import engine_rules
@@ -50,7 +49,8 @@ class Replayer:
             )
         self.table = _dealt_table(hand)
         self.record = self.table.record
-        self.used_room_rules = False
+        self.room_rule: str | None = None
+        """The first thing so far that only a card room allows, in words."""
         self.raises: list[tuple[int, int]] = []
         """The raises so far whose size only a card room allows, as in `HandRecord.raises`."""
         self._recorded_raises = dict(hand.raises)
@@ -74,15 +74,18 @@ class Replayer:
     def give_turn(self, seat: int) -> None:
         """Let a seat open the round, if unknown up cards or a room's rules allow it."""
         if seat != self.table.actor and seat in self._openers(self.hand.room_rules):
-            self.used_room_rules |= seat not in self._openers(in_room=False)
+            if seat not in self._openers(in_room=False):
+                self._note_room_rule(f"seat {seat} to act first")
             self.table.give_turn(seat)
+
+    def _note_room_rule(self, what: str) -> None:
+        self.room_rule = self.room_rule or f"{what} in betting round {self.record['round'] + 1}"
 
     def _openers(self, in_room: bool) -> set[int]:
         """The seats that may open this round. Empty if only the engine's choice may."""
         if self.table.hand_is_over or self.record["acted"] or not (in_room or self._has_unknowns):
             return set()
-        unknown = unknown_boards(self.record, self.hand.cards)
-        return possible_openers(self.record, self.rules, unknown, in_room)
+        return possible_openers(self.record, self.hand, in_room)
 
     def check_turn(self, seat: int) -> int:
         """The legal actions of a seat that claims the turn."""
@@ -109,7 +112,8 @@ class Replayer:
                 choices = ", ".join(map(action_name, members_of(legal)))
                 verb = action_name(action) if action in (FOLD, CALL, RAISE) else "choose that"
                 raise SevensError(f"{self.names[seat]} may not {verb} now; legal: {choices}")
-            self.used_room_rules = True
+            how = "fold to no bet" if action == FOLD else "raise past the cap"
+            self._note_room_rule(f"seat {seat}'s {how}")
             self.record["num_wagers"] -= action == RAISE  # The engine must not count past its cap.
         amount = self._recorded_raises.get(len(self.table.history), amount)
         if action == RAISE and amount is not None:
@@ -123,7 +127,7 @@ class Replayer:
         ours = int(record["full_level"]), int(record["bet_size"])
         choices = {min(sum(ours), all_in): ours}
         if amount not in choices and self.hand.room_rules:
-            for other in other_raises(record, self.rules, unknown_boards(record, self.hand.cards)):
+            for other in other_raises(record, self.hand):
                 choices.setdefault(min(sum(other), all_in), other)
         if amount not in choices:
             *legal, stated = (f"{in_money(n, self.hand.decimals):,}" for n in (*choices, amount))
@@ -132,7 +136,8 @@ class Replayer:
         if choices[amount] != ours:
             record["full_level"], record["bet_size"] = choices[amount]
             self.raises.append((len(self.table.history), amount))
-            self.used_room_rules = True
+            wager = "raise" if record["level"] else "bet"
+            self._note_room_rule(f"the size of seat {seat}'s {wager}")
 
     def require_over(self) -> None:
         if not self.table.hand_is_over:
@@ -171,7 +176,7 @@ class Replayer:
         """Whether these can be the payoffs of the hand, after `finish`."""
         if list(payoffs) == self.table.payoffs():
             return True
-        self.used_room_rules = True
+        self.room_rule = self.room_rule or "these payoffs"
         fits = self.hand.room_rules and len(payoffs) == self.rules.num_players
         return fits and allows_payoffs(self.table.view(), payoffs)
 
@@ -185,8 +190,9 @@ class Replayer:
             extra = payoff - seat.net if self.table.hand_is_over else 0
             stack = seat.stack + extra
             seats.append(replace(seat, cards=cards, face_up=face_up, stack=stack, adjustment=extra))
+        view = replace(view, decimals=hand.decimals, room_rule=self.room_rule)
         shared = None if hand.shared == UNKNOWN else view.shared
-        return replace(view, seats=tuple(seats), shared=shared, decimals=hand.decimals)
+        return replace(view, seats=tuple(seats), shared=shared)
 
 
 def _dealt_table(hand: HandRecord) -> Table:

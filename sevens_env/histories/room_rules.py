@@ -4,7 +4,7 @@ The environments never use them. The replayer checks here any action that the en
 """
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import compress
 
 import numpy as np
@@ -18,7 +18,7 @@ from sevens_env.engine.state import NOBODY, first_from
 from sevens_env.hands.values import PAIR, category_of
 from sevens_env.rules.options import Rules
 from sevens_env.rules.records import engine_rules
-from sevens_env.views.hand_record import UNKNOWN
+from sevens_env.views.hand_record import UNKNOWN, HandRecord
 from sevens_env.views.table_view import TableView
 
 MAX_RAKE = 0.25
@@ -26,18 +26,19 @@ MAX_RAKE = 0.25
 _FOURTH_STREET = 1
 
 
-def unknown_boards(table: np.void, cards: Iterable[Sequence[str | None]]) -> int:
-    """The set of seats with an up card that is missing from `cards`, which lists each seat's."""
-    boards = map(compress, cards, table["seats"]["up_cards"] != NO_CARD)
-    return sum(bool({None, UNKNOWN} & set(board)) << seat for seat, board in enumerate(boards))
+def _unknown_boards(table: np.void, hand: HandRecord) -> int:
+    """The set of seats with an up card so far that nobody wrote down."""
+    boards = map(compress, hand.cards, table["seats"]["up_cards"] != NO_CARD)
+    return sum((UNKNOWN in board) << seat for seat, board in enumerate(boards))
 
 
-def possible_openers(table: np.void, rules: Rules, unknown: int, in_room: bool) -> set[int]:
-    """Who may open this round, when the seats in the set `unknown` have unknown up cards.
+def possible_openers(table: np.void, hand: HandRecord, in_room: bool) -> set[int]:
+    """Who may open this round, given that some up cards may be unknown.
 
     In a room so may any equal board, and the next best one when the best is all-in.
     """
-    leaders, known, game = members_of(unknown & table["live"]), table.copy(), engine_rules(rules)[0]
+    unknown, game = _unknown_boards(table, hand), engine_rules(hand.rules)[0]
+    leaders, known = members_of(unknown & table["live"]), table.copy()
     highs = table["seats"]["board"]["high"]
     for seats in (table["live"], table["with_chips"]) if in_room else (table["live"],):
         known["live"] = seats & ~unknown
@@ -59,8 +60,9 @@ def allows_bet(table: np.void, rules: Rules, seat: int, action: int) -> bool:
     return action == FOLD and not table["must_open"]
 
 
-def other_raises(table: np.void, rules: Rules, unknown: int) -> Iterator[tuple[int, int]]:
+def other_raises(table: np.void, hand: HandRecord) -> Iterator[tuple[int, int]]:
     """The raises that a room may allow besides ours, each as (the level raised from, its size)."""
+    rules, unknown = hand.rules, _unknown_boards(table, hand)
     size, boards = int(table["bet_size"]), table["seats"]["board"][: rules.num_players]
     if rules.game == "stud" and table["round"] == _FOURTH_STREET:
         # A seat that has folded since the street was dealt still counts.

@@ -109,6 +109,7 @@ class TableView:
             never among them, and blind declarations are added together at the showdown.
         pots: When the hand is over, the main pot and then the side pots, with their winners.
         decimals: In a hand played for money, its decimal places: with 2, every chip is a cent.
+        room_rule: In a recorded hand, the first action so far that only a card room allows.
         raise_to: The level that the next raise would go to, from a stack that is deep enough.
         legal: The viewer's legal actions, or with all cards open the actor's. Empty while it waits.
         picks_left: How many cards that seat has still to pick in this pass or ordering.
@@ -128,6 +129,7 @@ class TableView:
     actions: tuple[PublicAction, ...] = ()
     pots: tuple[PotView, ...] = ()
     decimals: int = 0
+    room_rule: str | None = None
     raise_to: int = 0
     legal: tuple[int, ...] = ()
     picks_left: int = 0

@@ -14,7 +14,6 @@ from sevens_agents.advice.estimates import Reals, estimate_choices
 from sevens_agents.advice.hand_text import read_hand_text
 from sevens_agents.advice.likely_worlds import likely_worlds
 from sevens_agents.advice.probabilities import choice_probabilities
-from sevens_agents.advice.recorded import require_our_rules
 from sevens_agents.play.fields import Field, FieldSpec, PolicySpec
 from sevens_agents.play.tables import Tables
 from sevens_agents.registry import BUILT_IN, CHAMPION, load_policy
@@ -156,7 +155,8 @@ class Advisor:
             raise SevensError(f"the hand does not say which cards seat {view.viewer} held")
         if view.rules.with_options(hands=1) != self.rules:
             raise SevensError(f"this hand is of {view.rules}, and the advisor of {self.rules}")
-        require_our_rules(view)
+        if view.room_rule:
+            raise SevensError(f"advice plays by our rules, and only a room allows {view.room_rule}")
         return replace(view, rules=self.rules, hand_number=0), view.viewer
 
     def _seating(self, seat: int, worlds: int, rng: np.random.Generator) -> Ints:

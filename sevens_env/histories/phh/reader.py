@@ -121,7 +121,7 @@ def _parse_hand(fields: dict[str, Any]) -> HandRecord:
     if phh.finishing_stacks is not None:
         hand = replace(hand, payoffs=_stated_payoffs(hand, phh.finishing_stacks, replayer))
     _check_winners(phh.winnings, order, replayer)
-    return replace(hand, room_rules=replayer.used_room_rules)
+    return replace(hand, room_rules=bool(replayer.room_rule))
 
 
 def _check_winners(winnings: Any, order: list[int], replayer: Replayer) -> None:

@@ -4,7 +4,6 @@ import pytest
 import tomli_w
 
 from sevens_agents.advice import Advisor, decisions_of
-from sevens_agents.advice.recorded import require_our_rules
 from sevens_cli.commands import advise as command
 from sevens_env import SevensError
 from sevens_env.envs.sampling import sample_worlds
@@ -37,7 +36,7 @@ def test_an_up_card_that_is_not_recorded_is_named():
 
 def test_an_unrecorded_up_card_is_refused_only_if_it_could_move_the_turn(views):
     (view,) = views("d dh p1 KsKd2c; d dh p2 ??????; p1 pb; p2 f", 0)
-    require_our_rules(view)
+    assert view.room_rule is None
     sample_worlds(view, 0, 200, seed=0)
     (view,) = views("d dh p1 KsKd3c; d dh p2 ??????; p1 pb; p2 f", 0)
     with pytest.raises(SevensError, match="up card of seat 1 is not recorded"):
@@ -71,13 +70,13 @@ def test_an_unrecorded_up_card_is_refused_only_if_it_could_move_the_turn(views):
 )
 def test_a_card_rooms_action_is_named_and_earlier_decisions_stand(views, actions, stacks, cause):
     first, *_, last = views(actions, 1, stacks)
-    require_our_rules(first)
+    assert first.room_rule is None
     assert refusal(last).endswith(cause)
 
 
 def test_a_card_rooms_opener_is_named(views):
     ours, rooms = (f"{EQUAL_BOARDS}; p{a} cbr 25; p{b} f" for a, b in ("12", "21"))
-    require_our_rules(views(ours, 0)[-1])
+    assert views(ours, 0)[-1].room_rule is None
     for seat in (0, 1):
         assert refusal(views(rooms, seat)[-1]).endswith("seat 1 to act first in betting round 2")
 
