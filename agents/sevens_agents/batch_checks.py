@@ -1,7 +1,8 @@
 """The base of our own policies, which checks a batch before compiled code reads it."""
 
 import abc
-from typing import Any, TypeGuard
+from enum import IntEnum
+from typing import Any, NamedTuple, TypeGuard
 
 import numpy as np
 
@@ -14,10 +15,29 @@ NO_ACTION = -1
 """What a kernel chooses for a row that no table could have produced."""
 
 
-class CheckedPolicy(abc.ABC):
-    """Unless it has `locate`, it has no memory, and one object can serve many threads."""
+class Kernel(IntEnum):
+    """The compiled code that plays a policy."""
 
-    has_memory = False
+    NONE = 0
+    RANDOM = 1
+    STYLE = 2
+    NETWORK = 3
+
+
+class CompiledForm(NamedTuple):
+    """What a policy's `compiled_form(rules)` returns: how it plays, as of now, without Python."""
+
+    kernel: Kernel = Kernel.NONE
+    record: Any = None
+    """An array of one `STYLE` or `NETWORK`. It is a new one whenever the policy has changed."""
+    numbers: Any = None
+    """The odds tables, or the packed weights."""
+
+
+class CheckedPolicy(abc.ABC):
+    """Unless it declares memory, one object can serve many threads."""
+
+    has_memory: bool = False
 
     def __init__(self, rules: Rules) -> None:
         self.rules = rules

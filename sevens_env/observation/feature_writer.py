@@ -7,7 +7,6 @@ from sevens_env.actions import RAISE
 from sevens_env.cards import NUM_CARDS
 from sevens_env.compiled.bitsets import count, lowest, without_lowest
 from sevens_env.compiled.decorators import Record, compiled, inlined, kernel
-from sevens_env.engine.state import ALL_WAGERS, Phase
 from sevens_env.hands.best import best_high, best_values, best_values_with
 from sevens_env.hands.card_sets import (
     ACE,
@@ -23,14 +22,12 @@ from sevens_env.hands.values import HAND_SIZE, NO_LOW, category_of, rank_at
 from sevens_env.observation import decoder
 from sevens_env.observation import feature_fields as f
 from sevens_env.observation import fields as raw
-from sevens_env.observation.decoder import Mask, Row
-from sevens_env.rules.structure import CARDS_PER_SEAT, MAX_ROUNDS, Street
+from sevens_env.observation.decoder import Facts, Mask, Row, Values
+from sevens_env.rules.structure import MAX_ROUNDS
 
-_Values = tuple[int, int, int]
 _UNUSED = ((0, 0, 0),) * f.WILD_LEVELS
 _LOW_CARDS = (1 << ACE | 0b1111100) * EVERY_SUIT
 """Aces to sixes."""
-_PASSING, _ORDERING = raw.PHASE + Phase.PASSING.value, raw.PHASE + Phase.ORDERING.value
 
 
 @kernel
@@ -39,57 +36,30 @@ def write_features(observations: Row, masks: Mask, rules: NDArray[np.void], out:
     game = rules[0]
     for index in range(len(observations)):
         row, features = observations[index], out[index]
-        hand = decoder.plane_cards(row[raw.HAND :])
-        if count(hand) > game["hand_size"]:
+        facts = decoder.facts_of(row, game)
+        if count(facts.hand) > game["hand_size"]:
             return index
         for place in range(len(features)):
             features[place] = 0
-        _write_row(features, row, masks[index], hand, game)
+        _write_row(features, row, masks[index], facts, game)
         for place in range(len(features)):
             features[place] = min(max(features[place], np.float32(0)), np.float32(1))
     return -1
 
 
 @compiled
-def _write_row(features: Row, row: Row, mask: Mask, hand: int, rules: Record) -> None:
+def _write_row(features: Row, row: Row, mask: Mask, facts: Facts, rules: Record) -> None:
     cards = features[f.COMMON_SIZE + rules["max_players"] * f.SEAT_SIZE :]
-    picked = 0
+    played = facts.picked | facts.up | facts.shared
+    _mark(cards, f.HELD, facts.hand & ~played, 1.0)
+    _mark(cards, f.PLAYED, played, 1.0)
+    _mark(cards, f.RIVAL_SHOWS, facts.rivals_show, 1.0)
+    own = _write_hand(features, facts.kept, rules)
     if rules["num_reveals"]:
-        picked = decoder.plane_cards(row[decoder.picks_start(row) + raw.PICKED :]) & hand
-    kept = hand & ~picked if row[_PASSING] else hand
-    board = picked if row[_ORDERING] else _own_board(row, rules)
-    rivals_show = 0
-    for seats_left in range(1, 0 if row[_PASSING] or row[_ORDERING] else rules["num_players"]):
-        rivals_show |= _up_cards(row[decoder.seat_start(seats_left) :])
-
-    _mark(cards, f.HELD, hand & ~picked & ~board, 1.0)
-    _mark(cards, f.PLAYED, picked | board, 1.0)
-    _mark(cards, f.RIVAL_SHOWS, rivals_show, 1.0)
-    high, low, wilds = _write_hand(features, kept, rules)
-    if rules["num_reveals"]:
-        _write_passes(cards, row, rivals_show | board * (not row[_ORDERING]), rules)
-        choices = decoder.plane_cards(mask) & hand
-        _write_picks(cards, choices, kept, high, wilds, board, row[_ORDERING], rules)
+        _write_passes(cards, row, facts.rivals_show | facts.up | facts.shared, rules)
+        _write_picks(cards, decoder.plane_cards(mask) & facts.hand, facts, own, rules)
     _write_situation(features, row, mask, rules)
-    _write_seats(features, row, hand, rivals_show, board, high, low, rules)
-
-
-@compiled
-def _up_cards(seat: Row) -> int:
-    return decoder.coded_cards(seat[raw.CARDS :], CARDS_PER_SEAT)
-
-
-@compiled
-def _own_board(row: Row, rules: Record) -> int:
-    """The observer's block lists all its cards, so the rules say which are face up."""
-    board, codes = decoder.coded_cards(row[raw.SHARED :]), row[raw.COMMON_SIZE + raw.CARDS :]
-    place = 0 if rules["num_reveals"] else rules["hole_cards"]
-    for round_ in range(min(decoder.round_of(row) + 1, rules["num_streets"])):
-        street = rules["streets"][round_]
-        if street == Street.UP or street == Street.REVEAL:
-            board |= decoder.coded_cards(codes[place:])
-        place += street != Street.SHARED
-    return board
+    _write_seats(features, row, facts, own, rules)
 
 
 @inlined
@@ -100,19 +70,12 @@ def _mark(cards: Row, field: int, members: int, value: float) -> None:
         members = without_lowest(members)
 
 
-@inlined
-def _passed(row: Row, field: int, number: int, rules: Record) -> int:
-    """The cards that were sent, or received, in one pass."""
-    start = decoder.picks_start(row) + field + rules["pass_starts"][number]
-    return decoder.coded_cards(row[start:], rules["pass_sizes"][number]) if row[start] else 0
-
-
 @compiled
 def _write_passes(cards: Row, row: Row, face_up: int, rules: Record) -> None:
     moved = 0
     for number in range(rules["num_passes"]):
-        sent = _passed(row, raw.SENT, number, rules)
-        received = _passed(row, raw.RECEIVED, number, rules)
+        sent = decoder.passed_cards(row, raw.SENT, number, rules)
+        received = decoder.passed_cards(row, raw.RECEIVED, number, rules)
         left, farthest = rules["pass_distances"][number], rules["max_players"] - 1
         _mark(cards, f.SENT_TO, sent, left / farthest)
         _mark(cards, f.RECEIVED_FROM, received, (rules["num_players"] - left) / farthest)
@@ -121,21 +84,13 @@ def _write_passes(cards: Row, row: Row, face_up: int, rules: Record) -> None:
 
 
 @compiled
-def _write_picks(
-    cards: Row,
-    choices: int,
-    kept: int,
-    high: int,
-    wilds: int,
-    board: int,
-    is_ordering: float,
-    rules: Record,
-) -> None:
+def _write_picks(cards: Row, choices: int, facts: Facts, own: Values, rules: Record) -> None:
     """What each card that may be picked does for the hand, and would do for the board."""
     if not choices:
         return
+    (high, _, wilds), kept, board = own, facts.kept, facts.picked
     toward_low, naturals = cards_toward_low(kept, rules), kept & ~rules["wild_cards"]
-    showing = category_of(best_high(board, rules)[0]) if is_ordering else 0
+    showing = category_of(best_high(board, rules)[0]) if facts.is_ordering else 0
     while choices:
         card = card_at(lowest(choices))
         block, rest = cards[card * (len(cards) // NUM_CARDS) :], kept & ~card_bit(card)
@@ -144,7 +99,7 @@ def _write_picks(
         block[f.OF_A_KIND] = (cards_of_rank(naturals, card // 4) - 1) / 2
         block[f.HIGH_LOSS] = (category_of(high) - category_of(rest_high)) / 3
         block[f.LOW_LOSS] = cards_toward_low(rest, rules) < toward_low
-        if is_ordering:
+        if facts.is_ordering:
             shown = category_of(best_high(board | card_bit(card), rules)[0])
             block[f.BOARD_GAIN] = (shown - showing) / 3
         choices = without_lowest(choices)
@@ -176,8 +131,7 @@ def _write_situation(features: Row, row: Row, mask: Mask, rules: Record) -> None
 
 
 @compiled
-def _write_hand(features: Row, hand: int, rules: Record) -> tuple[int, int, int]:
-    """Returns its `best_values`."""
+def _write_hand(features: Row, hand: int, rules: Record) -> Values:
     high, low, wilds = best_values(hand, rules)
     for rank in range(f.NUM_RANKS):
         features[f.HELD_RANKS + rank] = cards_of_rank(hand, rank) / 4
@@ -201,54 +155,39 @@ def _write_hand(features: Row, hand: int, rules: Record) -> tuple[int, int, int]
 
 
 @compiled
-def _write_seats(
-    features: Row,
-    row: Row,
-    hand: int,
-    rivals_show: int,
-    own_board: int,
-    high: int,
-    low: int,
-    rules: Record,
-) -> None:
-    own, shared = row[raw.COMMON_SIZE :], decoder.coded_cards(row[raw.SHARED :])
-    own_values = _by_wilds(own_board, rules) if own_board | rivals_show else _UNUSED
-    latest_wager, is_behind, round_ = 0.0, True, decoder.round_of(row)
+def _write_seats(features: Row, row: Row, facts: Facts, own: Values, rules: Record) -> None:
+    own_board = facts.picked if facts.is_ordering else facts.up | facts.shared
+    showing = _by_wilds(own_board, rules) if own_board | facts.rivals_show else _UNUSED
+    level = row[raw.COMMON_SIZE + raw.BET] + row[raw.TO_CALL] - 1e-4
+    latest_wager, is_behind = 0.0, True
     for seats_left in range(rules["num_players"]):
         seat = row[decoder.seat_start(seats_left) :]
         block = features[f.COMMON_SIZE + seats_left * f.SEAT_SIZE :]
         if seat[raw.LIVE]:
-            board = (rivals_show and _up_cards(seat)) | shared if seats_left else own_board
-            recency = _write_seat(block, seat, round_)
-            if board:
-                values = _by_wilds(board, rules) if seats_left else own_values
-                _write_board(block, board, values, high, low, own_values, rules)
+            board = own_board
             if seats_left:
-                owes = seat[raw.BET] < own[raw.BET] + row[raw.TO_CALL] - 1e-4
-                block[f.TO_ACT] = owes if row[raw.TO_CALL] else is_behind
-                _write_exchanges(
-                    block, row, seats_left, board, hand | rivals_show, high, low, rules
-                )
+                board = (facts.rivals_show and decoder.cards_of(seat)) | facts.shared
+            _write_seat(block, seat, facts.round)
+            if board:
+                values = _by_wilds(board, rules) if seats_left else showing
+                _write_board(block, board, values, own, showing, rules)
+            if seats_left:
+                block[f.TO_ACT] = seat[raw.BET] < level if row[raw.TO_CALL] else is_behind
+                _write_exchanges(block, row, seats_left, board, facts, own, rules)
+                recency = decoder.wager_recency(seat)
                 _pool(features, block, recency > latest_wager)
                 latest_wager = max(latest_wager, recency)
         is_behind &= not seat[raw.DEALER]
 
 
 @compiled
-def _by_wilds(board: int, rules: Record) -> tuple[_Values, ...]:
+def _by_wilds(board: int, rules: Record) -> tuple[Values, ...]:
     return (
-        _with_wilds(board, 0, rules),
-        _with_wilds(board, 1, rules),
-        _with_wilds(board, 2, rules),
-        _with_wilds(board, 3, rules),
+        decoder.values_with_wilds(board, 0, rules),
+        decoder.values_with_wilds(board, 1, rules),
+        decoder.values_with_wilds(board, 2, rules),
+        decoder.values_with_wilds(board, 3, rules),
     )
-
-
-@compiled
-def _with_wilds(board: int, wilds: int, rules: Record) -> _Values:
-    """A board's `best_values`, if up to so many of its unseen cards are wild."""
-    unseen = max(rules["hand_size"] - count(board), 0)
-    return best_values_with(board, min(wilds, unseen), rules)
 
 
 @compiled
@@ -262,12 +201,10 @@ def _versus_low(theirs: int, mine: int) -> float:
 
 
 @compiled
-def _write_seat(block: Row, seat: Row, round_: int) -> float:
-    """Returns a number that is greater the later the seat last wagered, and 0 if it never did."""
+def _write_seat(block: Row, seat: Row, round_: int) -> None:
     block[f.LIVE], block[f.DEALER] = 1, seat[raw.DEALER]
     block[f.SHORT] = max(1 - seat[raw.STACK] * (raw.STACK_BETS / 10), 0)
     block[f.GOING], block[f.GOING + 1] = seat[raw.GOING_HIGH], seat[raw.GOING_LOW]
-    recency = 0.0
     for earlier in range(MAX_ROUNDS):
         if not seat[raw.WAGERS + earlier]:
             continue
@@ -276,19 +213,15 @@ def _write_seat(block: Row, seat: Row, round_: int) -> float:
         block[f.RECENT_WAGERS + 2] += count(wagers) / 4
         if 0 <= round_ - earlier <= 1:
             block[f.RECENT_WAGERS + round_ - earlier] = count(wagers) / 2
-        if wagers:
-            recency = earlier + 1 - (wagers & -wagers) / ALL_WAGERS
-    return recency
 
 
 @compiled
 def _write_board(
     block: Row,
     board: int,
-    values: tuple[_Values, ...],
-    high: int,
-    low: int,
-    own_values: tuple[_Values, ...],
+    values: tuple[Values, ...],
+    own: Values,
+    showing: tuple[Values, ...],
     rules: Record,
 ) -> None:
     board_high, board_low, wilds = values[0]
@@ -302,42 +235,35 @@ def _write_board(
     block[f.SUITED] = longest_suit(board & ~rules["wild_cards"]) / HAND_SIZE
     for level in range(f.WILD_LEVELS):
         board_high, board_low, _ = values[level]
-        block[f.HIGH_VS_HAND + level] = _versus_high(board_high, high)
-        block[f.LOW_VS_HAND + level] = _versus_low(board_low, low)
-        block[f.HIGH_VS_BOARD + level] = _versus_high(board_high, own_values[level][0])
-        block[f.LOW_VS_BOARD + level] = _versus_low(board_low, own_values[level][1])
+        block[f.HIGH_VS_HAND + level] = _versus_high(board_high, own[0])
+        block[f.LOW_VS_HAND + level] = _versus_low(board_low, own[1])
+        block[f.HIGH_VS_BOARD + level] = _versus_high(board_high, showing[level][0])
+        block[f.LOW_VS_BOARD + level] = _versus_low(board_low, showing[level][1])
 
 
 @compiled
 def _write_exchanges(
-    block: Row,
-    row: Row,
-    seats_left: int,
-    board: int,
-    visible: int,
-    high: int,
-    low: int,
-    rules: Record,
+    block: Row, row: Row, seats_left: int, board: int, facts: Facts, own: Values, rules: Record
 ) -> None:
     """What the passes say of one rival."""
     sent = received = 0
     for number in range(rules["num_passes"]):
         distance = rules["pass_distances"][number]
         if distance == seats_left:
-            sent |= _passed(row, raw.SENT, number, rules)
+            sent |= decoder.passed_cards(row, raw.SENT, number, rules)
         elif sent:  # A card that came back may have gone on to another seat.
-            sent &= ~_passed(row, raw.SENT, number, rules)
+            sent &= ~decoder.passed_cards(row, raw.SENT, number, rules)
         if distance == rules["num_players"] - seats_left:
-            received |= _passed(row, raw.RECEIVED, number, rules)
-    sent &= ~visible
+            received |= decoder.passed_cards(row, raw.RECEIVED, number, rules)
+    sent &= ~(facts.hand | facts.rivals_show)
     if not sent | received:
         return
     _count_kinds(block[f.SENT :], sent, rules)
     _count_kinds(block[f.RECEIVED :], received, rules)
     if sent and count(board | sent) <= rules["hand_size"]:
-        their_high, their_low, _ = _with_wilds(board | sent, 1, rules)
-        block[f.SENT_VS_HAND] = _versus_high(their_high, high)
-        block[f.SENT_VS_HAND + 1] = _versus_low(their_low, low)
+        their_high, their_low, _ = decoder.values_with_wilds(board | sent, 1, rules)
+        block[f.SENT_VS_HAND] = _versus_high(their_high, own[0])
+        block[f.SENT_VS_HAND + 1] = _versus_low(their_low, own[1])
 
 
 @compiled

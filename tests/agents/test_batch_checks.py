@@ -6,8 +6,7 @@ import numpy as np
 import pytest
 
 from sevens_agents import load_policy
-from sevens_agents.neural.custom import build_network
-from sevens_agents.neural.policy import TrainedPolicy
+from sevens_agents.neural import TrainedPolicy, make_network
 from sevens_agents.registry import BUILT_IN
 from sevens_env import GAMES, BatchEnv, SevensError
 
@@ -16,7 +15,7 @@ from sevens_env import GAMES, BatchEnv, SevensError
 def policy(request):
     if request.param in BUILT_IN:
         return load_policy(request.param)
-    return TrainedPolicy(build_network(GAMES["passing"], "plain", 8, 1), GAMES["passing"])
+    return TrainedPolicy(make_network("plain", GAMES["passing"], 8, 1), GAMES["passing"])
 
 
 @pytest.fixture(scope="module")

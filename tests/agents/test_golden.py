@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from sevens_agents.archetypes import SCRIPTED
-from sevens_agents.neural.custom import build_network
+from sevens_agents.neural import make_network
 from sevens_agents.registry import load_policy
 from sevens_env import GAMES, BatchEnv
 
@@ -25,13 +25,13 @@ CHECKSUMS = {
 def checksums(game):
     """Of the actions of every policy that has no network, and of the card-wise features."""
     policies = [load_policy(name, game) for name in (*SCRIPTED, "equity")]
-    network = build_network(GAMES[game], "cardwise", 1, 1)
+    network = make_network("cardwise", GAMES[game], 1, 1)
     batch, rng, tables = BatchEnv(game, 8), np.random.default_rng(0), np.arange(8)
     step, play, features = batch.reset(deal_seeds=range(8)), 0, 0
     for _ in range(130):
         actions = np.array([policy.act(*step[:2], rng) for policy in policies])
         play = zlib.crc32(actions, play)
-        for values in network.encode(*step[:2], GAMES[game])[0]:
+        for values in network.inputs_of(*step[:2], GAMES[game])[0]:
             features = zlib.crc32(values.numpy().tobytes(), features)
         step = batch.step(actions[(tables + step.seat) % len(policies), tables])
     return play, features

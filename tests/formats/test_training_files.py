@@ -115,3 +115,27 @@ def test_a_run_of_version_2_is_read_whole():
     assert learner.steps == folder.metrics()[-1]["steps"] > 0
     with pytest.warns(UserWarning, match="Sevens .from 0.1.0"):
         folder.check_fingerprints({"Sevens": "another"})
+
+
+def test_a_recurrent_run_of_version_2_goes_on_from_the_same_weights(tmp_path):
+    folder = RunFolder(shutil.copytree(HERE / "run_recurrent_v2", tmp_path / "run"))
+    learner = PPOLearner(folder.config(), Matchmaker(folder.config()))
+    folder.restore(learner)
+    stored, _ = read_tensor_file(folder.checkpoint_file, "checkpoint", 1)
+    renamed = {
+        name.replace(".module.", ".").replace("logit_scale", "sharpness"): each
+        for name, each in stored.items()
+    }
+    assert "past.0.memory.weight_hh" in renamed
+    torch.testing.assert_close(dict(learner.tensors()), renamed, rtol=0, atol=0)
+    with warnings.catch_warnings(action="ignore"):  # Sevens has changed since.
+        assert resume(folder.path).finished
+
+
+def test_a_policy_of_version_3_plays_as_the_one_that_it_was_saved_from():
+    step, chances = sevens_env.BatchEnv("stud8", 4, seed=1).reset(), []
+    for version in (2, 3):
+        policy = load_policy(HERE / f"recurrent_v{version}.safetensors", "stud8")
+        policy.locate(np.arange(4), step.seat)
+        chances.append(policy.probabilities(step.observation, step.action_mask).tolist())
+    assert chances[0] == chances[1]

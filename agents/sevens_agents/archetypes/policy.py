@@ -8,7 +8,7 @@ from sevens_agents.archetypes.calibration import odds_tables_for
 from sevens_agents.archetypes.kernels import play_at_random, play_styles
 from sevens_agents.archetypes.opponent_model import RIVAL
 from sevens_agents.archetypes.styles import ARCHETYPES, STYLES, Style, style_records
-from sevens_agents.batch_checks import CheckedPolicy
+from sevens_agents.batch_checks import CheckedPolicy, CompiledForm, Kernel
 from sevens_agents.policy import Policy
 from sevens_env import Rules, game_rules
 from sevens_env.arrays import Floats, Ints, Masks
@@ -43,6 +43,13 @@ class ScriptedPolicy(CheckedPolicy):
 
     def with_rules(self, rules: Rules) -> "ScriptedPolicy":
         return ScriptedPolicy(self._given, rules)
+
+    def compiled_form(self, rules: Rules) -> CompiledForm:
+        if rules != self.rules:
+            return CompiledForm()
+        if self.style is None:
+            return CompiledForm(Kernel.RANDOM)
+        return CompiledForm(Kernel.STYLE, *self._records[1:])
 
     def _choose(self, rows: Floats, masks: Masks, rng: np.random.Generator) -> Ints:
         uniform, actions = rng.random(len(rows), np.float32), np.empty(len(rows), np.int64)

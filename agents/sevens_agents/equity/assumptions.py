@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 
-class Beliefs(NamedTuple):
+class Assumptions(NamedTuple):
     """The parameters of the opponent model and of betting."""
 
     # A sampled hand's weight is its percentile to the power k, as if it were the best of k + 1.
@@ -38,14 +38,14 @@ class Beliefs(NamedTuple):
     """The hands that it samples for each seat at a full table."""
 
 
-BELIEFS = np.dtype([(name, np.float64) for name in Beliefs._fields])
+ASSUMPTIONS = np.dtype([(name, np.float64) for name in Assumptions._fields])
 
 BY_GAME = {
-    "passing": Beliefs(
+    "passing": Assumptions(
         folds_under=0.35, company=0.7, chases=0.8, bets_at=0.75, raises_at=0.95, samples=24
     ),
-    "stud8": Beliefs(),
-    "spit": Beliefs(per_call=0.4, per_wager=1.2, folds_under=0.6, bets_at=0.8, raises_at=1.0),
-    "makes_it": Beliefs(per_call=0.7, per_wager=1.8, samples=36),
-    "stud": Beliefs(),
+    "stud8": Assumptions(),
+    "spit": Assumptions(per_call=0.4, per_wager=1.2, folds_under=0.6, bets_at=0.8, raises_at=1.0),
+    "makes_it": Assumptions(per_call=0.7, per_wager=1.8, samples=36),
+    "stud": Assumptions(),
 }

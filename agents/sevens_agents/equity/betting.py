@@ -16,7 +16,7 @@ _HOPELESS = 0.02
 
 @compiled
 def decide(
-    row: Row, mask: Mask, rules: Record, beliefs: Record, odds: Record, scratch: Record
+    row: Row, mask: Mask, rules: Record, assumed: Record, odds: Record, scratch: Record
 ) -> int:
     """A bet or a declaration."""
     if not mask[CALL] and not mask[LOW]:
@@ -27,11 +27,11 @@ def decide(
     for seats_left in range(1, rules["num_players"]):
         live |= (row[seat_start(seats_left) + f.LIVE] != 0) << seats_left
     may_bluff = mask[RAISE] and not row[f.TO_CALL] and count(live) == 2
-    if may_bluff and uniform(scratch) < beliefs["bluffs"]:
+    if may_bluff and uniform(scratch) < assumed["bluffs"]:
         return RAISE
 
     # Few are left by the end, when the pot is greatest, so each of them gets more samples.
-    samples = min(int(beliefs["samples"] * rules["num_players"] / count(live)), MAX_SAMPLES)
+    samples = min(int(assumed["samples"] * rules["num_players"] / count(live)), MAX_SAMPLES)
     unseen = unseen_cards(row, rules)
     is_finished = count(plane_cards(row[f.HAND :])) == rules["hand_size"]
     choices = (AS_SAMPLED, AS_SAMPLED)
@@ -42,12 +42,12 @@ def decide(
         for seats_left in range(rules["num_players"]):
             if has(live, seats_left):
                 size = samples // fewer if seats_left or not is_finished else 1
-                sample_seat(row, seats_left, unseen, size, rules, beliefs, odds, scratch)
+                sample_seat(row, seats_left, unseen, size, rules, assumed, odds, scratch)
                 resample(seats_left, size, showdowns, scratch)
-        choice, expected = _best_choice(row, live, choices, showdowns, rules, beliefs, scratch)
+        choice, expected = _best_choice(row, live, choices, showdowns, rules, assumed, scratch)
         if mask[CALL] and expected[0] < _HOPELESS:
             break
-    return _bet(row, mask, expected, rules, beliefs) if mask[CALL] else choice
+    return _bet(row, mask, expected, rules, assumed) if mask[CALL] else choice
 
 
 @compiled
@@ -57,7 +57,7 @@ def _best_choice(
     choices: tuple[int, int],
     showdowns: int,
     rules: Record,
-    beliefs: Record,
+    assumed: Record,
     scratch: Record,
 ) -> tuple[int, Expectation]:
     """The best declaration in the inclusive range `choices`, and its expectation."""
@@ -66,7 +66,7 @@ def _best_choice(
     for choice in range(first, last + 1):
         if choice == BOTH and 2 * least <= best[0]:  # It is worth at most twice the weaker side.
             break
-        expected = play_showdowns(row, live, choice, showdowns, rules, beliefs, scratch)
+        expected = play_showdowns(row, live, choice, showdowns, rules, assumed, scratch)
         least = min(least, expected[0])
         if expected[0] > best[0]:
             best_choice, best = choice, expected
@@ -74,14 +74,14 @@ def _best_choice(
 
 
 @compiled
-def _bet(row: Row, mask: Mask, expected: Expectation, rules: Record, beliefs: Record) -> int:
+def _bet(row: Row, mask: Mask, expected: Expectation, rules: Record, assumed: Record) -> int:
     """Raise for value, call when the pot pays for this round and those to come, or fold."""
     _, winnings, returns, losses = expected
     to_call = row[f.TO_CALL]
-    if mask[RAISE] and returns > (beliefs["raises_at"] if to_call else beliefs["bets_at"]):
+    if mask[RAISE] and returns > (assumed["raises_at"] if to_call else assumed["bets_at"]):
         return RAISE
     if not mask[FOLD]:
         return CALL
-    later = later_cost(row, beliefs["bets_a_round"], rules)
-    paid = 1 - losses * (1 - beliefs["chases"])
+    later = later_cost(row, assumed["bets_a_round"], rules)
+    paid = 1 - losses * (1 - assumed["chases"])
     return CALL if winnings + later * (returns - paid) > to_call else FOLD

@@ -22,7 +22,7 @@ def play_equity(
     masks: Masks,
     seeds: NDArray[np.uint64],
     rules: Records,
-    beliefs: Records,
+    assumed: Records,
     odds: Records,
     scratch: Records,
     actions: Ints,
@@ -37,7 +37,7 @@ def play_equity(
         elif count(hand) > rules[0]["hand_size"] or offered & ~hand:
             actions[index] = NO_ACTION
         elif mask[CALL] or mask[HIGH]:
-            actions[index] = decide(row, mask, rules[0], beliefs[0], odds[0], scratch[0])
+            actions[index] = decide(row, mask, rules[0], assumed[0], odds[0], scratch[0])
         elif offered and rules[0]["num_reveals"]:
             actions[index] = card_to_pick(row, offered, rules[0], odds[0])
         else:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from sevens_agents.batch_checks import CheckedPolicy
-from sevens_agents.equity.assumptions import BELIEFS, BY_GAME
+from sevens_agents.equity.assumptions import ASSUMPTIONS, BY_GAME
 from sevens_agents.equity.calibration import odds_tables_for
 from sevens_agents.equity.kernels import play_equity
 from sevens_agents.equity.sampling import SCRATCH
@@ -21,9 +21,9 @@ class EquityPolicy(CheckedPolicy):
 
     def __init__(self, game: str | Rules) -> None:
         super().__init__(rules := game_rules(game))
-        beliefs = BY_GAME[rules.game]
-        odds = odds_tables_for(rules, beliefs.per_card_passed)
-        self._records = (engine_rules(rules), np.array([tuple(beliefs)], BELIEFS), odds)
+        assumed = BY_GAME[rules.game]
+        odds = odds_tables_for(rules, assumed.per_card_passed)
+        self._records = (engine_rules(rules), np.array([tuple(assumed)], ASSUMPTIONS), odds)
 
     def __repr__(self) -> str:
         return f"EquityPolicy({self.rules!r})"

@@ -89,7 +89,7 @@ def sample_seat(
     unseen: int,
     samples: int,
     rules: Record,
-    beliefs: Record,
+    assumed: Record,
     odds: Record,
     scratch: Record,
 ) -> None:
@@ -100,12 +100,12 @@ def sample_seat(
     to_come = rules["hand_size"] - count(own)
     traced, unseen = _trace_sent_cards(row, seats_left, count(known), unseen, rules, scratch)
     size = _fill_deck(unseen, scratch)
-    exponent = _betting_exponent(seat, round_, beliefs) if seats_left else 0.0
+    exponent = _betting_exponent(seat, round_, assumed) if seats_left else 0.0
     passed = 0
     for pass_ in range(rules["num_passes"] if seats_left else 0):
         passed += rules["pass_sizes"][pass_]
     owes = seats_left > 0 and seat[f.STACK] > 0 and seat[f.BET] < bet_to_match(row)
-    folds_under = math.log(beliefs["folds_under"]) if owes else -math.inf
+    folds_under = math.log(assumed["folds_under"]) if owes else -math.inf
 
     for index in range(samples):
         cards = known
@@ -120,7 +120,7 @@ def sample_seat(
         log_weight = exponent * log_percentile
         if rules["num_reveals"]:
             alike = odds["log_percentile_by_deal"][kind_of_deal(cards, rules)]
-            log_weight += beliefs["per_card_passed"] * passed * alike[high_bucket, low_bucket]
+            log_weight += assumed["per_card_passed"] * passed * alike[high_bucket, low_bucket]
         if to_come:
             cards |= _draw(to_come, left, scratch)[0]
             high, low, wilds = best_values_with(cards, 0, rules)
@@ -131,7 +131,7 @@ def sample_seat(
         sample["declaration"] = odds["declaration"][high_bucket, low_bucket]
         if seat[f.GOING_LOW] or seat[f.GOING_HIGH]:
             log_weight += _condition_on_declaration(seat, sample)
-        elif seats_left and low != NO_LOW and uniform(scratch) < beliefs["off_side_rate"]:
+        elif seats_left and low != NO_LOW and uniform(scratch) < assumed["off_side_rate"]:
             sample["declaration"] = HIGH if sample["declaration"] == LOW else LOW
         sample["weight"] = math.exp(log_weight)
 
@@ -143,13 +143,13 @@ def bet_to_match(row: Row) -> float:
 
 
 @compiled
-def _betting_exponent(seat: Row, round_: int, beliefs: Record) -> float:
-    """What a seat's calls and wagers add to the exponent k of `Beliefs`."""
+def _betting_exponent(seat: Row, round_: int, assumed: Record) -> float:
+    """What a seat's calls and wagers add to the exponent k of `Assumptions`."""
     exponent = 0.0
     for earlier in range(round_ + 1):
-        exponent *= beliefs["decay"]
-        exponent += beliefs["per_call"] * min(seat[f.BETS + earlier] * 2, 1.0)
-        exponent += beliefs["per_wager"] * count(wagers_of(seat, earlier))
+        exponent *= assumed["decay"]
+        exponent += assumed["per_call"] * min(seat[f.BETS + earlier] * 2, 1.0)
+        exponent += assumed["per_wager"] * count(wagers_of(seat, earlier))
     return exponent
 
 

@@ -42,7 +42,7 @@ def play_showdowns(
     choice: int,
     showdowns: int,
     rules: Record,
-    beliefs: Record,
+    assumed: Record,
     scratch: Record,
 ) -> Expectation:
     """What the observer can expect if it stays to the end and declares `choice`."""
@@ -61,7 +61,7 @@ def play_showdowns(
                 pot += min(max(level - seat[f.BET], 0), seat[f.STACK] * f.STACK_BETS)
         players = count(hands["live"])
         share = own_share(hands, rules)
-        payers = 2 + beliefs["company"] * (players - 2) if players > 1 else 1.0
+        payers = 2 + assumed["company"] * (players - 2) if players > 1 else 1.0
         shares += share
         winnings += share * pot
         returns += share * payers

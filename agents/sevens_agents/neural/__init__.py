@@ -1,28 +1,33 @@
 """Networks, and the policies that play them. `Network` is the base for your own."""
 
-import importlib
 from typing import TYPE_CHECKING, Any
 
 from sevens_agents.neural.file_header import network_name
 
 if TYPE_CHECKING:
-    from sevens_agents.neural.base import Network
-    from sevens_agents.neural.custom import make_network
+    from sevens_agents.neural.base import Inputs, Network
+    from sevens_agents.neural.compiled import CompiledNetwork
+    from sevens_agents.neural.factory import make_network
     from sevens_agents.neural.policy import TrainedPolicy
     from sevens_agents.neural.recurrent import RecurrentNetwork
+    from sevens_agents.neural.seatwise.network import SeatwiseNetwork
 
-__all__ = ["Network", "RecurrentNetwork", "TrainedPolicy", "make_network", "network_name"]
-
-_MODULES = {
-    "Network": "base",
-    "RecurrentNetwork": "recurrent",
-    "TrainedPolicy": "policy",
-    "make_network": "custom",
-}
+__all__ = [
+    "CompiledNetwork",
+    "Inputs",
+    "Network",
+    "RecurrentNetwork",
+    "SeatwiseNetwork",
+    "TrainedPolicy",
+    "make_network",
+    "network_name",
+]
 
 
 def __getattr__(name: str) -> Any:
     """Loads PyTorch only when it is needed, since names and files are checked without it."""
-    if name not in _MODULES:
+    if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(importlib.import_module(f"{__name__}.{_MODULES[name]}"), name)
+    from sevens_agents.neural import base, compiled, factory, policy
+
+    return (vars(base) | vars(compiled) | vars(factory) | vars(policy))[name]

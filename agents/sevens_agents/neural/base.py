@@ -1,14 +1,40 @@
-"""The base class of a user's own network, and how a name finds one without importing anything."""
+"""The base class of all networks, and how a name finds one without importing anything."""
 
+import math
 import sys
+from collections.abc import Sequence
 from types import ModuleType
-from typing import ClassVar, Literal
+from typing import ClassVar, Literal, NamedTuple
 
-from torch import nn
+import numpy as np
+import torch
+from torch import Tensor, nn
 
-from sevens_env import ObservationLayout, SevensError
+from sevens_agents.neural import migrations
+from sevens_agents.neural.compiled import CompiledNetwork
+from sevens_env import NUM_ACTIONS, ObservationLayout, Rules, SevensError, features
+from sevens_env.arrays import Floats, Ints, Masks
 
 _SCRIPTS = ("__main__", "__mp_main__")
+_ILLEGAL_LOGIT = -1e9
+
+
+class Inputs(NamedTuple):
+    """A batch of decisions, as a network reads them. Its outputs are called *choices*."""
+
+    context: Tensor
+    """A vector for each decision."""
+    cards: Tensor
+    """A row of features for each card or rival. It is empty unless the network reads those."""
+    legal: Tensor
+    """By decision and choice."""
+
+
+class Recipe(NamedTuple):
+    name: str
+    game: str
+    width: int
+    depth: int
 
 
 class Network(nn.Module):
@@ -32,13 +58,98 @@ class Network(nn.Module):
     Attributes:
         observation: The encoding that the class reads: "raw" or "features".
         state_size: How many numbers it remembers for each seat; 0 if it is not recurrent.
+        made_with: The `name`, `game`, `width` and `depth` that `make_network` was given.
+        summary_size: The size of `hidden`, which `make_network` finds.
+        takes_bfloat16: Whether a learner may run it in bfloat16.
     """
 
     observation: ClassVar[Literal["raw", "features"]] = "raw"
     state_size: int = 0
+    summary_size = 0
+    takes_bfloat16 = False
+    sharpness: Tensor
 
     def __init__(self, layout: ObservationLayout, width: int, depth: int) -> None:
         super().__init__()
+        name = f"{type(self).__module__}:{type(self).__qualname__}"
+        self.made_with = Recipe(name, layout.game, width, depth)
+        self.register_buffer("sharpness", torch.ones(()))
+        self.register_load_state_dict_pre_hook(migrations.unwrap)  # type: ignore[no-untyped-call]
+
+    def inputs_of(
+        self, observation: Floats, action_mask: Masks, rules: Rules
+    ) -> tuple[Inputs, Ints]:
+        """The inputs for raw observations, and by row and choice, the action that it stands for."""
+        if self.observation == "features":
+            observation = features(observation, action_mask, rules)
+        legal, no_cards = torch.from_numpy(action_mask != 0), torch.empty(len(action_mask), 0, 0)
+        actions = np.broadcast_to(np.arange(NUM_ACTIONS), action_mask.shape)
+        return Inputs(torch.tensor(observation), no_cards, legal), actions
+
+    def log_probabilities_of(
+        self, inputs: Inputs, state: Tensor | None = None, sizes: Sequence[int] = ()
+    ) -> tuple[Tensor, Tensor, Tensor | None]:
+        """The log-probability of each choice, `hidden`, and the next state, all with gradients.
+
+        Args:
+            inputs: From `inputs_of`.
+            state: A recurrent network's state at each row. By default, zeros.
+            sizes: For whole sequences, the `batch_sizes` of PyTorch's `PackedSequence`: the rows
+                are every sequence's first decision, then every second one, longest sequence first.
+        """
+        steps, outputs = torch.split(inputs.context, list(sizes) or [len(inputs.context)]), []
+        state = steps[0].new_zeros(len(steps[0]), self.state_size) if state is None else state
+        for observation in steps:
+            *output, state = checked_outputs(self, observation, state[: len(observation)])
+            outputs.append(output)
+        logits, hidden = map(torch.cat, zip(*outputs, strict=True))
+        log_probabilities = masked_log_softmax(logits * self.sharpness, inputs.legal)
+        for name, values in (("logits", log_probabilities), ("hidden", hidden)):
+            if not math.isfinite(values.detach().sum()):
+                raise SevensError(
+                    f"the network {self.made_with.name} returned a NaN or an infinity in {name}"
+                )
+        return log_probabilities, hidden, state
+
+    def sharpen(self, factor: float) -> None:
+        """Multiply every logit by this from now on."""
+        self.sharpness *= factor
+
+    def compiled_copy(self) -> CompiledNetwork | None:
+        """The present weights as compiled code: the same object, until they change.
+
+        It is None unless this is a card-wise or seat-wise network that is small, on the CPU, and
+        has no replaced, hooked or pruned layer.
+        """
+        return None
+
+
+def masked_log_softmax(logits: Tensor, legal: Tensor) -> Tensor:
+    """Transposed, since PyTorch's softmax is slow along a short last axis."""
+    return logits.float().masked_fill(~legal, _ILLEGAL_LOGIT).T.log_softmax(0).T
+
+
+def checked_outputs(network: Network, observation: Tensor, state: Tensor) -> list[Tensor]:
+    """What `forward` returns, provided that it has the right shapes, and the next state."""
+    rows, observation = len(observation), observation.clone()  # `forward` may change it in place.
+    sizes = {"logits": NUM_ACTIONS, "hidden": None}
+    sizes |= {"state": network.state_size} if network.state_size else {}
+    outputs = network(observation, state) if network.state_size else network(observation)
+    if not isinstance(outputs, tuple | list) or len(outputs) != len(sizes):
+        found = len(outputs) if isinstance(outputs, tuple | list) else "one"
+        raise SevensError(
+            f"the network {network.made_with.name} must return {len(sizes)} tensors, "
+            f"({', '.join(sizes)}), and returned {found}"
+        )
+    for output, (name, size) in zip(outputs, sizes.items(), strict=True):
+        shape = tuple(output.shape) if isinstance(output, Tensor) else ()
+        if len(shape) != 2 or shape[0] != rows or size not in (None, shape[1]):
+            found = f"shape {shape}" if shape else f"a {type(output).__name__}"
+            raise SevensError(
+                f"the network {network.made_with.name} must return {name} as a tensor of shape "
+                f"(rows, {size or 'any size'}), and for {rows} rows returned {found}"
+            )
+    return [each.float() for each in (*outputs, state)[:3]]
 
 
 INHERITED: dict[str, type[Network]] = {}

@@ -3,14 +3,11 @@
 Saved policies depend on every bit of the output, so it must never change.
 """
 
-import numpy as np
-from numpy.typing import NDArray
-
 from sevens_agents.neural import cardwise_fields as out
 from sevens_env.actions import FOLD, NUM_ACTIONS, RAISE
+from sevens_env.arrays import Floats, Ints, Masks, Records
 from sevens_env.compiled.bitsets import count, lowest, without_lowest
 from sevens_env.compiled.decorators import Record, compiled, kernel
-from sevens_env.engine.state import ALL_WAGERS, Phase
 from sevens_env.hands.best import best_high, best_low, best_values_with
 from sevens_env.hands.card_sets import (
     DEUCE,
@@ -24,18 +21,18 @@ from sevens_env.hands.low import cards_toward_low, low_strength
 from sevens_env.hands.values import NO_LOW, category_of, rank_at
 from sevens_env.observation import decoder
 from sevens_env.observation import fields as f
-from sevens_env.observation.decoder import Mask, Row
-from sevens_env.rules.structure import CARDS_PER_SEAT, MAX_PASSED
+from sevens_env.observation.decoder import Facts, Row, Values
+from sevens_env.rules.structure import CARDS_PER_SEAT
 
 
 @kernel
 def encode(
-    observations: Row,
-    masks: Mask,
-    rules: NDArray[np.void],
-    contexts: Row,
-    cards: Row,
-    actions: NDArray[np.int64],
+    observations: Floats,
+    masks: Masks,
+    rules: Records,
+    contexts: Floats,
+    cards: Floats,
+    actions: Ints,
 ) -> int:
     """Fill `contexts` and `cards`, and say which action each choice is: -1 if illegal.
 
@@ -44,29 +41,20 @@ def encode(
     game = rules[0]
     for row in range(len(observations)):
         observation, context, mask = observations[row], contexts[row], masks[row]
-        hand = decoder.plane_cards(observation[f.HAND :])
-        if count(hand) > game["hand_size"]:
+        facts = decoder.facts_of(observation, game)
+        if count(facts.hand) > game["hand_size"]:
             return row
         for place in range(out.CONTEXT_SIZE):
             context[place] = 0
-        picked = dead = 0
-        if game["num_reveals"]:
-            picks = observation[decoder.picks_start(observation) :]
-            picked = decoder.plane_cards(picks[f.PICKED :])
-            dead = decoder.coded_cards(picks[f.SENT :], MAX_PASSED)
-            left = decoder.picks_left(observation)
-            if left > 0:
-                context[out.PICKS_LEFT + min(left, 6) - 1] = 1
-        kept = hand & ~picked if observation[f.PHASE + Phase.PASSING.value] else hand
-        high, low, wilds = best_values_with(kept, 0, game)
-
-        shown = picked
-        if not observation[f.PHASE + Phase.PASSING.value]:
-            own_board, others = _write_seats(context, observation, high, low, game)
-            shown, dead = shown | own_board, dead | others
-        dead &= ~hand
-        _write_ranks(context, kept, shown, dead)
-        _write_strength(context, kept, high, low, wilds, game)
+        left = decoder.picks_left(observation) if game["num_reveals"] else 0
+        if left:
+            context[out.PICKS_LEFT + min(left, 6) - 1] = 1
+        own = best_values_with(facts.kept, 0, game)
+        dead = (facts.sent | facts.rivals_show) & ~facts.hand
+        if not facts.is_passing:
+            _write_seats(context, observation, facts, own, game)
+        _write_ranks(context, facts.kept, facts.picked | facts.up, dead)
+        _write_strength(context, facts.kept, own, game)
         for place in range(out.SITUATION_SIZE):
             context[out.SITUATION + place] = min(observation[f.PHASE + place], 10)
         context[out.MAY_RAISE] = mask[RAISE]
@@ -77,7 +65,7 @@ def encode(
                 cards[row, slot, place] = 0
             actions[row, slot] = card = lowest(choices) if choices else -1
             if choices:
-                _write_card(cards[row, slot], card, kept, picked, dead, high, wilds, game)
+                _write_card(cards[row, slot], card, facts, dead, own, game)
                 cards[row, slot, out.LOSES_LOW] += context[out.LOW + 1]
             choices = without_lowest(choices)
         for action in range(FOLD, NUM_ACTIONS):
@@ -95,9 +83,8 @@ def _write_ranks(context: Row, kept: int, shown: int, dead: int) -> None:
 
 
 @compiled
-def _write_strength(
-    context: Row, kept: int, high: int, low: int, wilds: int, rules: Record
-) -> None:
+def _write_strength(context: Row, kept: int, own: Values, rules: Record) -> None:
+    high, low, wilds = own
     context[out.CATEGORY + category_of(high)] = 1
     for rank in range(out.NUM_RANKS):
         context[out.TOP_RANK + rank] = (rank_at(high, 0) >= rank + DEUCE) / 2
@@ -117,9 +104,8 @@ def _write_strength(
 
 
 @compiled
-def _write_card(
-    row: Row, card: int, kept: int, picked: int, dead: int, high: int, wilds: int, rules: Record
-) -> None:
+def _write_card(row: Row, card: int, facts: Facts, dead: int, own: Values, rules: Record) -> None:
+    (high, _, wilds), kept = own, facts.kept
     rank, rest, naturals = card // 4, kept & ~card_bit(card), kept & ~rules["wild_cards"]
     rest_high, rest_wilds = best_high(rest, rules)
     row[out.CARD_RANK + rank] = 1
@@ -132,67 +118,47 @@ def _write_card(
     row[out.LOSES_WILD] = rest_wilds < wilds
     row[out.LOSES_LOW_DRAW] = cards_toward_low(rest, rules) < cards_toward_low(kept, rules)
     row[out.LOSES_LOW] = -low_strength(best_low(rest, 1, rules), rules["low"])
-    row[out.PAIRS_PICKED] = cards_of_rank(picked, rank) > 0
+    row[out.PAIRS_PICKED] = cards_of_rank(facts.picked, rank) > 0
     row[out.DEAD] = cards_of_rank(dead, rank) / 2
 
 
 @compiled
-def _write_seats(
-    context: Row, observation: Row, high: int, low: int, rules: Record
-) -> tuple[int, int]:
-    """Pool the seats. Returns the observer's own board, and the cards that the others show."""
-    round_, shared = decoder.round_of(observation), decoder.coded_cards(observation[f.SHARED :])
-    own, scratch = observation[decoder.seat_start(0) :], context[out.OWN_SEAT :]
-    others, face_up, latest_wager, is_behind = 0, 0, 0.0, not own[f.DEALER]
-
-    # The observer comes last, so its place in the context is free to work in until then.
-    for turn in range(1, rules["max_players"] + 1):
-        block = turn % rules["max_players"]
-        seat = observation[decoder.seat_start(block) :]
-        board = 0
-        for place in range(CARDS_PER_SEAT):
-            if seat[f.CARDS + place] and (block or face_up >> place & 1):
-                board |= decoder.coded_cards(seat[f.CARDS + place :])
-                face_up |= 1 << place
-        if not block:
-            _write_seat(scratch, seat, board | shared, round_, high, low, rules)
-            scratch[out.STILL_TO_ACT] = 0
-            context[out.ONE_RIVAL] = context[out.RIVALS_SUM + out.PRESENT] < 0.5
-            return board, others
-        others |= board
-        if seat[f.LIVE] and board:
-            recency = _write_seat(scratch, seat, board | shared, round_, high, low, rules)
-            if observation[f.TO_CALL]:
-                scratch[out.STILL_TO_ACT] = seat[f.BET] < own[f.BET] + observation[f.TO_CALL]
-            else:
-                scratch[out.STILL_TO_ACT] = is_behind
+def _write_seats(context: Row, observation: Row, facts: Facts, own: Values, rules: Record) -> None:
+    # The observer's seat is written last, so its place in the context is free until then.
+    own_seat, scratch = observation[f.COMMON_SIZE :], context[out.OWN_SEAT :]
+    to_call, latest_wager, is_behind = observation[f.TO_CALL], 0.0, not own_seat[f.DEALER]
+    for seats_left in range(1, rules["num_players"]):
+        seat = observation[decoder.seat_start(seats_left) :]
+        board = decoder.cards_of(seat) if seat[f.LIVE] else 0
+        if board:
+            _write_seat(scratch, seat, board | facts.shared, facts.round, own, rules)
+            owes, recency = seat[f.BET] < own_seat[f.BET] + to_call, decoder.wager_recency(seat)
+            scratch[out.STILL_TO_ACT] = owes if to_call else is_behind
             for place in range(out.SEAT_SIZE):
+                greatest = context[out.RIVALS_MAX + place]
                 context[out.RIVALS_SUM + place] += scratch[place] / 3
-                context[out.RIVALS_MAX + place] = max(
-                    context[out.RIVALS_MAX + place], scratch[place]
-                )
+                context[out.RIVALS_MAX + place] = max(greatest, scratch[place])
                 if recency > latest_wager:
                     context[out.AGGRESSOR + place] = scratch[place]
             latest_wager = max(latest_wager, recency)
         is_behind &= not seat[f.DEALER]
-    return 0, others
+    _write_seat(scratch, own_seat, facts.up | facts.shared, facts.round, own, rules)
+    scratch[out.STILL_TO_ACT] = 0
+    context[out.ONE_RIVAL] = context[out.RIVALS_SUM + out.PRESENT] < 0.5
 
 
 @compiled
-def _write_seat(
-    row: Row, seat: Row, board: int, round_: int, high: int, low: int, rules: Record
-) -> float:
-    """Returns a number that is greater the later the seat last wagered, and 0 if it never did."""
+def _write_seat(row: Row, seat: Row, board: int, round_: int, own: Values, rules: Record) -> None:
+    high, low, _ = own
     row[out.PRESENT] = 1
     for place in range(5):
         row[out.BOARD + place] = seat[f.BOARD_STRENGTH + place]
     row[out.BOARD + f.WILDS] *= 3
     row[out.ALL_LOW] = cards_toward_low(board, rules) >= min(count(board), 5)
     row[out.SUITED] = longest_suit(board & ~rules["wild_cards"]) / 4
-    unseen = rules["hand_size"] - count(board)
     for level in range(4):
-        spare = min(level, unseen) if level < 3 else unseen
-        their_high, their_low, _ = best_values_with(board, spare, rules)
+        spare = level if level < 3 else CARDS_PER_SEAT
+        their_high, their_low, _ = decoder.values_with_wilds(board, spare, rules)
         row[out.BEATS_HIGH + level] = their_high > high
         row[out.BEATS_LOW + level] = their_low < low
         row[out.TIES_LOW + level] = their_low == low and low != NO_LOW
@@ -201,13 +167,9 @@ def _write_seat(
     row[out.GOING], row[out.GOING + 1] = seat[f.GOING_HIGH], seat[f.GOING_LOW]
     row[out.SHORT] = max(1 - seat[f.STACK] * (f.STACK_BETS / 10), 0)
 
-    recency = 0.0
     row[out.AGGRESSION] = row[out.AGGRESSION + 1] = row[out.AGGRESSION + 2] = 0
     for earlier in range(round_ + 1):
         wagers = decoder.wagers_of(seat, earlier)
         row[out.AGGRESSION] += count(wagers) / 4
         if earlier >= round_ - 1:
             row[out.AGGRESSION + 1 + round_ - earlier] = count(wagers)
-        if wagers:
-            recency = earlier + 1 - (wagers & -wagers) / ALL_WAGERS
-    return recency

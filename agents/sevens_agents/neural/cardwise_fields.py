@@ -60,6 +60,3 @@ LOSES_LOW = CARD.add("loses_low", 1, "What the low's strength, given one more wi
 PAIRS_PICKED = CARD.add("pairs_picked", 1, "A card of its rank is picked already")
 DEAD = CARD.add("dead", 1, "Cards of its rank known to be elsewhere")
 CARD_SIZE = CARD.size
-
-CARD_SLOTS = 7
-"""The network chooses among this many cards, lowest first, then the seven other actions."""

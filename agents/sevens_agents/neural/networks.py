@@ -1,187 +1,147 @@
-"""The policy networks: a plain one, and a card-wise one that shares weights across suits."""
+"""A plain network, and a card-wise one that shares weights across suits."""
 
-import abc
-import itertools
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+import weakref
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from sevens_agents.neural import cardwise_fields as fields
-from sevens_agents.neural import sparse_network as sparse
+from sevens_agents.neural.base import Inputs, Network, masked_log_softmax
 from sevens_agents.neural.cardwise_encoder import encode
-from sevens_env import Action, Rules, SevensError
+from sevens_agents.neural.cardwise_fields import CARD_SIZE, CONTEXT_SIZE
+from sevens_agents.neural.compiled import CompiledNetwork
+from sevens_agents.neural.file_header import MAX_DEPTH
+from sevens_agents.neural.seatwise.fields import SLOTS
+from sevens_env import NUM_ACTIONS, Action, ObservationLayout, Rules, SevensError
 from sevens_env.arrays import Floats, Ints, Masks
+from sevens_env.observation.checks import checked_batch
 from sevens_env.rules.records import engine_rules
 
-_ILLEGAL_LOGIT = -1e9
+MAX_COMPILED_WIDTH, MAX_COMPILED_WEIGHTS = 320, 250_000
+"""A larger card-wise network does not fit in the processor's cache, and needs batches."""
+
+_REPLACEABLE = {"forward", "inputs_of", "log_probabilities_of"}
+_COPIES = weakref.WeakKeyDictionary[Network, tuple[list[Floats], CompiledNetwork]]()
 
 
-class Inputs(NamedTuple):
-    """A batch of network inputs. Each output is a "choice", which `encode` maps to an action."""
+class PlainNetwork(Network):
+    """A multi-layer perceptron from the raw observation to a logit for each action."""
 
-    context: Tensor
-    cards: Tensor
-    """Features by row and card slot; empty where the network has no card slots."""
-    legal: Tensor
-    """The mask of legal choices, with shape (rows, choices)."""
-
-    def to(self, dtype: torch.dtype) -> "Inputs":
-        return Inputs(self.context.to(dtype), self.cards.to(dtype), self.legal)
-
-
-def layers(sizes: list[int]) -> nn.Sequential:
-    """Linear layers, each followed by a ReLU."""
-    stack = nn.Sequential()
-    for inputs, outputs in itertools.pairwise(sizes):
-        layer = nn.Linear(inputs, outputs)
-        nn.init.kaiming_normal_(layer.weight, nonlinearity="relu")
-        nn.init.zeros_(layer.bias)
-        stack.extend([layer, nn.ReLU(inplace=True)])
-    return stack
-
-
-def masked_log_probabilities(logits: Tensor, legal: Tensor) -> Tensor:
-    """Transposed, since PyTorch's softmax is slow along a short last axis."""
-    return logits.float().masked_fill(~legal, _ILLEGAL_LOGIT).T.log_softmax(0).T
-
-
-def is_hooked(module: nn.Module) -> bool:
-    return bool(module._forward_hooks or module._forward_pre_hooks or "forward" in vars(module))
-
-
-class PolicyNetwork(nn.Module, abc.ABC):
-    """What the trainer and a trained policy call. `custom` fits a user's own network to this."""
-
-    summary_size: int
-    """The size of what the critic reads."""
-    state_size = 0
-    """The size of each seat's recurrent state."""
     takes_bfloat16 = True
 
-    def __init__(self, architecture: str, width: int, depth: int) -> None:
-        super().__init__()
-        self.architecture, self.width, self.depth = architecture, width, depth
-
-    def encode(self, observation: Floats, mask: Masks, rules: Rules) -> tuple[Inputs, Ints]:
-        """The inputs for a batch, and the action that each choice in each row stands for."""
-        no_cards = torch.empty(len(mask), 0, 0)
-        inputs = Inputs(torch.tensor(observation), no_cards, torch.from_numpy(mask != 0))
-        return inputs, np.broadcast_to(np.arange(mask.shape[1]), mask.shape)
-
-    @abc.abstractmethod
-    def forward(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
-        """Log-probabilities of the choices, and a summary of each row for the critic."""
-
-    def step(self, inputs: Inputs, state: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """The same from each row's recurrent state, and the next state."""
-        log_probabilities, summary = self(inputs)
-        return log_probabilities, summary, state
-
-    def unroll(self, inputs: Inputs, sizes: Sequence[int]) -> tuple[Tensor, Tensor]:
-        """The same for whole sequences, packed as in PyTorch's `PackedSequence`.
-
-        The rows are every sequence's first decision, then every second one, and so on, with the
-        longest sequences first. `sizes` counts the rows of each step.
-        """
-        log_probabilities, summary = self(inputs)
-        return log_probabilities, summary
-
-    @abc.abstractmethod
-    def sharpen(self, factor: float) -> None:
-        """Multiply every logit from now on."""
-
-    @property
-    def learning_rate_scale(self) -> float:
-        """Under 1 if its logits move much further than usual with each change of a weight."""
-        return 1.0
-
-    def sparse_parameters(self) -> list[Floats]:
-        """Each layer's weight and bias, if compiled code can play this network."""
-        return []
-
-
-class PlainNetwork(PolicyNetwork):
-    """A multi-layer perceptron from the observation to a logit for each action."""
-
-    def __init__(self, num_inputs: int, num_outputs: int, width: int, depth: int) -> None:
-        super().__init__("plain", width, depth)
-        self.summary_size = width
-        self.trunk = layers([num_inputs] + [width] * depth)
+    def __init__(self, layout: ObservationLayout, width: int, depth: int) -> None:
+        super().__init__(layout, width, depth)
+        del self.sharpness  # It scales its head instead.
+        self.layout, self.summary_size, self.trunk = layout, width, nn.Sequential()
+        num_inputs, num_outputs = self._sizes()
+        for size in [num_inputs] + [width] * (depth - 1):
+            layer = nn.Linear(size, width)
+            nn.init.kaiming_normal_(layer.weight, nonlinearity="relu")
+            nn.init.zeros_(layer.bias)
+            self.trunk.extend([layer, nn.ReLU(inplace=True)])
         self.head = nn.Linear(width, num_outputs)
         nn.init.normal_(self.head.weight, std=0.01 / width**0.5)  # Start near uniform play.
         nn.init.zeros_(self.head.bias)
+        self._built = structure(self)
 
-    def forward(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
-        hidden = self.trunk(inputs.context)
-        logits = self._logits(self.head(hidden), inputs)
-        return masked_log_probabilities(logits, inputs.legal), hidden
+    def _sizes(self) -> tuple[int, int]:
+        return self.layout.size, NUM_ACTIONS
+
+    def forward(self, context: Tensor, cards: Tensor) -> tuple[Tensor, Tensor]:
+        hidden = self.trunk(context)
+        return self.head(hidden), hidden
+
+    def log_probabilities_of(
+        self, inputs: Inputs, state: Tensor | None = None, sizes: Sequence[int] = ()
+    ) -> tuple[Tensor, Tensor, Tensor | None]:
+        logits, hidden = self(inputs.context, inputs.cards)
+        return masked_log_softmax(logits, inputs.legal), hidden, state
 
     def sharpen(self, factor: float) -> None:
         for weights in self.head.parameters():
             weights.detach().mul_(factor)
 
-    def _logits(self, outputs: Tensor, inputs: Inputs) -> Tensor:
-        return outputs
-
 
 class CardwiseNetwork(PlainNetwork):
     """Reads features that name no suit or seat, and scores every card with the same weights.
 
-    The trunk outputs a weight for each card feature; a card's logit is the weighted sum.
+    The head outputs a weight for each card feature; a card's logit is the weighted sum. The choices
+    are up to seven cards, lowest first, and then each `Action`.
     """
 
-    def __init__(self, has_picks: bool, width: int, depth: int) -> None:
-        super().__init__(fields.CONTEXT_SIZE, fields.CARD_SIZE + len(Action), width, depth)
-        self.architecture = "cardwise"
-        self.slots = fields.CARD_SLOTS if has_picks else 0
+    def _sizes(self) -> tuple[int, int]:
+        return CONTEXT_SIZE, CARD_SIZE + len(Action)
 
-    def encode(self, observation: Floats, mask: Masks, rules: Rules) -> tuple[Inputs, Ints]:
-        context = np.empty((len(mask), fields.CONTEXT_SIZE), np.float32)
-        cards = np.empty((len(mask), self.slots, fields.CARD_SIZE), np.float32)
-        actions = np.empty((len(mask), self.slots + len(Action)), np.int64)
-        row = encode(observation, mask, engine_rules(rules), context, cards, actions)
-        if row >= 0:
-            raise SevensError(f"observation {row} holds more than {rules.hand_size} cards in hand")
-        return Inputs(*map(torch.from_numpy, (context, cards, actions >= 0))), actions
+    def inputs_of(
+        self, observation: Floats, action_mask: Masks, rules: Rules
+    ) -> tuple[Inputs, Ints]:
+        sizes = CONTEXT_SIZE, SLOTS * self.layout.has_picks, CARD_SIZE
+        return encoded(encode, sizes, self.layout, observation, action_mask, rules)
 
-    def sparse_parameters(self) -> list[Floats]:
-        if self.width > sparse.MAX_WIDTH or not self._is_as_built():
-            return []
-        parameters = [each.detach() for each in self.parameters()]
-        inputs = [fields.CONTEXT_SIZE] + [self.width] * self.depth
-        outputs = [*inputs[1:], fields.CARD_SIZE + len(Action)]
-        shapes = [s for i, o in zip(inputs, outputs, strict=True) for s in ((o, i), (o,))]
-        fits = (
-            [each.shape for each in parameters] == shapes
-            and sum(map(Tensor.numel, parameters)) <= sparse.MAX_WEIGHTS
-            and all(each.is_cpu and each.dtype == torch.float32 for each in parameters)
-        )
-        return [each.numpy() for each in parameters] if fits else []
-
-    def _is_as_built(self) -> bool:
-        """Whether no layer has been replaced, hooked or pruned."""
-        modules = list(self.modules())
-        built = [CardwiseNetwork, nn.Sequential, *[nn.Linear, nn.ReLU] * self.depth, nn.Linear]
-        return list(map(type, modules)) == built and not any(map(is_hooked, modules))
-
-    def _logits(self, outputs: Tensor, inputs: Inputs) -> Tensor:
+    def forward(self, context: Tensor, cards: Tensor) -> tuple[Tensor, Tensor]:
+        outputs, hidden = super().forward(context, cards)
         # In float32, since bfloat16 is quicker only in matrix products.
-        weights, logits = torch.split(outputs.float(), [fields.CARD_SIZE, len(Action)], dim=1)
-        if not self.slots:
-            return logits
-        return torch.cat([(inputs.cards.float() * weights[:, None]).sum(2), logits], dim=1)
+        weights, logits = torch.split(outputs.float(), [CARD_SIZE, len(Action)], dim=1)
+        if self.layout.has_picks:
+            logits = torch.cat([(cards.float() * weights[:, None]).sum(2), logits], dim=1)
+        return logits, hidden
+
+    def compiled_copy(self) -> CompiledNetwork | None:
+        is_small = self.made_with.width <= MAX_COMPILED_WIDTH and (
+            sum(map(Tensor.numel, self.parameters())) <= MAX_COMPILED_WEIGHTS
+        )
+        if type(self) is not CardwiseNetwork or not is_small:
+            return None
+        return compiled_if_as_built(
+            self, self._built, self.layout, torch.empty(0, dtype=torch.float32)
+        )
 
 
-def sample(log_probabilities: Tensor, rng: np.random.Generator) -> NDArray[np.int64]:
-    """Draw a choice for each row, never one whose probability is zero."""
-    return draw(log_probabilities.exp().cumsum(1).numpy(), rng)
+def encoded(
+    encoder: Callable[..., int],
+    sizes: tuple[int, int, int],
+    layout: ObservationLayout,
+    observation: Floats,
+    action_mask: Masks,
+    rules: Rules,
+) -> tuple[Inputs, Ints]:
+    """Run an encoder's kernel. `sizes` are those of a context, of its rows, and of each row."""
+    if rules.game != layout.game:
+        raise SevensError(f"this network is made for {layout.game}, not {rules.game}")
+    seen, masks = checked_batch(observation, action_mask, layout)
+    context, rows = (np.empty((len(masks), *shape), np.float32) for shape in (sizes[:1], sizes[1:]))
+    actions = np.empty((len(masks), sizes[1] + len(Action)), np.int64)
+    if (row := encoder(seen, masks, engine_rules(rules), context, rows, actions)) >= 0:
+        raise SevensError(f"observation {row} holds more than {rules.hand_size} cards in hand")
+    return Inputs(*map(torch.from_numpy, (context, rows, actions >= 0))), actions
 
 
-def draw(cumulative: NDArray[np.floating[Any]], rng: np.random.Generator) -> NDArray[np.int64]:
-    """The same from running totals of the probabilities."""
-    thresholds = rng.random((len(cumulative), 1)) * cumulative[:, -1:]
-    return np.asarray((cumulative > thresholds).argmax(axis=1))
+def structure(network: Network) -> list[Any]:
+    """What changes when a layer is replaced, hooked or pruned."""
+    return [
+        (
+            type(each),
+            len(each._forward_hooks | each._forward_pre_hooks),
+            _REPLACEABLE & {*vars(each)},
+        )
+        for each in network.modules()
+    ] + [(name, each.shape) for name, each in network.named_parameters()]
+
+
+def compiled_if_as_built(
+    network: Network, built: list[Any], layout: ObservationLayout, temperatures: Tensor
+) -> CompiledNetwork | None:
+    """Weights are packed again only if they differ from the last ones, which is quick to check."""
+    tensors = [temperatures, *(each.detach() for each in network.parameters())]
+    fits = all(each.is_cpu and each.dtype == torch.float32 for each in tensors)
+    if not fits or network.made_with.depth > MAX_DEPTH or structure(network) != built:
+        return None
+    now = [each.numpy() for each in tensors]
+    if network not in _COPIES or not all(map(np.array_equal, now, _COPIES[network][0])):
+        _COPIES[network] = (
+            list(map(np.copy, now)),
+            CompiledNetwork(layout, now[1:], now[0].tolist()),
+        )
+    return _COPIES[network][1]

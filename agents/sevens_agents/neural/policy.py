@@ -1,97 +1,133 @@
 """A trained network as a policy, and how it is saved and loaded."""
 
 import copy
+import os
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 
-from sevens_agents.batch_checks import CheckedPolicy
-from sevens_agents.neural.custom import CustomNetwork, build_network
+from sevens_agents.batch_checks import CheckedPolicy, CompiledForm, Kernel
+from sevens_agents.neural.base import Network
+from sevens_agents.neural.factory import make_network
 from sevens_agents.neural.file_header import (
+    MAX_DEPTH,
+    MAX_WIDTH,
     POLICY_VERSION,
-    VERSION_1_NETWORKS,
     PolicyHeader,
-    read_policy_header,
+    check_policy_file,
 )
-from sevens_agents.neural.memory import SeatStates
-from sevens_agents.neural.networks import Inputs, PolicyNetwork, sample
 from sevens_agents.neural.tensor_file import read_tensor_file, write_tensor_file
 from sevens_env import NUM_ACTIONS, ObservationLayout, Rules, SevensError, game_rules
 from sevens_env.arrays import Floats, Ints, Masks
 from sevens_env.files import user_path
-from sevens_env.rules.games import stored_options
 from sevens_env.rules.passes import default_passes
+from sevens_env.rules.structure import MAX_SEATS
 
 
 class TrainedPolicy(CheckedPolicy):
-    """Samples its actions from a network, on the CPU. `load_policy` returns one for a file."""
+    """Samples its actions from a network, on the CPU. `load_policy` returns one for a file.
 
-    def __init__(self, network: PolicyNetwork, rules: Rules) -> None:
-        super().__init__(rules)
-        self.network, self.game = network, rules.game
+    It plays the network itself, so `Tables` takes up new weights at each deal, in compiled code if
+    there is a `compiled_copy`. With a recurrent network it is a `PolicyWithMemory`, and
+    `probabilities` counts as a decision, just as `act` does.
 
-    def _choose(self, rows: Floats, masks: Masks, rng: np.random.Generator) -> Ints:
-        log_probabilities, actions = self._forward(rows, masks)
-        return actions[np.arange(len(actions)), sample(log_probabilities, rng)]
+    Args:
+        network: From `make_network`.
+        rules: The `Rules` that it plays under, or a game's name.
+    """
+
+    def __init__(self, network: Network, rules: str | Rules) -> None:
+        super().__init__(rules := game_rules(rules))
+        self.network, self.game = network, network.made_with.game
+        if self.game != rules.game:
+            raise SevensError(f"this network is made for {self.game}, not {rules.game}")
+        self._start_memory()
+
+    def _start_memory(self) -> None:
+        self._memory = _Memory(self.network.state_size) if self.network.state_size else None
+        if memory := self._memory:
+            self.has_memory, self.locate, self.end_episodes = True, memory.locate, memory.forget
+
+    def _with_new_states(self) -> "TrainedPolicy":
+        """The same network, with recurrent states of its own. `GameLoop` calls this."""
+        twin = copy.copy(self) if self._memory else self
+        twin._start_memory()
+        return twin
 
     def with_rules(self, rules: Rules) -> "TrainedPolicy":
-        return policy_of(self.network, rules)
+        return TrainedPolicy(self.network, rules)
 
-    def probabilities(self, observation: Floats, action_mask: Masks) -> NDArray[np.float32]:
+    def compiled_form(self, rules: Rules) -> CompiledForm:
+        copied = self.network.compiled_copy() if rules == self.rules else None
+        return (
+            CompiledForm(Kernel.NETWORK, copied.record, copied.words) if copied else CompiledForm()
+        )
+
+    def _choose(self, rows: Floats, masks: Masks, rng: np.random.Generator) -> Ints:
+        chances, actions = self._chances(rows, masks)
+        totals = chances.cumsum(1).numpy()
+        choices = (totals > rng.random((len(rows), 1)) * totals[:, -1:]).argmax(axis=1)
+        return np.asarray(actions[np.arange(len(rows)), choices])
+
+    def probabilities(self, observation: Floats, action_mask: Masks) -> Floats:
         """The probability of each action, with shape (rows, 59). It takes a batch as `act` does."""
         rows, masks = self._checked(observation, action_mask)
-        log_probabilities, actions = self._forward(rows, masks)
+        chances, actions = self._chances(rows, masks)
         result = np.zeros((len(actions), NUM_ACTIONS + 1), np.float32)  # -1 is a spare column.
-        np.put_along_axis(result, actions, log_probabilities.exp().numpy(), axis=1)
+        np.put_along_axis(result, actions, chances.numpy(), axis=1)
         if result[:, -1].any() or result[:, :-1][masks == 0].any():
             raise SevensError("a row has no legal action, or an observation that no table gives")
         return result[:, :NUM_ACTIONS]
 
-    def _forward(self, rows: Floats, masks: Masks) -> tuple[torch.Tensor, Ints]:
-        inputs, actions = self.network.encode(rows, masks, self.rules)
-        log_probabilities = self._log_probabilities(inputs)
-        if np.isnan(log_probabilities.numpy()).any():
+    @torch.no_grad()
+    def _chances(self, rows: Floats, masks: Masks) -> tuple[torch.Tensor, Ints]:
+        inputs, actions = self.network.inputs_of(rows, masks, self.rules)
+        if memory := self._memory:
+            places = memory.take_places(len(rows))
+            outputs = self.network.log_probabilities_of(inputs, memory.states[places])
+            memory.states[places] = outputs[2]  # type: ignore[assignment]
+        else:
+            outputs = self.network.log_probabilities_of(inputs)
+        if np.isnan(outputs[0].numpy()).any():
             raise SevensError("an observation holds values so large that the network overflows")
-        return log_probabilities, actions
+        return outputs[0].exp(), actions
 
-    @torch.inference_mode()
-    def _log_probabilities(self, inputs: Inputs) -> torch.Tensor:
-        log_probabilities: torch.Tensor = self.network(inputs)[0]
-        return log_probabilities
-
-    def save(self, path: Path, table_sizes: Sequence[int] = ()) -> None:
+    def save(self, path: str | os.PathLike[str], table_sizes: Sequence[int] = ()) -> None:
         """Write a policy file. `table_sizes` lists the seat counts that it was trained at."""
-        path = user_path(path)
+        name, game, width, depth = self.network.made_with
         metadata = {
-            "game": self.rules.game,
-            "rules": stored_options(self.rules),
+            "game": game,
+            "rules": self.rules.options,
             "table_sizes": table_sizes or [self.rules.num_players],
             "observation_version": ObservationLayout.version,
-            "architecture": self.network.architecture,
-            "width": self.network.width,
-            "depth": self.network.depth,
+            "architecture": name,
+            "width": width,
+            "depth": depth,
         }
-        if isinstance(self.network, CustomNetwork) and self.network.observation == "features":
+        if width > MAX_WIDTH or depth > MAX_DEPTH:
+            raise SevensError(
+                f"a policy file holds a width up to {MAX_WIDTH} and a depth up to {MAX_DEPTH}"
+            )
+        if self.network.observation == "features":
             metadata["features_version"] = ObservationLayout.features_version
-        version = 1 if self.network.architecture in VERSION_1_NETWORKS else POLICY_VERSION
-        write_tensor_file(path, "policy", version, self.network.state_dict(), metadata)
+        weights = self.network.state_dict()
+        write_tensor_file(user_path(path), "policy", POLICY_VERSION, weights, metadata)
 
     @classmethod
-    def load(cls, path: Path, rules: Rules) -> "TrainedPolicy":
+    def load(cls, path: str | os.PathLike[str], rules: str | Rules) -> "TrainedPolicy":
         """Read a policy file, to play under `rules`. Warns if it was trained under others."""
-        path = user_path(path)
-        saved = read_policy_header(path)
+        path, rules = user_path(path), game_rules(rules)
+        saved = check_policy_file(path)
         weights, _ = read_tensor_file(path, "policy", POLICY_VERSION)
         _check_fit(path, saved, rules)
         # On "meta" no memory is taken, but a user's class may hold tensors that it does not save.
-        is_ours = saved.architecture in (*VERSION_1_NETWORKS, "seatwise")
+        is_ours = saved.architecture in ("cardwise", "seatwise", "plain")
         try:
             with torch.device("meta" if is_ours else "cpu"), torch.random.fork_rng(devices=[]):
-                network = build_network(rules, saved.architecture, saved.width, saved.depth)
+                network = make_network(saved.architecture, rules, saved.width, saved.depth)
             network.load_state_dict(weights, assign=is_ours)
         except SevensError as error:
             raise SevensError(f"{path}: {error}") from error
@@ -102,38 +138,34 @@ class TrainedPolicy(CheckedPolicy):
         learned = weights.values() if is_ours else network.parameters()
         if not all(weight.isfinite().all() for weight in learned):
             raise SevensError(f"{path} is damaged: some of its weights are not finite numbers")
-        return policy_of(network.float(), rules)
+        return cls(network.float(), rules)
 
 
-class RecurrentPolicy(TrainedPolicy):
-    """Keeps a state for each seat. `probabilities` counts as a decision, just as `act` does."""
+class _Memory:
+    """A recurrent state for each seat of each table that has been named. Each starts as zeros."""
 
-    has_memory = True
-
-    def __init__(self, network: PolicyNetwork, rules: Rules) -> None:
-        super().__init__(network, rules)
-        self._states = SeatStates(network.state_size)
-
-    def _with_new_states(self) -> "RecurrentPolicy":
-        """The same network, with states of its own that are all zeros. `GameLoop` calls this."""
-        twin = copy.copy(self)
-        twin._states = SeatStates(self.network.state_size)
-        return twin
+    def __init__(self, size: int) -> None:
+        self.states = torch.zeros(0, MAX_SEATS, size)
+        self._places: tuple[torch.Tensor, ...] = ()
 
     def locate(self, tables: Ints, seats: Ints) -> None:
-        """Say at which table and seat each row of the next batch is."""
-        self._states.locate(tables, seats)
+        self._places = torch.tensor(tables).long(), torch.tensor(seats).long()
+        if (more := int(np.max(tables, initial=-1)) + 1 - len(self.states)) > 0:
+            self.states = torch.nn.functional.pad(self.states, (0, 0, 0, 0, 0, more))
 
-    def end_episodes(self, tables: Ints) -> None:
-        """Forget all that was seen at these tables."""
-        self._states.forget(tables)
+    def take_places(self, rows: int) -> tuple[torch.Tensor, ...]:
+        places, self._places = self._places, ()
+        if not places or len(places[0]) != rows:
+            raise SevensError(
+                "a recurrent policy remembers each seat's decisions: before each batch call "
+                "locate(tables, seats), with a table and a seat for each row, and when episodes "
+                "end call end_episodes(tables)"
+            )
+        return places
 
-    def _log_probabilities(self, inputs: Inputs) -> torch.Tensor:
-        return self._states.step(self.network, inputs)[0]
-
-
-def policy_of(network: PolicyNetwork, rules: Rules) -> TrainedPolicy:
-    return (RecurrentPolicy if network.state_size else TrainedPolicy)(network, rules)
+    def forget(self, tables: Ints) -> None:
+        ended = torch.tensor(tables).long()
+        self.states[ended[ended < len(self.states)]] = 0
 
 
 def _check_fit(path: Path, saved: PolicyHeader, rules: Rules) -> None:

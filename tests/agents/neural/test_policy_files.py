@@ -9,15 +9,14 @@ import torch
 
 import sevens_env
 from sevens_agents import load_policy
-from sevens_agents.neural.custom import build_network
-from sevens_agents.neural.policy import TrainedPolicy
+from sevens_agents.neural import Network, TrainedPolicy, make_network
 from sevens_agents.neural.tensor_file import read_tensor_file, write_tensor_file
 from sevens_env import GAMES, SevensError, game_rules
 
 
 def untrained(game, architecture="cardwise"):
     torch.manual_seed(0)
-    network = build_network(game_rules(game), architecture, width=16, depth=2)
+    network = make_network(architecture, game_rules(game), width=16, depth=2)
     torch.nn.init.normal_(network.head.weight)
     return TrainedPolicy(network, game_rules(game))
 
@@ -104,15 +103,15 @@ def test_a_damaged_or_foreign_file_is_refused(path, damage):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format_version": 3}, "format version 3.*upgrade"),
+        ({"format_version": 4}, "format version 4.*upgrade"),
         ({"observation_version": 9}, "observations of version 9"),
         ({"width": 17}, "damaged"),
         ({"width": 10**9}, "damaged"),
     ],
 )
 def test_a_file_that_this_version_cannot_play_is_refused(path, change, message):
-    weights, facts = read_tensor_file(path, "policy", 1)
-    write_tensor_file(path, "policy", 1, weights, facts | change)
+    weights, facts = read_tensor_file(path, "policy", 3)
+    write_tensor_file(path, "policy", 3, weights, facts | change)
     with pytest.raises(SevensError, match=message):
         load_policy(path)
 
@@ -136,27 +135,73 @@ def test_a_table_size_that_it_never_trained_at_only_warns(path):
 @pytest.mark.parametrize(
     ("change", "size", "message"),
     [
-        ({"format": "pt"}, 400_000_000, "not a Sevens policy: its format is pt"),
-        ({}, 400_000_000, "size does not fit"),
-        ({"width": "4096", "depth": "8"}, 100_000, "size does not fit"),
-        ({"width": "4096", "depth": "7"}, 400_000_000, "size is not that of its tensors"),
-        ({"depth": "1000000"}, 100_000, "depth: Input should be less"),
-        ({"notes": "x" * 3_000_000}, 4_000_000, "header of at most"),
+        ({"format": "pt"}, None, "not a Sevens policy: its format is pt"),
+        ({}, 400_000_000, "is damaged"),
+        ({}, 2**30 + 1, "too large"),
+        ({"depth": "1000000"}, None, "depth: Input should be less"),
     ],
 )
 def test_a_wrong_file_is_refused_by_its_header_alone(path, monkeypatch, change, size, message):
-    _, facts = read_tensor_file(path, "policy", 1)
+    _, facts = read_tensor_file(path, "policy", 3)
     safetensors.torch.save_file({}, path, facts | change)
-    os.truncate(path, size)
+    os.truncate(path, size or path.stat().st_size)
     monkeypatch.setitem(sys.modules, "sevens_agents.neural.policy", None)  # It imports PyTorch.
     with pytest.raises(SevensError, match=message):
         load_policy(path)
 
 
-def test_a_changed_weight_is_found_without_pytorch(path, monkeypatch):
-    contents = bytearray(path.read_bytes())
-    contents[-5] ^= 1
-    path.write_bytes(contents)
-    monkeypatch.setitem(sys.modules, "sevens_agents.neural.policy", None)
-    with pytest.raises(SevensError, match="do not match its checksum"):
+def test_a_header_that_describes_a_far_larger_network_is_refused(path):
+    weights, facts = read_tensor_file(path, "policy", 3)
+    write_tensor_file(path, "policy", 3, weights, facts | {"width": 4096, "depth": 8})
+    with pytest.raises(SevensError, match="is damaged"):
         load_policy(path)
+
+
+def test_a_network_that_no_file_could_hold_is_not_saved(tmp_path):
+    with pytest.raises(SevensError, match="depth up to 8"):
+        TrainedPolicy(make_network("plain", "stud", 1, 9), "stud").save(tmp_path / "deep")
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_network_plays_only_its_own_game():
+    with pytest.raises(SevensError, match="made for spit, not passing"):
+        TrainedPolicy(make_network("cardwise", "spit", 1, 1), "passing")
+
+
+class WithCommonNames(Network):
+    """A user's attributes must not meet those of the base class, or of older files."""
+
+    def __init__(self, layout, width, depth):
+        super().__init__(layout, width, depth)
+        self.width, self.logit_scale = 2 * width, torch.nn.Parameter(torch.full((), 2.0))
+        self.encode = torch.nn.Linear(layout.size, self.width)
+        self.module = torch.nn.Linear(self.width, 59)
+
+    def forward(self, observation):
+        observation /= 10
+        hidden = self.encode(observation)
+        return self.module(hidden) * self.logit_scale, hidden
+
+
+@pytest.mark.parametrize("version", [2, 3])
+def test_a_users_network_is_read_back_whatever_its_attributes_are_called(tmp_path, version):
+    policy, seen = (
+        TrainedPolicy(make_network(WithCommonNames, "stud", 4, 1), "stud"),
+        situations("stud", 1),
+    )
+    policy.network.sharpen(3)
+    policy.save(path := tmp_path / "policy.safetensors")
+    if version == 2:
+        weights, facts = read_tensor_file(path, "policy", 3)
+        old = {"logit_scale": weights.pop("sharpness")} | {
+            f"module.{n}": w for n, w in weights.items()
+        }
+        write_tensor_file(path, "policy", 2, old, facts | {"format_version": 2})
+    assert (load_policy(path, "stud").probabilities(*seen) == policy.probabilities(*seen)).all()
+
+
+def test_a_forward_that_changes_its_input_leaves_the_learners_inputs_alone():
+    network, seen = make_network(WithCommonNames, "stud", 4, 1), situations("stud", 1)
+    inputs, _ = network.inputs_of(*seen, GAMES["stud"])
+    network.log_probabilities_of(inputs)
+    assert (inputs.context.numpy() == seen[0]).all()

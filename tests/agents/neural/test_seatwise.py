@@ -7,12 +7,10 @@ import pytest
 import torch
 
 import sevens_env
-from sevens_agents import load_policy
-from sevens_agents.neural.custom import build_network
-from sevens_agents.neural.policy import TrainedPolicy
-from sevens_agents.neural.seatwise import compiled, fields
+from sevens_agents import OPEN_SEAT, Tables, load_policy
+from sevens_agents.neural import TrainedPolicy, make_network
+from sevens_agents.neural.seatwise import fields
 from sevens_env import GAMES, Action, BatchEnv, game_rules, parse_card
-from sevens_env.rules.records import engine_rules
 
 CHECKSUMS = {
     "passing": 495910030,
@@ -34,7 +32,7 @@ def decisions(rules):
 
 def network_for(rules, width=16, depth=2):
     torch.manual_seed(0)
-    network = build_network(rules, "seatwise", width, depth).requires_grad_(False)
+    network = make_network("seatwise", rules, width, depth).requires_grad_(False)
     for weights in network.parameters():
         weights += 0.05 * torch.randn_like(weights)
     network.sharpen(3)
@@ -44,7 +42,7 @@ def network_for(rules, width=16, depth=2):
 @pytest.mark.parametrize("game", GAMES)
 def test_the_inputs_never_change(game):
     """Saved policies read them."""
-    inputs, actions = network_for(GAMES[game]).encode(*decisions(GAMES[game]), GAMES[game])
+    inputs, actions = network_for(GAMES[game]).inputs_of(*decisions(GAMES[game]), GAMES[game])
     assert min(inputs.context.min(), inputs.cards.min()) == 0
     rounded = [(each * 64).round().short().numpy() for each in inputs[:2]]
     assert zlib.crc32(b"".join(each.tobytes() for each in (*rounded, actions))) == CHECKSUMS[game]
@@ -60,18 +58,23 @@ def test_the_inputs_never_change(game):
     ],
 )
 def test_compiled_code_computes_what_pytorch_does(rules, width, depth):
-    network, (seen, masks) = network_for(rules, width, depth), decisions(rules)
-    inputs, meanings = network.encode(seen, masks, rules)
-    actions, (values, chances) = np.empty_like(meanings), np.empty((2, *meanings.shape), "f4")
-    packed, scratch = compiled.Networks.of([network.sparse_parameters()]), compiled.Scratch.empty()
-    compiled.evaluate(packed, seen, masks, engine_rules(rules), actions, values, chances, scratch)
+    network, tables = (
+        network_for(rules, width, depth),
+        Tables(rules, [load_policy("reader", rules)], 0),
+    )
+    found = tables.collect(np.full((4, rules.num_players), OPEN_SEAT), 0)
+    inputs, meanings = network.inputs_of(found.observation, found.action_mask, rules)
+    actions, chances, values = network.compiled_copy().values(found.states)
     assert (actions == meanings).all()
-    np.testing.assert_allclose(chances, network(inputs)[0].exp(), atol=1e-4)
-    for tower, stage in zip(network.towers, network.stages, strict=True):
-        rows = (inputs.context[:, fields.STAGE] == stage).numpy()
-        expected, legal = tower(inputs.context[rows], inputs.cards[rows]).values, actions[rows] >= 0
-        np.testing.assert_allclose(values[rows][legal], expected.numpy()[legal], atol=1e-4)
-    assert (values[:, fields.SLOTS] == 0).all(), "a fold is worth nothing"
+    log_probabilities, hidden, _ = network.log_probabilities_of(inputs)
+    np.testing.assert_allclose(chances, log_probabilities.exp(), atol=1e-4)
+    (staked, unit), legal = network.value_scale(found.states), actions >= 0
+    expected = network(inputs.context, inputs.cards)[0].numpy()
+    np.testing.assert_allclose(((values + staked) / unit)[legal], expected[legal], atol=1e-4)
+    assert (values[:, fields.SLOTS] == -staked[:, 0]).all(), "a fold loses what was staked"
+    choices, taken, summaries = network.compiled_copy().sample(inputs, np.random.default_rng(0))
+    np.testing.assert_allclose(np.exp(taken), chances[np.arange(len(found)), choices], atol=1e-6)
+    np.testing.assert_allclose(summaries, hidden, atol=1e-3)
 
 
 def test_a_rival_s_row_holds_the_cards_that_passed_between_the_two_seats():
@@ -81,7 +84,7 @@ def test_a_rival_s_row_holds_the_cards_that_passed_between_the_two_seats():
     while env.view().phase != "betting":
         env.step(int(env.last()[0]["action_mask"].argmax()))
     seen, rules = env.last()[0], env.unwrapped.rules
-    (context, rows, _), _ = network_for(rules).encode(
+    (context, rows, _), _ = network_for(rules).inputs_of(
         seen["observation"][None], seen["action_mask"][None], rules
     )
 
@@ -111,5 +114,5 @@ def test_observations_that_no_table_gives_stay_within_bounds():
         seen, masks = decisions(rules)
         wild = rng.choice([-3, 0, 0.3, 1, 1e9], seen.shape).astype(np.float32)
         seen[:, 52:] = np.where(rng.random(seen.shape) < 0.3, wild, seen)[:, 52:]
-        inputs, _ = network_for(rules).encode(seen, masks, rules)
+        inputs, _ = network_for(rules).inputs_of(seen, masks, rules)
         assert all(0 <= each.min() <= each.max() < 100 for each in inputs[:2])

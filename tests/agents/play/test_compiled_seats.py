@@ -11,8 +11,7 @@ from torch.nn.utils import prune
 
 from sevens_agents import load_policy
 from sevens_agents.archetypes.policy import SCRIPTED, ScriptedPolicy
-from sevens_agents.neural.custom import build_network
-from sevens_agents.neural.policy import TrainedPolicy
+from sevens_agents.neural import TrainedPolicy, make_network
 from sevens_agents.play.loop import OPEN_SEAT, GameLoop
 from sevens_env import GAMES, Action, SevensError, game_rules
 from sevens_env.engine.dealing import random_fraction
@@ -33,7 +32,7 @@ class RowNumbers:
 
 def network_policy(rules, width=70, depth=2, seed=0, architecture="cardwise"):
     torch.manual_seed(seed)
-    network = build_network(rules, architecture, width, depth)
+    network = make_network(architecture, rules, width, depth)
     network.sharpen(100)
     return TrainedPolicy(network, rules)
 
@@ -121,6 +120,7 @@ def test_a_subclass_or_a_replaced_act_is_called():
     "change",
     [
         lambda network: network.trunk.__setitem__(1, nn.Tanh()),
+        lambda network: setattr(network, "forward", network.forward),
         lambda network: network.head.register_forward_hook(lambda *_: None),
         lambda network: prune.l1_unstructured(network.head, "weight", 0.5),
         lambda network: setattr(network, "head", nn.Sequential(nn.Linear(70, 8), nn.Linear(8, 31))),

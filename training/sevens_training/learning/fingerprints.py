@@ -9,12 +9,8 @@ from pathlib import Path
 import sevens_agents
 import sevens_env
 import sevens_training
-from sevens_agents import Policy
-from sevens_agents.archetypes import SCRIPTED
-from sevens_agents.archetypes.policy import ScriptedPolicy
-from sevens_agents.neural.custom import CustomNetwork
-from sevens_agents.neural.networks import PolicyNetwork
-from sevens_agents.neural.policy import TrainedPolicy
+from sevens_agents import ARCHETYPES, Policy, Style
+from sevens_agents.neural import Network, TrainedPolicy
 
 _DIGITS = 12
 
@@ -35,21 +31,19 @@ def policy_fingerprint(name: str, policy: Policy) -> str:
     named = name.partition(":")[0].removesuffix(".py") if ":" in name else ""
     contents = [_source(named), _source(type(policy).__module__)]
     if isinstance(policy, TrainedPolicy):
-        contents.append(_network_source(policy.network))
-        contents += [each.numpy().tobytes() for each in policy.network.state_dict().values()]
-    elif isinstance(policy, ScriptedPolicy) and name not in SCRIPTED:
-        contents.append(repr(policy.style).encode())
+        # The order is that of stored fingerprints, in which `sharpness` came first.
+        weights = sorted(policy.network.state_dict().items(), key=lambda w: w[0] != "sharpness")
+        contents.append(_source(type(policy.network).__module__))
+        contents += [each.numpy().tobytes() for _, each in weights]
+    elif isinstance(style := getattr(policy, "style", None), Style):
+        contents.append(b"" if name in (*ARCHETYPES, "caller") else repr(style).encode())
     return _digest(contents)
 
 
-def network_fingerprints(network: PolicyNetwork) -> dict[str, str]:
+def network_fingerprints(network: Network) -> dict[str, str]:
     """A digest of the module that defines a user's network; nothing for one of ours."""
-    source = _network_source(network)
-    return {f"the network {network.architecture}": _digest([source])} if source else {}
-
-
-def _network_source(network: PolicyNetwork) -> bytes:
-    return _source(type(network.module).__module__) if isinstance(network, CustomNetwork) else b""
+    source = _source(type(network).__module__)
+    return {f"the network {network.made_with.name}": _digest([source])} if source else {}
 
 
 def _source(module: str) -> bytes:

@@ -6,15 +6,15 @@ import functools
 import statistics
 import time
 from collections.abc import Sequence
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.optim.swa_utils import AveragedModel
 
-from sevens_agents.neural.file_header import MAX_BYTES
-from sevens_agents.neural.networks import PolicyNetwork
-from sevens_agents.neural.policy import TrainedPolicy, policy_of
+from sevens_agents.neural import Network, TrainedPolicy
+from sevens_agents.neural.tensor_file import MAX_BYTES
 from sevens_env import SevensError
 from sevens_env.runtime.memory import require_memory
 from sevens_training.learning.config import TrainConfig
@@ -65,14 +65,16 @@ class Learner(abc.ABC):
             self.network = matchmaker.new_network().to(device)
             self.critic = self._new_critic().to(device)
         self._require_saveable()
-        self.average = copy.deepcopy(self.network)
-        self.past: list[PolicyNetwork] = []
+        step = functools.partial(_running_mean, config.average_span)
+        self._averaging = AveragedModel(self.network, avg_fn=step)
+        self.average = cast(Network, self._averaging.module)
+        self.past: list[Network] = []
         self.updates = self.steps = 0
         self.seconds = 0.0
 
     @functools.cached_property
     def optimizer(self) -> torch.optim.Optimizer:
-        """Made late, since PyTorch then imports for seconds, and a launcher never needs it."""
+        """Made on first use, since the first optimiser makes PyTorch import for seconds."""
         everything = (*self.network.parameters(), *self.critic.parameters())
         return self._new_optimizer([weights for weights in everything if weights.requires_grad])
 
@@ -104,7 +106,7 @@ class Learner(abc.ABC):
                 f"{size:,} bytes, and the limit is {MAX_BYTES:,}"
             )
 
-    def start_from(self, network: PolicyNetwork) -> None:
+    def start_from(self, network: Network) -> None:
         for own in (self.network, self.average):
             own.load_state_dict(network.state_dict())
 
@@ -153,9 +155,9 @@ class Learner(abc.ABC):
 
     def policy(self) -> TrainedPolicy:
         """A copy of the averaged network, on the CPU: the policy that a run saves."""
-        return policy_of(self._saved_network(), self.config.table_rules()[-1])
+        return TrainedPolicy(self._saved_network(), self.config.table_rules()[-1])
 
-    def _saved_network(self) -> PolicyNetwork:
+    def _saved_network(self) -> Network:
         return frozen_copy(self.average)
 
     def follow_leader(self) -> None:
@@ -166,11 +168,9 @@ class Learner(abc.ABC):
         if self.group.rank:
             self.load_tensors(tensors)
 
-    @torch.no_grad()
     def _update_average(self) -> None:
-        weight = 1 / (1 + self.config.average_span * self.updates)
-        for mean, now in zip(self.average.parameters(), self.network.parameters(), strict=True):
-            mean.lerp_(now, weight)
+        self._averaging.n_averaged.fill_(self.updates)  # A checkpoint has only this counter.
+        self._averaging.update_parameters(self.network)
 
     def tensors(self) -> dict[str, Tensor]:
         """Every tensor of the state, by name."""
@@ -203,6 +203,11 @@ class Learner(abc.ABC):
                 "past": nn.ModuleList(self.past),
             }
         )
+
+
+def _running_mean(span: float, mean: Tensor, now: Tensor, updates: Tensor | int) -> Tensor:
+    """An average that looks back over about `span` of the run so far."""
+    return mean.lerp(now, 1 / (1 + span * int(updates)))
 
 
 def _means(everyones: Sequence[Figures]) -> Figures:

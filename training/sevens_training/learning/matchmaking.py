@@ -5,13 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sevens_agents import OPEN_SEAT, Field, Policy, Tables, load_field
-from sevens_agents.neural.custom import build_network
-from sevens_agents.neural.networks import PolicyNetwork
-from sevens_agents.neural.policy import policy_of
+from sevens_agents import OPEN_SEAT, Field, Policy, Tables, fresh_copy, load_field
+from sevens_agents.neural import Network, TrainedPolicy, make_network
 from sevens_env import ObservationLayout, Rules
 from sevens_env.arrays import Ints
-from sevens_training.copies import fresh_copy
 from sevens_training.learning.config import TrainConfig
 from sevens_training.learning.fingerprints import policy_fingerprint
 
@@ -56,15 +53,15 @@ class Matchmaker:
             for name, policy in zip(Field(self.config.opponents), field, strict=True)
         }
 
-    def new_network(self) -> PolicyNetwork:
-        return build_network(self.rules, self.config.network, self.config.width, self.config.depth)
+    def new_network(self) -> Network:
+        return make_network(self.config.network, self.rules, self.config.width, self.config.depth)
 
     def seat_tables(
         self,
         shard: Shard,
-        past: Sequence[PolicyNetwork],
+        past: Sequence[Network],
         rng: np.random.Generator,
-        present: PolicyNetwork | None = None,
+        present: Network | None = None,
     ) -> tuple[Tables, Ints]:
         """A shard's tables, and a seating in which the learner's seats are open.
 
@@ -75,7 +72,7 @@ class Matchmaker:
         rules, field = self.table_rules[size], self._fields[size] if self._fields else None
         own = [past[int(rng.integers(len(past)))]] if past else []
         own += [] if present is None else [present]
-        policies = [*map(fresh_copy, field or ()), *(policy_of(each, rules) for each in own)]
+        policies = [*map(fresh_copy, field or ()), *(TrainedPolicy(each, rules) for each in own)]
         seating = self._seating(shard, rules.num_players, field, rng)
         return Tables(rules, policies, rng, threads=shard.threads), seating
 

@@ -8,10 +8,8 @@ import torch
 from torch import Tensor, nn
 from torch.optim.swa_utils import AveragedModel
 
-from sevens_agents.neural.seatwise import fields
-from sevens_agents.neural.seatwise.fields import Stage
-from sevens_agents.neural.seatwise.network import SeatwiseNetwork, Tower
-from sevens_env import Action
+from sevens_agents.neural import SeatwiseNetwork
+from sevens_env import Action, Phase
 from sevens_training.learning.learner import Learner, frozen_copy
 from sevens_training.learning.metrics import Figures
 from sevens_training.policy_iteration.rollout import Rollout, Setup, collect
@@ -21,12 +19,12 @@ from sevens_training.workers import Workers
 
 _WEIGHT_DECAY = 0.1
 _COMPARISON_WEIGHT = 0.1
-_DIFFERENCE_WEIGHTS = {Stage.PASSING: 30.0, Stage.ORDERING: 30.0, Stage.BETTING: 8.0}
+_DIFFERENCE_WEIGHTS = {Phase.PASSING: 30.0, Phase.ORDERING: 30.0, Phase.BETTING: 8.0}
 """Differences between choices decide the policy, and are less noisy than a decision's mean."""
-_TEMPERATURE_SHARES = {Stage.PASSING: 0.2, Stage.ORDERING: 0.5, Stage.BETTING: 1.0}
-"""A hand has many picks, and little reason to mix its passes."""
+_TEMPERATURE_SHARES = {Phase.PASSING: 0.2, Phase.ORDERING: 0.5, Phase.BETTING: 1.0}
+"""Temperature multipliers. A hand has many picks, and they gain little from being random."""
 _MEAN_TEMPERATURE = 1.7
-"""So many times warmer, the mean of some networks plays most like a mixture of them."""
+"""Temperature multiplier for the averaged network, so that it plays like a mixture of its parts."""
 
 
 class Examples(NamedTuple):
@@ -75,7 +73,8 @@ class ValueLearner(Learner):
         cooling = (config.final_temperature / config.temperature) ** self.progress
         for place, stage in enumerate(self.average.stages):
             share = _TEMPERATURE_SHARES[stage]
-            self.average.temperatures[place] = config.temperature * cooling * share
+            self.network.temperatures[place] = config.temperature * cooling * share
+        self.average.temperatures.copy_(self.network.temperatures)
         acting = frozen_copy(self.average)
         may_fold = self.steps >= config.no_fold_steps
         setup = Setup(self.matchmaker, acting, self.past, config.seed, config.gae_lambda, may_fold)
@@ -95,7 +94,7 @@ class ValueLearner(Learner):
                 for place, stage in enumerate(network.stages):
                     rows = torch.from_numpy(minibatch[place]).to(self.device)
                     part = Examples._make(each.index_select(0, rows) for each in examples[place])
-                    losses = stage_losses(cast(Tower, network.towers[place]), part)
+                    losses = stage_losses(network.towers[place], part, stage == Phase.BETTING)
                     weights = losses.new_tensor([1, _DIFFERENCE_WEIGHTS[stage], _COMPARISON_WEIGHT])
                     torch.autograd.backward(losses @ weights)
                     errors[epoch, place] += losses.detach().cpu() / num_steps
@@ -112,11 +111,11 @@ class ValueLearner(Learner):
     def _examples(self, rollouts: list[Rollout]) -> list[Examples]:
         by_stage: list[list[Examples]] = [[] for _ in self.network.stages]
         for rules, (observation, mask, targets, comparisons), *_ in rollouts:
-            (context, rows, _), _ = self.network.encode(observation, mask, rules)
+            (context, rows, _), _ = self.network.inputs_of(observation, mask, rules)
             dtype = fastest_dtype(self.device)
             labels = torch.from_numpy(targets), torch.from_numpy(comparisons)
-            for parts, stage in zip(by_stage, self.network.stages, strict=True):
-                (which,) = (context[:, fields.STAGE] == stage).nonzero(as_tuple=True)
+            for place, parts in enumerate(by_stage):
+                (which,) = (self.network.stage_of(context) == place).nonzero(as_tuple=True)
                 inputs = (each.index_select(0, which).to(dtype) for each in (context, rows))
                 parts.append(Examples(*inputs, *(each[which] for each in labels)))
         return [
@@ -125,7 +124,7 @@ class ValueLearner(Learner):
         ]
 
 
-def stage_losses(tower: Tower, examples: Examples) -> Tensor:
+def stage_losses(tower: nn.Module, examples: Examples, has_rivals: bool) -> Tensor:
     """The squared errors in each decision's mean value and in the differences from that mean.
 
     Third comes a side target that has far less noise: how each rival's hidden hand compares.
@@ -137,11 +136,11 @@ def stage_losses(tower: Tower, examples: Examples) -> Tensor:
     means = errors.sum(1, keepdim=True) / counts
     differences = ((errors - means) * is_labelled).square() / counts
     rivals = means.new_zeros(())
-    if not tower.is_pick:
+    if has_rivals:
         surprise = nn.functional.binary_cross_entropy_with_logits(
             outputs.rows, examples.comparisons.float(), reduction="none"
         )
-        rivals = (surprise.mean(2) * examples.rows[:, :, fields.PRESENT]).sum()
+        rivals = (surprise.mean(2) * outputs.present).sum()
     return torch.stack([means.square().sum(), differences.sum(), rivals]) / size
 
 

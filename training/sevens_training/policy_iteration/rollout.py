@@ -6,12 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from sevens_agents import OPEN_SEAT, Decisions, Tables
-from sevens_agents.neural.networks import PolicyNetwork
-from sevens_agents.neural.seatwise.fields import COMPARISON_SIZE, SLOTS
-from sevens_agents.neural.seatwise.network import SeatwiseNetwork
-from sevens_env import Action, Phase, Rules, TableStates
+from sevens_agents.neural import Network, SeatwiseNetwork
+from sevens_env import Action, Phase, Rules, TableStates, parse_card
 from sevens_env.arrays import Flags, Floats, Ints, Masks
-from sevens_env.cards import RANKS
 from sevens_training.learning.matchmaking import Matchmaker, Shard
 from sevens_training.policy_iteration.estimates import FOLD_CHOICE, Estimates, Estimator
 from sevens_training.seeds import Stream, deal_seeds, generator
@@ -29,7 +26,7 @@ _CANDIDATE_TEMPERATURE = 0.02
 class Setup(NamedTuple):
     matchmaker: Matchmaker
     network: SeatwiseNetwork
-    past: Sequence[PolicyNetwork]
+    past: Sequence[Network]
     seed: int
     trace_decay: float
     may_fold: bool
@@ -43,7 +40,7 @@ class Labelled(NamedTuple):
     targets: Floats
     """By choice, in the network's units. NaN where it was not played out."""
     comparisons: Flags
-    """By live rival: its hidden hand against the learner's, as in `fields.COMPARISON_SIZE`."""
+    """By live rival: whether its hidden high beats the learner's, or ties; the same for low."""
 
 
 class Rollout(NamedTuple):
@@ -71,7 +68,7 @@ def collect(setup: Setup, shard: Shard) -> Rollout:
     seats = (is_own * (1 + rng.random(seating.shape))).argmax(axis=1)
     seating[is_own] = len(tables.policies) - 1
     seating[rows, seats] = OPEN_SEAT
-    estimator = Estimator(setup.network, rules, setup.trace_decay, setup.may_fold)
+    estimator = Estimator(setup.network, setup.trace_decay, setup.may_fold)
     streams = deal_seeds(rng, len(seating))
     first = tables.deal(seating, seeds=seeds, streams=streams, open_seats_last=True)
     steps = _play_hands(tables, first, estimator)
@@ -105,8 +102,7 @@ def _play_hands(tables: Tables, decisions: Decisions, estimator: Estimator) -> l
     while len(decisions) or not steps:
         estimates = estimator.estimate(decisions)
         chosen = _explore(estimates, tables.sample(decisions, estimates.chances), tables.rng)
-        # Indexing leaves out the observations, which take more memory than the tables.
-        steps.append(_Step(decisions[:], estimates, chosen))
+        steps.append(_Step(decisions, estimates, chosen))
         actions = estimates.actions[np.arange(len(chosen)), chosen]
         decisions = tables.step(decisions[actions != Action.FOLD], actions[actions != Action.FOLD])
     return steps
@@ -134,8 +130,8 @@ def _alternatives(
     ranked = actions[rows, order]
     is_open = (ranked >= 0) & (ranked != Action.FOLD)
     # To show one wild or another, or either card of a pair, is nearly the same choice.
-    is_wild = np.isin(ranked // 4, [RANKS.index(rank) for rank in rules.wild_ranks])
-    kinds = np.where(is_wild, len(RANKS), ranked // 4)
+    is_wild = np.isin(ranked // 4, [parse_card(f"{rank}c") // 4 for rank in rules.wild_ranks])
+    kinds = np.where(is_wild, -2, ranked // 4)
     repeats = np.tril(kinds[:, :, None] == kinds[:, None, :], -1).any(axis=2)
     is_open &= ~repeats | (estimates.phase != Phase.ORDERING)[:, None]
     is_open &= is_open.cumsum(axis=1) <= _CANDIDATES[estimates.phase][:, None]
@@ -165,7 +161,7 @@ def _back_up(steps: list[_Step], labels: Floats, payoffs: Floats) -> tuple[Float
         winnings[tables] = estimates.expected + error + later * (winnings - returns)[tables]
         returns[tables] = estimates.expected + estimates.trace_decay * error
         stays = (1 - estimates.chances[:, FOLD_CHOICE])[:, None]
-        counts[tables] = estimates.chances[:, SLOTS:] + stays * counts[tables]
+        counts[tables] = estimates.chances[:, FOLD_CHOICE:] + stays * counts[tables]
     return winnings, counts
 
 
@@ -174,7 +170,7 @@ def _comparisons(states: TableStates) -> Flags:
     seats = (states.actor[:, None] + np.arange(rules.num_players)) % rules.num_players
     seats = seats[rows, states.folded[rows, seats].argsort(axis=1, kind="stable")]
     high, low = states.high[rows, seats], states.low[rows, seats]
-    flags = np.zeros((len(states), SLOTS, COMPARISON_SIZE), np.bool_)
+    flags = np.zeros((len(states), SeatwiseNetwork.slots, 4), np.bool_)
     flags[:, : rules.num_players - 1] = np.stack(
         [
             high[:, 1:] > high[:, :1],

@@ -4,7 +4,6 @@ import torch
 from torch import Tensor, nn
 
 from sevens_agents import Decisions
-from sevens_agents.neural.networks import layers
 
 _WIDTH = 64
 
@@ -15,7 +14,10 @@ class Critic(nn.Module):
     def __init__(self, summary_size: int, hidden_size: int) -> None:
         super().__init__()
         self.hidden_size = hidden_size
-        self.trunk = layers([summary_size + hidden_size, _WIDTH])
+        layer = nn.Linear(summary_size + hidden_size, _WIDTH)
+        nn.init.kaiming_normal_(layer.weight, nonlinearity="relu")
+        nn.init.zeros_(layer.bias)
+        self.trunk = nn.Sequential(layer, nn.ReLU(inplace=True))
         self.head = nn.Linear(_WIDTH, 1)
         nn.init.zeros_(self.head.weight)
 

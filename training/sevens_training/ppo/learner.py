@@ -4,7 +4,6 @@ import numpy as np
 import torch
 from torch import nn
 
-from sevens_env.runtime.table_batch import MAX_THREADS
 from sevens_training.learning.learner import Learner, frozen_copy
 from sevens_training.learning.metrics import Figures
 from sevens_training.ppo.critic import Critic
@@ -12,6 +11,9 @@ from sevens_training.ppo.rollout import Batch, Rollout, RolloutSetup, collect, p
 from sevens_training.ppo.update import number_format, ppo_update
 from sevens_training.ranks.hardware import CPU, FUSED_ADAM
 from sevens_training.workers import RayWorkers, Workers
+
+_MOST_THREADS = 256
+"""The most that `Tables` takes."""
 
 
 class PPOLearner(Learner):
@@ -27,7 +29,7 @@ class PPOLearner(Learner):
     def _play(self, workers: Workers) -> list[Rollout]:
         """On a GPU the network plays there, and threads step the tables."""
         device = CPU if isinstance(workers, RayWorkers) else self.device
-        threads = 1 if device == CPU else min(torch.get_num_threads(), MAX_THREADS)
+        threads = 1 if device == CPU else min(torch.get_num_threads(), _MOST_THREADS)
         setup = RolloutSetup(
             self.matchmaker,
             frozen_copy(self.network, device),

@@ -11,7 +11,7 @@ from sevens_env.arrays import Ints
 class Minibatch(NamedTuple):
     rows: Ints
     sizes: list[int]
-    """How many of the rows belong to each step through time, as `unroll` takes them."""
+    """The rows of each step through time, as `log_probabilities_of` takes them."""
 
 
 def minibatches(

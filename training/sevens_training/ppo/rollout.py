@@ -9,11 +9,9 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from sevens_agents import OPEN_SEAT, Decisions
-from sevens_agents.neural.memory import SeatStates
-from sevens_agents.neural.networks import Inputs, PolicyNetwork, sample
-from sevens_agents.neural.sparse_network import SparseNetwork
-from sevens_env import Action, Rules
+from sevens_agents import OPEN_SEAT, Decisions, Tables
+from sevens_agents.neural import Inputs, Network
+from sevens_env import Action, SevensError
 from sevens_env.arrays import Floats, Ints
 from sevens_training.learning.matchmaking import Matchmaker, Shard
 from sevens_training.ppo.critic import Critic
@@ -27,9 +25,9 @@ class RolloutSetup(NamedTuple):
     """What all the shards of one update share."""
 
     matchmaker: Matchmaker
-    network: PolicyNetwork
+    network: Network
     critic: Critic
-    past: Sequence[PolicyNetwork]
+    past: Sequence[Network]
     seed: int
     gae_lambda: float
     dtype: torch.dtype
@@ -84,12 +82,12 @@ def collect(setup: RolloutSetup, shard: Shard) -> Rollout:
     rng = generator(setup.seed, Stream.ROLLOUT, shard.number, rank=shard.rank)
     tables, seating = setup.matchmaker.seat_tables(shard, setup.past, rng)
     is_learner, trajectories = seating == OPEN_SEAT, Trajectories(*seating.shape)
-    actor, decisions = _Actor(setup, tables.rules), tables.deal(seating)
+    actor, decisions = _Actor(setup, tables, seating.size), tables.deal(seating)
     if not len(decisions):  # The others all folded first, which only a tiny shard can see.
         return collect(setup._replace(seed=setup.seed + 1), shard)
     while len(decisions):
         trajectories.add(decisions.table, decisions.seat, tables.payoffs)
-        decisions = tables.step(decisions, actor.act(decisions, rng))
+        decisions = tables.step(decisions, actor.act(decisions))
     *stored, values, played, sequences = map(torch.cat, zip(*actor.steps, strict=True))
     values = values.cpu()
     advantages = torch.from_numpy(
@@ -109,45 +107,33 @@ def collect(setup: RolloutSetup, shard: Shard) -> Rollout:
 class _Actor:
     """Plays the learner's seats, and keeps each decision with the critic's value of it."""
 
-    def __init__(self, setup: RolloutSetup, rules: Rules) -> None:
-        self._setup, self._rules = setup, rules
+    def __init__(self, setup: RolloutSetup, tables: Tables, num_seats: int) -> None:
+        self._setup, self._tables, self._compiled = setup, tables, setup.network.compiled_copy()
+        self._states = torch.zeros(num_seats, setup.network.state_size, device=setup.device)
         self.steps: list[tuple[Tensor, ...]] = []
-        size = setup.network.state_size
-        self._states = SeatStates(size, setup.device) if size else None
-        parameters = setup.network.sparse_parameters()
-        is_cardwise = setup.network.architecture == "cardwise"
-        self._sparse = SparseNetwork(parameters) if parameters and is_cardwise else None
 
-    def act(self, decisions: Decisions, rng: np.random.Generator) -> Ints:
-        network, dtype, seats = self._setup.network, self._setup.dtype, decisions.seat
-        hidden = self._setup.critic.inputs(decisions).to(self._setup.device)
-        sequences = torch.from_numpy(decisions.table * decisions.seating.shape[1] + seats)
-        if self._states:
-            self._states.locate(decisions.table, seats)
-        inputs, meanings = network.encode(decisions.observation, decisions.action_mask, self._rules)
-        inputs = Inputs._make(each.to(self._setup.device) for each in inputs)
-        choices, taken, summary = self._sample(inputs, meanings, rng)
-        actions = meanings[np.arange(len(choices)), choices]
-        values = self._setup.critic(summary, hidden)
+    def act(self, decisions: Decisions) -> Ints:
+        setup, tables, rows = self._setup, self._tables, np.arange(len(decisions))
+        hidden = setup.critic.inputs(decisions).to(setup.device)
+        sequences = torch.from_numpy(decisions.table * decisions.seating.shape[1] + decisions.seat)
+        seen = decisions.observation, decisions.action_mask
+        inputs, meanings = setup.network.inputs_of(*seen, tables.rules)
+        inputs = Inputs._make(each.to(setup.device) for each in inputs)
+        if self._compiled:
+            choices, taken, summaries = self._compiled.sample(inputs, tables.rng)
+            summary = torch.from_numpy(summaries)
+        else:
+            outputs = setup.network.log_probabilities_of(inputs, self._states[sequences])
+            log_probabilities, summary, self._states[sequences] = outputs[0].cpu(), *outputs[1:]  # type: ignore[assignment]
+            if log_probabilities.isnan().any():
+                raise SevensError("the network's weights are so large that it overflows")
+            choices = tables.sample(decisions, log_probabilities.exp().numpy())
+            taken = log_probabilities.numpy()[rows, choices]
+        actions, values = meanings[rows, choices], setup.critic(summary, hidden)
+        context, cards, hidden = (each.to(setup.dtype) for each in (*inputs[:2], hidden))
         chosen = *map(torch.from_numpy, (choices, taken)), values, torch.from_numpy(actions)
-        self.steps.append((*inputs.to(dtype), hidden.to(dtype), *chosen, sequences))
+        self.steps.append((context, cards, inputs.legal, hidden, *chosen, sequences))
         return actions
-
-    def _sample(
-        self, inputs: Inputs, meanings: Ints, rng: np.random.Generator
-    ) -> tuple[Ints, Floats, Tensor]:
-        """For each row: a choice, its log-probability, and the summary for the critic."""
-        if self._sparse:
-            context, cards = inputs.context.numpy(), inputs.cards.numpy()
-            choices, taken, summaries = self._sparse.sample(context, cards, meanings, rng)
-            return choices, taken, torch.from_numpy(summaries)
-        network = self._setup.network
-        log_probabilities, summary = (
-            self._states.step(network, inputs) if self._states else network(inputs)
-        )
-        log_probabilities = log_probabilities.cpu()
-        choices = sample(log_probabilities, rng)
-        return choices, log_probabilities.numpy()[np.arange(len(choices)), choices], summary
 
 
 class Trajectories:

@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from sevens_agents.neural.networks import PolicyNetwork
+from sevens_agents.neural import Network, SeatwiseNetwork
 from sevens_env import Action
 from sevens_training.learning.config import TrainConfig
 from sevens_training.ppo.critic import Critic
@@ -18,9 +18,9 @@ _MAX_GRADIENT_NORM = 1.0
 
 
 def ppo_update(
-    network: PolicyNetwork,
+    network: Network,
     critic: Critic,
-    average: PolicyNetwork,
+    average: Network,
     optimizer: torch.optim.Optimizer,
     batch: Batch,
     config: TrainConfig,
@@ -30,7 +30,9 @@ def ppo_update(
 ) -> dict[str, float]:
     """Learn from a batch, `progress` of the way through the run. Returns figures to log."""
     (settings,) = optimizer.param_groups
-    settings["lr"] = config.grown_learning_rate * (1 - progress) * network.learning_rate_scale
+    settings["lr"] = config.grown_learning_rate * (1 - progress)
+    if isinstance(network, SeatwiseNetwork):  # Its logits are divided by a small temperature.
+        settings["lr"] *= min(float(network.temperatures[-1]), 1.0)
     entropy_weight = config.entropy + (config.final_entropy - config.entropy) * progress
     device = settings["params"][0].device
     dtype = number_format(network, device)
@@ -56,10 +58,13 @@ def ppo_update(
             rows = torch.from_numpy(chosen).to(device)
             part = Batch._make(column.index_select(0, rows) for column in batch)
             with torch.autocast(device.type, dtype, enabled=dtype != torch.float32):
-                log_probabilities, summary = network.unroll(part.inputs, sizes)
+                log_probabilities, summary, _ = network.log_probabilities_of(
+                    part.inputs, None, sizes
+                )
                 values = critic(summary, part.hidden)
-                with torch.no_grad():
-                    averaged = average.unroll(part.inputs, sizes)[0] if config.magnet else None
+                if config.magnet:
+                    with torch.no_grad():
+                        averaged = average.log_probabilities_of(part.inputs, None, sizes)[0]
 
             taken = log_probabilities.gather(1, part.choices[:, None]).squeeze(1)
             log_ratio = taken - part.log_probabilities
@@ -70,7 +75,7 @@ def ppo_update(
             entropy = -(probabilities * log_probabilities).sum(1)
             value_error = (values - part.returns).square()
             loss = _VALUE_WEIGHT * value_error - gain - entropy_weight * entropy
-            if averaged is not None:
+            if config.magnet:
                 loss += config.magnet * (probabilities * (log_probabilities - averaged)).sum(1)
 
             optimizer.zero_grad()
@@ -88,7 +93,7 @@ def ppo_update(
     }
 
 
-def number_format(network: PolicyNetwork, device: torch.device) -> torch.dtype:
+def number_format(network: Network, device: torch.device) -> torch.dtype:
     return fastest_dtype(device) if network.takes_bfloat16 else torch.float32
 
 

@@ -5,10 +5,10 @@ Saved policies depend on every bit of the output, so it must never change.
 
 import math
 
+import numpy as np
+
 from sevens_agents.neural.seatwise import fields as out
-from sevens_agents.neural.seatwise.fields import Stage
 from sevens_agents.neural.seatwise.holdings import (
-    Values,
     add_ranks,
     write_comparison,
     write_holding,
@@ -36,12 +36,10 @@ from sevens_env.hands.low import EIGHT_OR_UNDER, cards_toward_low
 from sevens_env.hands.wilds import PARTNERS
 from sevens_env.observation import decoder
 from sevens_env.observation import fields as f
-from sevens_env.observation.decoder import Row
-from sevens_env.rules.structure import CARDS_PER_SEAT, MAX_PASSED, Opening, Street
+from sevens_env.observation.decoder import Facts, Row, Values
+from sevens_env.rules.structure import CARDS_PER_SEAT, MAX_PASSED, Opening
 
-_PASSING, _ORDERING, _DECLARING = (
-    f.PHASE + phase.value for phase in (Phase.PASSING, Phase.ORDERING, Phase.DECLARING)
-)
+_DECLARING = f.PHASE + Phase.DECLARING.value
 _LOW_CARDS = (EIGHT_OR_UNDER | 1 << ACE) * EVERY_SUIT & DECK
 
 
@@ -61,8 +59,8 @@ def encode(
     game = rules[0]
     for index in range(len(observations)):
         seen, mask, context = observations[index], masks[index], contexts[index]
-        hand = decoder.plane_cards(seen[f.HAND :])
-        if count(hand) > game["hand_size"]:
+        facts = decoder.facts_of(seen, game)
+        if count(facts.hand) > game["hand_size"]:
             return index
         _clear(context)
         for slot in range(out.SLOTS):
@@ -71,12 +69,12 @@ def encode(
         for action in range(FOLD, NUM_ACTIONS):
             actions[index, out.SLOTS + action - FOLD] = action if mask[action] else -1
         context[out.SEATS] = (game["max_players"] - game["num_players"]) / 4
-        if game["num_reveals"] and (seen[_PASSING] or seen[_ORDERING]):
+        if facts.is_passing or facts.is_ordering:
             legal = decoder.plane_cards(mask)
-            _write_picks(context, rows[index], actions[index], seen, hand, legal, game)
+            _write_picks(context, rows[index], actions[index], seen, facts, legal, game)
         else:
             context[out.MAY], context[out.MAY + 1] = mask[FOLD] != 0, mask[RAISE] != 0
-            _write_betting(context, rows[index], seen, hand, game)
+            _write_betting(context, rows[index], seen, facts, game)
     return -1
 
 
@@ -88,16 +86,15 @@ def _clear(row: Row) -> None:
 
 @compiled
 def _write_picks(
-    context: Row, rows: Floats, actions: Ints, seen: Row, hand: int, legal: int, rules: Record
+    context: Row, rows: Floats, actions: Ints, seen: Row, facts: Facts, legal: int, rules: Record
 ) -> None:
-    picks, is_pass = seen[decoder.picks_start(seen) :], seen[_PASSING] != 0
-    picked = decoder.plane_cards(picks[f.PICKED :]) & hand
-    dead = decoder.coded_cards(picks[f.SENT :], MAX_PASSED) & ~hand
-    kept, unseen = hand & ~picked if is_pass else hand, DECK & ~(hand | dead)
+    picks, is_pass = seen[decoder.picks_start(seen) :], facts.is_passing
+    hand, kept, picked = facts.hand, facts.kept, facts.picked
+    dead, unseen = facts.sent & ~hand, DECK & ~(hand | facts.sent)
     high, low, wilds = _write_own_cards(context, kept, picked, dead, unseen, rules)[0]
     add_ranks(context[out.RECEIVED :], decoder.coded_cards(picks[f.RECEIVED :], MAX_PASSED))
-    context[out.STAGE] = Stage.PASSING.value if is_pass else Stage.ORDERING.value
-    context[out.ROUND + (decoder.round_of(seen) if is_pass else min(count(picked), 5))] = 1
+    context[out.STAGE] = Phase.PASSING.value if is_pass else Phase.ORDERING.value
+    context[out.ROUND + (facts.round if is_pass else min(count(picked), 5))] = 1
     context[out.PICKS_LEFT + min(max(decoder.picks_left(seen), 1), 3) - 1] = is_pass
     context[out.POSITION + -(_dealer(seen, rules) + 1) % rules["num_players"]] = 1
 
@@ -153,20 +150,15 @@ def _write_own_cards(
 
 
 @compiled
-def _write_betting(context: Row, rows: Floats, seen: Row, hand: int, rules: Record) -> None:
-    seats, round_, own = rules["num_players"], decoder.round_of(seen), seen[f.COMMON_SIZE :]
-    shared, exposed, sent = decoder.coded_cards(seen[f.SHARED :]), hand, 0
-    for seats_left in range(1, seats):
-        exposed |= _cards_of(seen[decoder.seat_start(seats_left) :], CARDS_PER_SEAT)
+def _write_betting(context: Row, rows: Floats, seen: Row, facts: Facts, rules: Record) -> None:
+    seats, round_, known = rules["num_players"], facts.round, facts.rivals_show | facts.sent
     if rules["num_reveals"]:
-        sent = decoder.coded_cards(seen[decoder.picks_start(seen) + f.SENT :], MAX_PASSED)
-        write_outline(context[out.TO_SHOW :], _own_board(own, round_ + 1, rules), rules)
-        last = _own_board(own, rules["num_reveals"], rules)
-        write_outline(context[out.TO_SHOW + out.OUTLINE_SIZE :], last, rules)
-    board, unseen = _own_board(own, round_, rules) | shared, DECK & ~(exposed | sent)
-    dead = (exposed | sent) & ~hand
-    held, showing = _write_own_cards(context, hand, board, dead, unseen, rules)
-    _write_wagers(context[out.OWN_WAGERS :], own, round_)
+        for place, later in enumerate((round_ + 1, np.int64(rules["num_reveals"]))):
+            cards = decoder.own_up_cards(seen, later, rules)
+            write_outline(context[out.TO_SHOW + place * out.OUTLINE_SIZE :], cards, rules)
+    board, unseen = facts.up | facts.shared, DECK & ~(known | facts.hand)
+    held, showing = _write_own_cards(context, facts.hand, board, known & ~facts.hand, unseen, rules)
+    _write_wagers(context[out.OWN_WAGERS :], seen[f.COMMON_SIZE :], round_)
     _write_prices(context, seen)
 
     rivals, best_board, best_seat, dealer = 0, showing[0] * seats, 0, _dealer(seen, rules)
@@ -175,7 +167,7 @@ def _write_betting(context: Row, rows: Floats, seen: Row, hand: int, rules: Reco
         seat = seen[decoder.seat_start(seats_left) :]
         if not seat[f.LIVE]:
             continue
-        row, theirs = rows[rivals], _cards_of(seat, CARDS_PER_SEAT) | shared
+        row, theirs = rows[rivals], decoder.cards_of(seat) | facts.shared
         rivals += 1
         high = _write_rival(row, seat, theirs, round_, held, unseen, rules)
         row[out.SEATS_LEFT + seats_left - 1] = 1
@@ -184,7 +176,9 @@ def _write_betting(context: Row, rows: Floats, seen: Row, hand: int, rules: Reco
             board, rules
         )
         if rules["num_passes"]:
-            _write_passes(row, seen, seats_left, theirs, exposed, held, rules)
+            _write_passes(
+                row, seen, seats_left, theirs, facts.hand | facts.rivals_show, held, rules
+            )
         claim = high * seats + (dealer - seats_left) % seats
         if claim > best_board:
             best_board, best_seat = claim, seats_left
@@ -192,25 +186,9 @@ def _write_betting(context: Row, rows: Floats, seen: Row, hand: int, rules: Reco
     opener = (dealer + 1 + round_) % seats if is_rotating else best_seat
     context[out.POSITION + -opener % seats] = 1
     context[out.RIVALS + max(rivals, 1) - 1] = context[out.ROUND + round_] = 1
-    context[out.STAGE], context[out.DECLARING] = Stage.BETTING.value, seen[_DECLARING] != 0
+    context[out.STAGE], context[out.DECLARING] = Phase.BETTING.value, seen[_DECLARING] != 0
     if not seen[_DECLARING]:
         _write_turn_order(context, rows, seen, opener or seats, rules)
-
-
-@inlined
-def _cards_of(seat: Row, places: int) -> int:
-    return decoder.coded_cards(seat[f.CARDS :], places)
-
-
-@compiled
-def _own_board(own: Row, round_: int, rules: Record) -> int:
-    """The observer's own up cards in a betting round, which may be one to come."""
-    board, place = 0, 0 if rules["num_reveals"] else rules["hole_cards"]
-    for street in rules["streets"][: min(round_ + 1, rules["num_streets"])]:
-        if street == Street.UP or street == Street.REVEAL:
-            board |= decoder.coded_cards(own[f.CARDS + place :])
-        place += street != Street.SHARED
-    return board
 
 
 @compiled
@@ -275,13 +253,12 @@ def _write_rival(
 def _write_passes(
     row: Row, seen: Row, seats_left: int, board: int, exposed: int, own: Values, rules: Record
 ) -> None:
-    picks, sent, received = seen[decoder.picks_start(seen) :], 0, 0
+    sent = received = 0
     for pass_ in range(rules["num_passes"]):
-        start, size = rules["pass_starts"][pass_], rules["pass_sizes"][pass_]
         if rules["pass_distances"][pass_] == seats_left:
-            sent |= decoder.coded_cards(picks[f.SENT + start :], size)
+            sent |= decoder.passed_cards(seen, f.SENT, pass_, rules)
         if rules["pass_distances"][pass_] + seats_left == rules["num_players"]:
-            received |= decoder.coded_cards(picks[f.RECEIVED + start :], size)
+            received |= decoder.passed_cards(seen, f.RECEIVED, pass_, rules)
     add_ranks(row[out.RECEIVED_FROM :], received)
     add_ranks(row[out.SENT_TO :], sent & ~exposed)
     row[out.SENT_SHOWN] = count(sent & board) / 2

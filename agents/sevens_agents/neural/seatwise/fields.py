@@ -4,9 +4,8 @@ A decision is one `CONTEXT` and up to seven rows. In a bet or a declaration, a r
 In a pass or an ordering, it is a `PICK`. No value is negative, and most are zero.
 """
 
-from enum import IntEnum
-
-from sevens_env.actions import Action
+from sevens_agents.neural.layers import LANES
+from sevens_env import Action, Phase
 from sevens_env.observation.fields import Block
 from sevens_env.rules.structure import MAX_ROUNDS, MAX_SEATS
 
@@ -16,17 +15,8 @@ SLOTS = 7
 NUM_CHOICES = SLOTS + len(Action)
 MAX_WIDTH = 1024
 """Of a network that compiled code plays."""
-LANES = 16
-"""Inputs are read so many at a time."""
-
-
-class Stage(IntEnum):
-    """The kinds of decision that have weights of their own."""
-
-    PASSING = 0
-    ORDERING = 1
-    BETTING = 2
-    """Declarations too."""
+STAGES = Phase.PASSING, Phase.ORDERING, Phase.BETTING
+"""The kinds of decision that have weights of their own. Declarations count as betting."""
 
 
 def _padded(block: Block) -> int:
@@ -109,7 +99,7 @@ BEHIND = CONTEXT.add("behind", 1, "How many of them are still to act")
 SEATS = CONTEXT.add("seats", 1, "How many more seats the table could have")
 PRICES = CONTEXT.add("prices", 5, "The pot; a call; a raise; its bet so far; the pot odds")
 MAY = CONTEXT.add("may", 2, "Fold; raise")
-STAGE = CONTEXT.add("stage", 1, "The `Stage`, which chooses the weights")
+STAGE = CONTEXT.add("stage", 1, "One of `STAGES`, which chooses the weights")
 
 CONTEXT_SIZE, RIVAL_SIZE, PICK_SIZE = map(_padded, (CONTEXT, RIVAL, PICK))
 ROW_SIZE = max(RIVAL_SIZE, PICK_SIZE)

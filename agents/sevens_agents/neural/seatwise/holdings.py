@@ -7,10 +7,7 @@ from sevens_env.hands.best import best_high, best_values_with
 from sevens_env.hands.card_sets import ACE, DEUCE, EVERY_SUIT, LANE_BITS, longest_suit
 from sevens_env.hands.low import cards_toward_low, low_strength
 from sevens_env.hands.values import FIVE_OF_A_KIND, HAND_SIZE, NO_LOW, category_of, rank_at
-from sevens_env.observation.decoder import Row
-
-Values = tuple[int, int, int]
-"""The best high, the best low, and the most wilds."""
+from sevens_env.observation.decoder import Row, Values
 
 
 @compiled

@@ -1,19 +1,20 @@
 """The seat-wise network in PyTorch."""
 
 import itertools
+from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
-from sevens_agents.neural.networks import Inputs, PolicyNetwork, is_hooked, masked_log_probabilities
+from sevens_agents.neural.base import Inputs, Network, masked_log_softmax
+from sevens_agents.neural.compiled import CompiledNetwork, value_scale
+from sevens_agents.neural.networks import compiled_if_as_built, encoded, structure
 from sevens_agents.neural.seatwise import fields
 from sevens_agents.neural.seatwise.encoder import encode
-from sevens_agents.neural.seatwise.fields import MAX_WIDTH, SLOTS, Stage
-from sevens_env import Action, Rules, SevensError
+from sevens_agents.neural.seatwise.fields import MAX_WIDTH, SLOTS, STAGES
+from sevens_env import Action, ObservationLayout, Phase, Rules
 from sevens_env.arrays import Floats, Ints, Masks
-from sevens_env.rules.records import engine_rules
 
 _ROWS_PER_SHAPE = 128
 
@@ -23,6 +24,8 @@ class Outputs(NamedTuple):
     """By decision and choice: the chips to come, as a share of the pot plus four small bets."""
     rows: Tensor
     """By decision, row and output. For a rival, logits of how its hand compares with ours."""
+    present: Tensor
+    """By decision and row: 1 if there is such a rival or card."""
     hidden: Tensor
 
 
@@ -67,18 +70,20 @@ class Tower(nn.Module):
         context, present = _padded(context, 1), _padded(present, 0)
         owner = nn.functional.pad(decision, (0, len(present) - len(slot)), value=size)
         hidden = self.row_input(present) + self.row_context(context).index_select(0, owner)
-        encoded = self.row_output(hidden.relu_()).relu_()
-        pooled = encoded.new_zeros(len(context), encoded.shape[1]).index_add_(0, owner, encoded)
+        described = self.row_output(hidden.relu_()).relu_()
+        pooled = described.new_zeros(len(context), described.shape[1]).index_add_(
+            0, owner, described
+        )
         hidden = (self.context(context) + self.pooled(pooled)).relu_()
         for layer in self.trunk:
             hidden = layer(hidden).relu_()
 
         head = self.head(hidden[:size].float())
         by_row = head.new_zeros(size, SLOTS, self.row_head.out_features)
-        by_row[decision, slot] = self.row_head(encoded[: len(slot)].float())
+        by_row[decision, slot] = self.row_head(described[: len(slot)].float())
         picks = by_row[:, :, 0] + head[:, :1] if self.is_pick else head.new_zeros(size, SLOTS)
         values = torch.cat([picks, head.new_zeros(size, 1), head[:, 1:]], dim=1)  # A fold is 0.
-        return Outputs(values, by_row, hidden[:size])
+        return Outputs(values, by_row, rows[:, :, fields.PRESENT], hidden[:size])
 
 
 def _padded(rows: Tensor, at_least: int) -> Tensor:
@@ -87,56 +92,62 @@ def _padded(rows: Tensor, at_least: int) -> Tensor:
     return nn.functional.pad(rows, (0, 0, 0, at_least + -(len(rows) + at_least) % multiple))
 
 
-class SeatwiseNetwork(PolicyNetwork):
-    """Values each choice, and plays the softmax of the values at each stage's temperature."""
+class SeatwiseNetwork(Network):
+    """Values each choice, and plays the softmax of the values at a temperature.
+
+    It reads a row for each live rival in a bet, and for each card in a pick. Its choices are
+    `slots` cards, lowest first, and then each `Action`. A fold's value is exactly 0.
+
+    Attributes:
+        stages: The phases that have weights of their own. Declarations count as betting.
+        towers: Each stage's module.
+        temperatures: A tensor with one for each stage. They start at 1.
+    """
 
     temperatures: Tensor
-    takes_bfloat16 = False
+    slots = SLOTS
+    value_scale = staticmethod(value_scale)
 
-    def __init__(self, has_picks: bool, width: int, depth: int) -> None:
-        super().__init__("seatwise", width, depth)
-        self.stages = list(Stage) if has_picks else [Stage.BETTING]
-        self.towers = nn.ModuleList(Tower(s != Stage.BETTING, width, depth) for s in self.stages)
+    def __init__(self, layout: ObservationLayout, width: int, depth: int) -> None:
+        super().__init__(layout, width, depth)
+        del self.sharpness  # It has temperatures instead.
+        self.layout, self.stages = layout, STAGES if layout.has_picks else STAGES[-1:]
+        self.towers = nn.ModuleList(Tower(s != Phase.BETTING, width, depth) for s in self.stages)
         self.register_buffer("temperatures", torch.ones(len(self.stages)))
         self.summary_size = width if depth == 1 else -(-width // 2)
+        self._built = structure(self)
 
-    def encode(self, observation: Floats, mask: Masks, rules: Rules) -> tuple[Inputs, Ints]:
-        context = np.empty((len(mask), fields.CONTEXT_SIZE), np.float32)
-        rows = np.empty((len(mask), SLOTS, fields.ROW_SIZE), np.float32)
-        actions = np.empty((len(mask), fields.NUM_CHOICES), np.int64)
-        row = encode(observation, mask, engine_rules(rules), context, rows, actions)
-        if row >= 0:
-            raise SevensError(f"observation {row} holds more than {rules.hand_size} cards in hand")
-        return Inputs(*map(torch.from_numpy, (context, rows, actions >= 0))), actions
+    def inputs_of(
+        self, observation: Floats, action_mask: Masks, rules: Rules
+    ) -> tuple[Inputs, Ints]:
+        sizes = fields.CONTEXT_SIZE, SLOTS, fields.ROW_SIZE
+        return encoded(encode, sizes, self.layout, observation, action_mask, rules)
 
-    def forward(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
-        context = inputs.context
-        logits = context.new_zeros(inputs.legal.shape, dtype=torch.float32)
-        summary = context.new_zeros(len(context), self.summary_size)
-        for place, stage in enumerate(self.stages):
-            (which,) = (context[:, fields.STAGE] == stage).nonzero(as_tuple=True)
-            if len(which):
-                outputs = self.towers[place](context[which], inputs.cards[which])
-                logits[which] = outputs.values / self.temperatures[place]
-                summary[which] = outputs.hidden
-        return masked_log_probabilities(logits, inputs.legal), summary
+    def stage_of(self, context: Tensor) -> Tensor:
+        """Each decision's index in `stages`."""
+        return context[:, fields.STAGE].long() - self.stages[0]
+
+    def forward(self, context: Tensor, cards: Tensor) -> tuple[Tensor, Tensor]:
+        """By decision: the values of its choices, in the units of `value_scale`, and `hidden`."""
+        values = context.new_zeros(len(context), fields.NUM_CHOICES, dtype=torch.float32)
+        hidden, stages = context.new_zeros(len(context), self.summary_size), self.stage_of(context)
+        for place, tower in enumerate(self.towers):
+            if len(which := (stages == place).nonzero()[:, 0]):
+                outputs = tower(context[which], cards[which])
+                values[which], hidden[which] = outputs.values, outputs.hidden
+        return values, hidden
+
+    def log_probabilities_of(
+        self, inputs: Inputs, state: Tensor | None = None, sizes: Sequence[int] = ()
+    ) -> tuple[Tensor, Tensor, Tensor | None]:
+        values, hidden = self(inputs.context, inputs.cards)
+        logits = values / self.temperatures[self.stage_of(inputs.context), None]
+        return masked_log_softmax(logits, inputs.legal), hidden, state
 
     def sharpen(self, factor: float) -> None:
         self.temperatures /= factor
 
-    @property
-    def learning_rate_scale(self) -> float:
-        return min(float(self.temperatures[-1]), 1.0)
-
-    def sparse_parameters(self) -> list[Floats]:
-        """The temperatures come first."""
-        parameters = [self.temperatures, *(each.detach() for each in self.parameters())]
-        fits = self.width <= MAX_WIDTH and self._is_as_built(parameters)
-        return [each.numpy() for each in parameters] if fits else []
-
-    def _is_as_built(self, parameters: list[Tensor]) -> bool:
-        """Whether no layer has been replaced, hooked or pruned."""
-        return all(each.is_cpu and each.dtype == torch.float32 for each in parameters) and all(
-            type(each) in (SeatwiseNetwork, Tower, nn.ModuleList, _Linear) and not is_hooked(each)
-            for each in self.modules()
-        )
+    def compiled_copy(self) -> CompiledNetwork | None:
+        if type(self) is not SeatwiseNetwork or self.made_with.width > MAX_WIDTH:
+            return None
+        return compiled_if_as_built(self, self._built, self.layout, self.temperatures)

@@ -5,9 +5,9 @@ import itertools
 import numpy as np
 import torch
 
+from sevens_agents import OPEN_SEAT
 from sevens_agents.neural.networks import PlainNetwork
-from sevens_agents.play.loop import OPEN_SEAT
-from tests.training.training.toy_tables import ToyDecisions
+from tests.training.ppo.toy_tables import ToyDecisions, ToyTables, toy_layout, two_actions
 
 TURNS = ("", "p", "b", "pb")
 """The histories at which someone acts: action 0 is pass or fold, and 1 is bet or call."""
@@ -20,11 +20,9 @@ def first_seat_payoff(cards, history):
     return (1 if history == "pp" else 2) * (1 if cards[0] > cards[1] else -1)
 
 
-class KuhnTables:
-    rules = None
-
+class KuhnTables(ToyTables):
     def __init__(self, num_tables, rng):
-        self.payoffs = np.zeros((num_tables, 2), np.float32)
+        super().__init__(num_tables, rng)
         self.cards = rng.permuted(np.tile(np.arange(3), (num_tables, 1)), axis=1)
         self.histories = [""] * num_tables
 
@@ -45,7 +43,7 @@ class KuhnTables:
         turns = np.array([TURNS.index(history) for history in histories], int)
         observations = np.eye(len(STATES), dtype=np.float32)[self.cards[which, seats] * 4 + turns]
         hidden = np.eye(3, dtype=np.float32)[self.cards[which, 1 - seats]]
-        return ToyDecisions(which, seats, observations, np.ones((len(which), 2), np.int8), hidden)
+        return ToyDecisions(which, seats, observations, two_actions(len(which)), hidden)
 
 
 class KuhnMatchmaker:
@@ -54,7 +52,7 @@ class KuhnMatchmaker:
     decisions_per_episode = 3
 
     def new_network(self):
-        return PlainNetwork(len(STATES), 2, width=64, depth=2)
+        return PlainNetwork(toy_layout(len(STATES)), width=64, depth=2)
 
     def seat_tables(self, shard, past, rng):
         num_tables = shard.num_tables
@@ -62,9 +60,11 @@ class KuhnMatchmaker:
 
 
 def betting_chances(network):
-    inputs, _ = network.encode(np.eye(len(STATES), dtype=np.float32), np.ones((12, 2)), None)
+    inputs, _ = network.inputs_of(np.eye(len(STATES), dtype=np.float32), two_actions(12), None)
     with torch.no_grad():
-        return dict(zip(STATES, network(inputs)[0].exp()[:, 1].tolist(), strict=True))
+        return dict(
+            zip(STATES, network.log_probabilities_of(inputs)[0].exp()[:, 1].tolist(), strict=True)
+        )
 
 
 def first_seat_value(strategies, cards, history=""):

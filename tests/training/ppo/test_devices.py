@@ -53,7 +53,7 @@ def test_a_rollout_keeps_the_networks_inputs_on_its_device(network, monkeypatch)
         learner.matchmaker, learner.network, learner.critic, [], 0, 1, torch.float32
     )
     with monkeypatch.context() as patch:  # Through PyTorch, so as to round as the stand-in does.
-        patch.setattr("sevens_agents.neural.sparse_network.MAX_WEIGHTS", 0)
+        patch.setattr("sevens_agents.neural.networks.MAX_COMPILED_WEIGHTS", 0)
         on_cpu = collect(setup, Shard(0, 2)).batch
     for module in (learner.network, learner.critic):
         for weights in (*module.parameters(), *module.buffers()):

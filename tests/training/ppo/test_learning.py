@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 import torch
 
-from sevens_agents.neural.policy import TrainedPolicy
-from sevens_agents.play.loop import OPEN_SEAT
+from sevens_agents import OPEN_SEAT
+from sevens_agents.neural import TrainedPolicy
 from sevens_env import GAMES, Action, SevensError
 from sevens_training import evaluate_policy
 from sevens_training.learning.config import TrainConfig
@@ -13,7 +13,7 @@ from sevens_training.learning.matchmaking import Matchmaker, Shard
 from sevens_training.ppo.learner import PPOLearner
 from sevens_training.ppo.rollout import RolloutSetup, Trajectories, collect
 from sevens_training.workers import Workers
-from tests.training.training import kuhn
+from tests.training.ppo import kuhn
 
 
 def trained(config, matchmaker):

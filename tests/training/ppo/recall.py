@@ -4,23 +4,18 @@ A seat sees one of two cues at its first decision, and blanks after that. Its la
 if it names the cue, and loses 1 if not. Episodes are of unequal length.
 """
 
-import types
-
 import numpy as np
 
-from sevens_agents.play.loop import OPEN_SEAT
-from sevens_env import NUM_ACTIONS
-from tests.training.training.toy_tables import ToyDecisions
+from sevens_agents import OPEN_SEAT
+from tests.training.ppo.toy_tables import ToyDecisions, ToyTables, toy_layout, two_actions
 
-LAYOUT = types.SimpleNamespace(size=4)
+LAYOUT = toy_layout(4)
 BLANK, QUESTION = 2, 3
 
 
-class RecallTables:
-    rules = None
-
+class RecallTables(ToyTables):
     def __init__(self, num_tables, rng):
-        self.payoffs = np.zeros((num_tables, 2), np.float32)
+        super().__init__(num_tables, rng)
         self.cues = rng.integers(2, size=(num_tables, 2))
         self.lengths = 2 * rng.integers(3, 6, size=num_tables)
         self.turns = np.zeros(num_tables, int)
@@ -43,8 +38,7 @@ class RecallTables:
         turns, lengths, seats = self.turns[which], self.lengths[which], self.turns[which] % 2
         later = np.where(turns >= lengths - 2, QUESTION, BLANK)
         shown = np.eye(4, dtype=np.float32)[np.where(turns < 2, self.cues[which, seats], later)]
-        masks = np.tile(np.arange(NUM_ACTIONS) < 2, (len(which), 1)).astype(np.int8)
-        return ToyDecisions(which, seats, shown, masks)
+        return ToyDecisions(which, seats, shown, two_actions(len(which)))
 
 
 class RecallMatchmaker:

@@ -13,7 +13,6 @@ import sevens_env
 from sevens_agents import load_field, load_policy
 from sevens_agents.interactive.human_seat import HumanSeat
 from sevens_agents.neural import Network, RecurrentNetwork
-from sevens_agents.neural.custom import CustomNetwork
 from sevens_agents.neural.networks import PlainNetwork
 from sevens_agents.single_seat import SingleSeatEnv
 from sevens_cli.main import main
@@ -24,7 +23,7 @@ from sevens_training.ppo.minibatches import sequence_minibatches
 from sevens_training.ppo.rollout import Batch
 from sevens_training.training import TrainConfig, exploiter, resume, runs, train
 from sevens_training.workers import Workers
-from tests.training.training import recall
+from tests.training.ppo import recall
 from tests.training.training.test_runs import at_update, interrupt, learned
 
 SMALL = {"game": "stud8", "steps": 600, "tables": 8, "width": 8}
@@ -50,14 +49,14 @@ class Mine(Network):
 
 
 class RawRecurrent(RecurrentNetwork):
-    observation = "raw"
+    observation, summary_size = "raw", 16
 
 
 @pytest.mark.parametrize(
     ("new_network", "lowest", "highest"),
     [
-        (lambda: CustomNetwork("recurrent", RawRecurrent, recall.LAYOUT, 16, 1), 0.9, 1),
-        (lambda: PlainNetwork(recall.LAYOUT.size, NUM_ACTIONS, 16, 1), -0.15, 0.15),
+        (lambda: RawRecurrent(recall.LAYOUT, 16, 1), 0.9, 1),
+        (lambda: PlainNetwork(recall.LAYOUT, 16, 1), -0.15, 0.15),
     ],
     ids=["recurrent", "plain"],
 )
@@ -72,7 +71,7 @@ def test_only_the_recurrent_network_recalls_a_cue(new_network, lowest, highest):
 
 def test_learning_through_time_sees_the_probabilities_that_were_played():
     learner = PPOLearner(RECURRENT, Matchmaker(RECURRENT))
-    nn.init.normal_(learner.network.module.head.weight)
+    nn.init.normal_(learner.network.head.weight)
     learner.past = [learner.average]
     batch = Batch.join([rollout.batch for rollout in learner._play(Workers())])
     parts = list(sequence_minibatches(batch.sequences.numpy(), 3, np.random.default_rng(0)))
@@ -82,8 +81,8 @@ def test_learning_through_time_sees_the_probabilities_that_were_played():
         unrolled, forgetful = (
             outputs[0].gather(1, part.choices[:, None])[:, 0]
             for outputs in (
-                learner.network.unroll(part.inputs, sizes),
-                learner.network(part.inputs),
+                learner.network.log_probabilities_of(part.inputs, sizes=sizes),
+                learner.network.log_probabilities_of(part.inputs),
             )
         )
         torch.testing.assert_close(unrolled, part.log_probabilities, atol=1e-4, rtol=0)
@@ -126,7 +125,7 @@ def test_environments_that_share_a_recurrent_policy_share_none_of_its_states(rec
     def seen_beside_another_table(share):
         policy = load_policy(recurrent_run, "stud8")
         with torch.no_grad():  # So that the state decides the play.
-            for layer in (policy.network.module.head, policy.network.module.memory):
+            for layer in (policy.network.head, policy.network.memory):
                 for weights in layer.parameters():
                     weights.normal_(std=3, generator=torch.Generator().manual_seed(0))
         other = SingleSeatEnv("stud8", opponents=policy if share else "caller")
@@ -274,3 +273,19 @@ def test_files_of_a_class_that_has_changed_are_refused(tmp_path, monkeypatch):
     for use in (resume, lambda run: load_policy(run, "stud8")):
         with pytest.raises(SevensError, match=r"does not fit .*Faulty as it is now"):
             use(tmp_path)
+
+
+def test_a_buffer_that_changes_in_training_is_saved_as_it_ended():
+    learner = PPOLearner(config := TrainConfig(network=Counting, **SMALL), Matchmaker(config))
+    learner.update(Workers())
+    assert learner.policy().network.rows == learner.network.rows > 3
+
+
+class Counting(Faulty):
+    def __init__(self, layout, width, depth):
+        super().__init__(layout, width, depth)
+        self.register_buffer("rows", torch.zeros(()))
+
+    def forward(self, observation):
+        self.rows += len(observation)
+        return super().forward(observation)
