@@ -4,6 +4,7 @@ Numba's own cache looks only at the file that a kernel is in, so it would serve 
 change to a helper or a constant elsewhere. This follows every global name that the kernel uses.
 """
 
+import _thread
 import enum
 import functools
 import hashlib
@@ -42,6 +43,8 @@ def _described(value: Any) -> Any:
         return getattr(value, "_fields", ()), [_described(each) for each in value]
     if inspect.ismodule(value) or inspect.isroutine(value) or isinstance(value, type):
         return value.__name__, getattr(value, "_fields", ())
+    if isinstance(value, _thread.LockType):  # Its repr holds an address, new in each process.
+        return "lock"
     return repr(value)
 
 

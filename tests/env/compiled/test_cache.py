@@ -3,12 +3,15 @@
 import os
 import subprocess
 import sys
+import threading
 from types import ModuleType
 
 import numba
 import pytest
 
+from sevens_env.compiled import atomics, fingerprints
 from sevens_env.compiled.fingerprints import fingerprint
+from sevens_env.runtime.kernels import step_tables
 
 SOURCE = """
 import enum, typing
@@ -159,3 +162,10 @@ start()
     )
     assert starts == ["42 compiled"] * 3 + ["42 reused"]
     assert said.count(f"cannot keep compiled code in {tmp_path / 'cache'}") == 1
+
+
+def test_the_step_kernels_fingerprint_does_not_depend_on_where_its_lock_is(monkeypatch):
+    before = fingerprints.fingerprint(step_tables)
+    monkeypatch.setattr(atomics, "_LOCK", threading.Lock())
+    fingerprints._function_fingerprint.cache_clear()
+    assert fingerprints.fingerprint(step_tables) == before
