@@ -97,7 +97,9 @@ class Network(nn.Module):
             sizes: For whole sequences, the `batch_sizes` of PyTorch's `PackedSequence`: the rows
                 are every sequence's first decision, then every second one, longest sequence first.
         """
-        steps, outputs = torch.split(inputs.context, list(sizes) or [len(inputs.context)]), []
+        context = inputs.context.clone()  # `forward` may change its input in place.
+        # The steps are apart in memory, which autograd would not know of `split`'s views.
+        steps, outputs = torch.unsafe_split_with_sizes(context, sizes or [len(context)]), []
         state = steps[0].new_zeros(len(steps[0]), self.state_size) if state is None else state
         for observation in steps:
             *output, state = checked_outputs(self, observation, state[: len(observation)])
@@ -131,7 +133,7 @@ def masked_log_softmax(logits: Tensor, legal: Tensor) -> Tensor:
 
 def checked_outputs(network: Network, observation: Tensor, state: Tensor) -> list[Tensor]:
     """What `forward` returns, provided that it has the right shapes, and the next state."""
-    rows, observation = len(observation), observation.clone()  # `forward` may change it in place.
+    rows = len(observation)
     sizes = {"logits": NUM_ACTIONS, "hidden": None}
     sizes |= {"state": network.state_size} if network.state_size else {}
     outputs = network(observation, state) if network.state_size else network(observation)

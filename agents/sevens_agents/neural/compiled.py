@@ -117,8 +117,8 @@ class CompiledNetwork:
             )
         shape, rules = (len(states), NUM_CHOICES), engine_rules(states.rules)
         actions, (values, chances) = np.empty(shape, np.int64), np.empty((2, *shape), np.float32)
-        outputs = actions, values, chances, Scratch.empty(False)
-        _estimate(self.words, self.record, *states.observe(), rules, *outputs)
+        (seen, masks), scratch = states.observe(), Scratch.empty(False)
+        _estimate(self.words, self.record, seen, masks, rules, actions, values, chances, scratch)
         staked, unit = value_scale(states)
         return actions, chances, values * unit - staked
 
@@ -255,7 +255,7 @@ def _forward(
                 values[slot] += rows[slot, feature] * one[feature]
         for action in range(_NUM_ACTIONS):
             values[len(rows) + action] = one[CARD_SIZE + action]
-    _softmax(values, actions, temperature, scratch.chances)
+    _softmax(values, actions, temperature, scratch.chances)  # type: ignore[arg-type]
     return int(4 - (size - trunk) % 2)
 
 

@@ -62,7 +62,9 @@ def opened(path: Path, kind: str, version: int, framework: str) -> Iterator[Any]
             metadata = file.metadata() or {}
             if (found := metadata.get("format", "not named")) != f"sevens-{kind}":
                 raise SevensError(f"{path} is not a Sevens {kind}: its format is {found:.100}")
-            if (found := metadata.get("format_version")) not in map(str, range(1, version + 1)):
+            if (found := metadata.get("format_version")) not in [
+                str(n + 1) for n in range(version)
+            ]:
                 raise SevensError(
                     f"{path} has format version {found}, but this Sevens reads up to {version}: "
                     "upgrade it"

@@ -46,7 +46,7 @@ def pack(weights: Sequence[Floats], as_bfloat16: bool) -> tuple[Words, NDArray[n
     bits = np.concatenate(parts).view(np.uint32)
     if as_bfloat16:
         halves = (bits + 0x7FFF + (bits >> 16 & 1)) >> 16  # To the nearest, and ties to even.
-        bits = halves[:, :_HALF] | halves[:, _HALF:] << 16
+        bits = (halves[:, :_HALF] | halves[:, _HALF:] << 16).view(np.uint32)
     return joined([bits.reshape(-1, _HALF)]), np.array(layers, LAYER)
 
 

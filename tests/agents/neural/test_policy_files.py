@@ -203,5 +203,5 @@ def test_a_users_network_is_read_back_whatever_its_attributes_are_called(tmp_pat
 def test_a_forward_that_changes_its_input_leaves_the_learners_inputs_alone():
     network, seen = make_network(WithCommonNames, "stud", 4, 1), situations("stud", 1)
     inputs, _ = network.inputs_of(*seen, GAMES["stud"])
-    network.log_probabilities_of(inputs)
+    network.log_probabilities_of(inputs, sizes=[100, 60])[0].sum().backward()
     assert (inputs.context.numpy() == seen[0]).all()

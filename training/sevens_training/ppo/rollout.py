@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 import torch
@@ -124,7 +124,8 @@ class _Actor:
             summary = torch.from_numpy(summaries)
         else:
             outputs = setup.network.log_probabilities_of(inputs, self._states[sequences])
-            log_probabilities, summary, self._states[sequences] = outputs[0].cpu(), *outputs[1:]  # type: ignore[assignment]
+            log_probabilities, summary = outputs[0].cpu(), outputs[1]
+            self._states[sequences] = cast(Tensor, outputs[2])
             if log_probabilities.isnan().any():
                 raise SevensError("the network's weights are so large that it overflows")
             choices = tables.sample(decisions, log_probabilities.exp().numpy())

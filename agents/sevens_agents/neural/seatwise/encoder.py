@@ -154,7 +154,7 @@ def _write_betting(context: Row, rows: Floats, seen: Row, facts: Facts, rules: R
     seats, round_, known = rules["num_players"], facts.round, facts.rivals_show | facts.sent
     if rules["num_reveals"]:
         for place, later in enumerate((round_ + 1, np.int64(rules["num_reveals"]))):
-            cards = decoder.own_up_cards(seen, later, rules)
+            cards = decoder.own_up_cards(seen, later, rules)  # type: ignore[arg-type]
             write_outline(context[out.TO_SHOW + place * out.OUTLINE_SIZE :], cards, rules)
     board, unseen = facts.up | facts.shared, DECK & ~(known | facts.hand)
     held, showing = _write_own_cards(context, facts.hand, board, known & ~facts.hand, unseen, rules)
