@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 AGILERL_VENV ?= $(VENV)-agilerl
 GAME ?= passing
 CHAMPION := agents/sevens_agents/champions/$(GAME)
-train_stage = $(BIN)/sevens train --threads 1 $(if $(wildcard $1),--resume $1,--config $2 --run-dir $1)
+train_stage = $(BIN)/sevens train $(if $(wildcard $1),--resume $1,--config $2 --run-dir $1)
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses=2 --dist=loadfile
 
 EXTRAS_core := test

@@ -10,7 +10,7 @@ from sevens_agents.play.fields import Field, FieldSpec, PolicySpec
 from sevens_agents.play.loop import OPEN_SEAT
 from sevens_agents.play.tables import Tables
 from sevens_agents.policy import Policy, PolicyWithMemory, fresh_copy, has_memory
-from sevens_agents.registry import load_field, load_policy
+from sevens_agents.registry import absolute_name, load_field, load_policy
 from sevens_agents.single_seat.registration import register_games
 
 if TYPE_CHECKING:
@@ -29,6 +29,7 @@ __all__ = [
     "PolicyWithMemory",
     "Style",
     "Tables",
+    "absolute_name",
     "advise",
     "fresh_copy",
     "has_memory",

@@ -81,7 +81,7 @@ def load_field(field: FieldSpec, game: str | Rules = "passing") -> Field[Policy]
 
 
 def absolute_name(policy: str) -> str:
-    """The name with any relative path made absolute, so that it works from any folder."""
+    """A policy's name as a config should store it: a path is made absolute, and others stay."""
     is_path = policy not in (*BUILT_IN, MIXED_FIELD) and user_path(policy).exists()
     return str(user_path(policy).absolute()) if is_path else policy
 

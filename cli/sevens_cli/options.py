@@ -27,20 +27,6 @@ RuleOptions = Annotated[
     tuple[str, ...],
     tyro.conf.arg(metavar="NAME=VALUE ...", help="Rule options, such as ante=10 wild_ranks=2."),
 ]
-WorkerCount = Annotated[
-    int, tyro.conf.arg(metavar="N", help="Ray workers to play on; 0 plays in this process.")
-]
-OptionalWorkers = Annotated[
-    int | None,
-    tyro.conf.arg(metavar="N", help="Ray workers to play on instead; 0 plays in this process."),
-]
-Processes = Annotated[
-    int | None,
-    tyro.conf.arg(metavar="N", help="Cores to play on; by default all."),
-]
-RayAddress = Annotated[
-    str | None, tyro.conf.arg(metavar="ADDRESS", help="Your own Ray cluster, to play on.")
-]
 UserPath = Annotated[
     Path,
     tyro.constructors.PrimitiveConstructorSpec(
@@ -54,10 +40,6 @@ UserPath = Annotated[
 RulesFile = Annotated[
     UserPath | None,
     tyro.conf.arg(metavar="FILE.toml", help="A house variant. The other flags override it."),
-]
-Duplicate = Annotated[
-    bool,
-    tyro.conf.arg(help="Replay deals, to cancel luck. Turn off for a policy with a global memory."),
 ]
 AsJson = Annotated[
     bool, tyro.conf.FlagCreatePairsOff, tyro.conf.arg(help="Print JSON instead of a table.")
@@ -122,19 +104,11 @@ def check_output(flag: str, path: Path | None, suffix: str) -> None:
 
 
 def import_module(name: str) -> None:
-    """Import a user's module that a flag names. Processes that play will import it too."""
-    from sevens_training.workers.processes import PRELOAD  # Some commands need none of this.
-
+    """Import a user's module that a flag names."""
     try:
         importlib.import_module(name.removesuffix(".py"))
-        PRELOAD.append(name.removesuffix(".py"))
     except Exception as error:  # It is the user's code, and may fail in any way.
         raise SevensError(f"cannot import {name!r}: {type(error).__name__}: {error}") from error
-
-
-def cores_to_use(processes: int | None, workers: int | None) -> int | None:
-    """`--workers 0` asks for this process alone, unless `--processes` says otherwise."""
-    return 1 if processes is None and workers == 0 else processes
 
 
 def flags_in(args: Sequence[str]) -> list[str]:

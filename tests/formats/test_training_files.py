@@ -139,3 +139,16 @@ def test_a_policy_of_version_3_plays_as_the_one_that_it_was_saved_from():
         policy.locate(np.arange(4), step.seat)
         chances.append(policy.probabilities(step.observation, step.action_mask).tolist())
     assert chances[0] == chances[1]
+
+
+def test_a_config_of_version_2_loses_only_the_settings_that_had_no_effect(tmp_path):
+    text = (HERE / "run_v2/config.toml").read_text()
+    (tmp_path / "timed.toml").write_text(f"minutes = 3.0\ntemperature = 0.5\n{text}")
+    untimed = read_config(HERE / "run_v2/config.toml").model_dump(exclude={"steps"})
+    assert read_config(tmp_path / "timed.toml").model_dump() == untimed | {"minutes": 3}
+
+
+def test_a_config_of_version_3():
+    config = read_config(HERE / "config_v3.toml")
+    assert (config.method, config.temperature, config.minutes) == ("policy_iteration", 0.5, 2)
+    assert (config.game, config.rules, config.processes) == ("spit", {"ante": 2}, 2)

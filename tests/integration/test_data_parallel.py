@@ -37,17 +37,23 @@ def whole_run(tmp_path_factory):
     return learned(folder)
 
 
+def ranks_of(launcher):
+    """Its children in order of rank, without the resource tracker of `multiprocessing`."""
+    ranks = [each for each in launcher.children() if "--multiprocessing-fork" in each.cmdline()]
+    return sorted(ranks, key=lambda each: (each.create_time(), each.pid))
+
+
 @contextlib.contextmanager
 def running(folder, is_far_enough):
     """The command's process and its two children, in order of rank."""
     command = start(["setsid", *SEVENS, *TRAIN, *SETTINGS, "--run-dir", folder])
     launcher, deadline = psutil.Process(command.pid), time.monotonic() + TIME_LIMIT
     try:
-        while len(launcher.children()) < 2 or not is_far_enough():
+        while len(ranks_of(launcher)) < 2 or not is_far_enough():
             assert command.poll() is None, command.communicate()
             assert time.monotonic() < deadline
             time.sleep(0.01)
-        yield command, sorted(launcher.children(), key=psutil.Process.create_time)
+        yield command, ranks_of(launcher)
     finally:
         command.kill()
 
@@ -146,12 +152,12 @@ def test_a_network_is_found_in_every_process_under_a_modules_second_name_for_it(
 
 
 FAILING = """
-import sys, sevens_env
+import sevens_env, torch.distributed as dist
 
 class Failing:
     def act(self, observation, action_mask, rng):
         print("what an opponent prints is no message")
-        if sys.argv[-1] == "1":
+        if dist.get_rank() == 1:
             raise sevens_env.SevensError("only the second process fails")
         return action_mask.argmax(axis=1)
 """
@@ -162,7 +168,7 @@ def test_the_caller_gets_the_error_of_the_process_that_failed(empty_folder):
     config = TrainConfig(game="stud", processes=2, opponents="failing:Failing")
     with pytest.raises(SevensError, match="only the second process fails"):
         train(config, "run")
-    assert not psutil.Process().children()
+    assert not ranks_of(psutil.Process())
 
 
 @pytest.mark.skipif(

@@ -10,56 +10,46 @@ import pytest
 from tests.integration.processes import TIME_LIMIT, run, start
 
 EVALUATE = [sys.executable, "-m", "sevens_cli", "evaluate", "--game", "stud", "--json"]
-# Its play depends on its memory, on what `--import` set up, and on what its maker set up.
 MINE = """
-import multiprocessing, os, pathlib, time
+import multiprocessing, pathlib
 
-SETTINGS = {"imported": 0, "made": 0}
+from sevens_training.workers import local
+
+local.WORTH_STARTING_SECONDS = 0
 
 
 class Counts:
     calls = 0
 
     def act(self, observation, mask, rng):
-        sign = pathlib.Path("another_process_played")
         if multiprocessing.parent_process():
-            sign.touch()
-        while os.environ.get("WAIT") and not sign.exists():
-            time.sleep(0.01)
+            pathlib.Path("another_process_played").touch()
         self.calls += 1
-        raises = self.calls % (1 + SETTINGS["imported"] + 2 * SETTINGS["made"]) == 0
-        return 58 - mask[:, ::-1].argmax(1) if raises else mask.argmax(1)
-
-
-def make():
-    SETTINGS["made"] = 1
-    return Counts()
+        return 58 - mask[:, ::-1].argmax(1) if self.calls % 3 else mask.argmax(1)
 """
 
 
 def test_a_users_policy_with_memory_scores_the_same_in_new_processes(tmp_path):
     (tmp_path / "mine.py").write_text(MINE)
-    (tmp_path / "set_up.py").write_text("import mine\nmine.SETTINGS['imported'] = 1\n")
-    command = [*EVALUATE, "--policy", "mine:make", "--import", "set_up", "--hands", "15000"]
-    alone, _ = run([*command, "--workers", "0"], cwd=tmp_path)
+    command = [*EVALUATE, "--policy", "mine:Counts", "--duplicate", "--hands", "15000"]
+    alone, _ = run([*command, "--processes", "1"], cwd=tmp_path)
     assert not (tmp_path / "another_process_played").exists()
-    shared, notes = run([*command, "--processes", "2"], cwd=tmp_path, WAIT=1)
-    assert (shared, "fewer cores" in notes) == (alone, False)
+    shared, notes = run([*command, "--processes", "2"], cwd=tmp_path)
+    assert (tmp_path / "another_process_played").exists()
+    assert (shared, "one process" in notes) == (alone, False)
 
 
-@pytest.mark.parametrize("policy", ["reader", "mine:make"], ids=["forked", "spawned"])
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
-def test_no_process_outlives_the_command(tmp_path, policy, ending):
+def test_no_process_outlives_the_command(tmp_path, ending):
     (tmp_path / "mine.py").write_text(MINE)
-    flags = ["--policy", policy, "--hands", "1000000000", "--processes", "3"]
+    flags = ["--policy", "mine:Counts", "--duplicate", "--hands", "1000000000", "--processes", "2"]
     command = start([*EVALUATE, *flags], cwd=tmp_path)
     try:
         deadline = time.monotonic() + TIME_LIMIT
-        while len(psutil.Process(command.pid).children()) < 2:
+        while not (tmp_path / "another_process_played").exists():
             assert command.poll() is None
             assert time.monotonic() < deadline
             time.sleep(0.05)
-        time.sleep(0.5)
         others = psutil.Process(command.pid).children()
         for process in others if ending == signal.SIGINT else []:  # A terminal tells them all.
             process.send_signal(ending)

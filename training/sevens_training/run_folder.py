@@ -3,7 +3,6 @@
 import contextlib
 import json
 import os
-import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
@@ -12,12 +11,12 @@ import filelock
 import pydantic
 
 from sevens_agents.neural.tensor_file import read_tensor_file, write_tensor_file
-from sevens_agents.registry import KEPT_POLICIES, POLICY_FILE
 from sevens_env import SevensError
+from sevens_env.errors import warn
 from sevens_env.files import user_path, write_atomically
-from sevens_training.learning.config import TrainConfig, parse_config, read_config
+from sevens_training.learning.config import TrainConfig, make_config, read_config, read_settings
 from sevens_training.learning.learner import Learner
-from sevens_training.learning.metrics import Figures, read_metrics
+from sevens_training.learning.metrics import METRICS_FILE, Figures, read_metrics
 
 CHECKPOINT_VERSION = 1
 RUNS = Path("runs")
@@ -37,11 +36,11 @@ class RunFolder:
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = path = user_path(path)
         self.config_file = path / "config.toml"
-        self.metrics_file = path / "metrics.jsonl"
+        self.metrics_file = path / METRICS_FILE
         self.checkpoint_file = path / "checkpoint.safetensors"
         self.fingerprints_file = path / "fingerprints.json"
-        self.policy_file = path / POLICY_FILE
-        self.kept_policies = path / KEPT_POLICIES
+        self.policy_file = path / "policy.safetensors"
+        self.kept_policies = path / "policies"
 
     @classmethod
     def create(cls, path: str | os.PathLike[str] | None, config: TrainConfig) -> "RunFolder":
@@ -89,10 +88,9 @@ class RunFolder:
         """Store these the first time. After that, warn of any that differ from the stored ones."""
         if not self.fingerprints_file.exists():
             if self.checkpoint_file.exists():
-                warnings.warn(
+                warn(
                     f"{self.path} has no {self.fingerprints_file.name}, so an earlier Sevens may "
-                    "have started it, and it may not go on exactly as it would have",
-                    stacklevel=1,
+                    "have started it, and it may not go on exactly as it would have"
                 )
             contents = _Fingerprints(fingerprints=now).model_dump_json(indent=2)
             write_atomically(self.fingerprints_file, contents.encode())
@@ -106,10 +104,9 @@ class RunFolder:
             if now.get(name, before) != before
         ]
         if changes:
-            warnings.warn(
+            warn(
                 f"{self.path} may not go on exactly as it would have, because these have changed "
-                f"since it started: {'; '.join(changes)}",
-                stacklevel=1,
+                f"since it started: {'; '.join(changes)}"
             )
 
     def save(self, learner: Learner) -> None:
@@ -139,7 +136,7 @@ class RunFolder:
                 write_atomically(self.config_file, learner.config.to_toml().encode())
             return
         tensors, facts = read_tensor_file(self.checkpoint_file, "checkpoint", CHECKPOINT_VERSION)
-        saved = parse_config(facts["config"].encode(), self.checkpoint_file)
+        saved = make_config(read_settings(self.checkpoint_file, facts["config"].encode()))
         self._check_settings(learner.config, saved)
         try:
             learner.load_tensors(tensors)
@@ -148,6 +145,9 @@ class RunFolder:
                 f"{self.checkpoint_file} does not fit {saved.network} as it is now: {error}"
             ) from error
         learner.updates, learner.steps, learner.seconds = json.loads(facts["counters"])
+        logged = sum(figures["steps"] <= learner.steps for figures in self.metrics())
+        if (lost := learner.updates - logged) > 0:
+            warn(f"{self.metrics_file} lacks {lost:,} of the {learner.updates:,} updates so far")
 
     def _check_settings(self, config: TrainConfig, saved: TrainConfig) -> None:
         changes = [

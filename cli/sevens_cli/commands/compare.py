@@ -6,25 +6,20 @@ from typing import Annotated
 
 import tyro
 
-from sevens_agents.play.fields import MIXED_FIELD
 from sevens_cli import options
-from sevens_cli.output import console, printable, progress_bar, results_table
-from sevens_training import Comparison, compare_policies, start_workers
-from sevens_training.evaluation.hands import single_hands
+from sevens_cli.output import console, printable, results_table
+from sevens_cli.terminal.flags import SCORING, ScoreFlags
+from sevens_training import Comparison, compare_policies
+from sevens_training.evaluation.options import Scoring
 
 
 def run(
     first: Annotated[str, tyro.conf.arg(metavar="A")],
     second: Annotated[str, tyro.conf.arg(metavar="B")],
     /,
-    against: tuple[str, ...] = (MIXED_FIELD,),
+    against: tuple[str, ...] = ("archetypes",),
     variant: options.Variant = options.NO_VARIANT,
-    hands: int = 20_000,
-    seed: int = 0,
-    duplicate: options.Duplicate = True,
-    processes: options.Processes = None,
-    workers: options.OptionalWorkers = None,
-    ray_address: options.RayAddress = None,
+    scoring: tyro.conf.OmitArgPrefixes[ScoreFlags] = SCORING,
     json: options.AsJson = False,
 ) -> None:
     """Say whether A wins more than B does, from one field and on the same deals.
@@ -33,26 +28,13 @@ def run(
         first: A built-in name, a policy file, a style file, a run folder or module:attribute.
         second: The same.
         against: Policies from which the other seats are drawn; "archetypes" is all five.
-        hands: Hands for each of the two, rounded up to whole rotations through the seats.
-        seed: Chooses the deals.
     """
-    table = single_hands(variant.parsed())
-    with start_workers(workers or 0, ray_address) as pool, progress_bar("Comparing") as report:
-        result = compare_policies(
-            first,
-            second,
-            against,
-            game=table,
-            hands=hands,
-            seed=seed,
-            duplicate=duplicate,
-            workers=pool,
-            processes=options.cores_to_use(processes, workers),
-            on_progress=report,
-        )
+    table = Scoring(variant.parsed()).rules
+    with scoring.started("Comparing") as arguments:
+        result = compare_policies(first, second, against, game=table, **arguments)
     if json:
         asked = {"policies": [first, second], "against": against, "game": table.game}
-        print(dumps(asked | {"rules": table.options, "seed": seed} | asdict(result)))
+        print(dumps(asked | {"rules": table.options, "seed": scoring.seed} | asdict(result)))
         return
     field = ", ".join(against)
     title = f"{table.game}, {table.num_players} seats, {result.first.hands:,} hands against {field}"

@@ -6,14 +6,14 @@ from typing import Annotated
 
 import tyro
 
-from sevens_agents.registry import CHAMPION
 from sevens_cli import options
 from sevens_cli.output import notice, progress_bar
+from sevens_cli.terminal.flags import DEALING, DealFlags
 from sevens_env import SevensError
 from sevens_env.files import write_atomically
 from sevens_training.findings import QUESTIONS, Study, page_files, question_text
 from sevens_training.findings.pages import GENERATED_NOTICE, IMAGES, PAGES
-from sevens_training.findings.study import DEFAULT_DEALS
+from sevens_training.findings.study import CHAMPION, DEFAULT_DEALS
 
 
 def run(
@@ -22,8 +22,7 @@ def run(
     out: Annotated[options.UserPath, tyro.conf.arg(metavar="FOLDER")] = Path("docs"),
     variant: options.Variant = options.NO_VARIANT,
     deals: int = DEFAULT_DEALS,
-    seed: int = 0,
-    duplicate: options.Duplicate = True,
+    dealing: tyro.conf.OmitArgPrefixes[DealFlags] = DEALING,
 ) -> None:
     """Simulate 7s, 8s, and 9s, and write the findings and the strategy page with their pictures.
 
@@ -32,10 +31,11 @@ def run(
         question: Print the answer to this question alone, and write no file.
         out: Gets findings.md, strategy.md and images/findings-*.png, in place of an earlier run's.
         deals: Deals at the policy's own table. The other tables, and the time, scale with it.
-        seed: Chooses the deals.
     """
     folder = out if question else _checked_folder(out)
-    study = Study(policy, game=variant.parsed(), deals=deals, seed=seed, duplicate=duplicate)
+    study = Study(
+        policy, game=variant.parsed(), deals=deals, seed=dealing.seed, duplicate=dealing.replays
+    )
     if question is not None:
         print(question_text(study, question))
         return

@@ -5,7 +5,7 @@ import io
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from json import dumps
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import tyro
 from rich import box
@@ -13,10 +13,11 @@ from rich.table import Table
 
 from sevens_agents import Field
 from sevens_cli import options
-from sevens_cli.output import console, notice, printable, progress_bar
+from sevens_cli.output import console, notice, printable
+from sevens_cli.terminal.flags import CORES, CoreFlags
 from sevens_env import SevensError, game_rules
 from sevens_env.files import write_atomically
-from sevens_training import HomeGame, play_table, start_workers
+from sevens_training import HomeGame, play_table
 from sevens_training.evaluation.home_game import rules_for_seats
 from sevens_training.evaluation.pictures import home_game_png
 
@@ -30,9 +31,7 @@ def run(
     evenings: int = 1000,
     when_broke: Literal["leave", "rebuy"] = "leave",
     seed: int = 0,
-    processes: options.Processes = None,
-    workers: options.OptionalWorkers = None,
-    ray_address: options.RayAddress = None,
+    cores: tyro.conf.OmitArgPrefixes[CoreFlags] = CORES,
     json: options.AsJson = False,
     csv: Annotated[options.UserPath | None, tyro.conf.arg(metavar="FILE.csv")] = None,
     picture: Annotated[options.UserPath | None, tyro.conf.arg(metavar="FILE.png")] = None,
@@ -62,26 +61,22 @@ def run(
     rules, players = rules.with_options(**given | {"num_players": size}), list(names or specs)
     options.check_output("--csv", csv, ".csv")
     options.check_output("--picture", picture, ".png")
-    with start_workers(workers or 0, ray_address) as pool, progress_bar("Playing") as report:
-        result = play_table(
-            specs,
-            game=rules,
-            hands=hands,
-            evenings=evenings,
-            when_broke=when_broke,
-            seed=seed,
-            workers=pool,
-            processes=options.cores_to_use(processes, workers),
-            on_progress=report,
-        )
+    asked: dict[str, Any] = {
+        "hands": hands,
+        "evenings": evenings,
+        "when_broke": when_broke,
+        "seed": seed,
+    }
+    with cores.started("Playing") as arguments:
+        result = play_table(specs, game=rules, **asked, **arguments)
     if json:
-        asked = {"game": rules.game, "rules": rules.options, "hands": hands, "evenings": evenings}
+        asked = {"game": rules.game, "rules": rules.options} | asked
         totals = {name: getattr(result, name) for name in _TOTALS}
         seats = [
             {"policy": spec, "name": name} | asdict(seat)
             for spec, name, seat in zip(specs, players, result.seats, strict=True)
         ]
-        print(dumps(asked | {"when_broke": when_broke, "seed": seed, "seats": seats} | totals))
+        print(dumps(asked | {"seats": seats} | totals))
     else:
         out, (low, high) = console(), result.any_broke_ci95
         out.print(f"{rules.game}, {evenings:,} evenings of {hands:,} hands, with 95% intervals")

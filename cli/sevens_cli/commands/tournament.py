@@ -10,10 +10,11 @@ from rich import box
 from rich.table import Table
 
 from sevens_cli import options
-from sevens_cli.output import console, notice, printable, progress_bar
+from sevens_cli.output import console, notice, printable
+from sevens_cli.terminal.flags import SCORING, ScoreFlags
 from sevens_env.files import write_atomically
-from sevens_training import Evaluation, start_workers
-from sevens_training.evaluation.hands import single_hands
+from sevens_training import Evaluation
+from sevens_training.evaluation.options import Scoring
 from sevens_training.evaluation.pictures import heat_map_png
 from sevens_training.evaluation.tournament import Tournament, play_tournament, with_kept_policies
 
@@ -25,12 +26,7 @@ def run(
     /,
     variant: options.Variant = options.NO_VARIANT,
     kept: Annotated[bool, tyro.conf.FlagCreatePairsOff] = False,
-    hands: int = 20_000,
-    seed: int = 0,
-    duplicate: options.Duplicate = True,
-    processes: options.Processes = None,
-    workers: options.OptionalWorkers = None,
-    ray_address: options.RayAddress = None,
+    scoring: tyro.conf.OmitArgPrefixes[ScoreFlags] = SCORING,
     json: options.AsJson = False,
     heat_map: Annotated[options.UserPath | None, tyro.conf.arg(metavar="FILE.png")] = None,
 ) -> None:
@@ -40,26 +36,20 @@ def run(
         policies: Built-in names, policy or style files, run folders or module:attribute.
             A folder of policy files stands for all of them.
         kept: Let each run folder stand for all the policies that it kept, and its last.
-        hands: Hands for each pairing, rounded up to whole rotations through the seats.
-        seed: Chooses the deals.
         heat_map: Also draw the matrix in this file.
     """
-    table = single_hands(variant.parsed())
+    table = Scoring(variant.parsed()).rules
     options.check_output("--heat-map", heat_map, ".png")
     names = with_kept_policies(policies, of_runs=kept)
-    with start_workers(workers or 0, ray_address) as pool, progress_bar("Playing") as report:
-        tournament = play_tournament(
-            names,
-            game=table,
-            hands=hands,
-            seed=seed,
-            duplicate=duplicate,
-            workers=pool,
-            processes=options.cores_to_use(processes, workers),
-            on_progress=report,
-        )
+    with scoring.started("Playing") as arguments:
+        tournament = play_tournament(names, game=table, **arguments)
     if json:
-        asked = {"policies": names, "game": table.game, "rules": table.options, "seed": seed}
+        asked = {
+            "policies": names,
+            "game": table.game,
+            "rules": table.options,
+            "seed": scoring.seed,
+        }
         results = [
             {"policy": lone, "against": field} | asdict(result)
             for (lone, field), result in tournament.results.items()

@@ -6,17 +6,15 @@ from typing import Annotated, Any, Literal
 import tyro
 
 from sevens_cli import options
+from sevens_cli.terminal.flags import RayFlags
 from sevens_env import SevensError
 from sevens_env.errors import whole_number
-from sevens_training.evaluation.scores import MAX_HANDS
-from sevens_training.learning.config import TrainConfig, make_config, read_config
-
-_SETTLE_PROCESSES = {"processes", "resume", "threads", "workers", "ray_address"}
-"""Without any of these a run takes all the cores. The last three have always meant one process."""
+from sevens_training.evaluation.options import MAX_HANDS
+from sevens_training.learning.config import TrainConfig, make_config, read_settings
 
 
-@dataclasses.dataclass
-class Session:
+@dataclasses.dataclass(frozen=True)
+class RunFlags(RayFlags):
     """Where and how to run. Of these, only the device and threads change a result, by rounding."""
 
     config: options.UserPath | None = None
@@ -30,9 +28,7 @@ class Session:
     device: Literal["auto", "cpu", "cuda"] = "auto"
     """Where the network plays and learns."""
     threads: int | None = None
-    """PyTorch's threads in each process. Without --processes, the run then has one process."""
-    workers: options.WorkerCount = 0
-    ray_address: options.RayAddress = None
+    """PyTorch's threads in each process; by default 1 on the CPU."""
 
 
 TrainingFlags: Any = dataclasses.make_dataclass(
@@ -48,37 +44,35 @@ TrainingFlags: Any = dataclasses.make_dataclass(
 
 
 def _flags(
-    session: tyro.conf.OmitArgPrefixes[Session],
+    run: tyro.conf.OmitArgPrefixes[RunFlags],
     training: tyro.conf.OmitArgPrefixes[TrainingFlags],
     rules: options.RuleOptions = (),
     rules_file: options.RulesFile = None,
-) -> tuple[Session, Any, options.VariantFlags]:
+) -> tuple[RunFlags, Any, options.VariantFlags]:
     """Train a policy by self-play."""
-    return session, training, options.VariantFlags(rules=rules, rules_file=rules_file)
+    return run, training, options.VariantFlags(rules=rules, rules_file=rules_file)
 
 
 def parse_and_run(prog: str, args: list[str]) -> None:
-    session, training, variant = tyro.cli(_flags, prog=prog, args=args)
+    run, training, variant = tyro.cli(_flags, prog=prog, args=args)
     given = set(options.flags_in(args))
-    if session.resume and given & {*TrainConfig.model_fields, "config", "run_dir", "rules_file"}:
+    if run.resume and given & {*TrainConfig.model_fields, "config", "run_dir", "rules_file"}:
         raise SevensError("--resume takes the settings and the folder of its run: give no others")
-    if {"steps", "minutes"} <= given:
-        raise SevensError("give --minutes or --steps, not both")
-    base = read_config(session.config) if session.config else TrainConfig()
-    settings = {name: value for name, value in base if name in base.model_fields_set}
+    settings = read_settings(run.config) if run.config else {}
+    if given & {"steps", "minutes"}:  # Either flag replaces the file's budget.
+        settings = {name: settings[name] for name in settings if name not in ("steps", "minutes")}
     settings |= {name: value for name, value in vars(training).items() if name in given}
     game, rules = dataclasses.replace(variant, game=settings.get("game")).given()
     if "num_players" in given and "num_players" not in options.parse_options(variant.rules):
         rules.pop("num_players", None)  # The flag overrides the rules file.
-    settings |= {"rules": base.rules | rules} | ({} if game is None else {"game": game})
-    if "steps" in given:
-        settings["minutes"] = None
+    settings["rules"] = settings.get("rules", {}) | rules
+    settings |= {} if game is None else {"game": game}
     if "network" in given and ":" in training.network:
         # Only a name that is typed here is imported, never one that a file holds.
         settings["network"] = training.network.replace(".py:", ":")
         options.import_module(settings["network"].partition(":")[0])
-    config = make_config(settings)
-    whole_number("--eval-hands", session.eval_hands, 0, MAX_HANDS)
+    config = make_config(settings, f"with {run.config}: " if run.config else "")
+    whole_number("--eval-hands", run.eval_hands, 0, MAX_HANDS)
 
     # Only now is PyTorch loaded, so that help and refusals come at once.
     from sevens_cli.terminal.training import train_and_report
@@ -92,13 +86,7 @@ def parse_and_run(prog: str, args: list[str]) -> None:
             f"--processes is {config.processes}, and torchrun started {torchrun_size()}: "
             "leave it out"
         )
-    elif not (given | base.model_fields_set) & _SETTLE_PROCESSES:
-        config = make_config(settings | {"processes": default_processes(config, session.device)})
-    train_and_report(
-        session.resume or (config, session.run_dir),
-        eval_hands=session.eval_hands,
-        device=session.device,
-        threads=session.threads,
-        workers=session.workers,
-        ray_address=session.ray_address,
-    )
+    elif not (run.resume or run.workers or run.ray_address or "processes" in settings):
+        config = make_config(settings | {"processes": default_processes(config, run.device)})
+    start = run.resume or (config, run.run_dir)
+    train_and_report(start, run, eval_hands=run.eval_hands, device=run.device, threads=run.threads)

@@ -4,34 +4,33 @@ from functools import partial
 from pathlib import Path
 
 from sevens_agents import ARCHETYPES, load_policy
-from sevens_agents.play.fields import MIXED_FIELD
 from sevens_cli.output import console, progress_bar, results_table, status
+from sevens_cli.terminal.flags import RayFlags
 from sevens_training import evaluate_policy, start_workers
 from sevens_training.ranks.hardware import Device, choose_device, use_threads
-from sevens_training.ranks.process_group import is_follower, torchrun_size
-from sevens_training.run_folder import RunFolder
+from sevens_training.ranks.process_group import is_follower
 from sevens_training.training import Run, TrainConfig, resume, train
-from sevens_training.workers import Workers
+from sevens_training.workers import JobPool
 
 
 def train_and_report(
     run: tuple[TrainConfig, Path | None] | Path,
+    ray: RayFlags,
     *,
     eval_hands: int,
     device: Device,
     threads: int | None,
-    workers: int,
-    ray_address: str | None,
 ) -> None:
     """`run` is a new run's config and folder, or the folder of a run to resume."""
-    if threads is None and _counts_its_processes(run) and choose_device(device).type == "cpu":
+    has_ray = ray.workers or ray.ray_address
+    if threads is None and not has_ray and choose_device(device).type == "cpu":
         threads = 1  # So that it learns the same on any number of cores.
     use_threads(threads)
     start = partial(resume, run) if isinstance(run, Path) else partial(train, *run)
     if is_follower():  # The leader alone reports.
         start(device=device)
         return
-    with start_workers(workers, ray_address) as pool:
+    with start_workers(ray.workers, ray.ray_address) as pool:
         with progress_bar("Training", log=True) as report:
             done = start(
                 device=device,
@@ -45,23 +44,17 @@ def train_and_report(
             _print_results(done, eval_hands, pool)
 
 
-def _counts_its_processes(run: tuple[TrainConfig, Path | None] | Path) -> bool:
-    if torchrun_size():
-        return True
-    config = RunFolder(run).config() if isinstance(run, Path) else run[0]
-    return config.processes is not None
-
-
-def _print_results(run: Run, hands: int, workers: Workers) -> None:
+def _print_results(run: Run, hands: int, workers: JobPool) -> None:
     rules = run.config.table_rules()[-1]
-    policy, fields, results = load_policy(run.policy_file, rules), (*ARCHETYPES, MIXED_FIELD), {}
+    policy, fields, results = load_policy(run.policy_file, rules), (*ARCHETYPES, "archetypes"), {}
+    # A network's only memory is its state, so copies of it may replay deals.
     with progress_bar("Evaluating") as report:
         for field in fields:
             results[field] = evaluate_policy(
-                policy, field, game=rules, hands=hands, workers=workers
+                policy, field, game=rules, hands=hands, duplicate=True, workers=workers
             )
             report(len(results) / len(fields))
     title = (
-        f"{rules.game}, {rules.num_players} seats, {results[MIXED_FIELD].hands:,} fresh hands each"
+        f"{rules.game}, {rules.num_players} seats, {results['archetypes'].hands:,} fresh hands each"
     )
     console().print(results_table(title, results))

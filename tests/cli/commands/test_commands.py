@@ -53,12 +53,14 @@ def test_evaluate_finds_a_module_in_the_working_folder(sevens, tmp_path):
     (tmp_path / "my_bot.py").write_text(
         "class Bot:\n    def act(self, observation, mask, rng):\n        return mask.argmax(1)\n"
     )
-    assert json.loads(sevens("evaluate --policy my_bot:Bot --hands 70 --json"))["raise_rate"] == 0
+    result = json.loads(sevens(line := "evaluate --policy my_bot:Bot --hands 70 --json"))
+    assert (result["raise_rate"], result["deals"]) == (0, 70)
+    assert json.loads(sevens(f"{line} --duplicate"))["deals"] == 10
 
 
 @pytest.mark.parametrize("game", GAMES)
 def test_train_reports_on_each_archetype_and_leaves_a_policy(sevens, game):
-    flags = "--steps 1 --tables 8 --width 8 --threads 1 --eval-hands 14 --run-dir [red]"
+    flags = "--steps 1 --tables 8 --width 8 --processes 1 --eval-hands 14 --run-dir [red]"
     output = sevens(f"train --game {game} {flags}")
     assert all(name in output for name in ("low_builder", "reader", "archetypes", "[red]"))
     assert "[red]: " in sevens(f"evaluate --game {game} --policy [red] --hands 14")
@@ -79,7 +81,7 @@ def test_a_path_may_start_at_home(sevens, tmp_path, monkeypatch):
 
 
 def test_exploit_reports_its_budget_curve_and_winnings(sevens):
-    line = "exploit champion --game spit --steps 1 --hands 60 --from-weights --threads 1"
+    line = "exploit champion --game spit --steps 1 --hands 60 --from-weights --processes 1"
     found = json.loads(sevens(f"{line} --json"))
     assert found["curve"][-1]["steps"] == found["budget"]["steps"] > 0
     assert f"wins {found['tokens_per_hand']:+.2f} tokens" in sevens(line)
@@ -137,6 +139,8 @@ def test_a_score_is_of_single_hands_and_says_so(sevens):
         ("train --num-players 6 --rules num_players=7", "given both"),
         ("train --rules wild-ranks=2 wild_ranks=3", "wild_ranks is given twice"),
         ("train --hidden-critic --no-hidden-critic", "--hidden-critic is given twice"),
+        ("train --temperature 0.1", "a setting of policy_iteration"),
+        ("evaluate --policy reader --duplicate --no-duplicate", "given twice"),
         ("compare reader archetypes", "is a field"),
     ],
 )

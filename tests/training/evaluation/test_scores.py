@@ -12,6 +12,8 @@ from sevens_training.evaluation.intervals import Moments
 class Prefers:
     """Plays the first of its actions that is legal, or else the lowest legal one."""
 
+    has_memory = False
+
     def __init__(self, *actions):
         self.scores = np.ones(59)
         self.scores[list(actions)] = np.arange(len(actions), 0, -1) + 1
@@ -21,6 +23,8 @@ class Prefers:
 
 
 class Tosses:
+    has_memory = False
+
     def act(self, observation, action_mask, rng):
         return (action_mask * rng.random(action_mask.shape)).argmax(axis=1)
 
@@ -98,7 +102,7 @@ def test_a_policy_with_memory_learns_its_places_and_when_episodes_end():
         def end_episodes(self, tables):
             endings.setdefault(self, []).extend(tables.tolist())
 
-    evaluate_policy(Remembers(Action.CALL), "random", hands=14)
+    evaluate_policy(Remembers(Action.CALL), "random", hands=14, duplicate=True)
     assert places == {table: table % 7 for table in range(14)}
     assert [sorted(ended) for ended in endings.values()] == [list(range(14))] * 7
 

@@ -55,7 +55,13 @@ def test_a_config_reads_the_same_however_it_was_saved(tmp_path, text):
         ("num_players = [6, 9]", "from 2 to 7, not 9"),
         ("[rules]\nblind = 2", "no option 'blind'"),
         ("opponent_share = 0.8\npast_share = 0.3", "add up to more than 1"),
-        ("format_version = 3", "format version 3"),
+        ("format_version = 4", "format version 4"),
+        ("no_fold_steps = 5", "no_fold_steps is a setting of policy_iteration"),
+        ("temperature = 0.5", "temperature is a setting of policy_iteration"),
+        ("method = 'policy_iteration'\nclip = 0.2", "clip is a setting of ppo"),
+        ("method = 'dqn'", "method must be one of"),
+        ("steps = 5\nminutes = 1", "not both"),
+        ("rules = 3", "rules must be a table"),
         ("tables = 2\nprocesses = 5", "too small for processes=5"),
         ("steps = 1\nSteps = 2", "steps is given twice"),
         ("a." * 1500 + "a = 1", "dots in its keys|dotted key"),
@@ -63,11 +69,20 @@ def test_a_config_reads_the_same_however_it_was_saved(tmp_path, text):
         ("steps = 3".encode("utf-16"), "not UTF-8"),
         ("#" * (100_001), "the limit is 100,000 bytes"),
     ],
-    ids=range(18),
+    ids=range(24),
 )
 def test_a_bad_config_is_refused_with_its_name_and_fault(tmp_path, contents, message):
     with pytest.raises(SevensError, match=f"run.toml.*({message})"):
         read_config(saved(tmp_path, contents))
+
+
+@pytest.mark.parametrize("method", ["ppo", "policy_iteration"])
+def test_only_the_settings_that_act_are_stored(tmp_path, method):
+    config = TrainConfig(method=method, minutes=2)
+    stored = config.model_dump()
+    assert ("clip" in stored, "temperature" in stored) == (method == "ppo", method != "ppo")
+    assert "steps" not in stored
+    assert TrainConfig(**stored) == read_config(saved(tmp_path, config.to_toml())) == config
 
 
 def test_a_config_made_in_python_is_checked_too():

@@ -9,11 +9,11 @@ import torch
 from sevens_agents import load_policy
 from sevens_cli.main import main
 from sevens_env import SevensError
-from sevens_training import evaluate_policy
+from sevens_training import evaluate_policy, metrics_log
 from sevens_training.run_folder import RunFolder
 from sevens_training.training import TrainConfig, resume, train
 from sevens_training.training.curves import draw_curves
-from sevens_training.training.snapshots import CURVE_SEED
+from sevens_training.training.runs import CURVE_SEED
 from tests.training.training.test_runs import at_update, interrupt, learned
 
 CONFIG = TrainConfig(game="stud", steps=3000, tables=32, width=8)
@@ -64,6 +64,17 @@ def test_seeds_share_a_band_and_other_settings_get_their_own_line(empty_folder):
     assert corners.tolist() == [[1, 0], [1, 2], [2, 2], [2, 6]]
     labels = [text.get_text() for text in below.get_legend().get_texts()]
     assert labels == ["a, b (mean and range of 2)", "wide"]
+
+
+def test_the_log_of_any_learner_is_drawn(empty_folder):
+    for name in ("mine", "other"):
+        with metrics_log(name) as log:
+            for steps in np.array([1, 2]) * 10**6:
+                log({"steps": steps, "eval/tokens_per_hand": torch.tensor(steps / 5e5)})
+    (empty_folder / "other/config.toml").write_text("my_own_setting = 1")
+    by_decisions, by_time, _ = draw_curves(["mine", "other"]).axes
+    assert [line.get_xydata().tolist() for line in by_decisions.lines[:2]] == [[[1, 2], [2, 4]]] * 2
+    assert 0 < by_time.lines[0].get_xdata()[0] < by_time.lines[0].get_xdata()[1]
 
 
 def test_a_runs_name_stays_text(empty_folder):

@@ -5,15 +5,16 @@ import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 from tensorboard.summary.writer.record_writer import RecordWriter
 
+from sevens_env import SevensError
 from sevens_training.learning.metrics import metrics_log, read_metrics
 
 
 def test_resuming_discards_what_was_logged_after_the_checkpoint(tmp_path):
     path = tmp_path / "metrics.jsonl"
-    with metrics_log(path, 0, 0) as log:
+    with metrics_log(tmp_path) as log:
         for steps in (10, 20, 30):
             log({"steps": steps, "ppo/kl": 1.0})
-    with metrics_log(path, 1, 10) as log:
+    with metrics_log(tmp_path, resume_at=10) as log:
         log({"steps": 25, "ppo/kl": 2.0})
     events = EventAccumulator(str(tmp_path)).Reload().Scalars("ppo/kl")
     assert [(each.step, each.value) for each in events] == [(10, 1), (25, 2)]
@@ -26,8 +27,18 @@ def test_a_full_disk_is_one_error_that_names_the_folder(tmp_path, monkeypatch):
 
     tracebacks = []
     monkeypatch.setattr(threading, "excepthook", tracebacks.append)
-    with metrics_log(tmp_path / "metrics.jsonl", 0, 0) as log:
+    with metrics_log(tmp_path) as log:
         monkeypatch.setattr(RecordWriter, "write", no_space)
         with pytest.raises(OSError, match=f"No space left.*{tmp_path.name}"):
             log({"steps": 1, "ppo/kl": 1.0})
     assert not tracebacks
+
+
+def test_a_log_needs_steps_and_is_never_overwritten(tmp_path):
+    with metrics_log(tmp_path) as log:
+        log({"steps": 1})
+        with pytest.raises(SevensError, match="steps must be"):
+            log({"loss": 1.0})
+    with pytest.raises(SevensError, match="never overwritten"), metrics_log(tmp_path):
+        pass
+    assert [line["steps"] for line in read_metrics(tmp_path / "metrics.jsonl")] == [1]

@@ -23,7 +23,7 @@ from sevens_training.ppo.learner import PPOLearner
 from sevens_training.run_folder import RunFolder
 from sevens_training.training import TrainConfig, read_config, resume, train
 from sevens_training.training import runs as training
-from sevens_training.workers import Workers
+from sevens_training.workers import JobPool
 
 CONFIG = TrainConfig(steps=5000, tables=16, shards=2, width=16, past_share=0.25, magnet=0.1)
 
@@ -211,7 +211,7 @@ def test_a_run_moves_between_devices(tmp_path, processes):
 def test_on_a_gpu_the_network_plays_there():
     on_gpu, devices = PPOLearner(CONFIG, Matchmaker(CONFIG), torch.device("cuda")), set()
     on_gpu.network.register_forward_hook(lambda _, __, outputs: devices.add(outputs[0].device.type))
-    (rollout, _) = on_gpu._play(Workers())
+    (rollout, _) = on_gpu._play(JobPool())
     assert devices == {rollout.batch.context.device.type} == {"cuda"}
 
 

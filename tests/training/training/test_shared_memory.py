@@ -1,26 +1,25 @@
 """Summing through shared memory, with threads in the place of processes."""
 
-import os
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import torch
 
-from sevens_training.ranks.shared_memory import SharedMemorySum
+from sevens_training.ranks import process_group
 
 
-@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
 @pytest.mark.parametrize("size", [2, 5])
-def test_every_rank_gets_each_rounds_sum(tmp_path, size):
+def test_every_rank_gets_each_rounds_sum(monkeypatch, size):
+    monkeypatch.setattr(process_group, "_SHARED_FLOATS", 1200)  # The long ones go in parts.
     torch.manual_seed(0)
-    rounds = [torch.randn(size, length) for length in (1, 3, 1001, 1001, 1001) * 40]
-    SharedMemorySum.prepare(tmp_path, size)
-    sums = [SharedMemorySum(tmp_path, rank, size) for rank in range(size)]
+    rounds = [torch.randn(size, length) for length in (1, 3, 1001, 1001, 1001) * 10]
+    add_up = process_group.SharedMemorySum(size, threading.Barrier(size))
 
     def take_part(rank):
         own = [each[rank].clone() for each in rounds]
         for values in own:
-            sums[rank](values)
+            add_up(values, rank)
         return torch.cat(own)
 
     with ThreadPoolExecutor(size) as pool:

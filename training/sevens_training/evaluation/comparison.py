@@ -5,20 +5,16 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from sevens_agents import Field, FieldSpec, PolicySpec, load_policy
-from sevens_agents.play.fields import MIXED_FIELD
 from sevens_env import Rules
 from sevens_env.arrays import Ints
-from sevens_env.errors import MAX_SEED, one_of, whole_number
-from sevens_training.copies import can_repeat_deals
-from sevens_training.evaluation.hands import single_hands
 from sevens_training.evaluation.intervals import Estimate, Moments, Z
-from sevens_training.evaluation.placement import choose_workers
-from sevens_training.evaluation.scores import Evaluation, paired_matches, play_matches
-from sevens_training.workers import Workers
+from sevens_training.evaluation.options import Scoring
+from sevens_training.evaluation.scores import Evaluation, play_matches
+from sevens_training.workers import JobPool
 
 _FEWEST_DEALS = 30
 _BETS_AT_STAKE = 3
-"""About how far the results of a hand part, when the play does."""
+"""About how many large bets a hand's result changes by, when the two play it differently."""
 _MARGINS_TO_SETTLE = (1.96 + 0.84) / 1.96
 """A true difference of so many margins is found in four matches out of five."""
 
@@ -44,37 +40,34 @@ class Comparison:
 def compare_policies(
     first: PolicySpec,
     second: PolicySpec,
-    against: FieldSpec = MIXED_FIELD,
+    against: FieldSpec = "archetypes",
     *,
     game: str | Rules = "passing",
     hands: int = 20_000,
     seed: int = 0,
-    duplicate: bool = True,
-    workers: Workers | None = None,
+    duplicate: bool | None = None,
+    workers: JobPool | None = None,
     processes: int | None = 1,
     on_progress: Callable[[float], object] | None = None,
 ) -> Comparison:
     """Score two policies against one field, with the same deals, seating and random numbers.
 
-    The arguments are those of `evaluate_policy`, and each policy plays `hands` hands. Without
-    `duplicate` no deal is played twice, so the two get different deals.
+    The arguments are those of `evaluate_policy`, and each policy plays `hands` hands. Where no
+    deal may be played twice, the two get different deals.
     """
-    rules, specs = single_hands(game), [first, second, *Field(against)]
-    one, other, *field = policies = [load_policy(spec, rules) for spec in specs]
-    duplicate = one_of("duplicate", duplicate, (True, False)) and can_repeat_deals(policies)
-    seed = whole_number("seed", seed, 0, MAX_SEED)
-    matches = paired_matches(rules, [[one, *field], [other, *field]], hands, seed, duplicate)
-    workers = choose_workers(workers, processes, rules, specs, policies, self_contained=duplicate)
+    scoring = Scoring(game, hands, seed, duplicate, workers, processes, on_progress)
+    rules = scoring.rules
+    one, other, *field = (load_policy(spec, rules) for spec in (first, second, *Field(against)))
     by_deal = Moments()
 
     def add(winnings: Ints) -> None:
         nonlocal by_deal
         by_deal += Moments.of(winnings[0] - winnings[1])
 
-    scores = play_matches(matches, workers, on_progress, add)
+    scores = play_matches([[one, *field], [other, *field]], scoring, add)
     played, most = scores[0].hands, rules.num_players * rules.stack
     plain = by_deal.estimate(per=played // by_deal.count)
-    # Policies that part in rare spots may have met few, so allow for four more deals that differ.
+    # Policies may differ only in rare spots, so allow for four more deals that differ.
     luck = Z * math.sqrt(4) * _BETS_AT_STAKE * rules.largest_bet / played
     margin = plain.margin if first == second else math.hypot(plain.margin, luck)
     difference, low, high = Estimate.around(plain.value, margin).clipped(-most, most)

@@ -12,8 +12,8 @@ from sevens_env.arrays import Ints
 from sevens_env.errors import MAX_SEED, one_of, warn, whole_number
 from sevens_training.evaluation.evenings import EVENINGS_PER_JOB, Evenings, Plan, play_evenings
 from sevens_training.evaluation.intervals import Estimate, mean_of, share_of
-from sevens_training.evaluation.placement import choose_workers
-from sevens_training.workers import Workers
+from sevens_training.evaluation.options import Scoring
+from sevens_training.workers import JobPool
 
 MAX_EVENINGS, MAX_HANDS_AN_EVENING = 100_000, 10_000
 
@@ -62,7 +62,7 @@ def play_table(
     evenings: int = 1000,
     when_broke: Literal["leave", "rebuy"] = "leave",
     seed: int = 0,
-    workers: Workers | None = None,
+    workers: JobPool | None = None,
     processes: int | None = 1,
     on_progress: Callable[[float], object] | None = None,
 ) -> HomeGame:
@@ -90,12 +90,9 @@ def play_table(
         one_of("when_broke", when_broke, ("leave", "rebuy")) == "rebuy",
         whole_number("seed", seed, 0, MAX_SEED),
     )
-    workers = choose_workers(workers, processes, rules, specs, plan.policies, self_contained=False)
-    jobs, parts = range(0, plan.evenings, EVENINGS_PER_JOB), []
-    for part in workers.map(play_evenings, plan, jobs):
-        parts.append(part)
-        if on_progress:
-            on_progress(len(parts) / len(jobs))
+    scoring = Scoring(workers=workers, processes=processes, on_progress=on_progress)
+    jobs = range(0, plan.evenings, EVENINGS_PER_JOB)
+    parts = scoring.run_jobs(play_evenings, plan, jobs, plan.policies)
     return _summary(plan, Evenings._make(map(np.concatenate, zip(*parts, strict=True))))
 
 

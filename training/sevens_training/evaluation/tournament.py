@@ -2,24 +2,20 @@
 
 import itertools
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from sevens_agents import Field, load_policy
-from sevens_agents.registry import KEPT_POLICIES, POLICY_FILE, absolute_name
+from sevens_agents import Field, absolute_name, load_policy
 from sevens_env import Rules, SevensError
 from sevens_env.arrays import Ints
-from sevens_env.errors import MAX_SEED, one_of, whole_number
 from sevens_env.files import user_path
-from sevens_training.copies import can_repeat_deals
-from sevens_training.evaluation.hands import single_hands
 from sevens_training.evaluation.intervals import Estimate, Moments
-from sevens_training.evaluation.placement import choose_workers
-from sevens_training.evaluation.scores import Evaluation, paired_matches, play_matches
-from sevens_training.workers import Workers
+from sevens_training.evaluation.options import Scoring
+from sevens_training.evaluation.scores import Evaluation, play_matches
 
 MAX_POLICIES = 100
 
@@ -39,31 +35,11 @@ class Tournament:
         return f"{self.rules.game}, {self.rules.num_players} seats, {hands:,} hands a pairing"
 
 
-def play_tournament(
-    policies: Sequence[str | os.PathLike[str]],
-    *,
-    game: str | Rules = "passing",
-    hands: int = 20_000,
-    seed: int = 0,
-    duplicate: bool = True,
-    workers: Workers | None = None,
-    processes: int | None = 1,
-    on_progress: Callable[[float], object] | None = None,
-) -> Tournament:
-    """`evaluate_policy` for every ordered pair of named policies, all on the same deals.
-
-    Without `duplicate`, no deal is played twice: each pairing takes the next seed.
-    """
-    rules, names = single_hands(game), _checked_names(policies)
-    loaded = {name: load_policy(name, rules) for name in names}
-    seed = whole_number("seed", seed, 0, MAX_SEED)
-    duplicate = one_of("duplicate", duplicate, (True, False)) and can_repeat_deals(loaded.values())
-    pairings = list(itertools.permutations(names, 2))
-    lineups = [[loaded[lone], loaded[field]] for lone, field in pairings]
-    matches = paired_matches(rules, lineups, hands, seed, duplicate)
-    workers = choose_workers(
-        workers, processes, rules, names, loaded.values(), self_contained=duplicate
-    )
+def play_tournament(policies: Sequence[str | os.PathLike[str]], **options: Any) -> Tournament:
+    """`evaluate_policy`, with its keyword `options`, for every ordered pair of named policies."""
+    scoring, names = Scoring(**options), _checked_names(policies)
+    rules, pairings = scoring.rules, list(itertools.permutations(names, 2))
+    lineups = list(itertools.permutations([load_policy(name, rules) for name in names], 2))
     # In a full round robin, a rating is what a policy wins alone, less what it pays as the field.
     signs = np.array([[(name == a) - (name == b) for a, b in pairings] for name in names])
     by_deal = [Moments()] * len(names)
@@ -72,11 +48,9 @@ def play_tournament(
         for index, sums in enumerate(signs @ winnings):
             by_deal[index] += Moments.of(sums)
 
-    results = play_matches(matches, workers, on_progress, add)
-    per, most = (
-        2 * len(names) * results[0].hands // results[0].deals,
-        rules.num_players * rules.stack,
-    )
+    results = play_matches(lineups, scoring, add)
+    per = 2 * len(names) * results[0].hands // results[0].deals
+    most = rules.num_players * rules.stack
     ratings = [each.estimate(per).clipped(-most, most) for each in by_deal]
     ranked = sorted(zip(names, ratings, strict=True), key=lambda pair: -pair[1].value)
     return Tournament(rules, names, dict(zip(pairings, results, strict=True)), dict(ranked))
@@ -90,11 +64,11 @@ def with_kept_policies(names: Sequence[str], *, of_runs: bool) -> list[str]:
     listed: list[str] = []
     for name in map(str, Field(names)) if names else ():
         folder = user_path(absolute_name(name))
-        is_run = (folder / POLICY_FILE).exists()
+        is_run = (folder / "policy.safetensors").exists()
         if not (folder.is_absolute() and folder.is_dir()) or (is_run and not of_runs):
             listed.append(name)
             continue
-        inside = Path(KEPT_POLICIES if is_run else "")
+        inside = Path("policies" if is_run else "")
         files = sorted(path.name for path in (folder / inside).glob("*.safetensors"))
         if not files:
             raise SevensError(f"{name!r} has no kept policies: train with --keep-every")

@@ -2,13 +2,20 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from sevens_env import evaluate
-from sevens_env.hands.values import CATEGORY_SHIFT, FIVE_OF_A_KIND, FOUR_OF_A_KIND, STRAIGHT
 from sevens_training.evaluation.intervals import Estimate
 from sevens_training.findings import winners
-from sevens_training.findings.hands import DECLARATIONS, SIX_FOUR, Hands
+from sevens_training.findings.hands import (
+    BEST_FULL_HOUSE,
+    BEST_QUADS,
+    BEST_STRAIGHT,
+    BEST_TRIPS,
+    DECLARATIONS,
+    SIX_FOUR,
+    Hands,
+    five_of,
+    high_of,
+)
 from sevens_training.findings.ratios import Ratio, Tally
 from sevens_training.findings.study import Study
 from sevens_training.findings.writing import TOO_FEW, Finding, listed, percent, sign, table, tokens
@@ -35,14 +42,16 @@ CLAIMS = {
 
 def count(hands: Hands) -> Tally:
     winner, was_won = winners.winning_hands(hands, "high")
-    is_either = np.isin(winner >> CATEGORY_SHIFT, (FIVE_OF_A_KIND, FOUR_OF_A_KIND))
+    is_four = (winner > high_of(BEST_FULL_HOUSE)) & (winner <= high_of(BEST_QUADS))
+    is_either = is_four | (winner >= five_of("2"))
     return winners.count(hands) | {("fives and fours",): Ratio.of(is_either, was_won)}
 
 
 def count_example(hands: Hands) -> Tally:
     """The example's exact cards are too rare, so similar hands are given its values."""
     example = evaluate(EXAMPLE, hands.rules)
-    alike = hands.declared & (hands.low == SIX_FOUR) & (hands.high_category == STRAIGHT)
+    is_straight = (hands.high > high_of(BEST_TRIPS)) & (hands.high <= high_of(BEST_STRAIGHT))
+    alike = hands.declared & (hands.low == SIX_FOUR) & is_straight
     takings = hands.takings(alike, high=example.high.value)
     tally: Tally = {}
     for name, taken in takings.items():

@@ -1,29 +1,38 @@
 """A batch of finished hands as arrays, and what another declaration would have won."""
 
+import functools
 from collections.abc import Iterator
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sevens_agents import Field, Policy, Tables
-from sevens_env import Action, Rules, TableStates
+from sevens_agents import Field, Policy, Tables, fresh_copy
+from sevens_env import Action, Rules, TableStates, evaluate
 from sevens_env.arrays import Ints
-from sevens_env.cards import RANKS
-from sevens_env.hands.values import CATEGORY_SHIFT, FIVE_OF_A_KIND, NO_LOW
-from sevens_training.copies import fresh_copy
 from sevens_training.seeds import Stream, deal_seeds, generator
 
 Flags: TypeAlias = NDArray[np.bool_]
 
 SIX_FOUR, SIX_FIVE = 0x64321, 0x6FFFF
 """The best low, and the worst value of a six-high one."""
+NO_LOW = 2**31 - 1
+"""Worse than every low."""
+BEST_TRIPS, BEST_STRAIGHT = "Ac Ad Ah Kc Qd", "Ac Kd Qh Jc Td"
+BEST_FULL_HOUSE, BEST_QUADS = "Ac Ad Ah Kc Kd", "Ac Ad Ah As Kc"
+RANKS = "23456789TJQKA"
+"""A card's rank is at the index `card // 4`."""
 DECLARATIONS = {"Low": Action.LOW, "High": Action.HIGH, "Piggy": Action.BOTH}
 
 
+@functools.cache
+def high_of(cards: str) -> int:
+    """The value of five cards as a high hand, in which a seven is wild."""
+    return evaluate(cards).high.value
+
+
 def five_of(rank: str) -> int:
-    """The value of five of a kind."""
-    return FIVE_OF_A_KIND << CATEGORY_SHIFT | (RANKS.index(rank) + 2) * 0x11111
+    return high_of(f"{rank}c {rank}d {rank}h {rank}s 7c")
 
 
 class Hands:
@@ -32,7 +41,6 @@ class Hands:
     def __init__(self, states: TableStates, seating: Ints | None = None) -> None:
         self.states, self.rules, self.seating = states, states.rules, seating
         self.payoffs, self.high, self.low = states.payoffs, states.high, states.low
-        self.high_category = self.high >> CATEGORY_SHIFT
         self.going_high, self.going_low = states.going_high, states.going_low
         self.declared, self.folded = self.going_high | self.going_low, states.folded
 

@@ -3,10 +3,7 @@
 import math
 from collections.abc import Callable
 
-from sevens_agents.play.fields import MIXED_FIELD
-from sevens_env import Rules
-from sevens_env.rules.options import at_table_size
-from sevens_env.rules.passes import wrapped_passes
+from sevens_env import Rules, game_rules
 from sevens_training.evaluation.intervals import Estimate
 from sevens_training.findings import winners
 from sevens_training.findings.hands import Hands
@@ -25,9 +22,9 @@ from sevens_training.findings.writing import (
 _LONGER_PASSES = ((4, 1), (3, 2), (2, 3), (1, -1))
 _USUAL = "no change"
 _CHANGES: dict[str, Callable[[Rules], Rules]] = {
-    "seating five players": lambda rules: at_table_size(rules, 5),
+    "seating five players": lambda rules: rules.at_table_size(5),
     "passing 4, 3, 2 and 1 cards": lambda rules: rules.with_options(
-        passes=wrapped_passes(_LONGER_PASSES, rules.num_players)
+        passes=game_rules(passes=_LONGER_PASSES).at_table_size(rules.num_players).passes
     ),
     "dropping composites": lambda rules: rules.with_options(composites=False),
     "revealing four cards": lambda rules: rules.with_options(reveal_rounds=4),
@@ -47,8 +44,8 @@ def count(hands: Hands) -> Tally:
 
 def which_matter(study: Study) -> Finding:
     variants = {name: change(study.rules) for name, change in _CHANGES.items()}
-    tallies = {_USUAL: study.among(MIXED_FIELD, count, times=1)} | {
-        name: study.among(MIXED_FIELD, count, rules, times=1)
+    tallies = {_USUAL: study.among("archetypes", count, times=1)} | {
+        name: study.among("archetypes", count, rules, times=1)
         for name, rules in variants.items()
         if rules != study.rules
     }

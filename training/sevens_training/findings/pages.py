@@ -4,7 +4,7 @@ import shlex
 import textwrap
 from collections.abc import Callable
 
-from sevens_agents.registry import CHAMPION
+from sevens_agents import has_memory
 from sevens_env import GAMES
 from sevens_env.errors import one_of
 from sevens_training.findings import (
@@ -18,7 +18,7 @@ from sevens_training.findings import (
     winners,
 )
 from sevens_training.findings.ratios import MIN_DEALS
-from sevens_training.findings.study import DEFAULT_DEALS, SCRIPTED_TIMES, Study
+from sevens_training.findings.study import CHAMPION, DEFAULT_DEALS, SCRIPTED_TIMES, Study
 from sevens_training.findings.writing import TOO_FEW, Finding
 
 IMAGES = "images"
@@ -97,6 +97,7 @@ def _command(study: Study, name: str) -> list[str]:
     words += ["--policy", study.spec] * (study.spec != CHAMPION)
     words += ["--deals", str(study.deals)] * (study.deals != DEFAULT_DEALS)
     words += ["--seed", str(study.seed)] * bool(study.seed)
+    words += ["--duplicate"] * (study.duplicate and has_memory(study.policy))
     usual = GAMES["passing"].options
     rules = [
         f"{key}={value!r}" for key, value in study.rules.options.items() if value != usual[key]

@@ -2,10 +2,8 @@
 
 import numpy as np
 
-from sevens_env.cards import RANKS
-from sevens_env.hands.values import FIVE_OF_A_KIND
 from sevens_training.evaluation.intervals import Estimate
-from sevens_training.findings.hands import SIX_FOUR, Flags, Hands
+from sevens_training.findings.hands import RANKS, SIX_FOUR, Flags, Hands, five_of
 from sevens_training.findings.ratios import Ratio, Tally
 from sevens_training.findings.study import Study
 from sevens_training.findings.writing import TOO_FEW, Finding, listed, sign, table, tokens
@@ -21,7 +19,7 @@ _THREATENING_CARDS = 4
 
 
 def count(hands: Hands) -> Tally:
-    six_four, five = hands.low == SIX_FOUR, hands.high_category == FIVE_OF_A_KIND
+    six_four, five = hands.low == SIX_FOUR, hands.high >= five_of("2")
     threat, both = faces_low_threat(hands), six_four & five
     situations = both & ~threat, both & threat, six_four & ~five, five & ~six_four
     takings = hands.takings(hands.declared)

@@ -3,7 +3,6 @@
 import numpy as np
 
 from sevens_agents import ARCHETYPES
-from sevens_agents.play.fields import MIXED_FIELD
 from sevens_training.evaluation.intervals import Estimate
 from sevens_training.findings.hands import Hands
 from sevens_training.findings.plots import bar_chart
@@ -51,7 +50,7 @@ def from_the_dealer(study: Study) -> Finding:
 
 
 def beside_each_archetype(study: Study) -> Finding:
-    tally = study.among(MIXED_FIELD, count_neighbours, times=_NEIGHBOUR_TIMES)
+    tally = study.among("archetypes", count_neighbours, times=_NEIGHBOUR_TIMES)
     means = {f"on the {side} of `{name}`": ratio.mean for (name, side), ratio in tally.items()}
     rows = [[f"`{name}`", *(tokens(tally[name, s].mean) for s in _SIDES)] for name in ARCHETYPES]
     return Finding(

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 import numpy as np
 
 from sevens_agents import Field, Policy, PolicyWithMemory, Style, load_field, load_policy
-from sevens_agents.play.fields import MIXED_FIELD
 from sevens_env import ObservationLayout, Phase, Rules
 from sevens_env.arrays import Floats, Ints, Masks
 from sevens_training.findings.hands import Deals
@@ -85,7 +84,7 @@ def costs(
 def by_phase(study: Study) -> Finding:
     rules, substitute = study.rules, load_policy(SUBSTITUTE, study.rules)
     swaps = {name: PhaseSwap(study.policy, substitute, at, rules) for name, at in _PHASES.items()}
-    tally = costs(study, load_field(MIXED_FIELD, rules), study.policy, swaps)
+    tally = costs(study, load_field("archetypes", rules), study.policy, swaps)
     lost = {name: tally["cost", name].mean for name in swaps}
     first, *close = leaders(lost) or [TOO_FEW]
     if not sign(lost.get(first), len(lost)) > 0:
@@ -108,7 +107,7 @@ def by_phase(study: Study) -> Finding:
 
 
 def knowing_the_passes(study: Study) -> Finding:
-    rules, field = study.rules, load_field(MIXED_FIELD, study.rules)
+    rules, field = study.rules, load_field("archetypes", study.rules)
     forgetful = {"": ForgetsPasses(study.policy, rules)}
     reader, careless = (
         load_policy(each, rules) for each in (SUBSTITUTE, Style.of(SUBSTITUTE, reads_passes=0))

@@ -4,9 +4,16 @@ import itertools
 
 import numpy as np
 
-from sevens_env.cards import RANKS
 from sevens_training.evaluation.intervals import Estimate
-from sevens_training.findings.hands import DECLARATIONS, SIX_FIVE, SIX_FOUR, Flags, Hands, five_of
+from sevens_training.findings.hands import (
+    DECLARATIONS,
+    RANKS,
+    SIX_FIVE,
+    SIX_FOUR,
+    Flags,
+    Hands,
+    five_of,
+)
 from sevens_training.findings.plots import bar_chart
 from sevens_training.findings.ratios import Ratio, Tally
 from sevens_training.findings.study import Study

@@ -5,15 +5,13 @@ import os
 from collections.abc import Callable
 
 from sevens_agents import Field, load_field, load_policy
-from sevens_agents.play.fields import MIXED_FIELD
-from sevens_agents.registry import CHAMPION
 from sevens_env import Rules, SevensError
-from sevens_env.errors import MAX_SEED, one_of, whole_number
-from sevens_training.copies import can_repeat_deals
-from sevens_training.evaluation.hands import single_hands
+from sevens_env.errors import whole_number
+from sevens_training.evaluation.options import Scoring
 from sevens_training.findings.hands import Deals, Hands
 from sevens_training.findings.ratios import Ratio, Tally
 
+CHAMPION = "champion"
 DEFAULT_DEALS = 20_000
 MAX_DEALS = 10**9
 SCRIPTED_TIMES = 3
@@ -25,7 +23,7 @@ _BATCHES_KEPT = 16
 class Study:
     """Plays tables as questions ask for them. `deals` is for the policy's own.
 
-    Without `duplicate`, or if the policy cannot be copied, no deal is played twice.
+    `game`, `seed` and `duplicate` are as in `evaluate_policy`.
     """
 
     def __init__(
@@ -35,18 +33,17 @@ class Study:
         game: str | Rules = "passing",
         deals: int = DEFAULT_DEALS,
         seed: int = 0,
-        duplicate: bool = True,
+        duplicate: bool | None = None,
     ) -> None:
         if not isinstance(policy, str | os.PathLike):
             raise SevensError("the findings name their policy: give a built-in one, or a file")
-        self.rules, self.spec = single_hands(game), os.fspath(policy)
+        scoring = Scoring(game, seed=seed, duplicate=duplicate)
+        self.rules, self.seed, self.spec = scoring.rules, scoring.seed, os.fspath(policy)
         if self.rules.game != "passing":
             raise SevensError(f"the findings are about passing, not {self.rules.game}")
         self.deals = whole_number("deals", deals, 1, MAX_DEALS)
-        self.seed = whole_number("seed", seed, 0, MAX_SEED)
         self.policy = load_policy(policy, self.rules)
-        is_wanted = one_of("duplicate", duplicate, (True, False))
-        self.duplicate = is_wanted and can_repeat_deals([self.policy])
+        self.duplicate = scoring.repeats_deals([self.policy])
         self.name = CHAMPION if self.spec == CHAMPION else "policy"
         """What the pages call the policy."""
         self.own_table = "champions" if self.spec == CHAMPION else "copies of the policy"
@@ -82,7 +79,7 @@ class Study:
         """The policy's own table and then the archetypes', by the heading of each."""
         return {
             f"Among {self.own_table}": self.at_own_table(count),
-            "Among archetypes": self.among(MIXED_FIELD, count),
+            "Among archetypes": self.among("archetypes", count),
         }
 
     def _own_hands(self, deals: Deals) -> Hands:

@@ -3,27 +3,33 @@
 import numpy as np
 
 from sevens_env.arrays import Ints
-from sevens_env.hands import values as v
-from sevens_training.findings.hands import SIX_FIVE, SIX_FOUR, Flags, Hands, five_of
+from sevens_training.findings.hands import (
+    BEST_FULL_HOUSE,
+    BEST_QUADS,
+    NO_LOW,
+    SIX_FIVE,
+    SIX_FOUR,
+    Flags,
+    Hands,
+    five_of,
+    high_of,
+)
 from sevens_training.findings.ratios import Ratio, Tally
 from sevens_training.findings.study import Study
 from sevens_training.findings.writing import Finding, percent, table
 
-# Each kind of hand, best first, with the worst value that it takes in.
-_KINDS = {
-    "high": {
+
+def _kinds(side: str) -> dict[str, int]:
+    """Each kind of hand, best first, with the worst value that it takes in."""
+    if side == "low":
+        return {"six-four": SIX_FOUR, "six-five": SIX_FIVE, "worse": NO_LOW}
+    return {
         "five aces": five_of("A"),
         "five of another rank": five_of("2"),
-        "straight flush": v.STRAIGHT_FLUSH << v.CATEGORY_SHIFT,
-        "four of a kind": v.FOUR_OF_A_KIND << v.CATEGORY_SHIFT,
+        "straight flush": high_of(BEST_QUADS) + 1,
+        "four of a kind": high_of(BEST_FULL_HOUSE) + 1,
         "less": 0,
-    },
-    "low": {
-        "six-four": SIX_FOUR,
-        "six-five": SIX_FIVE,
-        "worse": v.NO_LOW,
-    },
-}
+    }
 
 
 def winning_hands(hands: Hands, side: str) -> tuple[Ints, Flags]:
@@ -43,8 +49,8 @@ def count(hands: Hands) -> Tally:
     }
     for side, sign in (("high", -1), ("low", 1)):
         values, was_won = winning_hands(hands, side)
-        kinds = np.searchsorted([sign * worst for worst in _KINDS[side].values()], sign * values)
-        for index, kind in enumerate(_KINDS[side]):
+        kinds = np.searchsorted([sign * worst for worst in _kinds(side).values()], sign * values)
+        for index, kind in enumerate(_kinds(side)):
             tally["winner", side, kind] = Ratio.of(kinds == index, was_won)
     return tally
 
@@ -78,6 +84,6 @@ def low(study: Study) -> Finding:
 def _table(tallies: dict[str, Tally], side: str) -> str:
     rows = [
         [kind, *(percent(tally["winner", side, kind].share) for tally in tallies.values())]
-        for kind in _KINDS[side]
+        for kind in _kinds(side)
     ]
     return table([f"Winning {side}", *tallies], rows)

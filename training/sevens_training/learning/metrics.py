@@ -2,16 +2,19 @@
 
 import contextlib
 import json
+import os
 import threading
-import warnings
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
+from typing import SupportsFloat
 
-from torch.utils.tensorboard import SummaryWriter
-
-from sevens_env.files import write_atomically
+from sevens_env import SevensError
+from sevens_env.errors import whole_number
+from sevens_env.files import user_path, write_atomically
 
 Figures = dict[str, float]
+METRICS_FILE = "metrics.jsonl"
 
 
 def read_metrics(path: Path) -> list[Figures]:
@@ -25,13 +28,26 @@ def read_metrics(path: Path) -> list[Figures]:
 
 
 @contextlib.contextmanager
-def metrics_log(path: Path, updates: int, steps: int) -> Iterator[Callable[[Figures], None]]:
-    """Yields a function that logs an update to `path` and to a TensorBoard file beside it.
+def metrics_log(
+    folder: str | os.PathLike[str], resume_at: int | None = None
+) -> Iterator[Callable[[Mapping[str, SupportsFloat]], None]]:
+    """Log a learner's figures, for `sevens plot FOLDER` and TensorBoard, in a `with` block.
 
-    Whatever an earlier process logged after `updates` and `steps` is discarded.
+    It gives a function that takes a dict of numbers. "steps" is required: the decisions so far.
+    `sevens plot` draws "eval/tokens_per_hand", or else "play/tokens_against_others". Unless it is
+    given, "time/seconds" counts from the start of the block. TensorBoard gets each name with a "/".
+
+    Args:
+        folder: Where `metrics.jsonl` and the events go. It is made if need be.
+        resume_at: Go on with the folder's log from so many steps, and discard its later lines.
+            Without this, a folder that has a log is refused.
     """
+    from torch.utils.tensorboard import SummaryWriter
 
-    def log(figures: Figures) -> None:
+    def log(given: Mapping[str, SupportsFloat]) -> None:
+        figures = {"time/seconds": time.perf_counter() - started}
+        figures |= {name: n if type(n) is int else float(n) for name, n in given.items()}
+        figures["steps"] = whole_number("steps", given.get("steps"), 0)
         with _writing(path), path.open("ab") as lines:
             lines.write(_line(figures))
         with _writing(path.parent):
@@ -40,10 +56,13 @@ def metrics_log(path: Path, updates: int, steps: int) -> Iterator[Callable[[Figu
                     events.add_scalar(tag, figures[tag], figures["steps"])
             events.flush()
 
+    path = user_path(folder) / METRICS_FILE
+    if resume_at is None and path.exists() and path.stat().st_size:
+        raise SevensError(f"{path} is never overwritten: name a new folder, or give resume_at")
+    steps = 0 if resume_at is None else whole_number("resume_at", resume_at, 0)
     kept = [figures for figures in read_metrics(path) if figures["steps"] <= steps]
-    if len(kept) < updates:
-        missing = f"{path} lacks {updates - len(kept):,} of the {updates:,} updates so far"
-        warnings.warn(f"{missing}: training goes on, with a gap in the log", stacklevel=1)
+    started = time.perf_counter() - (kept[-1].get("time/seconds", 0) if kept else 0)
+    path.parent.mkdir(parents=True, exist_ok=True)
     write_atomically(path, b"".join(map(_line, kept)))
     with _writing(path.parent):
         events = SummaryWriter(path.parent, purge_step=steps + 1)

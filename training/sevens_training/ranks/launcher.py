@@ -5,41 +5,63 @@ rollout, and its own threads, environment and `torch.distributed` state are left
 """
 
 import contextlib
-import functools
+import gc
+import importlib
+import multiprocessing
 import os
 import pickle
-import queue
-import subprocess
+import shutil
+import signal
 import sys
 import tempfile
 import threading
 import time
 import traceback
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from multiprocessing.connection import Connection
+from multiprocessing.queues import SimpleQueue
 from pathlib import Path
-from typing import IO, Any, TypeVar
+from types import ModuleType
+from typing import Any, NamedTuple, TypeVar
+from unittest import mock
 
 import cloudpickle
 import psutil
 import torch
+from torch.multiprocessing.spawn import spawn
 
-from sevens_agents.neural.base import INHERITED, networks_by_name
+from sevens_agents.neural import Network
 from sevens_env import SevensError
-from sevens_training.ranks import child_process
 from sevens_training.ranks.hardware import Device
-from sevens_training.ranks.process_group import LostContactError, ProcessGroup, join
-from sevens_training.ranks.shared_memory import SharedMemorySum
+from sevens_training.ranks.process_group import (
+    GO_ON,
+    LostContactError,
+    ProcessGroup,
+    SharedMemorySum,
+    join,
+)
+from sevens_training.workers.local import ctrl_c_ignored, end_with_parent
 
 Result = TypeVar("Result")
 Report = Callable[..., object]
 Job = Callable[[ProcessGroup, threading.Event, Report], Result]
 """Takes the group, an event that asks it to stop, and a function to report progress to."""
-_Inbox = queue.SimpleQueue[tuple[int, bytes | None]]
 
-_POLL_SECONDS = 0.05
+_POLL_SECONDS = 0.02
 _GRACE_SECONDS = 5
-_HAS_PIPES = hasattr(os, "mkfifo")
+
+
+class _Setup(NamedTuple):
+    job: bytes
+    networks: list[bytes]
+    device: Device
+    threads: int
+    folder: str
+    sums: SharedMemorySum
+    messages: "SimpleQueue[bytes]"
+    parent: Connection
+    """A message asks all to save and stop."""
 
 
 def loopback_interface() -> str | None:
@@ -57,137 +79,112 @@ def launch(
 
     The leader's reports and warnings are repeated here, and so is the first error of any process.
     """
-    with tempfile.TemporaryDirectory(prefix="sevens-", ignore_cleanup_errors=True) as folder:
-        if _HAS_PIPES:
-            SharedMemorySum.prepare(Path(folder), size)
-        pickled = cloudpickle.dumps(job), _pickled_networks()
-        task = functools.partial(_run_job, *pickled, Path(folder), size, device, threads)
-        Path(folder, child_process.JOB_FILE).write_bytes(pickle.dumps(task))
-        with _started(folder, size, threads) as (children, inbox):
-            result: Result = _supervise(children, inbox, stop, report)
-            return result
-
-
-def _pickled_networks() -> dict[str, bytes]:
-    """The users' network classes that this process knows, for the others to know too."""
-    pickled = {}
-    for name, network in networks_by_name().items():
-        with contextlib.suppress(Exception):  # If the run needs it, the leader says so.
-            pickled[name] = cloudpickle.dumps(network)
-    return pickled
-
-
-@contextlib.contextmanager
-def _started(
-    folder: str, size: int, threads: int
-) -> Iterator[tuple[list[subprocess.Popen[bytes]], _Inbox]]:
-    if (interface := loopback_interface()) is None:
-        raise SevensError(f"processes={size} needs the loopback network interface, which is down")
-    environment = os.environ | {
-        "GLOO_SOCKET_IFNAME": interface,
-        "NCCL_SOCKET_IFNAME": interface,
-        "OMP_NUM_THREADS": str(threads),
-        "PYTHONPATH": os.pathsep.join(map(str, sys.path)),
-    }
-    children: list[subprocess.Popen[bytes]] = []
-    inbox = _Inbox()
-    try:
-        for rank in range(size):
-            command = [sys.executable, "-P", child_process.__file__, folder, str(rank)]
-            pipe = subprocess.PIPE
-            children.append(subprocess.Popen(command, stdin=pipe, stdout=pipe, env=environment))
-            relay = rank, children[-1].stdout, inbox
-            threading.Thread(target=_relay, args=relay, daemon=True).start()
-        yield children, inbox
-    finally:
-        for child in children:
-            child.kill()
-        for child in children:
-            child.wait()
-            assert child.stdin
-            child.stdin.close()
-
-
-def _relay(rank: int, messages: IO[bytes], inbox: _Inbox) -> None:
-    """Put a process's messages in the inbox, and then None when it has ended."""
-    with messages, contextlib.suppress(EOFError, pickle.UnpicklingError):
-        while True:
-            inbox.put((rank, pickle.load(messages)))
-    inbox.put((rank, None))
-
-
-def _supervise(
-    children: list[subprocess.Popen[bytes]], inbox: _Inbox, stop: threading.Event, report: Report
-) -> Any:
-    results: dict[int, Any] = {}
-    has_asked = False
-    while len(results) < len(children):
-        if stop.is_set() and not has_asked and children[0].stdin:
-            has_asked = True
-            with contextlib.suppress(OSError):
-                os.write(children[0].stdin.fileno(), b"s")
+    context = multiprocessing.get_context("spawn")
+    theirs, ours = context.Pipe(duplex=False)
+    sums, messages = SharedMemorySum(size, context.Barrier(size)), context.SimpleQueue()
+    pickled = cloudpickle.dumps(job), _pickled_networks()
+    results: dict[int, Result] = {}
+    with tempfile.TemporaryDirectory(prefix="sevens-", ignore_cleanup_errors=True) as folder, ours:
+        ranks = _spawn(_Setup(*pickled, device, threads, folder, sums, messages, theirs))
         try:
-            rank, message = inbox.get(timeout=_POLL_SECONDS)
-        except queue.Empty:
-            # A fork of a dead process, such as an opponent's pool, may hold its pipe open.
-            rank, message = next((n for n, child in enumerate(children) if child.poll()), -1), None
-        if message is not None:
-            match pickle.loads(message):
-                case "report", arguments:
-                    report(*arguments)
-                case "warning", text:
-                    warnings.warn(text, stacklevel=1)
-                case "error", error:
-                    raise error
-                case "result", result:
-                    results[rank] = result
-        elif rank >= 0 and rank not in results:
-            code = children[rank].wait()
-            how = f"was killed by signal {-code}" if code < 0 else f"exited with status {code}"
-            raise SevensError(
-                f"training process {rank + 1} of {len(children)} {how}, so all have stopped: "
-                f"{child_process.GO_ON}"
-            )
-    with contextlib.suppress(subprocess.TimeoutExpired):
-        for child in children:
-            child.wait(_GRACE_SECONDS)
+            while len(results) < size:
+                if stop.is_set():
+                    stop = threading.Event()  # Ask only once.
+                    ours.send_bytes(b"")
+                time.sleep(_POLL_SECONDS)
+                codes = [process.exitcode for process in ranks]  # Their last messages come first.
+                while not messages.empty():
+                    _receive(pickle.loads(messages.get()), report, results)
+                for rank, code in enumerate(codes):
+                    if code is not None and rank not in results:
+                        how = "was killed by signal" if code < 0 else "exited with status"
+                        raise SevensError(
+                            f"training process {rank + 1} of {size} {how} {abs(code)}, "
+                            f"so all have stopped: {GO_ON}"
+                        )
+        finally:
+            for process in ranks:
+                process.join(_GRACE_SECONDS if len(results) == size else 0)
+                process.kill()
+                process.join()
     return results[0]
 
 
-def _run_job(
-    job: bytes,
-    networks: dict[str, bytes],
-    folder: Path,
-    size: int,
-    device: Device,
-    threads: int,
-    rank: int,
-    send: Callable[[bytes], None],
-    stop: threading.Event,
-) -> None:
-    """What each started process does."""
-
-    def tell(kind: str, contents: object) -> None:
-        if rank == 0 or kind in ("error", "result"):
-            send(pickle.dumps((kind, contents)))
-
-    warnings.showwarning = lambda text, *_, **__: tell("warning", str(text))
+def _spawn(setup: _Setup) -> list[multiprocessing.Process]:
+    if (interface := loopback_interface()) is None:
+        raise SevensError("several processes need the loopback network interface, which is down")
+    variables = dict.fromkeys(("GLOO_SOCKET_IFNAME", "NCCL_SOCKET_IFNAME"), interface)
+    # Each process would run the caller's script again, which may have no `__main__` guard.
+    script, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
     try:
-        torch.set_num_threads(threads)
-        for name, network in networks.items():
+        with (
+            mock.patch.dict(os.environ, variables, OMP_NUM_THREADS=str(setup.threads)),
+            ctrl_c_ignored(),
+        ):
+            ranks = spawn(_run_rank, (setup,), setup.sums.size, join=False)  # type: ignore[no-untyped-call]
+        return list(ranks.processes)
+    finally:
+        sys.modules["__main__"] = script
+
+
+def _receive(message: tuple[int, str, Any], report: Report, results: dict[int, Any]) -> None:
+    match message:
+        case 0, "report", arguments:
+            report(*arguments)
+        case 0, "warning", text:
+            warnings.warn(text, stacklevel=1)
+        case _, "error", error:
+            raise error
+        case rank, "result", result:
+            results[rank] = result
+
+
+def _pickled_networks() -> list[bytes]:
+    """The network classes that this process knows, and each module that has a name for one."""
+    networks, pickled = [Network], []
+    for network in networks:
+        networks += network.__subclasses__()
+        with contextlib.suppress(Exception):  # If the run needs it, the leader says so.
+            pickled.append(cloudpickle.dumps(network))
+    known = set(map(id, networks[1:]))
+    for name, module in sys.modules.copy().items():
+        # A lazily imported module is of a subclass, and reading it would load it.
+        if type(module) is ModuleType and not known.isdisjoint(map(id, vars(module).values())):
+            pickled.append(pickle.dumps(name))
+    return pickled
+
+
+def _run_rank(rank: int, setup: _Setup) -> None:
+    def tell(kind: str, contents: object) -> None:
+        setup.messages.put(pickle.dumps((rank, kind, contents)))
+
+    def on_parents_death() -> None:
+        shutil.rmtree(setup.folder, ignore_errors=True)
+        if rank == 0:
+            text = f"sevens: the process that started the run has died, so all stop: {GO_ON}\n"
+            os.write(2, text.encode())
+
+    stop, size, networks = threading.Event(), setup.sums.size, []
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent gets Ctrl-C too, and passes it on.
+    signal.signal(signal.SIGTERM, lambda *_: stop.set())
+    os.dup2(2, 1)  # What an opponent prints must not land in a command's JSON.
+    warnings.showwarning = lambda text, *_, **__: tell("warning", str(text))
+    end_with_parent(setup.parent, stop.set, on_parents_death)
+    try:
+        torch.set_num_threads(setup.threads)
+        for pickled in setup.networks:
             with contextlib.suppress(Exception):
-                INHERITED[name] = pickle.loads(network)
+                found = pickle.loads(pickled)
+                networks.append(importlib.import_module(found) if isinstance(found, str) else found)
         # They meet through a file, because PyTorch's TCP store listens on every address.
-        store = torch.distributed.FileStore(str(folder / "store"), size)  # type: ignore[attr-defined]
-        shared = SharedMemorySum(folder, rank, size) if _HAS_PIPES else None
-        group = join(device, rank, size, shared, store=store, rank=rank, world_size=size)
-        result = pickle.loads(job)(group, stop, lambda *arguments: tell("report", arguments))
+        store = torch.distributed.FileStore(str(Path(setup.folder, "store")), size)  # type: ignore[attr-defined]
+        group = join(setup.device, rank, size, setup.sums, store=store, rank=rank, world_size=size)
+        tell("result", pickle.loads(setup.job)(group, stop, lambda *news: tell("report", news)))
     except Exception as error:
         if isinstance(error, LostContactError):
-            time.sleep(_GRACE_SECONDS)  # The launcher should hear of the cause first.
+            time.sleep(_GRACE_SECONDS)  # The parent should hear of the cause first.
         tell("error", _portable(error, rank))
-    else:
-        tell("result", result)
+    gc.freeze()  # Or Python spends a second or two on PyTorch's objects as it exits.
 
 
 def _portable(error: Exception, rank: int) -> Exception:

@@ -3,7 +3,8 @@
 import atexit
 import contextlib
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from threading import Barrier
 from typing import Any, TypeVar
 
 import torch
@@ -11,11 +12,12 @@ import torch.distributed as dist
 from torch import Tensor
 
 from sevens_env import SevensError
-from sevens_training.ranks.child_process import GO_ON
 from sevens_training.ranks.hardware import Device, choose_device
 
 Value = TypeVar("Value")
-Sum = Callable[[Tensor], object]
+
+GO_ON = "`sevens train --resume` goes on from the last checkpoint"
+_SHARED_FLOATS = 2**22
 
 
 class LostContactError(SevensError):
@@ -46,14 +48,34 @@ class ProcessGroup:
 ALONE = ProcessGroup()
 
 
-class DistributedGroup(ProcessGroup):
-    """All the processes must make the same calls, in the same order.
+class SharedMemorySum:
+    """Sums CPU tensors over the processes of one machine, in order of rank.
 
-    `sum_on_cpu` takes the place of `all_reduce` for gradients that are on the CPU.
+    With every core busy, Gloo's own threads wait for a turn, and an exchange takes milliseconds.
     """
 
-    def __init__(self, sum_on_cpu: Sum | None = None) -> None:
-        self._sum_on_cpu = sum_on_cpu or dist.all_reduce
+    def __init__(self, size: int, barrier: Barrier) -> None:
+        self.size, self._barrier = size, barrier
+        self._rows = torch.zeros(size + 1, _SHARED_FLOATS // (size + 1))  # The last is the sum.
+        self._rows.share_memory_()  # type: ignore[no-untyped-call]
+
+    def __call__(self, values: Tensor, rank: int) -> None:
+        """Replace a flat tensor with the sum. Each process adds up its own slice of it."""
+        for part in torch.split(values, self._rows.shape[1]):
+            rows = self._rows[:, : len(part)]
+            rows[rank] = part
+            self._barrier.wait()
+            own = rows.tensor_split(self.size, dim=1)[rank]
+            own[-1] = sum(own[1:-1], own[0])
+            self._barrier.wait()
+            part.copy_(rows[-1])
+
+
+class DistributedGroup(ProcessGroup):
+    """All the processes must make the same calls, in the same order."""
+
+    def __init__(self, shared_sum: SharedMemorySum | None = None) -> None:
+        self._shared_sum = shared_sum
         self.rank, self.size = dist.get_rank(), dist.get_world_size()
 
     def gather(self, value: Value) -> list[Value]:
@@ -79,7 +101,10 @@ class DistributedGroup(ProcessGroup):
         parts = (torch.zeros_like(each) if each.grad is None else each.grad for each in parameters)
         flat = torch.cat([part.reshape(-1) for part in parts])
         with _in_contact():
-            (self._sum_on_cpu if flat.is_cpu else dist.all_reduce)(flat)
+            if self._shared_sum and flat.is_cpu:
+                self._shared_sum(flat, self.rank)
+            else:
+                dist.all_reduce(flat)
         means = torch.split(flat.div_(self.size), [each.numel() for each in parameters])
         for weights, mean in zip(parameters, means, strict=True):
             weights.grad = mean.view_as(weights)
@@ -101,7 +126,11 @@ def join_torchrun(device: Device) -> ProcessGroup:
 
 
 def join(
-    device: Device, local_rank: int, local_size: int, sum_on_cpu: Sum | None = None, **meeting: Any
+    device: Device,
+    local_rank: int,
+    local_size: int,
+    sums: SharedMemorySum | None = None,
+    **meeting: Any,
 ) -> ProcessGroup:
     """Meet the others, unless the caller already has. `meeting` goes to `init_process_group`."""
     backend = "gloo"
@@ -114,7 +143,7 @@ def join(
         with _in_contact():
             dist.init_process_group(backend, **meeting)
         atexit.register(lambda: dist.is_initialized() and dist.destroy_process_group())
-    return DistributedGroup(sum_on_cpu)
+    return DistributedGroup(sums)
 
 
 @contextlib.contextmanager

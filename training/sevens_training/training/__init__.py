@@ -1,4 +1,4 @@
-"""Self-play training with masked PPO. A config is read and checked without importing PyTorch."""
+"""Self-play training. A config is read and checked without importing PyTorch."""
 
 import importlib
 from typing import TYPE_CHECKING, Any

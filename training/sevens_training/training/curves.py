@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sevens_env import SevensError
+from sevens_training.learning.config import TrainConfig
 from sevens_training.run_folder import RunFolder
 
 if TYPE_CHECKING:
@@ -52,26 +53,39 @@ def read_curves(runs: Sequence[str | os.PathLike[str]]) -> tuple[str, list[list[
     folders = list({RunFolder(run).path.resolve(): RunFolder(run) for run in runs}.values())
     if not folders:
         raise SevensError("name at least one run folder")
-    settings = [each.config().model_dump_json(exclude=_NOT_LEARNED_FROM) for each in folders]
+    configs = list(map(_config, folders))
     logs = [each.metrics() for each in folders]
     is_scored = all(any(EVALUATION in figures for figures in log) for log in logs)
     figure = EVALUATION if is_scored else TRAINING
     groups: dict[str, list[Curve]] = {}
-    for folder, key, log in zip(folders, settings, logs, strict=True):
+    for folder, config, log in zip(folders, configs, logs, strict=True):
         rows = [
             [each["steps"], each["time/seconds"], each[figure]] for each in log if figure in each
         ]
         if not rows:
-            why = "it met no opponents, and not every run has --eval-every" if log else "no updates"
-            raise SevensError(f"{folder.path} has no winnings to draw: {why}")
+            why = f"it has no {TRAINING}, and not every run has {EVALUATION} (--eval-every)"
+            raise SevensError(
+                f"{folder.path} has no winnings to draw: {why if log else 'no updates'}"
+            )
         # One update's winnings are mostly noise, so neighbours are averaged.
         spans = np.array_split(np.array(rows, float), min(len(rows), MAX_POINTS))
         decisions, seconds, tokens = np.array([span.mean(axis=0) for span in spans]).T
-        hands = 1 if is_scored else folder.config().table_rules()[-1].hands  # In an episode.
+        hands = config.table_rules()[-1].hands if config and not is_scored else 1  # An episode's.
+        key = config.model_dump_json(exclude=_NOT_LEARNED_FROM) if config else str(folder.path)
         groups.setdefault(key, []).append(
             Curve(str(folder.path), decisions, seconds, tokens / hands)
         )
     return figure, list(groups.values())
+
+
+def _config(folder: RunFolder) -> TrainConfig | None:
+    """None for another learner's folder, whose `config.toml`, if any, is its own."""
+    try:
+        return folder.config()
+    except SevensError:
+        if folder.fingerprints_file.exists() or not folder.metrics_file.exists():
+            raise
+        return None
 
 
 def band(points: Sequence[Values], tokens: Sequence[Values]) -> Band:

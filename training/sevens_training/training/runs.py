@@ -9,12 +9,15 @@ import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import cast
 
-from sevens_agents import load_policy
-from sevens_agents.neural.policy import TrainedPolicy
-from sevens_agents.registry import absolute_name
+import joblib
+
+from sevens_agents import absolute_name, load_policy
+from sevens_agents.neural import TrainedPolicy
 from sevens_env import SevensError
-from sevens_env.errors import whole_number
+from sevens_env.errors import warn, whole_number
+from sevens_training.evaluation.scores import evaluate_policy
 from sevens_training.learning.config import TrainConfig, make_config
 from sevens_training.learning.fingerprints import (
     network_fingerprints,
@@ -31,11 +34,11 @@ from sevens_training.ranks.launcher import launch
 from sevens_training.ranks.process_group import ALONE, ProcessGroup, join_torchrun, torchrun_size
 from sevens_training.run_folder import RunFolder
 from sevens_training.training.scaling import require_memory_for_processes
-from sevens_training.training.snapshots import is_due, score
-from sevens_training.workers import RayWorkers, Workers
-from sevens_training.workers.cores import usable_cores
+from sevens_training.workers import JobPool, RayPool
 
 CHECKPOINT_SECONDS = 30
+CURVE_SEED = 2**40
+"""Every point of a curve is scored on the same deals, which are not those of a final score."""
 _LEARNERS = {"ppo": PPOLearner, "policy_iteration": ValueLearner}
 OnUpdate = Callable[[float, dict[str, float]], object]
 """Is told the share of the run that is done, and the figures that were logged."""
@@ -64,7 +67,7 @@ def train(
     run_dir: str | os.PathLike[str] | None = None,
     *,
     device: Device = "auto",
-    workers: Workers | None = None,
+    workers: JobPool | None = None,
     on_update: OnUpdate | None = None,
     threads: int | None = None,
 ) -> Run:
@@ -83,21 +86,14 @@ def train(
     opponents = tuple(map(absolute_name, config.opponents))
     start_from = config.start_from and absolute_name(config.start_from)
     config = config.model_copy(update={"opponents": opponents, "start_from": start_from})
-    if config.num_processes == 1 or torchrun_size() > 1:
-        group = ALONE if config.num_processes == 1 else join_torchrun(device)
-        return _train_here(group, config, run_dir, device, workers, on_update)
-    threads = _check_launch(config, device, workers, threads)
-    with warnings.catch_warnings(action="ignore"):  # The leader gives the same warnings.
-        # Bad settings are refused before there is a folder.
-        config = _new_learner(config, "cpu", ALONE, is_new=True)[0].config
-    return _launch(RunFolder.create(run_dir, config), device, threads, on_update)
+    return _start(config, run_dir, device, workers, on_update, threads)
 
 
 def resume(
     run_dir: str | os.PathLike[str],
     *,
     device: Device = "auto",
-    workers: Workers | None = None,
+    workers: JobPool | None = None,
     on_update: OnUpdate | None = None,
     threads: int | None = None,
 ) -> Run:
@@ -105,62 +101,117 @@ def resume(
 
     It has as many processes as it had before, on any number of cores. The arguments are `train`'s.
     """
-    if torchrun_size() > 1:
-        return _train_here(join_torchrun(device), None, run_dir, device, workers, on_update)
-    config = RunFolder(run_dir).config()
-    if config.num_processes == 1:
-        return _train_here(ALONE, None, run_dir, device, workers, on_update)
-    threads = _check_launch(config, device, workers, threads)
-    return _launch(RunFolder(run_dir), device, threads, on_update)
+    return _start(None, run_dir, device, workers, on_update, threads)
 
 
-def _check_launch(
-    config: TrainConfig, device: Device, workers: Workers | None, threads: int | None
-) -> int:
-    """Refuse processes that could not run. Returns the threads of each."""
-    require_memory_for_processes(config)
-    if isinstance(workers, RayWorkers):
-        text = f"the run's {config.num_processes} processes play their own tables, not the workers"
-        warnings.warn(text, stacklevel=3)
-    spare = usable_cores() // config.num_processes if choose_device(device).type == "cuda" else 1
-    return whole_number("threads", min(max(spare, 1), 4) if threads is None else threads, 1, 1024)
-
-
-def _launch(folder: RunFolder, device: Device, threads: int, on_update: OnUpdate | None) -> Run:
-    def job(group: ProcessGroup, stop: threading.Event, report: OnUpdate) -> Run:
-        return _train_here(group, None, folder.path, device, None, report, stop)
-
-    with _stop_request() as stop:
-        size = folder.config().num_processes
-        return launch(job, size, device, threads, stop, on_update or (lambda *_: None))
-
-
-def _train_here(
-    group: ProcessGroup,
-    config: TrainConfig | None,
+def _start(
+    new: TrainConfig | None,
     run_dir: str | os.PathLike[str] | None,
     device: Device,
-    workers: Workers | None,
+    workers: JobPool | None,
     on_update: OnUpdate | None,
-    stop: threading.Event | None = None,
+    threads: int | None,
 ) -> Run:
-    """This process's part in a new run or, without a config, in the run that is in `run_dir`."""
-    workers = workers or Workers()
-    with _stop_request() if stop is None else contextlib.nullcontext(stop) as stop:
-        if group.rank:
-            return _follow(group, device, workers, stop)
-        if config is None:
-            assert run_dir is not None
-            folder = RunFolder(run_dir)
-            is_new = not folder.checkpoint_file.exists()
-            learner, fingerprints = _new_learner(folder.config(), device, group, is_new=is_new)
-        else:
-            learner, fingerprints = _new_learner(config, device, group, is_new=True)
+    """Start a `new` run or else the one in `run_dir`, here or in processes of its own."""
+    report, pool = on_update or (lambda *_: None), workers or JobPool()
+    joins = torchrun_size() > 1 and (new is None or new.num_processes > 1)
+    if joins or (config := new or RunFolder(run_dir or "").config()).num_processes == 1:
+        group = join_torchrun(device) if joins else ALONE
+        with _stop_request() as stop:
+            return _Rank(group, stop, report, device, pool).train(new, run_dir)
+
+    require_memory_for_processes(config)
+    size = config.num_processes
+    if isinstance(pool, RayPool):
+        warn(f"the run's {size} processes play their own tables, not the workers")
+    spare = joblib.cpu_count() // size if choose_device(device).type == "cuda" else 1
+    threads = whole_number(
+        "threads", min(max(spare, 1), 4) if threads is None else threads, 1, 1024
+    )
+    if new:  # Bad settings are refused before there is a folder.
+        with warnings.catch_warnings(action="ignore"):  # The leader gives the same warnings.
+            new = _new_learner(new, "cpu", ALONE, is_new=True)[0].config
+        run_dir = RunFolder.create(run_dir, new).path
+
+    def job(group: ProcessGroup, stop: threading.Event, report: OnUpdate) -> Run:
+        return _Rank(group, stop, report, device, JobPool()).train(None, run_dir)
+
+    with _stop_request() as stop:
+        return launch(job, size, device, threads, stop, report)
+
+
+@dataclass(frozen=True)
+class _Rank:
+    """One process's part in a run. Only the leader, rank 0, reads and writes the folder."""
+
+    group: ProcessGroup
+    stop: threading.Event
+    on_update: OnUpdate
+    device: Device
+    workers: JobPool
+
+    def train(self, new: TrainConfig | None, run_dir: str | os.PathLike[str] | None) -> Run:
+        if self.group.rank == 0:
+            return cast(Run, self.group.broadcast(self._lead(new, run_dir)))
+        config, device = self.group.broadcast(), choose_device(self.device)
+        learner = _LEARNERS[config.method](config, Matchmaker(config), device, self.group)
+        for _ in self._updates(learner):
+            pass
+        return cast(Run, self.group.broadcast())
+
+    def _lead(self, new: TrainConfig | None, run_dir: str | os.PathLike[str] | None) -> Run:
+        folder = RunFolder(run_dir or "")
+        is_new = bool(new) or not folder.checkpoint_file.exists()
+        config = new or folder.config()
+        learner, fingerprints = _new_learner(config, self.device, self.group, is_new=is_new)
+        if new:
             folder = RunFolder.create(run_dir, learner.config)
+        if self.workers.count > config.shards:
+            idle = f"shards={config.shards} leaves some of {self.workers.count} workers idle"
+            warn(f"{idle} in training: give as many shards as workers")
         with folder.lock():
             folder.restore(learner)
             folder.check_fingerprints(fingerprints)
-            return _lead(learner, folder, workers, on_update, stop)
+            self._train_and_save(learner, folder)
+        counters = learner.steps, learner.seconds, learner.progress >= 1
+        return Run(folder.path, folder.policy_file, learner.config, *counters)
+
+    def _train_and_save(self, learner: Learner, folder: RunFolder) -> None:
+        def is_due(every: int | None) -> bool:
+            return every is not None and learner.steps // every > before // every
+
+        config, saved_at, before = learner.config, learner.seconds, learner.steps
+        with metrics_log(folder.path, resume_at=learner.steps) as log:
+            for figures in self._updates(learner):
+                if is_due(config.eval_every) or (config.eval_every and learner.progress >= 1):
+                    figures |= self._score(learner)
+                log(figures)
+                # A checkpoint goes with each kept policy, so that no resume goes back past one.
+                if is_kept := is_due(config.keep_every):
+                    folder.keep_policy(learner)
+                if is_kept or learner.seconds - saved_at >= CHECKPOINT_SECONDS:
+                    folder.save(learner)
+                    saved_at = learner.seconds
+                before = learner.steps
+                self.on_update(learner.progress, figures)
+        folder.save(learner)
+
+    def _updates(self, learner: Learner) -> Iterator[Figures]:
+        """Update in step with the other processes, until the end or until any is asked to stop."""
+        learner.follow_leader()
+        while learner.progress < 1 and not self.group.largest(self.stop.is_set()):
+            yield learner.update(self.workers)
+
+    def _score(self, learner: Learner) -> Figures:
+        """What the policy that would be saved now wins from the archetypes."""
+        policy, hands = learner.policy(), learner.config.curve_hands
+        rules = policy.rules.with_options(hands=1)
+        # A network's only memory is its state, so copies of it may replay deals.
+        score = evaluate_policy(
+            policy, game=rules, hands=hands, seed=CURVE_SEED, duplicate=True, workers=self.workers
+        )
+        names = "eval/tokens_per_hand", "eval/ci95_low", "eval/ci95_high"
+        return dict(zip(names, (score.tokens_per_hand, *score.ci95), strict=True))
 
 
 def _new_learner(
@@ -180,66 +231,15 @@ def _new_learner(
             )
         fingerprints["start_from"] = policy_fingerprint(config.start_from, policy)
         first = policy.network
-        shape = {"network": first.architecture, "width": first.width, "depth": first.depth}
-        config = make_config(dict(config) | shape)
+        made = first.made_with
+        shape = {"network": made.name, "width": made.width, "depth": made.depth}
+        config = make_config(config.model_dump() | shape)
     group.broadcast(config)  # Now, so that the followers get ready at the same time.
     matchmaker = Matchmaker(config)
     learner = _LEARNERS[config.method](config, matchmaker, choose_device(device), group)
     if first is not None:
         learner.start_from(first)
     return learner, fingerprints | matchmaker.fingerprints() | network_fingerprints(learner.network)
-
-
-def _lead(
-    learner: Learner,
-    folder: RunFolder,
-    workers: Workers,
-    on_update: OnUpdate | None,
-    stop: threading.Event,
-) -> Run:
-    """Train, and keep the run's files."""
-    config = learner.config
-    if workers.count > config.shards:
-        idle = f"shards={config.shards} leaves some of {workers.count} workers idle"
-        warnings.warn(f"{idle} in training: give as many shards as workers", stacklevel=4)
-    saved_at, before = learner.seconds, learner.steps
-    with metrics_log(folder.metrics_file, learner.updates, learner.steps) as log:
-        for figures in _updates(learner, workers, stop):
-            if is_due(config.eval_every, before, learner.steps) or (
-                config.eval_every and learner.progress >= 1
-            ):
-                figures |= score(learner, workers)
-            log(figures)
-            # A checkpoint goes with each kept policy, so that a resume never goes back past one.
-            if is_kept := is_due(config.keep_every, before, learner.steps):
-                folder.keep_policy(learner)
-            if is_kept or learner.seconds - saved_at >= CHECKPOINT_SECONDS:
-                folder.save(learner)
-                saved_at = learner.seconds
-            before = learner.steps
-            if on_update:
-                on_update(learner.progress, figures)
-    folder.save(learner)
-    counters = learner.steps, learner.seconds, learner.progress >= 1
-    run: Run = learner.group.broadcast(Run(folder.path, folder.policy_file, config, *counters))
-    return run
-
-
-def _follow(group: ProcessGroup, device: Device, workers: Workers, stop: threading.Event) -> Run:
-    """Train, with the settings and the state that the leader sends: only it needs the folder."""
-    config = group.broadcast()
-    learner = _LEARNERS[config.method](config, Matchmaker(config), choose_device(device), group)
-    for _ in _updates(learner, workers, stop):
-        pass
-    run: Run = group.broadcast()
-    return run
-
-
-def _updates(learner: Learner, workers: Workers, stop: threading.Event) -> Iterator[Figures]:
-    """Update in step with the other processes, until the end or until any is asked to stop."""
-    learner.follow_leader()
-    while learner.progress < 1 and not learner.group.largest(stop.is_set()):
-        yield learner.update(workers)
 
 
 @contextlib.contextmanager

@@ -1,17 +1,16 @@
 """How many processes a run should use on this machine."""
 
-import contextlib
-
+import joblib
 import torch
 
-from sevens_env import SevensError
+from sevens_env.errors import whole_number
 from sevens_env.runtime.memory import require_memory
 from sevens_training.learning.config import TrainConfig
 from sevens_training.learning.learner import update_bytes
 from sevens_training.learning.matchmaking import decisions_per_episode
 from sevens_training.ranks.hardware import Device, choose_device
 from sevens_training.ranks.launcher import loopback_interface
-from sevens_training.workers.cores import usable_cores
+from sevens_training.workers.local import most_that_fit
 
 MIN_TABLES = 32
 """With fewer for each process, nearly all the time goes on the fixed cost of each step."""
@@ -23,14 +22,14 @@ def default_processes(config: TrainConfig, device: Device) -> int:
     if not torch.distributed.is_available() or loopback_interface() is None:
         return 1
     has_gpu = choose_device(device).type == "cuda"
-    most = torch.cuda.device_count() if has_gpu else usable_cores()
-    for count in range(most, 1, -1):
+    most = torch.cuda.device_count() if has_gpu else joblib.cpu_count()
+
+    def require_room(count: int) -> None:
         candidate = config.model_copy(update={"processes": count})
-        if candidate.tables_of(rank=0) >= max(MIN_TABLES, config.shards):
-            with contextlib.suppress(SevensError):
-                require_memory_for_processes(candidate)
-                return count
-    return 1
+        whole_number("tables", candidate.tables_of(rank=0), max(MIN_TABLES, config.shards))
+        require_memory_for_processes(candidate)
+
+    return most_that_fit(most, require_room)
 
 
 def require_memory_for_processes(config: TrainConfig) -> None:

@@ -1,5 +1,9 @@
-"""Where jobs run: in this process, on Ray, or on the other cores of this machine."""
+"""Where jobs run: in this thread, on this machine's cores, or on Ray."""
 
-from sevens_training.workers.pools import RayWorkers, Workers, start_workers
+from sevens_training.workers.pools import JobPool
+from sevens_training.workers.ray_pool import RayPool, start_workers
 
-__all__ = ["RayWorkers", "Workers", "start_workers"]
+__all__ = ["JobPool", "RayPool", "RayWorkers", "Workers", "start_workers"]
+
+Workers = JobPool  # TEMP
+RayWorkers = RayPool  # TEMP

@@ -3,7 +3,6 @@
 import sys
 import threading
 from types import SimpleNamespace
-from typing import ClassVar
 
 import numpy as np
 import pytest
@@ -40,30 +39,6 @@ class Remembers:
         return call_and_remember(self.boards, observation, mask)
 
 
-class InItsClass(Remembers):
-    boards: ClassVar = set()
-
-    def __init__(self):
-        pass
-
-
-class InAnObjectOfItsClass(Remembers):
-    memory = SimpleNamespace(boards=set())
-    boards = property(lambda self: self.memory.boards)
-
-    def __init__(self):
-        pass
-
-
-class ThroughALambda(Remembers):
-    def __init__(self):
-        self.boards = set()
-        self.choose = lambda rows, mask: call_and_remember(self.boards, rows, mask)
-
-    def act(self, observation, mask, rng):
-        return self.choose(observation, mask)
-
-
 class OurSubclass(Remembers, ScriptedPolicy):
     __reduce__, __repr__ = object.__reduce__, object.__repr__
 
@@ -78,40 +53,47 @@ class NeverCopied(Remembers):
         return self
 
 
-def closure():
-    boards = set()
-    return SimpleNamespace(act=lambda rows, mask, _: call_and_remember(boards, rows, mask))
-
-
 def score(policy, against="caller", **options):
     return evaluate_policy(policy, against, game=RULES, hands=60, **options)
 
 
-def test_the_witness_notices_a_memory_outside_itself_unless_deals_are_unrelated():
+def test_a_memory_outside_the_policy_meets_a_deal_twice_only_if_the_caller_asks():
     boards = set()
 
     class Global:
         def act(self, observation, mask, rng):
             return call_and_remember(boards, observation, mask)
 
-    assert score("caller", Global(), duplicate=False).deals == 60
+    assert score("caller", Global()).deals == 60
     boards.clear()
     with pytest.raises(AssertionError, match="played before"):
-        score("caller", Global())
+        score("caller", Global(), duplicate=True)
 
 
-@pytest.mark.parametrize("kind", [Remembers, InItsClass, InAnObjectOfItsClass, OurSubclass])
+@pytest.mark.parametrize("kind", [Remembers, OurSubclass])
 def test_copies_play_and_the_original_learns_nothing(kind):
     policy = kind()
     plain = score("caller")
-    assert score(policy) == score("caller", policy) == score(policy, policy) == plain
+    assert score(policy).deals == 60
+    for pair in ((policy, "caller"), ("caller", policy), (policy, policy)):
+        assert score(*pair, duplicate=True) == plain
     assert (plain.deals, policy.boards) == (20, set())
 
 
-@pytest.mark.parametrize("make", [Locked, NeverCopied, ThroughALambda, closure])
+@pytest.mark.parametrize("make", [Locked, NeverCopied])
 def test_a_policy_that_cannot_be_copied_gets_unrelated_deals(make):
     with pytest.warns(UserWarning, match="cannot be copied"):
-        assert score("caller", make()) == score("caller", duplicate=False)
+        assert score("caller", make(), duplicate=True) == score("caller", duplicate=False)
+
+
+def test_a_policy_that_declares_no_memory_gets_duplicate_deals():
+    class Plain:
+        has_memory = False
+
+        def act(self, observation, mask, rng):
+            return mask.argmax(1)
+
+    assert score(Plain()).deals == 20
 
 
 def test_unrelated_deals_have_an_interval_by_hand():
@@ -134,13 +116,15 @@ def named(monkeypatch):
 @pytest.mark.parametrize(("kind", "deals"), [(Remembers, 20), (Locked, 60)])
 def test_a_tournament_carries_nothing_between_pairings(named, kind, deals):
     policies = [named(kind()), "caller", f"{__name__}:Remembers"]
-    results = play_tournament(policies, game=RULES, hands=60).results
+    results = play_tournament(policies, game=RULES, hands=60, duplicate=True).results
     assert {result.deals for result in results.values()} == {deals}
 
 
 @pytest.mark.filterwarnings("ignore:.*cannot be copied")
-@pytest.mark.parametrize("lock", [None, threading.Lock()], ids=["copied", "not copied"])
-def test_the_findings_carry_nothing_between_tables(named, lock):
+@pytest.mark.parametrize(
+    ("lock", "duplicate"), [(None, None), (None, True), (threading.Lock(), True)]
+)
+def test_the_findings_carry_nothing_between_tables(named, lock, duplicate):
     class RemembersDeals:
         def __init__(self):
             self.dealt, self.lock, self.caller = set(), lock, load_policy("random")
@@ -153,8 +137,8 @@ def test_the_findings_carry_nothing_between_tables(named, lock):
                 self.dealt.add(hand)
             return self.caller.act(observation, mask, rng)
 
-    study = Study(named(RemembersDeals()), deals=2)
-    assert study.duplicate == (lock is None)
+    study = Study(named(RemembersDeals()), deals=2, duplicate=duplicate)
+    assert study.duplicate == bool(duplicate and lock is None)
     for question in ("high", "skill", "passes"):
         assert question_text(study, question)
 

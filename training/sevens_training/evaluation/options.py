@@ -1,0 +1,73 @@
+"""The options that every way of scoring shares: the deals, and where they are played."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from sevens_agents import Policy, fresh_copy, has_memory
+from sevens_env import Rules, SevensError, game_rules
+from sevens_env.errors import MAX_SEED, one_of, warn, whole_number
+from sevens_training.workers import JobPool, RayPool, local
+from sevens_training.workers.pools import MAX_WORKERS, Result, Shared
+
+MAX_HANDS = 10**10
+
+
+@dataclass
+class Scoring:
+    """The keyword arguments of `evaluate_policy`, checked."""
+
+    game: str | Rules = "passing"
+    hands: int = 20_000
+    seed: int = 0
+    duplicate: bool | None = None
+    workers: JobPool | None = None
+    processes: int | None = 1
+    on_progress: Callable[[float], object] | None = None
+
+    def __post_init__(self) -> None:
+        if (hands := game_rules(self.game).hands) > 1:
+            warn(f"scores are of single hands, not of hands={hands}")
+        self.game = self.rules = game_rules(self.game).with_options(hands=1)
+        self.hands = whole_number("hands", self.hands, 1, MAX_HANDS)
+        self.seed = whole_number("seed", self.seed, 0, MAX_SEED)
+        one_of("duplicate", self.duplicate, (None, True, False))
+        if self.processes is not None:
+            self.processes = whole_number("processes", self.processes, 1, MAX_WORKERS)
+
+    def repeats_deals(self, policies: Iterable[Policy]) -> bool:
+        """Whether these policies may meet a deal twice."""
+        remembering = list(filter(has_memory, policies))
+        if not self.duplicate:
+            return self.duplicate is None and not remembering
+        for policy in remembering:
+            if fresh_copy(policy) is policy:
+                warn(f"{type(policy).__name__} cannot be copied, so no deal is played twice")
+                return False
+        return True
+
+    def run_jobs(
+        self,
+        function: Callable[[Shared, int], Result],
+        shared: Shared,
+        jobs: range,
+        policies: Sequence[Policy],
+        duplicate: bool = False,
+    ) -> Iterator[Result]:
+        """`function(shared, job)` for each job, wherever `policies` play as in one process."""
+        from joblib import cpu_count  # It takes a while to import.
+
+        count, remembers = self.processes or cpu_count(), any(map(has_memory, policies))
+        if isinstance(self.workers, RayPool):
+            if self.processes not in (None, 1):
+                raise SevensError("give either Ray workers or processes, not both")
+            results = self.workers.map(function, shared, jobs)
+        # Only a caller who asks for duplicate deals has said that a copy holds all of a memory.
+        elif count == 1 or len(jobs) == 1 or (remembers and not duplicate):
+            results = JobPool().map(function, shared, jobs)
+        else:
+            spread = local.in_processes if remembers else local.in_threads
+            results = spread(count, function, shared, jobs)
+        for done, result in enumerate(results, 1):
+            yield result
+            if self.on_progress:
+                self.on_progress(done / len(jobs))

@@ -1,0 +1,44 @@
+"""Brings the settings that a run stored, in any format version, to the present one."""
+
+from typing import Any
+
+from sevens_env import SevensError
+
+FORMAT_VERSION = 3
+_IGNORED_IN_VERSION_2 = {
+    "ppo": "temperature final_temperature no_fold_steps final_average",
+    "policy_iteration": "clip entropy final_entropy magnet hidden_critic balance_tables",
+}
+
+
+def migrated(settings: dict[str, Any], source: object) -> dict[str, Any]:
+    """A file's settings, without its version. A file that states none is left as it is."""
+    if (version := settings.pop("format_version", None)) is None:
+        return settings
+    if version not in range(1, FORMAT_VERSION + 1):
+        raise SevensError(
+            f"{source} has format version {version!r}, and this Sevens reads 1 to {FORMAT_VERSION}"
+        )
+    for migrate in (_from_version_1, _from_version_2)[int(version) - 1 :]:
+        settings = migrate(settings)
+    return {"processes": None} | settings  # A run that stored no number had one process.
+
+
+def _from_version_1(settings: dict[str, Any]) -> dict[str, Any]:
+    """Its `champion` is `champion-v1`."""
+
+    def renamed(value: Any) -> Any:
+        if isinstance(value, list):
+            return list(map(renamed, value))
+        return "champion-v1" if value == "champion" else value
+
+    names = settings.keys() & {"opponents", "start_from"}
+    return settings | {name: renamed(settings[name]) for name in names}
+
+
+def _from_version_2(settings: dict[str, Any]) -> dict[str, Any]:
+    """It stored settings that had no effect. Where it lacks `balance_tables`, that was off."""
+    ignored = _IGNORED_IN_VERSION_2.get(str(settings.get("method", "ppo")), "").split()
+    ignored += ["steps"] * ("minutes" in settings)
+    complete = {"balance_tables": False} | settings
+    return {name: value for name, value in complete.items() if name not in ignored}

@@ -1,0 +1,110 @@
+"""The settings of a training run: those that both methods share, and each method's own."""
+
+from typing import Annotated, Any, Literal
+
+import pydantic
+from pydantic import Field
+
+from sevens_agents.neural import network_name
+
+Share = Annotated[float, Field(ge=0, le=1)]
+Weight = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+Count = Annotated[int, Field(ge=1, le=10**15)]
+
+
+class _Settings(pydantic.BaseModel, frozen=True, extra="forbid", use_attribute_docstrings=True):
+    pass
+
+
+class SharedSettings(_Settings, frozen=True):
+    game: str = "passing"
+    """passing, stud8, spit, makes_it or stud."""
+    num_players: tuple[int, ...] = ()
+    """Table sizes to train on. By default 6 and 7 in passing, else the game's usual size."""
+    rules: dict[str, Any] = {}
+    """Rule options."""
+    method: Literal["ppo", "policy_iteration"] = "ppo"
+    """Masked PPO, or policy iteration on the values of played-out choices, which made the
+    champions. The latter has defaults of its own for most settings."""
+    seed: Annotated[int, Field(ge=0, lt=2**63)] = 0
+    """Chooses the first weights and all the deals."""
+    steps: Count = 4_000_000
+    """Decisions to learn from. The last update is finished, so a run takes slightly more."""
+    minutes: Annotated[float, Field(gt=0, allow_inf_nan=False)] | None = None
+    """Train for this long instead of for `steps`. Such a run cannot be repeated exactly."""
+
+    processes: Annotated[int, Field(ge=1, le=4096)] | None = None
+    """Processes that each play and learn on their own share, and average their gradients. By
+    default `sevens train` uses one for each core, and `train()` stays in the caller's."""
+    batch_growth: Annotated[int, Field(ge=1, le=4096)] = 2
+    """Each process adds its own `tables` and `minibatch`, up to this many. More share them."""
+    tables: Count = 256
+    """Episodes played for each update, in one process."""
+    shards: Annotated[int, Field(ge=1, le=4096)] = 1
+    """Jobs that those episodes are split into. Give at least as many as there are workers."""
+    opponents: tuple[str, ...] = ("archetypes",)
+    """The fixed policies that the learner also meets."""
+    opponent_share: Share = 0.4
+    """The share of tables that seat them; 0 is pure self-play."""
+    past_share: Share = 0.0
+    """The share of tables that seat an earlier self."""
+    learner_seat_share: Share = 0.25
+    """At both kinds of table the learner has one seat, and each other with this chance.
+    In stud the default is 0."""
+
+    network: Annotated[str, pydantic.BeforeValidator(network_name)] = "cardwise"
+    """cardwise shares weights across suits and seats; seatwise also reads the passes and each
+    rival; plain reads the observation as it is; recurrent has a GRU; module:Class is your own
+    subclass of sevens_agents.neural.Network."""
+    width: Annotated[int, Field(ge=1, le=4096)] = 192
+    """Units in each hidden layer."""
+    depth: Annotated[int, Field(ge=1, le=8)] = 2
+    """Hidden layers."""
+    start_from: str | None = None
+    """A trained policy whose weights to start from. It sets network, width and depth."""
+
+    learning_rate: Annotated[float, Field(gt=0, le=1)] = 1.5e-3
+    """The first learning rate, for one process. It falls linearly to zero."""
+    minibatch: Count = 1024
+    """Decisions in each gradient step, in one process."""
+    epochs: Annotated[int, Field(ge=1, le=100)] = 1
+    """Passes over each batch."""
+    gae_lambda: Share = 0.75
+    """The lambda of GAE or of Q(lambda), along each seat's own decisions, with no discount."""
+    average_span: Share = 0.05
+    """The weights are averaged over about this share of the run so far. PPO saves that average,
+    and policy iteration plays with it."""
+
+    keep_every: Count | None = None
+    """Keep a copy of the policy after every so many decisions, in the run's `policies` folder."""
+    eval_every: Count | None = None
+    """Score the policy against the archetypes after every so many decisions, and at the end."""
+    curve_hands: Annotated[int, Field(ge=1, le=10**9)] = 5000
+    """Hands in each of those scores."""
+
+
+class PPOSettings(_Settings, frozen=True):
+    clip: Annotated[float, Field(gt=0, le=1)] = 0.2
+    """PPO: the clipping range."""
+    entropy: Weight = 0.025
+    """PPO: the entropy bonus at the start."""
+    final_entropy: Weight = 0.005
+    """PPO: the entropy bonus at the end."""
+    magnet: Weight = 0.0
+    """PPO: the pull toward the averaged policy, as the weight of a KL divergence."""
+    hidden_critic: bool = True
+    """PPO: let the critic, and never the policy, see the hidden cards."""
+    balance_tables: bool = True
+    """PPO: weigh every table alike, however many of its seats the learner has."""
+
+
+class PolicyIterationSettings(_Settings, frozen=True):
+    temperature: Annotated[float, Field(ge=1e-6, le=10)] = 0.01
+    """Policy iteration: the temperature of the softmax over the values, at the start."""
+    final_temperature: Annotated[float, Field(ge=1e-6, le=10)] = 0.004
+    """Policy iteration: the temperature at the end."""
+    no_fold_steps: Annotated[int, Field(ge=0, le=10**15)] = 0
+    """Policy iteration: the learner calls instead of folding for so many decisions, so that it
+    learns to pass. In passing the default is 200,000, unless start_from is given."""
+    final_average: Share = 0.4
+    """Policy iteration: save the mean of the weights over this last share of the run."""
