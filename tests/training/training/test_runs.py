@@ -39,7 +39,7 @@ def interrupt(number=signal.SIGINT):
 def learned(folder):
     """All of a run but its timings."""
     tensors, _ = read_tensor_file(folder / "checkpoint.safetensors", "checkpoint", 1)
-    _, policy_facts = read_tensor_file(folder / "policy.safetensors", "policy", 2)
+    _, policy_facts = read_tensor_file(folder / "policy.safetensors", "policy", 3)
     lines = map(json.loads, (folder / "metrics.jsonl").read_text().splitlines())
     return (
         {name: tensor.reshape(-1).view(torch.uint8).tolist() for name, tensor in tensors.items()},
