@@ -13,6 +13,7 @@ nav:
       - docs/rl-libraries.md
       - docs/archetypes.md
       - docs/training.md
+      - docs/learners.md
       - docs/evaluation.md
       - docs/home-games.md
       - docs/search.md
@@ -42,6 +43,7 @@ nav:
   - Development:
       - docs/architecture.md
       - docs/contributing.md
+      - CHANGELOG.md
 
 validation:
   nav: { omitted_files: warn }

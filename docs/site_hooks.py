@@ -10,6 +10,7 @@ from mkdocs.structure.files import File, Files
 ROOT = Path(__file__).parents[1]
 PUBLISHED = (
     "README.md",
+    "CHANGELOG.md",
     "LICENSE",
     "CITATION.cff",
     "docs/**/*.md",

@@ -14,7 +14,7 @@ import pytest
 import sevens_env
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/**/*.md"))]
 BLOCK = re.compile(r"^ *```python( integration)? *\n(.*?)^ *```", re.MULTILINE | re.DOTALL)
 IMPORTS_RAY = re.compile(r"^\s*(import|from) ray\b", re.MULTILINE)
 

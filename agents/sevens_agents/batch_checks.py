@@ -2,7 +2,7 @@
 
 import abc
 from enum import IntEnum
-from typing import Any, NamedTuple, TypeGuard
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -74,16 +74,6 @@ class CheckedPolicy(abc.ABC):
 
     def _checked(self, observation: Any, action_mask: Any) -> tuple[Floats, Masks]:
         return checked_batch(observation, action_mask, self._layout)
-
-
-def is_ours(policy: object) -> TypeGuard[CheckedPolicy]:
-    """Whether a policy is of one of our own classes, and not of a subclass."""
-    return isinstance(policy, CheckedPolicy) and type(policy).__module__.startswith("sevens_")
-
-
-def is_stateless(policy: object) -> TypeGuard[CheckedPolicy]:
-    """Whether a policy surely has no memory."""
-    return is_ours(policy) and not hasattr(policy, "locate")
 
 
 @kernel

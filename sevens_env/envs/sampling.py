@@ -7,8 +7,7 @@ import numpy as np
 from sevens_env.envs.base import MultiAgentTable
 from sevens_env.envs.batch import BatchEnv, settings_of
 from sevens_env.errors import MAX_SEED, SevensError, brief, one_of, whole_number
-from sevens_env.views.phrases import seat_name
-from sevens_env.views.table_view import TableView
+from sevens_env.views.table_view import TableView, seat_name
 from sevens_env.worlds import draw_worlds
 
 

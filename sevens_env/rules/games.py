@@ -1,7 +1,6 @@
 """The games, as data. Each names the fields that users may set as options."""
 
 from dataclasses import replace
-from typing import Any
 
 from sevens_env.errors import one_of
 from sevens_env.hands.low import LowRule
@@ -127,7 +126,3 @@ def game_rules(game: str | Rules = "passing", **options: object) -> Rules:
     if not any(rules is each for each in _BUILT_IN.values()):
         rules = checked_rules(rules, _BUILT_IN)
     return rules.with_options(**options)
-
-
-def stored_options(rules: Rules) -> dict[str, Any]:  # TEMP
-    return rules.options

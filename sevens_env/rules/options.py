@@ -134,7 +134,6 @@ class Rules:
         return self.passes == default_passes(self.num_players)
 
 
-at_table_size = Rules.at_table_size  # TEMP
 _DEPENDENT_OPTIONS = ("stack", "passes", "bet_cap", "big_bet", "bring_in")
 _TOO_LONG = 100
 """Characters, for a list of ranks."""

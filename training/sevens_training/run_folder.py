@@ -18,7 +18,8 @@ from sevens_training.learning.config import TrainConfig, make_config, read_confi
 from sevens_training.learning.learner import Learner
 from sevens_training.learning.metrics import METRICS_FILE, Figures, read_metrics
 
-CHECKPOINT_VERSION = 1
+CHECKPOINT_VERSION = 2
+"""Version 1 had other names for some weights. The networks and the learner migrate them."""
 RUNS = Path("runs")
 _LOCK_FILE = ".lock"
 _MAY_CHANGE = ("steps", "minutes", "keep_every", "eval_every", "curve_hands")

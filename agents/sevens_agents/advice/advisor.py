@@ -9,7 +9,7 @@ from pathlib import PurePath
 
 import numpy as np
 
-from sevens_agents.advice.beliefs import Beliefs
+from sevens_agents.advice.beliefs import RangeModel
 from sevens_agents.advice.estimates import Reals, estimate_choices
 from sevens_agents.advice.hand_text import read_hand_text
 from sevens_agents.advice.likely_worlds import likely_worlds
@@ -94,8 +94,8 @@ class Advisor:
         )
 
     @functools.cached_property
-    def _beliefs(self) -> Beliefs:
-        return Beliefs.learn(self.rules, self._policies, self._rivals)
+    def _beliefs(self) -> RangeModel:
+        return RangeModel.learn(self.rules, self._policies, self._rivals)
 
     def advise(self, hand: str | TableView, *, seed: int = 0) -> Advice:
         """Advice for a hand as text, or for the viewer of a `TableView`. It reads no other cards.

@@ -65,9 +65,6 @@ class RangeModel(NamedTuple):
         return places.argsort(axis=1)
 
 
-Beliefs = RangeModel  # TEMP
-
-
 @kernel
 def _sample(
     swaps: int, examples: Examples, rules: Records, weights: Floats, chain: Chain, places: Paths

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from sevens_agents.neural.factory import make_network
     from sevens_agents.neural.policy import TrainedPolicy
     from sevens_agents.neural.recurrent import RecurrentNetwork
-    from sevens_agents.neural.seatwise.network import SeatwiseNetwork
+    from sevens_agents.neural.seatwise_network import SeatwiseNetwork
 
 __all__ = [
     "CompiledNetwork",

@@ -3,7 +3,6 @@
 import math
 import sys
 from collections.abc import Sequence
-from types import ModuleType
 from typing import ClassVar, Literal, NamedTuple
 
 import numpy as np
@@ -154,35 +153,16 @@ def checked_outputs(network: Network, observation: Tensor, state: Tensor) -> lis
     return [each.float() for each in (*outputs, state)[:3]]
 
 
-INHERITED: dict[str, type[Network]] = {}
-"""In a process that a run has started: its starter's `networks_by_name()`."""
-
-
 def imported_networks(base: type[Network] = Network) -> list[type[Network]]:
     """Every subclass that this process has defined or imported, the oldest first."""
     return [each for child in base.__subclasses__() for each in (child, *imported_networks(child))]
-
-
-def networks_by_name() -> dict[str, type[Network]]:
-    """Every `module:Class` that leads to a network here, a module's second name for one too."""
-    networks = imported_networks()
-    named = {f"{each.__module__}:{each.__qualname__}": each for each in networks}
-    known = set(map(id, networks))
-    for module_name, module in sys.modules.copy().items():
-        if issubclass(type(module), ModuleType):
-            # Any other way of reading a lazily imported module would load it.
-            members = object.__getattribute__(module, "__dict__").copy()
-            named |= {
-                f"{module_name}:{n}": each for n, each in members.items() if id(each) in known
-            }
-    return named
 
 
 def find_network(name: str) -> type[Network]:
     """The class called `module:Class`. The name may come from a file, so nothing is imported."""
     module, _, qualified = name.partition(":")
     # `getattr` on a module could run its `__getattr__`, which may import.
-    named = INHERITED.get(name) or getattr(sys.modules.get(module), "__dict__", {}).get(qualified)
+    named = getattr(sys.modules.get(module), "__dict__", {}).get(qualified)
     if isinstance(named, type) and issubclass(named, Network):
         return named
     alike = [each for each in imported_networks() if each.__qualname__ == qualified]

@@ -7,7 +7,7 @@ from sevens_agents.neural.base import Network, Recipe, checked_outputs, find_net
 from sevens_agents.neural.file_header import network_name
 from sevens_agents.neural.networks import CardwiseNetwork, PlainNetwork
 from sevens_agents.neural.recurrent import RecurrentNetwork
-from sevens_agents.neural.seatwise.network import SeatwiseNetwork
+from sevens_agents.neural.seatwise_network import SeatwiseNetwork
 from sevens_env import ObservationLayout, Rules, SevensError
 from sevens_env.errors import whole_number
 
@@ -54,9 +54,6 @@ def make_network(name: str | type[Network], game: str | Rules, width: int, depth
             f"the network {name} failed when built with (layout, width, depth) and given "
             f"observations of {layout.size} values: {type(error).__name__}: {error}"
         ) from error
-    for old, value in {"architecture": name, "width": width, "depth": depth}.items():  # TEMP
-        if not hasattr(network, old):  # Their readers are to use `made_with`.
-            setattr(network, old, value)
     for part in network.modules():
         if isinstance(part, nn.RNNBase):  # cuDNN gives no gradients in eval mode.
             part.train().dropout = 0

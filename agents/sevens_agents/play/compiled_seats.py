@@ -19,14 +19,12 @@ from sevens_agents.neural.layers import Words, joined
 from sevens_agents.policy import Policy, declared
 from sevens_env.arrays import Flags, Floats, Ints, Masks, Records
 from sevens_env.compiled.decorators import kernel
-from sevens_env.engine.dealing import random_fraction
+from sevens_env.engine.dealing import GENERATOR, random_fraction
 from sevens_env.engine.state import NOBODY
 from sevens_env.rules.structure import MAX_SEATS
 from sevens_env.runtime.common_numbers import NO_STREAMS, Streams, common_fraction
 from sevens_env.runtime.kernels import step_tables
 from sevens_env.runtime.table_batch import Step, TableBatch
-
-_GENERATOR = np.dtype([("rng_state", np.uint64)])
 
 
 class _Scratch(NamedTuple):
@@ -98,7 +96,7 @@ class CompiledSeats:
         table's stream.
         """
         if self._players:
-            tables, generators = self._tables, rng.random(len(which)).view(_GENERATOR)
+            tables, generators = self._tables, rng.random(len(which)).view(GENERATOR)
             _play_on(
                 tables.records, tables.engine_rules, tables.legal, tables.pause, which, *step,
                 seating, *self._players, generators, streams, self._action_counts, *self._scratch,

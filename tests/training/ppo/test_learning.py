@@ -12,14 +12,14 @@ from sevens_training.learning.config import TrainConfig
 from sevens_training.learning.matchmaking import Matchmaker, Shard
 from sevens_training.ppo.learner import PPOLearner
 from sevens_training.ppo.rollout import RolloutSetup, Trajectories, collect
-from sevens_training.workers import Workers
+from sevens_training.workers import JobPool
 from tests.training.ppo import kuhn
 
 
 def trained(config, matchmaker):
     learner = PPOLearner(config, matchmaker)
     while learner.progress < 1:
-        learner.update(Workers())
+        learner.update(JobPool())
     return learner
 
 

@@ -22,7 +22,7 @@ from sevens_training.ppo.learner import PPOLearner
 from sevens_training.ppo.minibatches import sequence_minibatches
 from sevens_training.ppo.rollout import Batch
 from sevens_training.training import TrainConfig, exploiter, resume, runs, train
-from sevens_training.workers import Workers
+from sevens_training.workers import JobPool
 from tests.training.ppo import recall
 from tests.training.training.test_runs import at_update, interrupt, learned
 
@@ -65,15 +65,15 @@ def test_only_the_recurrent_network_recalls_a_cue(new_network, lowest, highest):
     config = TrainConfig(steps=60_000, tables=256, minibatch=512, **settings)
     learner = PPOLearner(config, recall.RecallMatchmaker(new_network))
     while learner.progress < 1:
-        learner.update(Workers())
-    assert lowest <= learner._play(Workers())[0].payoffs.mean() <= highest
+        learner.update(JobPool())
+    assert lowest <= learner._play(JobPool())[0].payoffs.mean() <= highest
 
 
 def test_learning_through_time_sees_the_probabilities_that_were_played():
     learner = PPOLearner(RECURRENT, Matchmaker(RECURRENT))
     nn.init.normal_(learner.network.head.weight)
     learner.past = [learner.average]
-    batch = Batch.join([rollout.batch for rollout in learner._play(Workers())])
+    batch = Batch.join([rollout.batch for rollout in learner._play(JobPool())])
     parts = list(sequence_minibatches(batch.sequences.numpy(), 3, np.random.default_rng(0)))
     assert sorted(np.concatenate([part.rows for part in parts])) == [*range(len(batch.choices))]
     for rows, sizes in parts:
@@ -277,7 +277,7 @@ def test_files_of_a_class_that_has_changed_are_refused(tmp_path, monkeypatch):
 
 def test_a_buffer_that_changes_in_training_is_saved_as_it_ended():
     learner = PPOLearner(config := TrainConfig(network=Counting, **SMALL), Matchmaker(config))
-    learner.update(Workers())
+    learner.update(JobPool())
     assert learner.policy().network.rows == learner.network.rows > 3
 
 

@@ -23,7 +23,7 @@ from sevens_training.learning.metrics import Figures
 from sevens_training.ranks.hardware import CPU
 from sevens_training.ranks.process_group import ALONE, ProcessGroup
 from sevens_training.seeds import Stream, generator
-from sevens_training.workers import Workers
+from sevens_training.workers import JobPool
 
 Module = TypeVar("Module", bound=nn.Module)
 
@@ -86,7 +86,7 @@ class Learner(abc.ABC):
     def _new_optimizer(self, parameters: list[nn.Parameter]) -> torch.optim.Optimizer: ...
 
     @abc.abstractmethod
-    def _play(self, workers: Workers) -> list[Any]:
+    def _play(self, workers: JobPool) -> list[Any]:
         """A rollout of each of `_shards`."""
 
     @abc.abstractmethod
@@ -116,7 +116,7 @@ class Learner(abc.ABC):
         minutes = self.config.minutes
         return min(self.seconds / (60 * minutes) if minutes else self.steps / self.config.steps, 1)
 
-    def update(self, workers: Workers) -> Figures:
+    def update(self, workers: JobPool) -> Figures:
         """Play a batch of episodes and learn from it. Returns figures to log."""
         config, optimizer, started = self.config, self.optimizer, time.perf_counter()
         if config.past_share and len(self.past) <= self.progress * PAST_NETWORKS:

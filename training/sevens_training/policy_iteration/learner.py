@@ -15,7 +15,7 @@ from sevens_training.learning.metrics import Figures
 from sevens_training.policy_iteration.rollout import Rollout, Setup, collect
 from sevens_training.policy_iteration.soap import Soap
 from sevens_training.ranks.hardware import fastest_dtype
-from sevens_training.workers import Workers
+from sevens_training.workers import JobPool
 
 _WEIGHT_DECAY = 0.1
 _COMPARISON_WEIGHT = 0.1
@@ -68,7 +68,7 @@ class ValueLearner(Learner):
         modules["final_mean"] = self._final_mean
         return modules
 
-    def _play(self, workers: Workers) -> list[Rollout]:
+    def _play(self, workers: JobPool) -> list[Rollout]:
         config = self.config
         cooling = (config.final_temperature / config.temperature) ** self.progress
         for place, stage in enumerate(self.average.stages):

@@ -10,7 +10,7 @@ from sevens_training.ppo.critic import Critic
 from sevens_training.ppo.rollout import Batch, Rollout, RolloutSetup, collect, play_statistics
 from sevens_training.ppo.update import number_format, ppo_update
 from sevens_training.ranks.hardware import CPU, FUSED_ADAM
-from sevens_training.workers import RayWorkers, Workers
+from sevens_training.workers import JobPool, RayPool
 
 _MOST_THREADS = 256
 """The most that `Tables` takes."""
@@ -26,9 +26,9 @@ class PPOLearner(Learner):
     def _new_optimizer(self, parameters: list[nn.Parameter]) -> torch.optim.Optimizer:
         return torch.optim.Adam(parameters, betas=(0.9, 0.99), fused=FUSED_ADAM)
 
-    def _play(self, workers: Workers) -> list[Rollout]:
+    def _play(self, workers: JobPool) -> list[Rollout]:
         """On a GPU the network plays there, and threads step the tables."""
-        device = CPU if isinstance(workers, RayWorkers) else self.device
+        device = CPU if isinstance(workers, RayPool) else self.device
         threads = 1 if device == CPU else min(torch.get_num_threads(), _MOST_THREADS)
         setup = RolloutSetup(
             self.matchmaker,

@@ -3,7 +3,4 @@
 from sevens_training.workers.pools import JobPool
 from sevens_training.workers.ray_pool import RayPool, start_workers
 
-__all__ = ["JobPool", "RayPool", "RayWorkers", "Workers", "start_workers"]
-
-Workers = JobPool  # TEMP
-RayWorkers = RayPool  # TEMP
+__all__ = ["JobPool", "RayPool", "start_workers"]
