@@ -42,7 +42,8 @@ def _described(value: Any) -> Any:
     if isinstance(value, tuple | list):
         return getattr(value, "_fields", ()), [_described(each) for each in value]
     if inspect.ismodule(value) or inspect.isroutine(value) or isinstance(value, type):
-        return value.__name__, getattr(value, "_fields", ())
+        defaults = getattr(value, "_field_defaults", {})  # A named tuple's are compiled in.
+        return value.__name__, (*getattr(value, "_fields", ()), *defaults.items())
     if isinstance(value, _thread.LockType):  # Its repr holds an address, new in each process.
         return "lock"
     return repr(value)

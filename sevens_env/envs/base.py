@@ -19,7 +19,7 @@ from sevens_env.runtime.illegal_actions import IllegalActionRule
 from sevens_env.runtime.locks import TurnLock
 from sevens_env.runtime.table import Observation, Table
 from sevens_env.views.hand_record import HandRecord
-from sevens_env.views.table_view import TableView
+from sevens_env.views.table_view import TableView, seat_name
 
 NO_EPISODE = "no episode is in progress: call reset() first"
 
@@ -48,7 +48,7 @@ class MultiAgentTable(Renders):
         layout = self._encoder.layout
         name = f"{self.rules.game}_v{layout.version}"
         self._start_rendering(render_mode, name=name, is_parallelizable=False)
-        self.possible_agents = [f"player_{seat}" for seat in range(self.rules.num_players)]
+        self.possible_agents = list(map(seat_name, range(self.rules.num_players)))
         self.agents: list[str] = []
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
         self.observation_spaces: dict[str, gymnasium.Space[Any]] = {

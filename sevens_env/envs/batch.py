@@ -168,8 +168,6 @@ class BatchEnv:
         with self._lock:
             records = self._dealt_tables().records
             record = records[whole_number("table", table, 0, self.num_tables - 1)]
-            if seat is not None:
-                seat = whole_number("seat", seat, 0, self.rules.num_players - 1)
             return table_view(record, self.rules, seat)
 
     def save(self) -> Snapshot:

@@ -18,7 +18,6 @@ from sevens_env.views.hand_record import HandRecord
 MAX_FILE_BYTES = 32_000_000
 _TOO_LARGE = f"a history may have at most {MAX_FILE_BYTES // 10**6} MB: use several files"
 
-
 Parser = Callable[[bytes], list[HandRecord]]
 Formatter = Callable[[Sequence[HandRecord]], str]
 _FORMATS: dict[str, tuple[Parser, Formatter]] = {

@@ -1,8 +1,9 @@
 """The "features" encoding, for users and for the environments."""
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from sevens_env.arrays import Floats, Masks
 from sevens_env.errors import SevensError
 from sevens_env.observation.checks import checked_batch
 from sevens_env.observation.feature_writer import write_features
@@ -14,7 +15,7 @@ from sevens_env.rules.records import engine_rules
 
 def features(
     observation: ArrayLike, action_mask: ArrayLike, game: str | Rules = "passing"
-) -> NDArray[np.float32]:
+) -> Floats:
     """What an environment with `observation="features"` gives in place of a raw observation.
 
     A policy is always given raw observations, so this is the one call that it needs in front of a
@@ -46,12 +47,7 @@ class Encoder:
         self.is_raw = self.layout.encoding == "raw"
         self._rules = engine_rules(rules)
 
-    def encode(
-        self,
-        rows: NDArray[np.float32],
-        masks: NDArray[np.int8],
-        out: NDArray[np.float32] | None = None,
-    ) -> NDArray[np.float32]:
+    def encode(self, rows: Floats, masks: Masks, out: Floats | None = None) -> Floats:
         """A batch, written to `out` or else to a new array."""
         if out is None:
             out = np.empty((len(rows), self.layout.size), np.float32)

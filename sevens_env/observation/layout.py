@@ -87,15 +87,9 @@ class ObservationLayout:
         if encoding == "raw":
             picks = [("", f.PICKS, ())] if self.has_picks else []
             return [("", f.COMMON, ()), ("seat_", f.SEAT, seats), *picks]
-        return [
-            ("", feature_fields.COMMON, ()),
-            ("seat_", feature_fields.SEAT, seats),
-            (
-                "card_",
-                feature_fields.CARD if self.has_picks else feature_fields.STUD_CARD,
-                (NUM_CARDS,),
-            ),
-        ]
+        card = feature_fields.CARD if self.has_picks else feature_fields.STUD_CARD
+        common, seat = feature_fields.COMMON, feature_fields.SEAT
+        return [("", common, ()), ("seat_", seat, seats), ("card_", card, (NUM_CARDS,))]
 
     def _size_of(self, encoding: str) -> int:
         return sum(block.size * math.prod(repeats) for _, block, repeats in self._blocks(encoding))

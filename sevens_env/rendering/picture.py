@@ -6,8 +6,13 @@ import textwrap
 from PIL import Image
 
 from sevens_env.rendering import style
-from sevens_env.rendering.cards import CARD_WIDTH, card_picture
-from sevens_env.rendering.seats import PANEL_HEIGHT, PANEL_WIDTH, draw_seat
+from sevens_env.rendering.seats import (
+    CARD_WIDTH,
+    PANEL_HEIGHT,
+    PANEL_WIDTH,
+    card_picture,
+    draw_seat,
+)
 from sevens_env.rendering.style import box, draw_text, paste
 from sevens_env.rules.options import Rules
 from sevens_env.views.table_view import TableView, seat_name

@@ -1,10 +1,12 @@
 """One seat's panel: its name, chips, cards and what it has done."""
 
+import functools
+
 from PIL import Image
 
+from sevens_env.cards import SUIT_SYMBOLS, SUITS
 from sevens_env.hands.low import LowRule
 from sevens_env.rendering import style
-from sevens_env.rendering.cards import CARD_WIDTH, card_picture
 from sevens_env.rendering.style import box, draw_text, paste
 from sevens_env.views.events import shown_hands
 from sevens_env.views.pots import winners
@@ -14,7 +16,8 @@ from sevens_env.words.phrases import DECLARATIONS, hand_name, last_bets
 
 PANEL_WIDTH, PANEL_HEIGHT = SIZE = 308, 140
 _LEFT, _RIGHT = 12, PANEL_WIDTH - 12
-_CARD_STEP = CARD_WIDTH + 3
+CARD_WIDTH, CARD_HEIGHT = _CARD_SIZE = 38, 56
+_CARD_STEP, _CARD_RADIUS = CARD_WIDTH + 3, 5
 _NAME_ROW, _CARD_ROW, _STATUS_ROW, _HAND_ROW = 18, 35, 106, 125
 
 
@@ -42,6 +45,24 @@ def draw_seat(view: TableView, index: int) -> Image.Image:
     return panel
 
 
+@functools.cache
+def card_picture(
+    card: str | None, *, wild: bool = False, combines: bool = False, down: bool = False
+) -> Image.Image:
+    """A card's face, or for None a back. A known card that is `down` shows a strip of its back."""
+    if card is None:
+        return box(_CARD_SIZE, _CARD_RADIUS, style.BACK, style.MUTED, 2)
+    face = style.WILD_FACE if wild else style.FACE
+    picture = box(_CARD_SIZE, _CARD_RADIUS, face, style.COMBINES if combines else face, 3).copy()
+    rank, suit = card[0], card[1]
+    colour, middle = style.SUIT_COLOURS[suit], CARD_WIDTH // 2
+    draw_text(picture, (middle, 14), rank.replace("T", "10"), 18, colour, anchor="mm", bold=True)
+    draw_text(picture, (middle, 36), SUIT_SYMBOLS[SUITS.index(suit)], 22, colour, anchor="mm")
+    if down:
+        paste(picture, box((CARD_WIDTH, 8), 3, style.BACK), (0, CARD_HEIGHT - 8))
+    return picture
+
+
 def _draw_cards(panel: Image.Image, seat: SeatView, view: TableView) -> None:
     combining = combining_cards(seat.cards, view.rules)
     for position, (card, is_up) in enumerate(zip(seat.cards, seat.face_up, strict=True)):
@@ -53,7 +74,7 @@ def _draw_cards(panel: Image.Image, seat: SeatView, view: TableView) -> None:
         )
         left = _LEFT + position * _CARD_STEP
         if seat.folded:
-            picture = Image.blend(picture, box(picture.size, 5, style.PANEL), 0.6)
+            picture = Image.blend(picture, box(_CARD_SIZE, _CARD_RADIUS, style.PANEL), 0.6)
         panel.alpha_composite(picture, (left, _CARD_ROW))
         if card in seat.picked:
             below = (left + CARD_WIDTH // 2, _STATUS_ROW)
@@ -72,10 +93,8 @@ def _draw_chips_and_status(panel: Image.Image, index: int, view: TableView) -> N
         f"declared {DECLARATIONS.get(seat.declared or '')}": seat.declared,
         "bust": seat.busted,
     }
-    chips, colour = (
-        f"bet {view.money(seat.bet):,}" if seat.bet and not seat.folded else "",
-        style.GOLD,
-    )
+    chips = f"bet {view.money(seat.bet):,}" if seat.bet and not seat.folded else ""
+    colour = style.GOLD
     if view.phase == "over":
         net = view.money(seat.net)
         chips, colour = f"{net:+,}", style.GAIN if net >= 0 else style.LOSS

@@ -34,9 +34,8 @@ class Snapshot:
 
     def checked_records(self, rules: Rules, num_tables: int) -> Records:
         """A copy of the records, provided that they are unchanged and fit such a batch."""
-        data = np.frombuffer(
-            self.data if isinstance(self.data, bytearray) else b"", np.uint8
-        ).copy()
+        saved = self.data if isinstance(self.data, bytearray) else b""
+        data = np.frombuffer(saved, np.uint8).copy()
         has_its_types = isinstance(self.rules, Rules) and isinstance(self.checksum, int)
         if not has_its_types or _checksum(self.rules, data.data) != self.checksum:
             raise SevensError(

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from sevens_env.actions import NUM_ACTIONS, Action
 from sevens_env.arrays import Flags, Floats, Ints, Masks, Records
 from sevens_env.engine.state import Phase
-from sevens_env.errors import SevensError, whole_numbers
+from sevens_env.errors import SevensError, whole_number, whole_numbers
 from sevens_env.hands.values import NO_LOW
 from sevens_env.observation.layout import ObservationLayout
 from sevens_env.rules.options import Rules
@@ -19,12 +19,76 @@ from sevens_env.runtime.setup import copy_tables, join_tables
 from sevens_env.runtime.table_batch import step_seats
 
 
+def _table_field(name: str) -> Any:
+    return property(lambda states: states.records[name].astype(np.int64))
+
+
+def _seat_field(*path: str) -> Any:
+    def read(states: "TableStates") -> Any:
+        values = states.records["seats"][:, : states.rules.num_players]
+        for name in path:
+            values = values[name]
+        return values.astype(np.int64)
+
+    return property(read)
+
+
+def _seat_set(name: str) -> Any:
+    """A property with a flag for each seat, from a field that holds a bit for each."""
+
+    def read(states: "TableStates") -> Any:
+        seats = np.arange(states.rules.num_players)
+        return (states.records[name][:, None] >> seats & 1).astype(np.bool_)
+
+    return property(read)
+
+
 class TableStates:
     """Many tables at one moment, with all cards open: for critics and labels, never for a policy.
 
     `states[rows]` selects tables. Each property is a new array whose first axis is the table, and
     whose second, if any, is the seat. Cards are numbers, with -1 in an empty place.
     """
+
+    phase: Ints = _table_field("phase")
+    """Each is a `Phase`."""
+    round: Ints = _table_field("round")
+    """The pass or the betting round, from 0."""
+    actor: Ints = _table_field("actor")
+    """The seat to act, or -1 where the hand is over."""
+    dealer: Ints = _table_field("dealer")
+    """The dealer's seat."""
+    pot: Ints = _table_field("pot")
+    """All the chips staked in this hand."""
+
+    staked: Ints = _seat_field("staked")
+    """The chips that each seat has put in, with its ante."""
+    won_high: Ints = _seat_field("won_high")
+    """The chips that each took for high, or from a pot that was not split."""
+    won_low: Ints = _seat_field("won_low")
+    """The chips that each took for low."""
+    high: Ints = _seat_field("hand", "high")
+    """The `Hand.value` of each seat's best high. The greater wins."""
+    low: Ints = _seat_field("hand", "low")
+    """Likewise for low. The smaller wins, and no low at all is the greatest."""
+    dealt: Ints = _seat_field("deal")
+    """The cards that each seat was or will be dealt."""
+    cards: Ints = _seat_field("cards")
+    """Its cards, in the order in which they were dealt or will be revealed."""
+    sent: Ints = _seat_field("sent")
+    """The cards that it has passed, pass by pass."""
+    received: Ints = _seat_field("received")
+    """The cards that were passed to it."""
+
+    going_high: Flags = _seat_set("going_high")
+    """Whether each seat has declared high or both ways."""
+    going_low: Flags = _seat_set("going_low")
+    """Whether it has declared low or both ways."""
+    busted: Flags = _seat_set("busted")
+    """Whether it went both ways and failed in the main pot."""
+
+    _live: Flags = _seat_set("live")
+    _picked: Ints = _seat_field("picked")
 
     def __init__(self, rules: Rules, records: Records) -> None:
         self.rules, self.records = rules, records
@@ -39,74 +103,16 @@ class TableStates:
     @classmethod
     def concatenate(cls, parts: Sequence["TableStates"]) -> "TableStates":
         """All the tables of several batches, which must have the same rules."""
+        if not parts:
+            raise SevensError("there are no tables to join")
         if any(part.rules != parts[0].rules for part in parts):
             raise SevensError("tables under different rules cannot be joined")
         return cls(parts[0].rules, join_tables([part.records for part in parts]))
-
-    def _column(self, *path: str) -> Ints:
-        values = self.records["seats"][:, : self.rules.num_players]
-        for name in path:
-            values = values[name]
-        return values.astype(np.int64)
-
-    def _members(self, seat_set: str) -> Flags:
-        seats = np.arange(self.rules.num_players)
-        return np.asarray(self.records[seat_set][:, None] >> seats & 1, np.bool_)
-
-    @property
-    def phase(self) -> Ints:
-        """Each is a `Phase`."""
-        return self.records["phase"].astype(np.int64)
-
-    @property
-    def round(self) -> Ints:
-        """The pass or the betting round, from 0."""
-        return self.records["round"].astype(np.int64)
-
-    @property
-    def actor(self) -> Ints:
-        """The seat to act, or -1 where the hand is over."""
-        return self.records["actor"].astype(np.int64)
-
-    @property
-    def dealer(self) -> Ints:
-        """The dealer's seat."""
-        return self.records["dealer"].astype(np.int64)
-
-    @property
-    def pot(self) -> Ints:
-        """All the chips staked in this hand."""
-        return self.records["pot"].astype(np.int64)
-
-    @property
-    def staked(self) -> Ints:
-        """The chips that each seat has put in, with its ante."""
-        return self._column("staked")
-
-    @property
-    def won_high(self) -> Ints:
-        """The chips that each took for high, or from a pot that was not split."""
-        return self._column("won_high")
-
-    @property
-    def won_low(self) -> Ints:
-        """The chips that each took for low."""
-        return self._column("won_low")
 
     @property
     def payoffs(self) -> Ints:
         """Net chips, where the hand is over."""
         return self.won_high + self.won_low - self.staked
-
-    @property
-    def high(self) -> Ints:
-        """The `Hand.value` of each seat's best high. The greater wins."""
-        return self._column("hand", "high")
-
-    @property
-    def low(self) -> Ints:
-        """Likewise for low. The smaller wins, and no low at all is the greatest."""
-        return self._column("hand", "low")
 
     @property
     def has_low(self) -> Flags:
@@ -116,47 +122,12 @@ class TableStates:
     @property
     def folded(self) -> Flags:
         """Whether each seat has folded."""
-        return np.asarray(~self._members("live"))
-
-    @property
-    def going_high(self) -> Flags:
-        """Whether it has declared high or both ways."""
-        return self._members("going_high")
-
-    @property
-    def going_low(self) -> Flags:
-        """Whether it has declared low or both ways."""
-        return self._members("going_low")
-
-    @property
-    def busted(self) -> Flags:
-        """Whether it went both ways and failed in the main pot."""
-        return self._members("busted")
+        return ~self._live
 
     @property
     def has_picked(self) -> Flags:
         """Whether it has picked a card in this pass or ordering."""
-        return self._column("picked") != 0
-
-    @property
-    def dealt(self) -> Ints:
-        """The cards that each seat was or will be dealt."""
-        return self._column("deal")
-
-    @property
-    def cards(self) -> Ints:
-        """Its cards, in the order in which they were dealt or will be revealed."""
-        return self._column("cards")
-
-    @property
-    def sent(self) -> Ints:
-        """The cards that it has passed, pass by pass."""
-        return self._column("sent")
-
-    @property
-    def received(self) -> Ints:
-        """The cards that were passed to it."""
-        return self._column("received")
+        return np.asarray(self._picked != 0)
 
     def observe(self, seats: ArrayLike | None = None) -> tuple[Floats, Masks]:
         """The raw observation and action mask of a seat at each table: by default, the actor."""
@@ -191,7 +162,8 @@ class TableStates:
 
         `high` replaces the value of that seat's high hand. Stacks are not put right.
         """
-        records, _, which, players = (copies := self[:])._for_kernels(seats)
+        copies, action = self[:], whole_number("declaration", declaration, Action.LOW, Action.BOTH)
+        records, _, which, players = copies._for_kernels(seats)
         has_declared = (self.going_high | self.going_low)[which, players]
         if not has_declared.all() or (self.phase != Phase.OVER).any():
             raise SevensError("only a seat that declared in a finished hand can declare again")
@@ -201,8 +173,9 @@ class TableStates:
             records[f"going_{side}"] &= ~(1 << players)
             records["seats"][f"won_{side}"] = 0
         if high is not None:
+            high = whole_number("high", high, 0, np.iinfo(np.int32).max)
             records["seats"]["hand"]["high"][which, players] = high
-        step_seats(records, self.rules, which, players, np.full(len(which), declaration))
+        step_seats(records, self.rules, which, players, np.full(len(which), action))
         return copies
 
     def _for_kernels(self, seats: ArrayLike | None) -> tuple[Records, Records, Ints, Ints]:

@@ -52,11 +52,6 @@ class Table:
         self._earlier_hands: list[bytes] = []
         self._deal()
 
-    def next_hand(self) -> None:
-        """Deal the next hand of the match."""
-        self._earlier_hands.append(bytes(chain.from_iterable(self.history)))
-        self._deal()
-
     def _deal(self) -> None:
         self.history: list[tuple[int, int]] = []
         """This hand's decisions, as (seat, action)."""
@@ -93,7 +88,8 @@ class Table:
         while self.hand_is_over:
             if kernels.hand_result(self._records, self._rules, totals):
                 return totals.tolist(), True
-            self.next_hand()
+            self._earlier_hands.append(bytes(chain.from_iterable(self.history)))
+            self._deal()
         return totals.tolist(), False
 
     def hand_records(self) -> list[HandRecord]:
@@ -121,6 +117,4 @@ class Table:
         return np.concatenate([self.observe(0)[0]["observation"], hidden[0]])
 
     def view(self, seat: int | None = None) -> TableView:
-        if seat is not None:
-            seat = whole_number("seat", seat, 0, self.rules.num_players - 1)
         return table_view(self.record, self.rules, seat)

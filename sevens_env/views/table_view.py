@@ -15,7 +15,7 @@ from sevens_env.engine.flow import legal_actions
 from sevens_env.engine.picking import picks_left
 from sevens_env.engine.state import NOBODY, Phase
 from sevens_env.engine.visibility import ALL_OPEN, visible_declarations, visible_hands
-from sevens_env.errors import SevensError, brief
+from sevens_env.errors import SevensError, brief, whole_number
 from sevens_env.hands.card_sets import card_bit, cards_in
 from sevens_env.rules.options import Rules
 from sevens_env.rules.records import engine_rules
@@ -182,6 +182,8 @@ def in_money(chips: int, decimals: int) -> Decimal:
 
 def table_view(table: np.void, rules: Rules, viewer: int | None) -> TableView:
     """The engine's record as `viewer` may know it, or with None as all cards open."""
+    if viewer is not None:
+        viewer = whole_number("seat", viewer, 0, rules.num_players - 1)
     phase, seen_by = Phase(int(table["phase"])), ALL_OPEN if viewer is None else viewer
     hands, game = visible_hands(seen_by), engine_rules(rules)[0]
     declarations = visible_declarations(table, game, seen_by)

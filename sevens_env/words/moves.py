@@ -59,7 +59,8 @@ def typed_cards(text: str) -> list[int]:
 
 
 def _parse_picks(text: str, view: TableView) -> list[int]:
-    cards, picked = typed_cards(text), view.seats[view.viewer or 0].picked
+    chooser = view.actor if view.viewer is None else view.viewer
+    cards, picked = typed_cards(text), view.seats[chooser or 0].picked
     for card in cards:
         if card not in view.legal:
             problem = "have already picked" if card_name(card) in picked else "cannot pick"

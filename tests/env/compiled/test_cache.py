@@ -28,6 +28,9 @@ class Pair(typing.NamedTuple):
     left: int
     right: int
 
+class Span(typing.NamedTuple):
+    size: int = 13
+
 def emitted(number: int) -> int:
     return number
 
@@ -44,7 +47,7 @@ def inner():
 
 @kernel
 def entry(pair):
-    return inner() - pair.left
+    return inner() - pair.left + Span().size
 """
 
 
@@ -68,6 +71,7 @@ def key_of(source):
         ("@compiled", "@inlined"),
         ("LIMIT + n", "LIMIT - n"),
         ("(11)", "(12)"),
+        ("= 13", "= 14"),
     ],
 )
 def test_the_key_changes_with_all_that_a_kernel_uses(old, new):

@@ -1,6 +1,6 @@
 import pytest
 
-from sevens_env import Action, SevensError, game_rules
+from sevens_env import Action, SevensError, card_name, game_rules
 from sevens_env.runtime.table import Table
 from sevens_env.words.moves import parse_move
 
@@ -52,3 +52,10 @@ def test_a_declaration_may_be_shortened():
         table.play(table.actor, CALL)
     spellings = {"l": Action.LOW, "HIGH": Action.HIGH, "both ways": Action.BOTH, "pig": Action.BOTH}
     assert {text: parse_move(text, view)[0] for text in spellings} == spellings
+
+
+def test_with_all_cards_open_the_picks_are_those_of_the_actor():
+    table = Table(game_rules("passing"), 0, {"dealer": 2})
+    table.play(3, card := table.view().legal[0])
+    with pytest.raises(SevensError, match="have already picked"):
+        parse_move(card_name(card), table.view())
