@@ -161,11 +161,10 @@ class Advisor:
 
     def _seating(self, seat: int, worlds: int, rng: np.random.Generator) -> Ints:
         shape = worlds, self.rules.num_players - 1
-        rivals = (
-            np.broadcast_to(self._rivals, shape)
-            if self._in_order
-            else rng.choice(self._rivals, shape)
-        )
+        if self._in_order:
+            rivals = np.broadcast_to(self._rivals, shape)
+        else:
+            rivals = rng.choice(self._rivals, shape)
         return np.roll(np.insert(rivals, 0, 0, axis=1), seat, axis=1)
 
 
@@ -192,9 +191,8 @@ def advise(
     rules = view.rules if isinstance(view, TableView) else game_rules(game)
     rivals = (policy,) if against is None else tuple(Field(against))
     is_built_in = all(isinstance(spec, str) and spec in BUILT_IN for spec in (policy, *rivals))
-    return (_kept_advisor if is_built_in else Advisor)(policy, rivals, rules).advise(
-        view, seed=seed
-    )
+    advisor = (_kept_advisor if is_built_in else Advisor)(policy, rivals, rules)
+    return advisor.advise(view, seed=seed)
 
 
 _kept_advisor: Callable[..., Advisor] = functools.lru_cache(maxsize=8)(Advisor)

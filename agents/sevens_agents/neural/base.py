@@ -73,7 +73,8 @@ class Network(nn.Module):
         name = f"{type(self).__module__}:{type(self).__qualname__}"
         self.made_with = Recipe(name, layout.game, width, depth)
         self.register_buffer("sharpness", torch.ones(()))
-        self.register_load_state_dict_pre_hook(migrations.unwrap)  # type: ignore[no-untyped-call]
+        # The public form of this call needs PyTorch 2.5.
+        self._register_load_state_dict_pre_hook(migrations.unwrap)  # type: ignore[no-untyped-call]
 
     def inputs_of(
         self, observation: Floats, action_mask: Masks, rules: Rules

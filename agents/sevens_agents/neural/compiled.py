@@ -78,10 +78,8 @@ class CompiledNetwork:
         self._layout, stages = layout, len(temperatures)
         self.words, layers = pack(weights, as_bfloat16=stages > 0)
         self.record = np.zeros(1, NETWORK)
-        self.record["stages"], self.record["layers_per_stage"] = (
-            stages,
-            len(layers) // (stages or 1),
-        )
+        self.record["stages"] = stages
+        self.record["layers_per_stage"] = len(layers) // (stages or 1)
         self.record["layers"][0, : len(layers)] = layers
         self.record["temperatures"][0, :stages] = temperatures
         self._hidden_size, slots = weights[-2].shape[1], SLOTS * layout.has_picks

@@ -33,20 +33,16 @@ def make_network(name: str | type[Network], game: str | Rules, width: int, depth
     Raises:
         SevensError: If there is no such network, or it fails on a trial batch.
     """
-    name, sizes = (
-        network_name(name),
-        (whole_number("width", width, 1), whole_number("depth", depth, 1)),
-    )
+    name = network_name(name)
+    sizes = whole_number("width", width, 1), whole_number("depth", depth, 1)
     kind = BUILT_IN.get(name) or find_network(name)
     layout = ObservationLayout(game, kind.observation)
     try:
         network = kind(layout, *sizes).eval()
         network.made_with = Recipe(name, layout.game, *sizes)
         whole_number(f"{name}.state_size", network.state_size, 0)
-        if not network.summary_size:  # A trial finds it, and refuses a wrong shape before training.
-            blank = (torch.zeros(_TRIAL_ROWS, size) for size in (layout.size, network.state_size))
-            with torch.no_grad():
-                network.summary_size = checked_outputs(network, *blank)[1].shape[1]
+        if not isinstance(network, PlainNetwork | SeatwiseNetwork):
+            network.summary_size = _tried_summary_size(network, layout)
     except SevensError:
         raise
     except Exception as error:  # It is the user's code, and may fail in any way.
@@ -58,3 +54,16 @@ def make_network(name: str | type[Network], game: str | Rules, width: int, depth
         if isinstance(part, nn.RNNBase):  # cuDNN gives no gradients in eval mode.
             part.train().dropout = 0
     return network
+
+
+@torch.no_grad()
+def _tried_summary_size(network: Network, layout: ObservationLayout) -> int:
+    """A trial batch also refuses a wrong shape before training."""
+    blank = (torch.zeros(_TRIAL_ROWS, size) for size in (layout.size, network.state_size))
+    found = checked_outputs(network, *blank)[1].shape[1]
+    if network.summary_size not in (0, found):
+        raise SevensError(
+            f"the network {network.made_with.name} sets summary_size to {network.summary_size}, "
+            f"but that name is for the size of hidden, which is {found}: rename your attribute"
+        )
+    return found

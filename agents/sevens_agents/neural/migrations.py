@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from torch import Tensor, nn
+from torch import Tensor
 
 
-def unwrap(network: nn.Module, weights: dict[str, Tensor], prefix: str, *_: Any) -> None:
+def unwrap(weights: dict[str, Tensor], prefix: str, *_: Any) -> None:
     """Up to policy version 2, a recurrent or user's network was the `module` of a wrapper."""
     if f"{prefix}logit_scale" in weights and f"{prefix}sharpness" not in weights:
         old = {name: weights.pop(name) for name in list(weights) if name.startswith(prefix)}

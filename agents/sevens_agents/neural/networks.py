@@ -94,9 +94,8 @@ class CardwiseNetwork(PlainNetwork):
         )
         if type(self) is not CardwiseNetwork or not is_small:
             return None
-        return compiled_if_as_built(
-            self, self._built, self.layout, torch.empty(0, dtype=torch.float32)
-        )
+        no_temperatures = torch.empty(0, dtype=torch.float32)
+        return compiled_if_as_built(self, self._built, self.layout, no_temperatures)
 
 
 def encoded(
@@ -140,8 +139,6 @@ def compiled_if_as_built(
         return None
     now = [each.numpy() for each in tensors]
     if network not in _COPIES or not all(map(np.array_equal, now, _COPIES[network][0])):
-        _COPIES[network] = (
-            list(map(np.copy, now)),
-            CompiledNetwork(layout, now[1:], now[0].tolist()),
-        )
+        packed = CompiledNetwork(layout, now[1:], now[0].tolist())
+        _COPIES[network] = list(map(np.copy, now)), packed
     return _COPIES[network][1]

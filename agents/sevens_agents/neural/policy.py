@@ -62,9 +62,9 @@ class TrainedPolicy(CheckedPolicy):
 
     def compiled_form(self, rules: Rules) -> CompiledForm:
         copied = self.network.compiled_copy() if rules == self.rules else None
-        return (
-            CompiledForm(Kernel.NETWORK, copied.record, copied.words) if copied else CompiledForm()
-        )
+        if copied is None:
+            return CompiledForm()
+        return CompiledForm(Kernel.NETWORK, copied.record, copied.words)
 
     def _choose(self, rows: Floats, masks: Masks, rng: np.random.Generator) -> Ints:
         chances, actions = self._chances(rows, masks)

@@ -22,7 +22,7 @@ from sevens_env.compiled.decorators import kernel
 from sevens_env.engine.dealing import GENERATOR, random_fraction
 from sevens_env.engine.state import NOBODY
 from sevens_env.rules.structure import MAX_SEATS
-from sevens_env.runtime.common_numbers import NO_STREAMS, Streams, common_fraction
+from sevens_env.runtime.common_numbers import Streams, common_fraction
 from sevens_env.runtime.kernels import step_tables
 from sevens_env.runtime.table_batch import Step, TableBatch
 
@@ -83,12 +83,7 @@ class CompiledSeats:
         self._players = players if kernels.any() else None
 
     def play_on(
-        self,
-        which: Ints,
-        step: Step,
-        seating: Ints,
-        rng: np.random.Generator,
-        streams: Streams = NO_STREAMS,
+        self, which: Ints, step: Step, seating: Ints, rng: np.random.Generator, streams: Streams
     ) -> None:
         """Bring `step` forward to where another seat must act, a table pauses or an episode ends.
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sevens_env import TableStates
+from sevens_env import SevensError, TableStates
 from sevens_env.arrays import Floats, Ints, Masks
 from sevens_env.runtime.common_numbers import Streams
 
@@ -24,22 +24,25 @@ class Decisions:
     """Their rows of the seating."""
     streams: Streams
     """Their streams of common random numbers, or 0 for none."""
+    serial: Ints
+    """Tells each from every other decision at a table of that number."""
 
     def __len__(self) -> int:
         return len(self.table)
 
     def __getitem__(self, rows: Any) -> "Decisions":
         rows = np.atleast_1d(np.arange(len(self))[rows])
-        return Decisions(
-            self.table[rows], self.states[rows], self.seating[rows], self.streams[rows]
-        )
+        columns: Any = self.table, self.states, self.seating, self.streams, self.serial
+        return Decisions(*(column[rows] for column in columns))
 
     @classmethod
     def concatenate(cls, parts: Sequence["Decisions"]) -> "Decisions":
         """All the decisions of several batches."""
-        columns = zip(*((part.table, part.seating, part.streams) for part in parts), strict=True)
-        table, seating, streams = map(np.concatenate, columns)
-        return cls(table, TableStates.concatenate([p.states for p in parts]), seating, streams)
+        if not parts:
+            raise SevensError("there are no batches of decisions to join")
+        columns = zip(*((p.table, p.seating, p.streams, p.serial) for p in parts), strict=True)
+        table, *rest = map(np.concatenate, columns)
+        return cls(table, TableStates.concatenate([part.states for part in parts]), *rest)
 
     @property
     def seat(self) -> Ints:

@@ -94,25 +94,26 @@ class GameLoop:
 
     def load(self, records: Records, seating: Ints, streams: Streams) -> None:
         """Take over other tables. Policies forget abandoned hands, and join others afresh."""
-        abandoned, joined = (
-            self.tables.records["phase"] != Phase.OVER,
-            records["phase"] != Phase.DEALING,
-        )
+        abandoned = np.flatnonzero(self.tables.records["phase"] != Phase.OVER)
+        joined = np.flatnonzero(records["phase"] != Phase.DEALING)
         self.tables.load(records)
         self.seating, self.streams = seating, streams
         if self._with_memory:
-            self.end_episodes(np.union1d(np.flatnonzero(abandoned), np.flatnonzero(joined)))
+            self.end_episodes(np.union1d(abandoned, joined))
 
-    def decisions(self, which: Ints) -> Decisions:
+    def decisions(self, which: Ints, serial: int = 0) -> Decisions:
         states = TableStates(self.tables.rules, copy_tables(self.tables.records, which))
         streams = self.streams[which] if len(self.streams) else np.zeros(len(which), np.uint64)
-        return Decisions(which, states, self.seating[which], streams)
+        return Decisions(which, states, self.seating[which], streams, np.full(len(which), serial))
 
     def sample(self, rng: np.random.Generator, which: Ints, probabilities: Floats) -> Ints:
         """Draw a column of each table's row, never one whose probability is zero."""
-        totals = np.cumsum(probabilities, 1, np.float64)
-        if len(totals) != len(which) or not (totals[:, -1] > 0).all():
+        chances = np.asarray(probabilities, np.float64)
+        if chances.ndim != 2 or len(chances) != len(which) or not chances.any(axis=1).all():
             raise SevensError(f"{len(which)} decisions need as many rows of probabilities")
+        if not (np.isfinite(chances) & (chances >= 0)).all():
+            raise SevensError("probabilities must be finite and not negative")
+        totals = chances.cumsum(axis=1)
         marks = self.generator(which, rng).random((len(which), 1)) * totals[:, -1:]
         return np.asarray((totals > marks).argmax(axis=1))
 

@@ -1,5 +1,6 @@
 """`Tables`: the learners' way to play policies, collect decisions and value their choices."""
 
+import itertools
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -21,6 +22,7 @@ from sevens_env.runtime.setup import fresh_tables
 from sevens_env.runtime.table_batch import TableBatch
 
 _NOWHERE = np.zeros(0, np.int64)
+_SERIALS, _NOT_WAITING = itertools.count(1), -1
 
 
 class Tables:
@@ -46,13 +48,15 @@ class Tables:
         threads: int = 1,
     ) -> None:
         self.rules, self.rng = game_rules(game), np.random.default_rng(rng)
-        self.policies = [under_rules(_loaded(policy), self.rules) for policy in policies]
+        self.policies = [_suited(policy, self.rules) for policy in policies]
         self.seating = np.zeros((0, self.rules.num_players), np.int64)
         self.payoffs: Floats = np.zeros(self.seating.shape, np.float32)
         self._batch = TableBatch(self.rules, 1, pause=Pause.AFTER_EPISODE, threads=threads)
         self._loop = GameLoop(self._batch, self.policies, self.seating, every_turn=False)
-        self._is_open = np.zeros(0, np.bool_)
-        self._copies: GameLoop | None = None
+        self._awaited = _NOWHERE
+        """By table: the `serial` of its open decision."""
+        self._due: tuple[Ints, Ints] | None = None
+        """The tables at which a policy's action is yet to be played, and those actions."""
 
     @property
     def states(self) -> TableStates:
@@ -111,9 +115,10 @@ class Tables:
         if (states.phase == Phase.OVER).any():
             raise SevensError("a hand that is over cannot be played on")
         streams = NO_STREAMS if streams is None else _per_table("streams", streams, seating)
-        self._loop.load(states[:].records, seating, streams)
+        self._due = None
+        self._loop.load(states[:].records, seating.copy(), streams)
         self.seating, self.payoffs = seating, np.zeros(seating.shape, np.float32)
-        self._is_open, self._due = np.zeros(len(seating), np.bool_), (_NOWHERE, _NOWHERE)
+        self._awaited = np.full(len(seating), _NOT_WAITING)
         self._loop.read_weights(seating)
         self._open_seats_last = open_seats_last
         return self._advance(self._batch.all_tables, np.full(len(seating), Action.WAIT))
@@ -128,11 +133,16 @@ class Tables:
     def step(self, decisions: Decisions, actions: ArrayLike) -> Decisions:
         """Play an action at each decision, and return the next ones: none when all is over.
 
-        Decisions may be left unanswered, and their tables then wait.
+        Decisions may be left unanswered, and their tables then wait. If a policy raises an error,
+        the tables must be dealt again.
         """
         which = self._tables_of(decisions)
         checked = self._loop.checked(which, actions, "the open seat")
-        self._is_open[which] = False
+        if not np.array_equal(self.seating, self._loop.seating):
+            shape, last = self._loop.seating.shape, len(self.policies) - 1
+            self._loop.seating = whole_numbers("seating", self.seating, OPEN_SEAT, last, shape)
+            self._loop.read_weights(self._loop.seating)
+        self._awaited[which] = _NOT_WAITING
         return self._advance(which, checked)
 
     def act(self, decisions: Decisions, policy: ArrayLike) -> Ints:
@@ -168,7 +178,8 @@ class Tables:
         """
         rows = whole_numbers("rows", rows, 0, len(decisions) - 1)
         actions = whole_numbers("actions", actions, 0, NUM_ACTIONS - 1)
-        if rows.ndim != 1 or actions.shape[:1] != rows.shape:
+        is_flat = rows.ndim == 1 and actions.ndim <= 2 and 0 not in actions.shape[1:]
+        if not is_flat or actions.shape[:1] != rows.shape:
             raise SevensError(f"rows {rows.shape} and actions {actions.shape} must be in pairs")
         if decisions.states.rules != self.rules:
             raise SevensError(f"these are not decisions of {self.rules}")
@@ -181,41 +192,43 @@ class Tables:
         streams = (
             decisions.streams if decisions.streams.all() else random_seeds(self.rng, len(seating))
         )
-        if self._copies is None:
-            batch = TableBatch(self.rules, 1, pause=Pause.AFTER_HAND)
-            players = list(map(fresh_copy, self.policies))
-            self._copies = GameLoop(batch, players, seating, every_turn=False)
-        else:
-            self._copies.read_weights(seating)
+        # The policies are copied at every call, since their owner may be training them.
+        batch = TableBatch(self.rules, 1, pause=Pause.AFTER_HAND)
+        loop = GameLoop(batch, list(map(fresh_copy, self.policies)), seating, every_turn=False)
         decisions = replace(decisions, seating=seating, streams=streams)
         estimate = player if callable(player) else None
-        return play_out(self._copies, self.rng, decisions, rows, actions, estimate)
+        return play_out(loop, self.rng, decisions, rows, actions, estimate)
 
     def _advance(self, which: Ints, actions: Ints) -> Decisions:
         """Tables at which policies are still to play go on in the batches of the next step."""
         loop, ready = self._loop, [_NOWHERE]
-        which, actions = map(np.concatenate, zip((which, actions), self._due, strict=True))
+        if self._due:
+            which, actions = map(np.concatenate, zip((which, actions), self._due, strict=True))
+        self._due = None  # If a policy fails, the tables are left between turns.
         while len(which) and (self._open_seats_last or not len(ready[-1])):
             step = loop.play_turn(self.rng, which, actions)
             if step.rewards.any():
                 self.payoffs[which] += step.rewards
-            is_open = (step.seat != NOBODY) & (self.seating[which, step.seat] == OPEN_SEAT)
+            is_open = (step.seat != NOBODY) & (loop.seating[which, step.seat] == OPEN_SEAT)
             ready.append(which[is_open])
             rows, actions = loop.next_actions(self.rng, which, step)
             which = which[rows]
-        self._due, waiting = (which, actions), np.concatenate(ready)
-        which = waiting = np.sort(waiting)
-        while self._open_seats_last and len(which):
-            which = which[self._batch.give_turns(which, self.seating[which] != OPEN_SEAT)]
-            loop.play(self.rng, which)
-        self._is_open[waiting] = True
-        return loop.decisions(waiting)
+        asked = waiting = np.sort(np.concatenate(ready))
+        while self._open_seats_last and len(asked):
+            asked = asked[self._batch.give_turns(asked, loop.seating[asked] != OPEN_SEAT)]
+            loop.play(self.rng, asked)
+        self._awaited[waiting] = serial = next(_SERIALS)
+        self._due = which, actions
+        return loop.decisions(waiting, serial)
 
     def _tables_of(self, decisions: Decisions) -> Ints:
-        which = decisions.table
-        counts = np.bincount(which, minlength=len(self._is_open))
-        if len(counts) > len(self._is_open) or (counts > self._is_open).any():
-            raise SevensError("a decision is given twice, or its table is not waiting for one")
+        if self._due is None:
+            raise SevensError("no episode is in progress: call deal() first")
+        which, counts = decisions.table, np.bincount(decisions.table)
+        if len(counts) > len(self._awaited) or (self._awaited[which] != decisions.serial).any():
+            raise SevensError("a decision is already answered, or comes from another deal")
+        if (counts > 1).any():
+            raise SevensError("a decision is given twice")
         return which
 
     def _checked_seating(self, seating: ArrayLike) -> Ints:
@@ -226,9 +239,12 @@ class Tables:
         return given
 
 
-def _loaded(policy: Policy) -> Policy:
-    if not isinstance(policy, Policy):
+def _suited(policy: Policy, rules: Rules) -> Policy:
+    if not isinstance(policy, Policy) or isinstance(policy, type):
         raise SevensError(f"{brief(policy):.60} is not a policy: load it with load_policy")
+    policy = under_rules(policy, rules)
+    if isinstance(game := getattr(policy, "game", None), str) and game != rules.game:
+        raise SevensError(f"{type(policy).__name__} is for {game}, not {rules.game}")
     return policy
 
 

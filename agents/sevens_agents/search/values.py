@@ -66,7 +66,8 @@ def table_values(
     """Play out these choices in each world. The first of the policies plays on for the actor."""
     rows, seating = np.arange(len(worlds)), seating.copy()
     seating[rows, worlds.actor] = OPEN_SEAT
-    decisions = Decisions(rows, worlds, seating, random_seeds(tables.rng, len(worlds)))
+    streams = random_seeds(tables.rng, len(worlds))
+    decisions = Decisions(rows, worlds, seating, streams, serial=np.zeros_like(rows))
     pairs = rows.repeat(len(choices)), np.tile(choices, (len(worlds), 1))
     tokens = tables.play_out(decisions, *pairs, player=0)
     return ChoiceValues(choices, tokens.reshape(len(worlds), -1).astype(np.float64))

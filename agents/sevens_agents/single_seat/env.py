@@ -6,7 +6,7 @@ import gymnasium
 
 from sevens_agents.play.fields import MIXED_FIELD, FieldSpec
 from sevens_agents.single_seat.open_seats import OpenSeats
-from sevens_env import NUM_ACTIONS, Rules, SevensError, TableView
+from sevens_env import NUM_ACTIONS, Rules, SevensError, TableView, game_rules
 from sevens_env.arrays import Flags, Floats
 from sevens_env.rendering.modes import RENDER_METADATA, Renders
 from sevens_env.runtime.illegal_actions import as_action
@@ -51,9 +51,9 @@ class SingleSeatEnv(Renders, gymnasium.Env[Floats, Any]):
         **options: object,
     ) -> None:
         self._start_rendering(render_mode)
+        self.rules = game_rules(game, **options)
         settings = opponents, seat, on_illegal, reward_scale, observation, no_fold_steps
-        self._seats = OpenSeats(game, 1, 0, *settings, **options)
-        self.rules = self._seats.rules
+        self._seats = OpenSeats(self.rules, 1, 0, *settings)
         self.observation_space = self._seats.layout.vector_space()
         self.action_space = gymnasium.spaces.Discrete(NUM_ACTIONS)
 

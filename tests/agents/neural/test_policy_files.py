@@ -1,3 +1,4 @@
+import copy
 import os
 import pickle
 import sys
@@ -198,6 +199,34 @@ def test_a_users_network_is_read_back_whatever_its_attributes_are_called(tmp_pat
         }
         write_tensor_file(path, "policy", 2, old, facts | {"format_version": 2})
     assert (load_policy(path, "stud").probabilities(*seen) == policy.probabilities(*seen)).all()
+
+
+def test_a_users_summary_size_must_be_that_of_its_hidden_layer():
+    class Sized(WithCommonNames):
+        summary_size = 8
+
+    assert make_network(Sized, "stud", 4, 1).summary_size == 8
+    with pytest.raises(SevensError, match="which is 10: rename your attribute"):
+        make_network(Sized, "stud", 5, 1)
+
+
+def test_a_network_needs_no_hook_that_pytorch_2_1_lacks(monkeypatch):
+    monkeypatch.delattr(torch.nn.Module, "register_load_state_dict_pre_hook", raising=False)
+    assert make_network("recurrent", "stud", 4, 1).summary_size == 4
+
+
+@pytest.mark.parametrize("clone", [copy.deepcopy, lambda each: pickle.loads(pickle.dumps(each))])
+def test_a_copy_of_a_recurrent_policy_goes_on_with_a_memory_of_its_own(clone):
+    policy, seen = untrained("stud", "recurrent"), [each[:1] for each in situations("stud", 1)]
+
+    def decide(player):
+        player.locate(np.array([0]), np.array([0]))
+        return player.probabilities(*seen).tolist()
+
+    first, twin = decide(policy), clone(policy)
+    assert decide(twin) == decide(policy) != first
+    twin.end_episodes(np.array([0]))
+    assert decide(twin) == first != decide(policy)
 
 
 def test_a_forward_that_changes_its_input_leaves_the_learners_inputs_alone():

@@ -109,6 +109,14 @@ def test_collect_gives_every_decision_of_the_open_seat():
         (lambda t, d: t.step(d, [0]), "each of 24 tables"),
         (lambda t, d: t.act(d, 2), "policy must be whole numbers from 0 to 1"),
         (lambda t, d: t.sample(d, np.zeros((24, 59))), "probabilities"),
+        (lambda t, d: t.sample(d, np.ones(24)), "probabilities"),
+        (lambda t, d: t.sample(d, np.tile([-1, 2], (24, 1))), "not negative"),
+        (lambda t, d: t.sample(d, np.tile([1, np.inf], (24, 1))), "finite"),
+        (lambda t, d: t.act(seated()[0].deal(t.seating), 0), "another deal"),
+        (lambda t, d: seated()[0].step(d[:0], np.zeros(0, int)), r"call deal\(\)"),
+        (lambda t, d: t.play_out(d, [0], np.zeros((1, 0), int), 0), "in pairs"),
+        (lambda t, d: Decisions.concatenate([]), "no batches"),
+        (lambda t, d: Tables("stud", [SimpleNamespace(act=print, game="spit")]), "is for spit"),
         (lambda t, d: t.deal([[0, 0]]), r"shape \(tables, 7\)"),
         (lambda t, d: t.deal([[2] * 7]), "seating must be whole numbers from -1 to 1"),
         (lambda t, d: t.deal([[0] * 7], stacks=0), "stacks must be whole numbers from 1"),
@@ -130,6 +138,68 @@ def test_bad_input_is_named_and_changes_nothing(call, message):
         call(tables, decisions)
     assert tables.states.records.tobytes() == before
     assert len(tables.step(decisions, decisions.action_mask.argmax(1))) == 24
+
+
+def test_a_decision_is_answered_once_and_in_its_own_deal():
+    tables, seating = seated()
+    abandoned, first = tables.deal(seating), tables.deal(seating)
+    second = tables.step(first, tables.act(first, 0))
+    for stale in (abandoned, first):
+        with pytest.raises(SevensError, match="already answered, or comes from another deal"):
+            tables.step(stale, second.action_mask.argmax(1))
+    third = tables.step(second[:9], second.action_mask.argmax(1)[:9])
+    mixed = Decisions.concatenate([second[9:], third])
+    assert len(tables.step(mixed, tables.act(mixed, 0))) == 24
+
+
+def test_empty_batches_pass_through():
+    tables, seating = seated()
+    none = tables.deal(seating[:0])
+    assert len(tables.step(none, tables.act(none, 0))) == 0
+    assert len(tables.sample(none, none.action_mask)) == len(tables.play_out(none, [], [], 0)) == 0
+
+
+def test_a_changed_seating_is_checked_and_takes_effect():
+    tables, seating = seated()
+    decisions = tables.deal(seating)
+    tables.seating[0, 0] = 99
+    with pytest.raises(SevensError, match="seating must be whole numbers from -1 to 1"):
+        tables.step(decisions, tables.act(decisions, 0))
+    tables.seating = np.ones_like(seating)
+    assert not len(tables.step(decisions, tables.act(decisions, 0)))
+    assert tables.action_counts[1].any()
+
+
+class Switchable:
+    def __init__(self, action):
+        self.action = action
+
+    def act(self, observation, action_mask, rng):
+        return np.where(action_mask[:, self.action], self.action, action_mask.argmax(axis=1))
+
+
+def test_tables_at_which_a_policy_failed_must_be_dealt_again():
+    rival, seating = Switchable(Action.CALL), seated("stud")[1]
+    tables = Tables("stud", [rival], 1)
+    decisions = tables.deal(seating)
+    actions, rival.action = tables.act(decisions, 0), 99
+    with pytest.raises(IndexError):
+        tables.step(decisions[:1], actions[:1])
+    rival.action = Action.CALL
+    with pytest.raises(SevensError, match=r"call deal\(\) first"):
+        tables.step(decisions[1:], actions[1:])
+    assert len(tables.collect(seating, 0))
+    assert (tables.states.phase == Phase.OVER).all()
+
+
+def test_play_outs_meet_a_policy_as_it_is_now():
+    rival, seating = Switchable(Action.CALL), seated("stud")[1]
+    tables = Tables("stud", [rival, load_policy("caller", "stud")], 1)
+    decisions = tables.deal(seating)
+    pairs = np.arange(len(decisions)), tables.act(decisions, 1)
+    called = tables.play_out(decisions, *pairs, 1)
+    rival.action = Action.RAISE
+    assert (tables.play_out(decisions, *pairs, 1) != called).all()
 
 
 def test_declarations_do_not_outlive_the_act_that_they_describe():
