@@ -41,9 +41,8 @@ RulesFile = Annotated[
     UserPath | None,
     tyro.conf.arg(metavar="FILE.toml", help="A house variant. The other flags override it."),
 ]
-AsJson = Annotated[
-    bool, tyro.conf.FlagCreatePairsOff, tyro.conf.arg(help="Print JSON instead of a table.")
-]
+Switch = Annotated[bool, tyro.conf.FlagCreatePairsOff]
+AsJson = Annotated[Switch, tyro.conf.arg(help="Print JSON instead of a table.")]
 
 
 def parse_options(pairs: Sequence[str]) -> dict[str, Any]:

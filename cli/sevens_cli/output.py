@@ -82,8 +82,8 @@ def signed_tokens(chips: float, view: TableView) -> str:
     return f"{chips / 10**view.decimals:+z,.{view.decimals or 1}f}"
 
 
-def interval(result: Evaluation) -> str:
-    return f"{result.ci95[0]:+.2f} to {result.ci95[1]:+.2f}"
+def interval(ci95: tuple[float, float]) -> str:
+    return f"{ci95[0]:+.2f} to {ci95[1]:+.2f}"
 
 
 def results_table(title: str, results: Mapping[str, Evaluation], corner: str = "against") -> Table:
@@ -101,8 +101,9 @@ def results_table(title: str, results: Mapping[str, Evaluation], corner: str = "
         table.add_column(heading, justify="right", no_wrap=True)
     for field, result in results.items():
         shares = [getattr(result, name) for name in rates.values()]
+        score = f"{result.tokens_per_hand:+.2f}", interval(result.ci95)
         cells = ["-" if share is None else f"{share:.0%}" for share in shares]
-        table.add_row(printable(field), f"{result.tokens_per_hand:+.2f}", interval(result), *cells)
+        table.add_row(printable(field), *score, *cells)
     return table
 
 

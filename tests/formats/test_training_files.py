@@ -152,3 +152,18 @@ def test_a_config_of_version_3():
     config = read_config(HERE / "config_v3.toml")
     assert (config.method, config.temperature, config.minutes) == ("policy_iteration", 0.5, 2)
     assert (config.game, config.rules, config.processes) == ("spit", {"ante": 2}, 2)
+
+
+def test_a_run_with_a_checkpoint_of_version_2_is_read_whole_and_goes_on(tmp_path):
+    """Its config and policy are of version 3. It was stopped after two updates."""
+    folder = RunFolder(shutil.copytree(HERE / "run_v3", tmp_path / "run"))
+    learner = PPOLearner(folder.config(), Matchmaker(folder.config()))
+    folder.restore(learner)
+    stored, _ = read_tensor_file(folder.checkpoint_file, "checkpoint", 2)
+    torch.testing.assert_close(dict(learner.tensors()), stored, rtol=0, atol=0)
+    saved = load_policy(folder.path, learner.matchmaker.rules).network.state_dict()
+    torch.testing.assert_close(saved, learner.average.state_dict(), rtol=0, atol=0)
+    assert (learner.updates, len(learner.past)) == (2, 2)
+    with warnings.catch_warnings(action="ignore"):  # Sevens has changed since.
+        assert resume(folder.path).finished
+    assert folder.metrics()[:2] == RunFolder(HERE / "run_v3").metrics()

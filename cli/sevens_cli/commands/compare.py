@@ -7,7 +7,7 @@ from typing import Annotated
 import tyro
 
 from sevens_cli import options
-from sevens_cli.output import console, printable, results_table
+from sevens_cli.output import console, interval, printable, results_table
 from sevens_cli.terminal.flags import SCORING, ScoreFlags
 from sevens_training import Comparison, compare_policies
 from sevens_training.evaluation.options import Scoring
@@ -40,20 +40,18 @@ def run(
     title = f"{table.game}, {table.num_players} seats, {result.first.hands:,} hands against {field}"
     scores = {f"A: {first}": result.first, f"B: {second}": result.second}
     console().print(results_table(title, scores, "policy"))
-    print(f"\n{_verdict(result, printable(first), printable(second))}")
+    print(f"\nA - B is {result.difference:+.2f} tokens a hand ({interval(result.ci95)}).")
+    print(_verdict(result, printable(first), printable(second)))
 
 
 def _verdict(result: Comparison, first: str, second: str) -> str:
     low, high = result.ci95
-    measured = f"A - B is {result.difference:+.2f} tokens a hand ({low:+.2f} to {high:+.2f})."
     if low > 0 or high < 0:
-        return f"{measured}\n{first if low > 0 else second} is better against this field."
+        return f"{first if low > 0 else second} is better against this field."
     if result.hands_to_settle is None:
-        return (
-            f"{measured}\nThat is still open, and these hands cannot tell how many would settle it."
-        )
+        return "That is still open, and these hands cannot tell how many would settle it."
     rounded = int(float(f"{result.hands_to_settle:.2g}"))
     return (
-        f"{measured}\nThat is still open. If the true difference is as measured, about "
+        "That is still open. If the true difference is as measured, about "
         f"--hands {rounded} with a new --seed would settle it."
     )

@@ -32,7 +32,8 @@ def run(
         out: Gets findings.md, strategy.md and images/findings-*.png, in place of an earlier run's.
         deals: Deals at the policy's own table. The other tables, and the time, scale with it.
     """
-    folder = out if question else _checked_folder(out)
+    if not question:
+        _check_folder(out)
     study = Study(
         policy, game=variant.parsed(), deals=deals, seed=dealing.seed, duplicate=dealing.replays
     )
@@ -41,13 +42,13 @@ def run(
         return
     with progress_bar("Playing", log=True) as report:
         files = page_files(study, report)
-    (folder / IMAGES).mkdir(parents=True, exist_ok=True)
+    (out / IMAGES).mkdir(parents=True, exist_ok=True)
     for name, contents in files.items():
-        write_atomically(folder / name, contents)
-    notice(f"Wrote {' and '.join(PAGES)} in {folder}, and their pictures in {folder / IMAGES}")
+        write_atomically(out / name, contents)
+    notice(f"Wrote {' and '.join(PAGES)} in {out}, and their pictures in {out / IMAGES}")
 
 
-def _checked_folder(folder: Path) -> Path:
+def _check_folder(folder: Path) -> None:
     """Refuse before the run what would otherwise fail after it."""
     for needed in (folder, folder / IMAGES):
         nearest = next(path for path in (needed, *needed.parents) if os.path.lexists(path))
@@ -58,4 +59,3 @@ def _checked_folder(folder: Path) -> Path:
             raise SevensError(
                 f"{str(page)!r} was not written by this command: move it, or choose another --out"
             )
-    return folder

@@ -21,6 +21,8 @@ from sevens_training import HomeGame, play_table
 from sevens_training.evaluation.home_game import rules_for_seats
 from sevens_training.evaluation.pictures import home_game_png
 
+_TOTALS = ("any_broke_rate", "any_broke_ci95", "hands_played")
+
 
 def run(
     policies: Annotated[tuple[str, ...], tyro.conf.arg(metavar="POLICY ...")],
@@ -61,12 +63,8 @@ def run(
     rules, players = rules.with_options(**given | {"num_players": size}), list(names or specs)
     options.check_output("--csv", csv, ".csv")
     options.check_output("--picture", picture, ".png")
-    asked: dict[str, Any] = {
-        "hands": hands,
-        "evenings": evenings,
-        "when_broke": when_broke,
-        "seed": seed,
-    }
+    asked: dict[str, Any] = {"hands": hands, "evenings": evenings}
+    asked |= {"when_broke": when_broke, "seed": seed}
     with cores.started("Playing") as arguments:
         result = play_table(specs, game=rules, **asked, **arguments)
     if json:
@@ -93,9 +91,6 @@ def run(
     if picture:
         write_atomically(picture, home_game_png(result, list(map(printable, players))))
         notice(f"Wrote {picture}")
-
-
-_TOTALS = ("any_broke_rate", "any_broke_ci95", "hands_played")
 
 
 def _winnings(result: HomeGame, names: Sequence[str], hands: int) -> Table:

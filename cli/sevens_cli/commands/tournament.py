@@ -10,7 +10,7 @@ from rich import box
 from rich.table import Table
 
 from sevens_cli import options
-from sevens_cli.output import console, notice, printable
+from sevens_cli.output import console, interval, notice, printable
 from sevens_cli.terminal.flags import SCORING, ScoreFlags
 from sevens_env.files import write_atomically
 from sevens_training import Evaluation
@@ -25,7 +25,7 @@ def run(
     policies: Annotated[tuple[str, ...], tyro.conf.arg(metavar="POLICY ...")],
     /,
     variant: options.Variant = options.NO_VARIANT,
-    kept: Annotated[bool, tyro.conf.FlagCreatePairsOff] = False,
+    kept: options.Switch = False,
     scoring: tyro.conf.OmitArgPrefixes[ScoreFlags] = SCORING,
     json: options.AsJson = False,
     heat_map: Annotated[options.UserPath | None, tyro.conf.arg(metavar="FILE.png")] = None,
@@ -44,12 +44,7 @@ def run(
     with scoring.started("Playing") as arguments:
         tournament = play_tournament(names, game=table, **arguments)
     if json:
-        asked = {
-            "policies": names,
-            "game": table.game,
-            "rules": table.options,
-            "seed": scoring.seed,
-        }
+        asked = {"policies": names, "game": table.game, "rules": table.options}
         results = [
             {"policy": lone, "against": field} | asdict(result)
             for (lone, field), result in tournament.results.items()
@@ -58,7 +53,7 @@ def run(
             {"policy": name, "rating": rating.value, "ci95": rating.ci95}
             for name, rating in tournament.ratings.items()
         ]
-        print(dumps(asked | {"results": results, "ratings": ratings}))
+        print(dumps(asked | {"seed": scoring.seed, "results": results, "ratings": ratings}))
     else:
         out = console()
         out.print(tournament.title)
@@ -76,8 +71,8 @@ def _ratings(tournament: Tournament) -> Table:
     table.add_column("policy", overflow="fold")
     for heading in ("rating", "95% interval"):
         table.add_column(heading, justify="right", no_wrap=True)
-    for name, (value, low, high) in tournament.ratings.items():
-        table.add_row(printable(name), f"{value:+.2f}", f"{low:+.2f} to {high:+.2f}")
+    for name, rating in tournament.ratings.items():
+        table.add_row(printable(name), f"{rating.value:+.2f}", interval(rating.ci95))
     return table
 
 

@@ -7,10 +7,9 @@ from typing import Annotated, Any
 
 import tyro
 
+from sevens_cli.options import Switch
 from sevens_cli.output import progress_bar
 from sevens_training import start_workers
-
-Switch = Annotated[bool, tyro.conf.FlagCreatePairsOff]
 
 
 @dataclass(frozen=True)

@@ -54,7 +54,6 @@ def _print_results(run: Run, hands: int, workers: JobPool) -> None:
                 policy, field, game=rules, hands=hands, duplicate=True, workers=workers
             )
             report(len(results) / len(fields))
-    title = (
-        f"{rules.game}, {rules.num_players} seats, {results['archetypes'].hands:,} fresh hands each"
-    )
+    played = results["archetypes"].hands
+    title = f"{rules.game}, {rules.num_players} seats, {played:,} fresh hands each"
     console().print(results_table(title, results))

@@ -105,14 +105,14 @@ def create_app(room: Room, coach: Coach) -> Flask:
 
     @app.get("/api/hands/<source>/<int:number>")
     def replay(source: str, number: int) -> Json:
-        query = _query(_Replay)
+        query = _Replay.model_validate(request.args.to_dict())
         with lock:
             hand = room.hand(source, number)
         return replay_of(hand, query.seat, query.all_open)
 
     @app.get("/api/hands/<source>/<int:number>/decisions/<int:decision>")
     def review(source: str, number: int, decision: int) -> Json:
-        seat = _query(_Replay).seat
+        seat = _Replay.model_validate(request.args.to_dict()).seat
         with lock:
             hand = room.hand(source, number)
         decisions = decisions_of(hand.record, seat)
@@ -174,10 +174,6 @@ def _with_headers(response: Response) -> Response:
 
 def _body(model: type[Body]) -> Body:
     return model.model_validate_json(_contents())
-
-
-def _query(model: type[Body]) -> Body:
-    return model.model_validate(request.args.to_dict())
 
 
 def _contents() -> bytes:

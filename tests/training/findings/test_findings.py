@@ -26,6 +26,7 @@ from sevens_training.findings import (
     positions,
     skills,
     strategy,
+    winners,
 )
 from sevens_training.findings.hands import DECLARATIONS, Deals, Hands
 from sevens_training.findings.ratios import MIN_DEALS, Ratio
@@ -109,7 +110,7 @@ def test_winners_and_claims_match_a_recount_by_evaluate(hands, views):
         six_fours = sum(seat.declared != "high" and h.low.ranks == "6432A" for seat, h in shown)
         expected.update(six_fours=six_fours, tied=six_fours * (six_fours > 1))
 
-    tally = claims.count(hands)
+    tally = winners.count(hands)
     fives, highs, lows = expected["five_of_a_kind"], expected["highs"], expected["lows"]
     for key, (total, chances) in {
         ("winner", "high", "five aces"): (expected["AAAAA"], highs),

@@ -80,3 +80,19 @@ def test_the_optimiser_is_quicker_than_adam_on_correlated_inputs():
         return loss.item()
 
     assert final_loss(lambda weights: Soap(weights, 0)) < final_loss(torch.optim.Adam) / 10
+
+
+def test_an_update_in_which_the_learner_never_acts_does_not_end_the_run(tmp_path):
+    heads_up = {"game": "spit", "num_players": 2, "opponents": "random", "opponent_share": 1}
+    run = train(TrainConfig(**SMALL | {"tables": 1}, **heads_up, steps=10), tmp_path)
+    assert learned(run.folder)[2][0]["steps"] == 0
+    assert run.finished
+
+
+def test_a_run_that_diverges_is_told_only_of_settings_that_its_method_takes(tmp_path, monkeypatch):
+    def overflow(optimizer):
+        optimizer.param_groups[0]["params"][0].data.fill_(torch.inf)
+
+    monkeypatch.setattr(Soap, "step", overflow)
+    with pytest.raises(SevensError, match=r"Try a smaller learning_rate$"):
+        train(TrainConfig(**SMALL, game="spit"), tmp_path)

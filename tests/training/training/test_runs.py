@@ -20,7 +20,7 @@ from sevens_env import SevensError
 from sevens_training.learning import learner
 from sevens_training.learning.matchmaking import Matchmaker, Shard
 from sevens_training.ppo.learner import PPOLearner
-from sevens_training.run_folder import RunFolder
+from sevens_training.run_folder import CHECKPOINT_VERSION, RunFolder
 from sevens_training.training import TrainConfig, read_config, resume, train
 from sevens_training.training import runs as training
 from sevens_training.workers import JobPool
@@ -38,7 +38,9 @@ def interrupt(number=signal.SIGINT):
 
 def learned(folder):
     """All of a run but its timings."""
-    tensors, _ = read_tensor_file(folder / "checkpoint.safetensors", "checkpoint", 1)
+    tensors, _ = read_tensor_file(
+        folder / "checkpoint.safetensors", "checkpoint", CHECKPOINT_VERSION
+    )
     _, policy_facts = read_tensor_file(folder / "policy.safetensors", "policy", 3)
     lines = map(json.loads, (folder / "metrics.jsonl").read_text().splitlines())
     return (

@@ -2,20 +2,22 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from sevens_agents import Field, PolicySpec, load_policy
+from sevens_agents import EveningTables, Field, Policy, PolicySpec, fresh_copy, load_policy
 from sevens_env import Rules, SevensError, game_rules
-from sevens_env.arrays import Ints
+from sevens_env.arrays import Flags, Ints
 from sevens_env.errors import MAX_SEED, one_of, warn, whole_number
-from sevens_training.evaluation.evenings import EVENINGS_PER_JOB, Evenings, Plan, play_evenings
 from sevens_training.evaluation.intervals import Estimate, mean_of, share_of
 from sevens_training.evaluation.options import Scoring
+from sevens_training.seeds import Stream, generator
 from sevens_training.workers import JobPool
 
 MAX_EVENINGS, MAX_HANDS_AN_EVENING = 100_000, 10_000
+EVENINGS_PER_JOB = 512
+_MOST_CHECKPOINTS = 20
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,33 @@ class HomeGame:
     """Up to 21 counts of hands, from 0 to a whole evening."""
     winnings: Ints = field(repr=False)
     """By evening, checkpoint and seat: the stack, less all that was bought."""
+
+
+class Plan(NamedTuple):
+    rules: Rules
+    policies: Sequence[Policy]
+    """By seat."""
+    hands: int
+    evenings: int
+    rebuys: bool
+    seed: int
+
+    @property
+    def checkpoints(self) -> Ints:
+        """After how many hands the winnings are noted."""
+        return np.unique(np.linspace(0, self.hands, _MOST_CHECKPOINTS + 1).round().astype(np.int64))
+
+
+class Evenings(NamedTuple):
+    """The first axis of each array is the evening."""
+
+    winnings: Ints
+    """By checkpoint and seat: the stack, less all that was bought."""
+    went_broke: Flags
+    payments: np.typing.NDArray[np.float64]
+    """By payer and payee. A hand's losses are shared among its winners, in proportion."""
+    hands: Ints
+    """Fewer than planned if only one player was left."""
 
 
 def play_table(
@@ -106,6 +135,28 @@ def rules_for_seats(rules: Rules, seats: int) -> Rules:
     if rules.hands > 1:
         warn(f"the rule hands={rules.hands} is left out: an evening has its own number of hands")
     return rules.with_options(num_players=seats, hands=1)
+
+
+def play_evenings(plan: Plan, first: int) -> Evenings:
+    """One job's evenings, side by side."""
+    rng, rules = generator(plan.seed, Stream.EVENINGS, first), plan.rules
+    count, seats = min(EVENINGS_PER_JOB, plan.evenings - first), rules.num_players
+    policies = list(map(fresh_copy, plan.policies))
+    tables = EveningTables(rules, count, rebuys=plan.rebuys)
+    went_broke = np.zeros((count, seats), np.bool_)
+    payments, played = np.zeros((count, seats, seats)), np.zeros(count, np.int64)
+    dealers, winnings = rng.integers(seats, size=count), [tables.winnings]
+    checkpoints = plan.checkpoints
+    for hand in range(1, plan.hands + 1):
+        dealers = tables.next_dealers(dealers)
+        played += (tables.stacks > 0).sum(axis=1) > 1
+        payoffs = tables.play_hand(policies, dealers, rng)
+        gains, losses = payoffs.clip(min=0), -payoffs.clip(max=0)
+        payments += losses[:, :, None] * (gains / gains.sum(1, keepdims=True).clip(min=1))[:, None]
+        went_broke |= tables.settle(payoffs)
+        if hand in checkpoints:
+            winnings.append(tables.winnings)
+    return Evenings(np.stack(winnings, axis=1), went_broke, payments, played)
 
 
 def _summary(plan: Plan, played: Evenings) -> HomeGame:

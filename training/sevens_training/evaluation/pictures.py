@@ -1,13 +1,14 @@
-"""Pictures of a tournament and of a home game. Users' names are drawn as they were typed."""
+"""Pictures of tournaments, home games and findings. Users' names are drawn as they were typed."""
 
 import io
 import textwrap
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from sevens_training.evaluation.home_game import HomeGame
+from sevens_training.evaluation.intervals import Estimate
 from sevens_training.evaluation.tournament import Tournament
 
 if TYPE_CHECKING:
@@ -22,8 +23,6 @@ _BLUE = "#0072B2"
 
 def heat_map_png(tournament: Tournament) -> bytes:
     """The matrix as a picture: blue where the lone seat wins, and red where it loses."""
-    from matplotlib.figure import Figure  # It takes a while to import, and few runs need it.
-
     names = tournament.policies
     means, texts = np.full((len(names), len(names)), np.nan), {}
     for (lone, field), result in tournament.results.items():
@@ -31,20 +30,18 @@ def heat_map_png(tournament: Tournament) -> bytes:
         means[cell] = result.tokens_per_hand
         texts[cell] = f"{result.tokens_per_hand:+.2f}\n({low:+.2f} to\n{high:+.2f})"
     side = max(_CELL_INCHES * len(names), 3.0)
-    figure = Figure(figsize=(1.6 * min(side, _MOST_INCHES), 1.3 * min(side, _MOST_INCHES)))
+    figure = _figure(1.6 * min(side, _MOST_INCHES), 1.3 * min(side, _MOST_INCHES))
     axes = figure.subplots()
     _draw_matrix(axes, names, means, texts if side <= _MOST_INCHES else {})
     figure.colorbar(axes.images[0], ax=axes, label="tokens a hand for the lone seat")
     axes.set(xlabel="field", ylabel="lone seat")
     axes.set_title(f"{tournament.title}\nmeans and 95% intervals")
-    return png_of(figure)
+    return _png_of(figure)
 
 
 def home_game_png(result: HomeGame, names: Sequence[str]) -> bytes:
     """Each seat's winnings, who pays whom, and how far stacks drift in an evening."""
-    from matplotlib.figure import Figure
-
-    figure = Figure(figsize=(11, 8.5), layout="constrained")
+    figure = _figure(11, 8.5, layout="constrained")
     panels = figure.subplot_mosaic("WP;DP", width_ratios=[2, 3])
     names = [f"{seat}: {name}" for seat, name in enumerate(names)]
     means = np.array([seat.tokens_per_hand for seat in result.seats])
@@ -65,11 +62,45 @@ def home_game_png(result: HomeGame, names: Sequence[str]) -> bytes:
     }
     _draw_matrix(panels["P"], names, paid, texts)
     panels["P"].set(title="Tokens a hand that each row wins from each column", aspect="equal")
-    draw_drift(panels["D"], result)
-    return png_of(figure)
+    _draw_drift(panels["D"], result)
+    return _png_of(figure)
 
 
-def draw_drift(axes: "Axes", result: HomeGame) -> None:
+def drift_chart(result: HomeGame) -> bytes:
+    figure, axes = _new_chart()
+    _draw_drift(axes, result)
+    return _png_of(figure)
+
+
+def bar_chart(bars: Mapping[str, Estimate | None], across: str, up: str, scale: int = 1) -> bytes:
+    figure, axes = _new_chart()
+    axes.bar(list(bars), [scale * e.value if e else 0 for e in bars.values()], color=_BLUE)
+    for place, each in enumerate(bars.values()):
+        if each:
+            axes.plot([place] * 2, [scale * each.low, scale * each.high], "k", linewidth=1)
+        else:  # A missing bar would read as zero.
+            axes.text(place, 0, " too few", rotation=90, ha="center", va="bottom", fontsize=7)
+    axes.axhline(0, color="black", linewidth=0.6)
+    axes.set(xlabel=across, ylabel=up)
+    return _png_of(figure)
+
+
+def _figure(width: float, height: float, **options: Any) -> "Figure":
+    from matplotlib.figure import Figure  # It takes a while to import, and few runs need it.
+
+    return Figure(figsize=(width, height), **options)
+
+
+def _new_chart() -> tuple["Figure", "Axes"]:
+    figure = _figure(6.4, 2.8)
+    axes = figure.subplots()
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.set_axisbelow(True)
+    axes.grid(axis="y", color="0.9")
+    return figure, axes
+
+
+def _draw_drift(axes: "Axes", result: HomeGame) -> None:
     """Where a player's winnings lie as an evening goes on, over all seats and evenings."""
     lowest, low, median, high, highest = np.percentile(result.winnings, [5, 25, 50, 75, 95], (0, 2))
     hands = result.checkpoints
@@ -82,7 +113,7 @@ def draw_drift(axes: "Axes", result: HomeGame) -> None:
     axes.legend(loc="upper left", frameon=False)
 
 
-def png_of(figure: "Figure") -> bytes:
+def _png_of(figure: "Figure") -> bytes:
     png = io.BytesIO()
     figure.savefig(png, format="png", dpi=120, bbox_inches="tight")
     return png.getvalue()

@@ -4,24 +4,15 @@ from typing import NamedTuple
 
 from sevens_env import evaluate
 from sevens_training.evaluation.intervals import Estimate
-from sevens_training.findings import winners
-from sevens_training.findings.hands import (
-    BEST_FULL_HOUSE,
-    BEST_QUADS,
-    BEST_STRAIGHT,
-    BEST_TRIPS,
-    DECLARATIONS,
-    SIX_FOUR,
-    Hands,
-    five_of,
-    high_of,
-)
+from sevens_training.findings.hands import DECLARATIONS, SIX_FOUR, Hands, high_of
 from sevens_training.findings.ratios import Ratio, Tally
 from sevens_training.findings.study import Study
+from sevens_training.findings.winners import count
 from sevens_training.findings.writing import TOO_FEW, Finding, listed, percent, sign, table, tokens
 
 EXAMPLE = "A♠ 2♥ 3♦ 7♣ 8♥ Q♠ K♣"
 HOLDS, UNCLEAR = "right", "unsettled"
+BEST_TRIPS, BEST_STRAIGHT = "Ac Ad Ah Kc Qd", "Ac Kd Qh Jc Td"
 _NOT_LOW = ("High", "Piggy")
 
 
@@ -38,13 +29,6 @@ CLAIMS = {
     "fives and fours": Claim("five or four of a kind wins nearly two thirds of highs", 0.6, 2 / 3),
     "six-four ties": Claim("a six-four is often tied", 1 / 4),
 }
-
-
-def count(hands: Hands) -> Tally:
-    winner, was_won = winners.winning_hands(hands, "high")
-    is_four = (winner > high_of(BEST_FULL_HOUSE)) & (winner <= high_of(BEST_QUADS))
-    is_either = is_four | (winner >= five_of("2"))
-    return winners.count(hands) | {("fives and fours",): Ratio.of(is_either, was_won)}
 
 
 def count_example(hands: Hands) -> Tally:
@@ -103,14 +87,10 @@ def example_hand(study: Study) -> Finding:
     signs = set(map(sign, leads.values()))
     verdict = "Yes" if signs == {1} else "No" if -1 in signs else "These deals do not settle it"
     margins = listed(f"{tokens(lead)} tokens over {name}" for name, lead in leads.items())
-    rows = [
-        [
-            name,
-            tokens(tally["example takes", name].mean, signed=False),
-            percent(tally["example misses", name].share),
-        ]
-        for name in DECLARATIONS
-    ]
+    rows = []
+    for name in DECLARATIONS:
+        takes, misses = tally["example takes", name], tally["example misses", name]
+        rows.append([name, tokens(takes.mean, signed=False), percent(misses.share)])
     return Finding(
         f"Should {EXAMPLE} go low, as the description says?",
         f"{verdict}: among {study.own_table}, Low gains {margins}.",

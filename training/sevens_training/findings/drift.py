@@ -7,8 +7,7 @@ import numpy as np
 from sevens_agents import ARCHETYPES
 from sevens_training.evaluation.home_game import MAX_EVENINGS, play_table
 from sevens_training.evaluation.intervals import Estimate, mean_of
-from sevens_training.evaluation.pictures import draw_drift, png_of
-from sevens_training.findings.plots import new_chart
+from sevens_training.evaluation.pictures import drift_chart
 from sevens_training.findings.ratios import MIN_DEALS
 from sevens_training.findings.study import Study
 from sevens_training.findings.writing import Finding, listed, percent, table, tokens
@@ -27,8 +26,6 @@ def over_an_evening(study: Study) -> Finding:
         for by_evening in np.abs(result.winnings).mean(axis=2).T
     ]
     broke = Estimate(result.any_broke_rate, *result.any_broke_ci95) if is_enough else None
-    figure, axes = new_chart()
-    draw_drift(axes, result)
     rows = list(zip(map(str, result.checkpoints), distances, strict=True))[5::5]
     return Finding(
         "How far do stacks drift in an evening?",
@@ -37,5 +34,5 @@ def over_an_evening(study: Study) -> Finding:
         table(["Hands", "Tokens up or down"], rows),
         f"There were {evenings:,} evenings, with {listed(f'`{name}`' for name in players)} seated "
         "clockwise. A broke player leaves. `sevens table` does the same for your own table.",
-        png_of(figure),
+        drift_chart(result),
     )

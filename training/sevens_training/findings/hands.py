@@ -2,24 +2,19 @@
 
 import functools
 from collections.abc import Iterator
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from sevens_agents import Field, Policy, Tables, fresh_copy
 from sevens_env import Action, Rules, TableStates, evaluate
-from sevens_env.arrays import Ints
+from sevens_env.arrays import Flags, Ints
 from sevens_training.seeds import Stream, deal_seeds, generator
-
-Flags: TypeAlias = NDArray[np.bool_]
 
 SIX_FOUR, SIX_FIVE = 0x64321, 0x6FFFF
 """The best low, and the worst value of a six-high one."""
 NO_LOW = 2**31 - 1
 """Worse than every low."""
-BEST_TRIPS, BEST_STRAIGHT = "Ac Ad Ah Kc Qd", "Ac Kd Qh Jc Td"
-BEST_FULL_HOUSE, BEST_QUADS = "Ac Ad Ah Kc Kd", "Ac Ad Ah As Kc"
 RANKS = "23456789TJQKA"
 """A card's rank is at the index `card // 4`."""
 DECLARATIONS = {"Low": Action.LOW, "High": Action.HIGH, "Piggy": Action.BOTH}
@@ -59,9 +54,8 @@ class Hands:
         contested = self.states[deals]
         for name, action in DECLARATIONS.items():
             settled = contested.redeclared(seats, action, high)
-            takings[name][which] = (settled.won_high + settled.won_low)[
-                np.arange(len(seats)), seats
-            ]
+            won = settled.won_high + settled.won_low
+            takings[name][which] = won[np.arange(len(seats)), seats]
         return takings
 
 

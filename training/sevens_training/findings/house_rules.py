@@ -9,15 +9,7 @@ from sevens_training.findings import winners
 from sevens_training.findings.hands import Hands
 from sevens_training.findings.ratios import Ratio, Tally
 from sevens_training.findings.study import Study
-from sevens_training.findings.writing import (
-    TOO_FEW,
-    Finding,
-    leaders,
-    percent,
-    sign,
-    table,
-    tokens,
-)
+from sevens_training.findings.writing import TOO_FEW, Finding, leaders, percent, sign, table, tokens
 
 _LONGER_PASSES = ((4, 1), (3, 2), (2, 3), (1, -1))
 _USUAL = "no change"
@@ -57,21 +49,14 @@ def which_matter(study: Study) -> Finding:
     staked, fives, piggies = columns.values()
     measures = "the stakes", "five of a kind's share of highs", "the number of Piggies"
     answer = "; ".join(map(biggest_change, columns.values(), measures))
+    rows = [
+        [name, tokens(staked[name], signed=False), percent(fives[name]), percent(piggies[name])]
+        for name in tallies
+    ]
     return Finding(
         "Which house rules change the game?",
         f"{answer[0].upper()}{answer[1:]}.",
-        table(
-            ["House rule", *columns],
-            (
-                [
-                    name,
-                    tokens(staked[name], signed=False),
-                    percent(fives[name]),
-                    percent(piggies[name]),
-                ]
-                for name in tallies
-            ),
-        ),
+        table(["House rule", *columns], rows),
         f"One rule changes at a time, among archetypes, for {study.deals:,} deals each. They adapt "
         "to the cards, the seats and the Piggy rule, but never check in order to raise.",
     )
@@ -79,18 +64,16 @@ def which_matter(study: Study) -> Finding:
 
 def biggest_change(estimates: dict[str, Estimate | None], measure: str) -> str:
     """The rule that moves a measure furthest, as far as these figures can tell."""
-    usual = estimates[_USUAL]
-    moves = {
-        name: each
-        and usual
-        and Estimate.around(abs(each.value - usual.value), math.hypot(each.margin, usual.margin))
-        for name, each in estimates.items()
-        if name != _USUAL
-    }
-    if not (names := leaders(moves)):
+    known = {name: each for name, each in estimates.items() if each}
+    if len(known) < len(estimates):
         return TOO_FEW
+    usual = known.pop(_USUAL)
+    moves = {
+        name: Estimate.around(abs(each.value - usual.value), math.hypot(each.margin, usual.margin))
+        for name, each in known.items()
+    }
+    names = leaders(moves)
     if not sign(moves[names[0]], len(moves)):
         return f"no rule clearly changes {measure}"
-    values = {name: each.value for name, each in estimates.items() if each}
-    verb = "raises" if values[names[0]] > values[_USUAL] else "lowers"
+    verb = "raises" if known[names[0]].value > usual.value else "lowers"
     return f"{names[0]} {verb} {measure} most" + ", with others close" * bool(names[1:])

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from sevens_env.arrays import Flags
 from sevens_training.evaluation.intervals import Estimate
-from sevens_training.findings.hands import RANKS, SIX_FOUR, Flags, Hands, five_of
+from sevens_training.findings.hands import RANKS, SIX_FOUR, Hands, five_of
 from sevens_training.findings.ratios import Ratio, Tally
 from sevens_training.findings.study import Study
 from sevens_training.findings.writing import TOO_FEW, Finding, listed, sign, table, tokens

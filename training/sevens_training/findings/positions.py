@@ -4,8 +4,8 @@ import numpy as np
 
 from sevens_agents import ARCHETYPES
 from sevens_training.evaluation.intervals import Estimate
+from sevens_training.evaluation.pictures import bar_chart
 from sevens_training.findings.hands import Hands
-from sevens_training.findings.plots import bar_chart
 from sevens_training.findings.ratios import Ratio, Tally
 from sevens_training.findings.study import Study
 from sevens_training.findings.writing import TOO_FEW, Finding, leaders, sign, table, tokens

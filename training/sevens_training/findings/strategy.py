@@ -4,17 +4,10 @@ import itertools
 
 import numpy as np
 
+from sevens_env.arrays import Flags
 from sevens_training.evaluation.intervals import Estimate
-from sevens_training.findings.hands import (
-    DECLARATIONS,
-    RANKS,
-    SIX_FIVE,
-    SIX_FOUR,
-    Flags,
-    Hands,
-    five_of,
-)
-from sevens_training.findings.plots import bar_chart
+from sevens_training.evaluation.pictures import bar_chart
+from sevens_training.findings.hands import DECLARATIONS, RANKS, SIX_FIVE, SIX_FOUR, Hands, five_of
 from sevens_training.findings.ratios import Ratio, Tally
 from sevens_training.findings.study import Study
 from sevens_training.findings.writing import TOO_FEW, Finding, listed, percent, sign, table, tokens
@@ -102,19 +95,13 @@ def folding(study: Study) -> Finding:
         "": "the deals do not settle which is commoner with",
     }
     verdicts = {name: _usually(tally["folded", name].share) for name in HOLDINGS}
-    answer = _grouped(verdicts, opening) if any(verdicts.values()) else TOO_FEW
-    rows = [
-        [
-            name,
-            percent(tally["held", name].share),
-            percent(tally["folded", name].share),
-            tokens(tally["net", name].mean),
-        ]
-        for name in HOLDINGS
-    ]
+    rows = []
+    for name in HOLDINGS:
+        held, folded, net = (tally[measure, name] for measure in ("held", "folded", "net"))
+        rows.append([name, percent(held.share), percent(folded.share), tokens(net.mean)])
     return Finding(
         "When should I fold?",
-        answer,
+        _grouped(verdicts, opening),
         table(["After the passes", "Share of hands", "Folded", "Tokens won"], rows),
         f"Among {study.own_table}. A hand goes in the first row that fits it, and a fold may come "
         f"in any round. Giving up at the first bet loses the ante, {study.rules.ante}.",
@@ -125,14 +112,13 @@ def declaring(study: Study) -> Finding:
     tally = study.at_own_table(count_declarations)
     best = {name: best_declaration(tally, name) or "" for name in HOLDINGS}
     opening = {way: f"go {way} with" for way in DECLARATIONS} | {"": "the deals do not settle"}
-    answer = _grouped(best, opening) if any(best.values()) else TOO_FEW
     rows = [
         [name, *(tokens(tally["takes", name, way].mean, signed=False) for way in DECLARATIONS)]
         for name in HOLDINGS
     ]
     return Finding(
         "What should I declare?",
-        answer,
+        _grouped(best, opening),
         table(["At the showdown", *DECLARATIONS], rows),
         f"Tokens taken from the pot, among {study.own_table}. Each showdown is settled again with "
         "one seat at a time made to declare each way. This is the best fixed rule for each row: a "
@@ -142,13 +128,9 @@ def declaring(study: Study) -> Finding:
 
 
 def _usually(folds: Estimate | None) -> str:
-    return (
-        ""
-        if folds is None or folds.low <= 0.5 <= folds.high
-        else "fold"
-        if folds.low > 0.5
-        else "stay"
-    )
+    if folds is None or folds.low <= 0.5 <= folds.high:
+        return ""
+    return "fold" if folds.low > 0.5 else "stay"
 
 
 def _grouped(verdicts: dict[str, str], openings: dict[str, str]) -> str:
@@ -158,7 +140,7 @@ def _grouped(verdicts: dict[str, str], openings: dict[str, str]) -> str:
         for verdict, words in openings.items()
         if (names := [name for name in verdicts if verdicts[name] == verdict])
     )
-    return f"{text[0].upper()}{text[1:]}."
+    return f"{text[0].upper()}{text[1:]}." if any(verdicts.values()) else TOO_FEW
 
 
 def best_declaration(tally: Tally, holding: str) -> str | None:

@@ -2,21 +2,13 @@
 
 import numpy as np
 
-from sevens_env.arrays import Ints
-from sevens_training.findings.hands import (
-    BEST_FULL_HOUSE,
-    BEST_QUADS,
-    NO_LOW,
-    SIX_FIVE,
-    SIX_FOUR,
-    Flags,
-    Hands,
-    five_of,
-    high_of,
-)
+from sevens_env.arrays import Flags, Ints
+from sevens_training.findings.hands import NO_LOW, SIX_FIVE, SIX_FOUR, Hands, five_of, high_of
 from sevens_training.findings.ratios import Ratio, Tally
 from sevens_training.findings.study import Study
 from sevens_training.findings.writing import Finding, percent, table
+
+BEST_FULL_HOUSE, BEST_QUADS = "Ac Ad Ah Kc Kd", "Ac Ad Ah As Kc"
 
 
 def _kinds(side: str) -> dict[str, int]:
@@ -43,8 +35,11 @@ def winning_hands(hands: Hands, side: str) -> tuple[Ints, Flags]:
 def count(hands: Hands) -> Tally:
     high, was_won = winning_hands(hands, "high")
     six_fours = (hands.low == SIX_FOUR) & hands.going_low
+    is_five = high >= five_of("2")
+    is_four = (high > high_of(BEST_FULL_HOUSE)) & (high <= high_of(BEST_QUADS))
     tally: Tally = {
-        ("fives",): Ratio.of(high >= five_of("2"), was_won),
+        ("fives",): Ratio.of(is_five, was_won),
+        ("fives and fours",): Ratio.of(is_five | is_four, was_won),
         ("six-four ties",): Ratio.of(hands.matched_low(), six_fours),
     }
     for side, sign in (("high", -1), ("low", 1)):
@@ -70,12 +65,11 @@ def high(study: Study) -> Finding:
 def low(study: Study) -> Finding:
     tallies = study.at_both_tables(count)
     own = next(iter(tallies.values()))
-    wins = percent(own["winner", "low", "six-four"].share)
+    wins, ties = own["winner", "low", "six-four"].share, own["six-four ties",].share
     return Finding(
         "What does it take to win low?",
-        f"Among {study.own_table}, a six-four wins {wins} "
-        f"of the lows, and {percent(own['six-four ties',].share)} of the players who go low with "
-        "one meet another.",
+        f"Among {study.own_table}, a six-four wins {percent(wins)} of the lows, and "
+        f"{percent(ties)} of the players who go low with one meet another.",
         _table(tallies, "low"),
         "Shares of the lows that were won at a showdown. A shared win counts once.",
     )

@@ -16,6 +16,7 @@ from torch.optim.swa_utils import AveragedModel
 from sevens_agents.neural import Network, TrainedPolicy
 from sevens_agents.neural.tensor_file import MAX_BYTES
 from sevens_env import SevensError
+from sevens_env.arrays import Floats
 from sevens_env.runtime.memory import require_memory
 from sevens_training.learning.config import TrainConfig
 from sevens_training.learning.matchmaking import Matchmaker, Shard
@@ -130,7 +131,7 @@ class Learner(abc.ABC):
             raise SevensError(
                 f"training diverged: update {self.updates + 1:,} put a NaN or an infinity in the "
                 f"weights of the network {config.network}, and was not saved. Try a smaller "
-                "learning_rate, entropy or magnet"
+                "learning_rate" + ", entropy or magnet" * (config.method == "ppo")
             )
         self._update_average()
         learned = time.perf_counter()
@@ -195,19 +196,24 @@ class Learner(abc.ABC):
         self.optimizer.load_state_dict(optimizer_state)
 
     def _modules(self) -> nn.ModuleDict:
-        return nn.ModuleDict(
-            {
-                "network": self.network,
-                "critic": self.critic,
-                "average": self.average,
-                "past": nn.ModuleList(self.past),
-            }
-        )
+        networks = {"network": self.network, "critic": self.critic, "average": self.average}
+        return nn.ModuleDict(networks | {"past": nn.ModuleList(self.past)})
 
 
 def _running_mean(span: float, mean: Tensor, now: Tensor, updates: Tensor | int) -> Tensor:
     """An average that looks back over about `span` of the run so far."""
     return mean.lerp(now, 1 / (1 + span * int(updates)))
+
+
+def play_figures(per_episode: Sequence[float], against_others: Floats) -> Figures:
+    """How the learner played, from its mean count of each `Action` from `FOLD` on."""
+    fold, call, raise_, low, high, both, *_ = per_episode
+    counts = {"folds": fold, "calls": call, "raises": raise_, "piggies": both}
+    counts["declarations"] = low + high + both
+    figures = {f"play/{name}_per_episode": count for name, count in counts.items()}
+    if len(against_others):
+        figures["play/tokens_against_others"] = float(against_others.mean())
+    return figures
 
 
 def _means(everyones: Sequence[Figures]) -> Figures:

@@ -9,8 +9,8 @@ from torch import Tensor, nn
 from torch.optim.swa_utils import AveragedModel
 
 from sevens_agents.neural import SeatwiseNetwork
-from sevens_env import Action, Phase
-from sevens_training.learning.learner import Learner, frozen_copy
+from sevens_env import Phase
+from sevens_training.learning.learner import Learner, frozen_copy, play_figures
 from sevens_training.learning.metrics import Figures
 from sevens_training.policy_iteration.rollout import Rollout, Setup, collect
 from sevens_training.policy_iteration.soap import Soap
@@ -85,7 +85,8 @@ class ValueLearner(Learner):
         (settings,) = self.optimizer.param_groups
         settings["lr"] = config.grown_learning_rate * (1 - self.progress)
         size = sum(len(each.context) for each in examples)
-        num_steps = -(-self.group.largest(size) // config.minibatch_per_process)
+        # A tiny update has no decisions if the others all fold first.
+        num_steps = max(-(-self.group.largest(size) // config.minibatch_per_process), 1)
         errors = torch.zeros(config.epochs, len(examples), 3)
         for epoch in range(config.epochs):
             parts = (np.array_split(rng.permutation(len(e.context)), num_steps) for e in examples)
@@ -146,13 +147,6 @@ def stage_losses(tower: nn.Module, examples: Examples, has_rivals: bool) -> Tens
 
 def _play_statistics(rollouts: list[Rollout]) -> Figures:
     sizes = [len(rollout.winnings) for rollout in rollouts]
-    fold, call, raise_, low, high, both = np.average(
-        [rollout.action_chances for rollout in rollouts], axis=0, weights=sizes
-    )[: Action.WAIT - Action.FOLD].tolist()
-    counts = {"folds": fold, "calls": call, "raises": raise_, "piggies": both}
-    counts["declarations"] = low + high + both
-    figures = {f"play/{name}_per_episode": count for name, count in counts.items()}
+    counts = np.average([rollout.action_chances for rollout in rollouts], axis=0, weights=sizes)
     winnings = np.concatenate([each.winnings[each.against_others] for each in rollouts])
-    if len(winnings):
-        figures["play/tokens_against_others"] = float(winnings.mean())
-    return figures
+    return play_figures(counts.tolist(), winnings)

@@ -6,13 +6,12 @@ from typing import NamedTuple, cast
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor
 
 from sevens_agents import OPEN_SEAT, Decisions, Tables
 from sevens_agents.neural import Inputs, Network
-from sevens_env import Action, SevensError
-from sevens_env.arrays import Floats, Ints
+from sevens_env import SevensError
+from sevens_env.arrays import Flags, Floats, Ints
 from sevens_training.learning.matchmaking import Matchmaker, Shard
 from sevens_training.ppo.critic import Critic
 from sevens_training.ranks.hardware import CPU
@@ -72,7 +71,7 @@ class Rollout(NamedTuple):
     batch: Batch
     payoffs: Floats
     """The return of each seat that the learner played, in each episode."""
-    against_others: NDArray[np.bool_]
+    against_others: Flags
     """Which of those were not pure self-play."""
 
 
@@ -168,23 +167,3 @@ class Trajectories:
         for (start, stop), earlier in reversed(list(steps)):
             advantages[earlier] += values[start:stop] + gae_lambda * advantages[start:stop]
         return advantages[:-1]
-
-
-def play_statistics(rollouts: Sequence[Rollout], batch: Batch) -> dict[str, float]:
-    """How the learner played: a collapse to folding shows here first."""
-    payoffs = np.concatenate([rollout.payoffs for rollout in rollouts])
-    against_others = np.concatenate([rollout.against_others for rollout in rollouts])
-    counts = batch.actions.bincount(minlength=Action.WAIT).tolist()
-    statistics = {
-        f"play/{name}_per_episode": sum(counts[first : last + 1]) / len(payoffs)
-        for name, first, last in (
-            ("folds", Action.FOLD, Action.FOLD),
-            ("calls", Action.CALL, Action.CALL),
-            ("raises", Action.RAISE, Action.RAISE),
-            ("declarations", Action.LOW, Action.BOTH),
-            ("piggies", Action.BOTH, Action.BOTH),
-        )
-    }
-    if against_others.any():
-        statistics["play/tokens_against_others"] = float(payoffs[against_others].mean())
-    return statistics

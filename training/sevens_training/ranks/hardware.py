@@ -19,7 +19,7 @@ def choose_device(name: Device) -> torch.device:
     """The device with this name. "auto" is the GPU if PyTorch can compute on it, else the CPU."""
     one_of("device", name, ("auto", "cpu", "cuda"))
     if name == "cpu" or (name == "auto" and not torch.cuda.is_available()):
-        return torch.device("cpu")
+        return CPU
     if not torch.cuda.is_available():
         raise SevensError("device 'cuda' is not available to PyTorch here: use 'cpu' or 'auto'")
     try:
@@ -31,7 +31,7 @@ def choose_device(name: Device) -> torch.device:
         if name == "cuda":
             raise SevensError(f"{problem}: use 'cpu', or a build of PyTorch that can") from error
         warnings.warn(f"{problem}, so the CPU is used", stacklevel=2)
-        return torch.device("cpu")
+        return CPU
     return torch.device("cuda")
 
 

@@ -2,18 +2,16 @@
 
 import os
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
 from sevens_env import SevensError
 from sevens_training.learning.config import TrainConfig
 from sevens_training.run_folder import RunFolder
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
 
 EVALUATION, TRAINING = "eval/tokens_per_hand", "play/tokens_against_others"
 MAX_POINTS = 60
@@ -34,15 +32,6 @@ class Curve(NamedTuple):
     decisions: Values
     seconds: Values
     tokens: Values
-
-
-class Band(NamedTuple):
-    """Several runs' winnings at common points."""
-
-    points: Values
-    mean: Values
-    lowest: Values
-    highest: Values
 
 
 def read_curves(runs: Sequence[str | os.PathLike[str]]) -> tuple[str, list[list[Curve]]]:
@@ -88,19 +77,8 @@ def _config(folder: RunFolder) -> TrainConfig | None:
         return None
 
 
-def band(points: Sequence[Values], tokens: Sequence[Values]) -> Band:
-    """Over the span that all the runs cover, so that a mean is always of all of them."""
-    # Runs of one point each may share no span. They are then level across the gap.
-    start, end = sorted([max(each[0] for each in points), min(each[-1] for each in points)])
-    common = np.unique(np.concatenate(points).clip(start, end))
-    runs = np.array([np.interp(common, *run) for run in zip(points, tokens, strict=True)])
-    return Band(common, runs.mean(axis=0), runs.min(axis=0), runs.max(axis=0))
-
-
-def draw_curves(runs: Sequence[str | os.PathLike[str]]) -> "Figure":
+def draw_curves(runs: Sequence[str | os.PathLike[str]]) -> Figure:
     """Two panels, with a line for the mean of each group of seeds and a band for their range."""
-    from matplotlib.figure import Figure  # It takes a while to import.
-
     name, groups = read_curves(runs)
     figure = Figure(figsize=(10, 3.8 + 0.22 * len(groups)), layout="constrained")
     panels = figure.subplot_mosaic("DT;LL", height_ratios=[3.3, 0.25 * len(groups)])
@@ -109,8 +87,8 @@ def draw_curves(runs: Sequence[str | os.PathLike[str]]) -> "Figure":
     below.set_axis_off()
     for group in groups:
         tokens = [curve.tokens for curve in group]
-        _draw(by_decisions, band([curve.decisions / 1e6 for curve in group], tokens))
-        _draw(by_time, band([curve.seconds for curve in group], tokens))
+        _draw_band(by_decisions, [curve.decisions / 1e6 for curve in group], tokens)
+        _draw_band(by_time, [curve.seconds for curve in group], tokens)
     # The labels are set afterwards: Matplotlib hides one that starts with "_", and parses "$".
     legend = below.legend(
         by_time.get_lines(), ["run"] * len(groups), loc="center left", frameon=False
@@ -129,10 +107,14 @@ def draw_curves(runs: Sequence[str | os.PathLike[str]]) -> "Figure":
     return figure
 
 
-def _draw(axes: "Axes", values: Band) -> None:
-    (line,) = axes.plot(values.points, values.mean, marker="o" if len(values.points) < 3 else None)
-    colour = line.get_color()
-    axes.fill_between(values.points, values.lowest, values.highest, color=colour, alpha=0.2, lw=0)
+def _draw_band(axes: Axes, points: Sequence[Values], tokens: Sequence[Values]) -> None:
+    """Over the span that all the runs cover, so that a mean is always of all of them."""
+    # Runs of one point each may share no span. They are then level across the gap.
+    start, end = sorted([max(each[0] for each in points), min(each[-1] for each in points)])
+    common = np.unique(np.concatenate(points).clip(start, end))
+    runs = np.array([np.interp(common, *run) for run in zip(points, tokens, strict=True)])
+    (line,) = axes.plot(common, runs.mean(axis=0), marker="o" if len(common) < 3 else None)
+    axes.fill_between(common, runs.min(0), runs.max(0), color=line.get_color(), alpha=0.2, lw=0)
 
 
 def _label(group: Sequence[Curve]) -> str:
