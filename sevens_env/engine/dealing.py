@@ -9,7 +9,7 @@ import numpy as np
 from sevens_env.cards import NO_CARD, NUM_CARDS
 from sevens_env.compiled.bitsets import count, has, lowest, without_lowest
 from sevens_env.compiled.decorators import Record, compiled
-from sevens_env.hands.card_sets import DECK, card_at, card_bit
+from sevens_env.hands.card_sets import card_at, card_bit
 from sevens_env.hands.strength import update_strength
 from sevens_env.rules.structure import CARDS_PER_SEAT, Street
 
@@ -57,21 +57,23 @@ def _random_card(table: Record, cards: int) -> int:
 @compiled
 def assign_cards(table: Record, rules: Record) -> None:
     """Decide what each seat will be dealt, as far as the deck goes. Preset cards are kept."""
-    preset = table["preset"]
+    preset, unplaced = table["preset"], rules["deck"] & ~table["preset"]
     deck = table["log"]  # It is empty until the first bet, so it is free to shuffle in.
     size = 0
     for card in range(NUM_CARDS):
         deck[size] = card
-        size += not preset & card_bit(card)
+        size += unplaced & card_bit(card) != 0
     for place in range(CARDS_PER_SEAT):
         for index in range(rules["num_players"]):
             deal = table["seats"][index]["deal"]
-            if not preset or deal[place] == NO_CARD:
+            if place >= rules["hand_size"]:
+                deal[place] = NO_CARD
+            elif not preset or deal[place] == NO_CARD:
                 deal[place] = _take_from_deck(table, size)
                 size -= 1
     if not preset or table["shared_deal"] == NO_CARD:
         table["shared_deal"] = _take_from_deck(table, size)
-    table["undealt"] = DECK
+    table["undealt"] = rules["deck"]
 
 
 @compiled

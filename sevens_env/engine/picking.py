@@ -69,7 +69,7 @@ def finish_ordering(table: Record, rules: Record) -> None:
     for index in range(rules["num_players"]):
         seat = table["seats"][index]
         hidden = seat["hand"]["cards"] & ~seat["picked"]
-        for place in range(rules["num_reveals"], CARDS_PER_SEAT):
+        for place in range(rules["num_reveals"], rules["hand_size"]):
             seat["cards"][place] = card_at(lowest(hidden))
             hidden = without_lowest(hidden)
         seat["picked"] = 0

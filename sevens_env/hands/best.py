@@ -3,8 +3,8 @@
 from sevens_env.compiled.bitsets import count, next_subset
 from sevens_env.compiled.decorators import Record, compiled, inlined
 from sevens_env.hands.high import high_value
-from sevens_env.hands.low import low_value
-from sevens_env.hands.values import NO_LOW
+from sevens_env.hands.low import low_value, short_low_value
+from sevens_env.hands.values import HAND_SIZE, NO_LOW
 from sevens_env.hands.wilds import combinable, wilds_made
 
 
@@ -46,7 +46,9 @@ def _best(
             wilds = natives + made
             if for_high:
                 high = max(high, high_value(naturals & ~combined, wilds))
-            if for_low:
+            if for_low and rules["hand_size"] < HAND_SIZE:
+                low = short_low_value(naturals, wilds, rules["hand_size"])
+            elif for_low:
                 low = min(low, low_value(naturals & ~combined, wilds, rules["low"]))
             most_wilds = max(most_wilds, wilds)
         combined = next_subset(combined, candidates)

@@ -29,14 +29,14 @@ def high_value(naturals: int, wilds: int) -> int:
         ranks = ALL_RANKS
     if fives:
         return hand_value(v.FIVE_OF_A_KIND, highest(fives) * 0x11111)
-    best = _best_of_a_kind(naturals, pairs, trips, quads)
+    best = best_of_a_kind(naturals, pairs, trips, quads)
     if count(naturals) + wilds >= v.HAND_SIZE:
         best = max(best, _best_straight_or_flush(naturals, wilds))
     return best
 
 
 @compiled
-def _best_of_a_kind(naturals: int, pairs: int, trips: int, quads: int) -> int:
+def best_of_a_kind(naturals: int, pairs: int, trips: int, quads: int) -> int:
     """The best hand by ranks alone. All the wilds join the most frequent rank."""
     rank = highest(quads or trips or pairs)
     kickers, second_pairs, _, _ = rank_multiples(naturals & ~(EVERY_SUIT << rank))

@@ -9,6 +9,7 @@ from sevens_env.compiled.bitsets import count, lowest, next_subset, without_lowe
 from sevens_env.compiled.decorators import Record, compiled
 from sevens_env.hands import values as v
 from sevens_env.hands.card_sets import aces_low, rank_multiples, ranks_in, suit_ranks
+from sevens_env.hands.high import best_of_a_kind
 from sevens_env.hands.values import NO_LOW, category_of, hand_value, rank_at, top_digits
 
 
@@ -50,6 +51,18 @@ def low_value(naturals: int, wilds: int, rule: int) -> int:
 
 
 @compiled
+def short_low_value(naturals: int, wilds: int, hand_size: int) -> int:
+    """The low of a whole hand of under five cards, which makes no straight or flush."""
+    if count(naturals) + wilds < hand_size:
+        return NO_LOW
+    cards = aces_low(naturals)
+    for _ in range(hand_size - count(naturals)):
+        cards |= 1 << lowest(KING_OR_UNDER & ~ranks_in(cards))
+    _, pairs, trips, quads = rank_multiples(cards)
+    return best_of_a_kind(cards, pairs, trips, quads)
+
+
+@compiled
 def low_draw(naturals: int, wilds: int, rule: int) -> int:
     """How many of the five cards of a good low are held: of a six low, or of a qualifying one."""
     if rule == LowRule.NONE:
@@ -72,6 +85,8 @@ def low_strength(value: int, rule: int) -> float:
     ranks = 0
     for place in range(v.HAND_SIZE):
         ranks |= 1 << rank_at(value, place)
+    if ranks & 1:  # A short hand's empty places. Its best low has every rank from the ace up.
+        return ((1 << count(ranks)) - 1) / ranks
     return (_WHEEL if rule == LowRule.EIGHT_OR_BETTER else _SIX_FOUR) / ranks
 
 

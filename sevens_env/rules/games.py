@@ -23,6 +23,8 @@ PASSING = Rules(
         "composites",
         "reveal_rounds",
         "piggy_survives_ties",
+        "deck",
+        "hand_size",
     ),
     min_players=2,
     max_players=7,
@@ -41,6 +43,15 @@ PASSING = Rules(
     check_raise=False,
     declaration=Declaration.BLIND,
     split_unit=5,
+)
+
+MINI = replace(PASSING, game="mini", title="Mini 7s, 8s, and 9s").with_options(
+    num_players=2,
+    deck="As Ah 2c 3d 7c 8h Kc Kd",
+    hand_size=3,
+    passes=((1, 1),),
+    reveal_rounds=1,
+    bet_cap=20,
 )
 
 STUD = Rules(
@@ -94,6 +105,7 @@ SPIT = Rules(
     min_players=2,
     max_players=7,
     num_players=6,
+    hand_size=8,
     hole_cards=2,
     streets=(
         (Street.UP, BetSize.SMALL),
@@ -112,7 +124,7 @@ SPIT = Rules(
     declaration=Declaration.IN_TURN,
 )
 
-GAMES = {rules.game: rules for rules in (PASSING, STUD8, SPIT, MAKES_IT, STUD)}
+GAMES = {rules.game: rules for rules in (PASSING, STUD8, SPIT, MAKES_IT, STUD, MINI)}
 _BUILT_IN = dict(GAMES)  # Users can write to `GAMES`.
 
 

@@ -1,19 +1,19 @@
 """`Rules`: one game with its options set, and the checks on each option."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
 import numpy as np
 
-from sevens_env.cards import RANKS
+from sevens_env.cards import NUM_CARDS, RANKS, card_name, parse_cards
 from sevens_env.errors import SevensError, brief, one_of, whole_number
 from sevens_env.hands.low import LowRule
 from sevens_env.rules.passes import Passes, checked_passes, default_passes, wrapped_passes
 from sevens_env.rules.structure import (
     CARDS_PER_SEAT,
-    MAX_ROUNDS,
     BetSize,
     Declaration,
     Opening,
@@ -23,6 +23,7 @@ from sevens_env.rules.structure import (
 MAX_CHIPS = 100_000_000
 """The largest stack or stake: all the chips at a table must fit in 31 bits."""
 MAX_HANDS = 1_000_000
+FULL_DECK = "full"
 MAX_WAGERS = 16
 """The most bets and raises in a round: an observation says exactly who made each."""
 
@@ -45,6 +46,9 @@ class Rules:
     stack: int = 500
     hands: int = 1
 
+    deck: str = FULL_DECK
+    hand_size: int = CARDS_PER_SEAT
+    """How many cards a seat ends with, any shared card included."""
     hole_cards: int
     passes: Passes = ()
     reveal_rounds: int = 0
@@ -90,9 +94,9 @@ class Rules:
         return self.bet or self.big_bet
 
     @property
-    def hand_size(self) -> int:
-        """How many cards a player chooses five from."""
-        return CARDS_PER_SEAT + sum(street == Street.SHARED for street, _ in self.streets)
+    def deck_cards(self) -> list[int]:
+        """The numbers of the cards in play, lowest first."""
+        return list(range(NUM_CARDS)) if self.deck == FULL_DECK else parse_cards(self.deck)
 
     def with_options(self, /, **options: object) -> "Rules":
         """These rules with some options changed, all checked. Default passes follow the seats."""
@@ -115,6 +119,7 @@ class Rules:
                 raise SevensError(f"{error}, which it is unless you set {name} too") from None
         if rounds := checked.get("reveal_rounds"):
             checked["streets"] = (self.streets + self.streets[-1:] * rounds)[:rounds]
+            checked["hole_cards"] = checked["hand_size"]
         return replace(self, **checked)
 
     def at_table_size(self, num_players: int) -> "Rules":
@@ -134,7 +139,12 @@ class Rules:
         return self.passes == default_passes(self.num_players)
 
 
-_DEPENDENT_OPTIONS = ("stack", "passes", "bet_cap", "big_bet", "bring_in")
+def require_in_deck(cards: Iterable[int], rules: Rules) -> None:
+    if missing := sorted(set(cards).difference(rules.deck_cards)):
+        raise SevensError(f"{card_name(missing[0])} is not in the deck, which is {rules.deck}")
+
+
+_DEPENDENT_OPTIONS = ("stack", "deck", "reveal_rounds", "passes", "bet_cap", "big_bet", "bring_in")
 _TOO_LONG = 100
 """Characters, for a list of ranks."""
 
@@ -164,7 +174,12 @@ def _checked_option(rules: Rules, name: str, value: Any, checked: dict[str, Any]
         case "max_raises":
             return whole_number(name, value, 0, MAX_WAGERS - 1)
         case "reveal_rounds":
-            return whole_number(name, value, 1, MAX_ROUNDS)
+            label = "reveal_rounds (under hand_size)"
+            return whole_number(label, value, 1, checked["hand_size"] - 1)
+        case "hand_size":
+            return whole_number(name, value, 2, CARDS_PER_SEAT)
+        case "deck":
+            return _checked_deck(value, checked["num_players"], checked["hand_size"])
         case "composites" | "big_last_round" | "check_raise" | "piggy_survives_ties":
             return one_of(name, value, (True, False))
         case "board_ties" | "bring_in_ties":
@@ -174,7 +189,22 @@ def _checked_option(rules: Rules, name: str, value: Any, checked: dict[str, Any]
         case "wild_ranks":
             return _checked_wild_ranks(value, always="7" if rules.groups else "")
         case _:
-            return checked_passes(value, checked["num_players"])
+            return checked_passes(value, checked["num_players"], checked["hand_size"])
+
+
+def _checked_deck(value: Any, num_players: int, hand_size: int) -> str:
+    if isinstance(value, str) and value.lower() == FULL_DECK:
+        return FULL_DECK
+    try:
+        cards = sorted(parse_cards(value))
+    except SevensError as error:
+        raise SevensError(f"deck must be {FULL_DECK!r} or a list of cards: {error}") from None
+    if len(cards) < num_players * hand_size:
+        raise SevensError(
+            f"a deck of {len(cards)} cards is too small for {num_players} hands of {hand_size}: "
+            f"it needs {num_players * hand_size}"
+        )
+    return FULL_DECK if len(cards) == NUM_CARDS else " ".join(map(card_name, cards))
 
 
 def _checked_wild_ranks(value: Any, always: str) -> str:

@@ -5,7 +5,7 @@ from itertools import islice
 from typing import Any
 
 from sevens_env.errors import SevensError, brief, whole_number
-from sevens_env.rules.structure import CARDS_PER_SEAT, MAX_PASSED, MAX_ROUNDS
+from sevens_env.rules.structure import MAX_PASSED, MAX_ROUNDS
 
 Passes = tuple[tuple[int, int], ...]
 """For each round: how many cards, and how many seats to the left."""
@@ -38,7 +38,7 @@ def wrapped_passes(passes: Passes, num_players: int) -> Passes:
     )
 
 
-def checked_passes(value: Any, num_players: int) -> Passes:
+def checked_passes(value: Any, num_players: int, hand_size: int) -> Passes:
     try:
         if isinstance(value, Set):  # It has no order.
             raise TypeError
@@ -51,7 +51,7 @@ def checked_passes(value: Any, num_players: int) -> Passes:
     farthest = num_players - 1
     passes = tuple(
         (
-            whole_number("the cards in each of passes", cards, 1, CARDS_PER_SEAT),
+            whole_number("the cards in each of passes", cards, 1, hand_size),
             whole_number("the seats to the left in each of passes", seats, -farthest, farthest),
         )
         for cards, seats in pairs

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sevens_env.cards import RANKS
-from sevens_env.hands.card_sets import DEUCE, EVERY_SUIT
+from sevens_env.hands.card_sets import DEUCE, EVERY_SUIT, card_set
+from sevens_env.hands.values import HAND_SIZE
 from sevens_env.rules.games import game_rules
 from sevens_env.rules.options import MAX_CHIPS, MAX_WAGERS, Rules
 from sevens_env.rules.structure import MAX_ROUNDS, BetSize, Street
@@ -19,6 +20,7 @@ RULES = np.dtype(
         ("hands", np.int64),
         ("stack", np.int64),
         # Cards
+        ("deck", np.int64),  # a card set
         ("hole_cards", np.int64),
         ("hand_size", np.int64),
         ("num_passes", np.int64),
@@ -69,6 +71,7 @@ def _engine_rules(rules: Rules) -> bytes:
         bet_sizes[-1] = BetSize.BIG
     wild_ranks = sum(1 << RANKS.index(rank) + DEUCE for rank in rules.wild_ranks)
     derived = {
+        "deck": card_set(rules.deck_cards),
         "num_passes": len(rules.passes),
         "pass_sizes": _padded(pass_sizes),
         "pass_distances": _padded([seats % rules.num_players for _, seats in rules.passes]),
@@ -77,7 +80,7 @@ def _engine_rules(rules: Rules) -> bytes:
         "num_streets": len(rules.streets),
         "streets": _padded([street for street, _ in rules.streets]),
         "wild_cards": wild_ranks * EVERY_SUIT,
-        "max_composites": 2 if rules.composites else 0,
+        "max_composites": max(rules.hand_size - HAND_SIZE, 0) * rules.composites,  # Five must play.
         "small_bet": rules.bet or rules.small_bet,
         "big_bet": rules.largest_bet,
         "bet_sizes": _padded(bet_sizes),

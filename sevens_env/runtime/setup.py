@@ -13,7 +13,7 @@ from sevens_env.cards import NO_CARD, NUM_CARDS, check_distinct, parse_card, par
 from sevens_env.engine.state import NOBODY, TABLE, Phase
 from sevens_env.errors import MAX_SEED, SevensError, brief, warn, whole_number
 from sevens_env.hands.card_sets import card_set
-from sevens_env.rules.options import MAX_CHIPS, Rules
+from sevens_env.rules.options import MAX_CHIPS, Rules, require_in_deck
 from sevens_env.rules.structure import CARDS_PER_SEAT, Street
 
 _KEYS = ("cards", "shared", "dealer", "stacks")
@@ -113,10 +113,15 @@ def arrange_table(table: np.void, rules: Rules, options: Mapping[str, Any]) -> N
     cards = options.get("cards")
     if cards is not None and _num_seats("cards", cards) > rules.num_players:
         raise SevensError(f"cards lists {len(cards)} seats, but the table has {rules.num_players}")
-    hands = [] if cards is None else [_seat_cards(hand) for hand in cards]
+    hands = (
+        []
+        if cards is None
+        else [_seat_cards(hand, min(rules.hand_size, CARDS_PER_SEAT)) for hand in cards]
+    )
     shared = NO_CARD if options.get("shared") is None else parse_card(options["shared"])
     given = [card for hand in (*hands, [shared]) for card in hand if card != NO_CARD]
     check_distinct(given)
+    require_in_deck(given, rules)
     table["preset"], table["shared_deal"] = card_set(given), shared
     table["seats"]["deal"] = NO_CARD
     for index, hand in enumerate(hands):
@@ -147,12 +152,10 @@ def _num_seats(name: str, value: Any) -> int:
     return len(value)
 
 
-def _seat_cards(hand: Any) -> list[int]:
+def _seat_cards(hand: Any, most: int) -> list[int]:
     """One seat's cards. In a list, None leaves that card to the seed."""
     is_list = isinstance(hand, list | tuple) or (isinstance(hand, np.ndarray) and hand.ndim)
     cards = hand if is_list else parse_cards(hand)
-    if len(cards) > CARDS_PER_SEAT:
-        raise SevensError(
-            f"a seat is dealt {CARDS_PER_SEAT} cards, not {len(cards)}: {brief(hand)}"
-        )
+    if len(cards) > most:
+        raise SevensError(f"a seat is dealt {most} cards, not {len(cards)}: {brief(hand)}")
     return [NO_CARD if name is None else parse_card(name) for name in hand] if is_list else cards

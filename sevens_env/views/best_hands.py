@@ -16,7 +16,7 @@ from sevens_env.hands.card_sets import card_bit, card_set
 from sevens_env.hands.low import LowRule
 from sevens_env.hands.wilds import wild_units
 from sevens_env.rules.games import game_rules
-from sevens_env.rules.options import Rules
+from sevens_env.rules.options import Rules, require_in_deck
 from sevens_env.rules.records import engine_rules
 
 _RANK_NAMES = " A23456789TJQKA"
@@ -68,7 +68,8 @@ def evaluate(
     """The best high and the best low that these cards make in a game.
 
     Args:
-        cards: Five to seven cards, or eight in `spit`: a list of names, or text such as "As 2h".
+        cards: Five to seven cards, eight in `spit`, or all of a shorter hand. A list of names,
+            or text such as "As 2h".
         game: A game's name or its rules.
         **options: Rule options to change, such as `wild_ranks`.
 
@@ -81,13 +82,14 @@ def evaluate(
     """
     rules = game_rules(game, **options)
     held = tuple(parse_cards(cards))
-    if not v.HAND_SIZE <= len(held) <= rules.hand_size:
-        raise SevensError(
-            f"a hand in {rules.game} has {v.HAND_SIZE} to {rules.hand_size} cards, not {len(held)}"
-        )
+    size = min(v.HAND_SIZE, rules.hand_size)
+    if not size <= len(held) <= rules.hand_size:
+        sizes = f"{size} to {rules.hand_size}" if size < rules.hand_size else size
+        raise SevensError(f"a hand in {rules.game} has {sizes} cards, not {len(held)}")
+    require_in_deck(held, rules)
     record = engine_rules(rules)
     # Composites must leave five cards to play.
-    record["max_composites"] = min(record["max_composites"][0], len(held) - v.HAND_SIZE)
+    record["max_composites"] = min(record["max_composites"][0], len(held) - size)
     high, low, _ = _best_values(card_set(held), record)
     flushes_spoil_low = rules.low != LowRule.EIGHT_OR_BETTER
     return BestHands(
@@ -115,7 +117,7 @@ def _explain(
     ranks, category = rank_names(value), v.category_of(value)
     is_flush = category in (v.FLUSH, v.STRAIGHT_FLUSH)
     for naturals, wilds in _wild_choices(held, rules):
-        for num_naturals in range(v.HAND_SIZE, max(v.HAND_SIZE - len(wilds), 0) - 1, -1):
+        for num_naturals in range(len(ranks), max(len(ranks) - len(wilds), 0) - 1, -1):
             for chosen in itertools.combinations(map(card_name, naturals), num_naturals):
                 suits = {name[1] for name in chosen}
                 is_forced_flush = suits_count and num_naturals == v.HAND_SIZE and len(suits) == 1

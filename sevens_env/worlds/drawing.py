@@ -117,7 +117,8 @@ def replay_picks(
     stacks = [seat.stack + seat.staked for seat in view.seats]
     records = fresh_tables(rules, random_seeds(rng, n), view.dealer, stacks)
     records["hand_number"] = view.hand_number
-    records["seats"]["deal"][:, : rules.num_players], records["shared_deal"] = deals, shared
+    records["seats"]["deal"][:, : rules.num_players, : deals.shape[2]] = deals
+    records["shared_deal"] = shared
     placed = np.append(deals.reshape(n, -1), np.full((n, 1), shared), axis=1)
     records["preset"] = (CARD_BITS[placed] * (placed != NO_CARD)).sum(1)
     in_turn = np.roll(np.arange(rules.num_players), -view.dealer - 1).tolist()

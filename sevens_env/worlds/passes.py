@@ -15,7 +15,6 @@ from sevens_env.arrays import Ints
 from sevens_env.cards import NUM_CARDS
 from sevens_env.errors import SevensError
 from sevens_env.rules.options import Rules
-from sevens_env.rules.structure import CARDS_PER_SEAT
 from sevens_env.worlds.resampling import NO_WORLD, resampled
 
 _STAYS, _MOVES = 0, 1
@@ -56,7 +55,7 @@ def draw_passes(
     room = np.empty((now + 1, rules.num_players, 2), np.int64)
     room[:now, :, _MOVES] = np.array([size for size, _ in rules.passes[:now]])[:, None]
     room[now, :, _MOVES] = [len(cards) for cards in seen.cards]
-    room[..., _STAYS] = CARDS_PER_SEAT - room[..., _MOVES]
+    room[..., _STAYS] = rules.hand_size - room[..., _MOVES]
     taken = resampled(lambda how_many: _propose(routes, room, how_many, rng), n, rng)
 
     # A hand's cards with the lowest keys are those that came in that pass.
@@ -67,7 +66,7 @@ def draw_passes(
         if each.stages[-1] == now:
             is_hidden = each.moves[route, -1] == _STAYS
             hidden_at[is_hidden, each.card] = each.holders[route[is_hidden], -1]
-    held = hands = _present_hands(seen, hidden_at, rng)
+    held = hands = _present_hands(rules, seen, hidden_at, rng)
 
     passed: list[Ints] = []
     for at in reversed(range(now)):
@@ -116,13 +115,14 @@ def _propose(
     return taken, weights
 
 
-def _present_hands(seen: Seen, hidden_at: Ints, rng: np.random.Generator) -> Ints:
+def _present_hands(rules: Rules, seen: Seen, hidden_at: Ints, rng: np.random.Generator) -> Ints:
     """Each seat's known cards, then its hidden ones in random order: sent cards and unseen."""
     n, seats = len(hidden_at), len(seen.cards)
     ever_seen = [card for cards in (*seen.cards, *seen.sent) for card in cards]
-    unseen = np.setdiff1d(np.arange(NUM_CARDS), ever_seen)
+    unseen = np.setdiff1d(rules.deck_cards, ever_seen)
     deck, drawn = rng.permuted(np.tile(unseen, (n, 1)), axis=1), np.zeros((n, 1), np.int64)
-    hands = np.empty((n, seats, CARDS_PER_SEAT), np.int64)
+    deck = np.pad(deck, ((0, 0), (0, 1)))  # A short deck may be used up. The padding is not dealt.
+    hands = np.empty((n, seats, rules.hand_size), np.int64)
     for index, known in enumerate(seen.cards):
         hands[:, index, : len(known)] = known
         hidden = hands[:, index, len(known) :]
