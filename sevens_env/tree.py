@@ -12,25 +12,31 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from sevens_env.arrays import Floats, Ints, Masks
+from sevens_env.actions import NUM_ACTIONS
+from sevens_env.arrays import Flags, Floats, Ints, Masks, Records
 from sevens_env.cards import NO_CARD
+from sevens_env.compiled.decorators import kernel
 from sevens_env.engine.dealing import mix_bits
-from sevens_env.engine.state import Phase
+from sevens_env.engine.flow import act, advance
+from sevens_env.engine.showdown import payoff
+from sevens_env.engine.state import TABLE, Phase
 from sevens_env.errors import SevensError
 from sevens_env.hands.card_sets import CARD_BITS
 from sevens_env.observation.keys import observation_keys
 from sevens_env.observation.layout import ObservationLayout
 from sevens_env.rules.games import game_rules
 from sevens_env.rules.options import Rules
+from sevens_env.rules.records import engine_rules
 from sevens_env.runtime.memory import require_memory
 from sevens_env.runtime.setup import fresh_tables
 from sevens_env.runtime.states import TableStates
-from sevens_env.runtime.table_batch import TableBatch, step_seats
+from sevens_env.runtime.table_batch import TableBatch
 
 MAX_ENDINGS = 10**9
 _SAMPLED_HANDS = 2048
 _TABLES_AT_ONCE = 1024
-_BYTES_PER_ENDING_AND_SEAT = 40
+_BYTES_PER_ENDING = 400
+"""With its share of the information sets, and of a solver's arrays."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,10 +49,8 @@ class GameTree:
     rules: Rules
     num_deals: int
     """All are equally likely."""
-    observations: Floats
-    """By information set: the raw observation. Sets are in order of depth."""
     action_masks: Masks
-    """Likewise. A set's sequences are its legal actions, in order."""
+    """By information set, in order of depth. A set's sequences are its legal actions, in order."""
     seats: Ints
     """By information set: who is to act."""
     parents: Ints
@@ -57,6 +61,12 @@ class GameTree:
     """By seat and ending: its last sequence."""
     payoffs: NDArray[np.int32]
     """By seat and ending: its net chips."""
+    _observations: Floats
+    _rows: Ints
+
+    def observations(self, sets: Ints | slice) -> Floats:
+        """The raw observation at each of these information sets."""
+        return self._observations[self._rows[sets]]
 
 
 def game_tree(game: str | Rules) -> GameTree:
@@ -82,8 +92,8 @@ def _num_deals(rules: Rules) -> int:
 
 
 def _require_room(rules: Rules) -> None:
-    """By Knuth's estimate (1975): a random path stands for the product of its numbers of choices."""
-    rng, seats = np.random.default_rng(0), rules.num_players
+    """By Knuth's estimate (1975): a random path stands for the product of its choices."""
+    rng = np.random.default_rng(0)
     states, paths, endings = _dealt(rules, None), np.ones(_SAMPLED_HANDS), 0.0
     hands = _num_deals(rules)
     while len(states):
@@ -98,7 +108,7 @@ def _require_room(rules: Rules) -> None:
         raise SevensError(
             f"{size}, and the limit is {MAX_ENDINGS:.0e}: try mini, a shorter deck or smaller hands"
         )
-    require_memory(int(endings * seats * _BYTES_PER_ENDING_AND_SEAT), f"{size}, which")
+    require_memory(int(endings * _BYTES_PER_ENDING), f"{size}, which")
 
 
 def _deals(cards: list[int], seats: int, size: int) -> Iterator[tuple[tuple[int, ...], ...]]:
@@ -128,10 +138,11 @@ class _Walk:
     """Goes depth first, a batch of tables at a time, and numbers what it meets."""
 
     def __init__(self, rules: Rules) -> None:
-        self._rules, self._num_sequences = rules, 1
+        self._rules, self._engine_rules, self._num_sequences = rules, engine_rules(rules), 1
         self._first_sequences: dict[int, int] = {}
         """By the key of an information set."""
-        self._sets: list[tuple[Floats, Masks, Ints, Ints]] = []
+        self._sets: list[tuple[Masks, Ints, Ints]] = []
+        self._observations = np.zeros((0, ObservationLayout(rules).size), np.float32)
         self._endings: list[tuple[NDArray[np.int32], NDArray[np.int32]]] = []
 
     def visit(
@@ -143,20 +154,22 @@ class _Walk:
         # A seat knows its own past, what it sees now, and every bet.
         keys = observation_keys(observations) ^ _mixed(bets ^ _mixed(parents.astype(np.uint64)))
         firsts = self._numbered(keys, observations, masks, seats, parents)
-        rows, actions = masks.nonzero()
+        rows, actions = np.divmod(np.flatnonzero(masks.view(np.bool_)), NUM_ACTIONS)
         chosen = firsts[rows] + np.arange(len(rows)) - np.searchsorted(rows, rows)
         is_bet = states.phase == Phase.BETTING
         for start in range(0, len(rows), _TABLES_AT_ONCE):
             source = rows[part := slice(start, start + _TABLES_AT_ONCE)]
-            after, later, tables = states[source], sequences[source], np.arange(len(source))
-            step_seats(after.records, self._rules, tables, seats[source], actions[part])
-            later[tables, seats[source]] = chosen[part]
-            if (is_over := after.phase == Phase.OVER).any():
-                self._endings.append((later[is_over], after.payoffs[is_over].astype(np.int32)))
-            if not is_over.all():
+            later, after = sequences[source], np.empty(len(source), TABLE)
+            later[np.arange(len(source)), seats[source]] = chosen[part]
+            payoffs, goes_on = np.empty_like(later), np.empty(len(source), np.bool_)
+            size = _expand(
+                states.records, self._engine_rules, source, actions[part], after, payoffs, goes_on
+            )
+            self._endings.append((later[~goes_on], payoffs[~goes_on]))
+            if size:
                 public = _mixed(bets[source] + actions[part].astype(np.uint64))
                 public = np.where(is_bet[source], public, bets[source])
-                self.visit(after[~is_over], later[~is_over], public[~is_over])
+                self.visit(TableStates(self._rules, after[:size]), later[goes_on], public[goes_on])
 
     def _numbered(
         self,
@@ -174,13 +187,21 @@ class _Walk:
             ends = self._num_sequences + masks[new].sum(axis=1).cumsum()
             firsts[is_new], self._num_sequences = [self._num_sequences, *ends[:-1]], int(ends[-1])
             known.update(zip(distinct[is_new].tolist(), firsts[is_new].tolist(), strict=True))
-            self._sets.append((observations[new], masks[new], seats[new], parents[new]))
+            self._sets.append((masks[new], seats[new], parents[new]))
+            if len(known) > len(self._observations):  # In place, since they take the most memory.
+                more = _TABLES_AT_ONCE + len(known) // 8
+                require_memory(
+                    more * observations[0].nbytes, f"over {len(known):,} information sets"
+                )
+                self._observations.resize(
+                    (len(known) + more, observations.shape[1]), refcheck=False
+                )
+            self._observations[len(known) - len(new) : len(known)] = observations[new]
         return np.asarray(firsts[places])
 
     def tree(self) -> GameTree:
         """With the information sets sorted by depth, and the sequences numbered again to suit."""
-        rows, *others = zip(*self._sets, strict=True)
-        masks, seats, parents = map(np.concatenate, others)
+        masks, seats, parents = map(np.concatenate, zip(*self._sets, strict=True))
         owners = np.append(0, masks.nonzero()[0])  # By sequence: its information set.
         depths, earlier = np.zeros(len(seats), np.int64), parents
         while earlier.any():
@@ -189,26 +210,44 @@ class _Walk:
         order = depths.argsort(kind="stable")
         places = order.argsort()
         renumbered = np.append(0, 1 + places[owners[1:]].argsort(kind="stable").argsort())
-        size = ObservationLayout(self._rules).size
-        require_memory(4 * size * len(seats), f"{len(seats):,} information sets")
-        observations = np.empty((len(seats), size), np.float32)
-        for part, where in zip(
-            rows, np.split(places, np.cumsum([len(r) for r in rows])), strict=False
-        ):
-            observations[where] = part
         endings, payoffs = (np.concatenate(each).T for each in zip(*self._endings, strict=True))
         bounds = np.append(0, np.bincount(depths).cumsum()).tolist()
         return GameTree(
             self._rules,
             _num_deals(self._rules),
-            observations,
             masks[order],
             seats[order],
             renumbered[parents[order]],
             [slice(*pair) for pair in itertools.pairwise(bounds)],
             np.ascontiguousarray(renumbered.astype(np.int32)[endings]),
             np.ascontiguousarray(payoffs),
+            self._observations,
+            order,
         )
+
+
+@kernel
+def _expand(
+    tables: Records,
+    rules: Records,
+    rows: Ints,
+    actions: Ints,
+    after: Records,
+    payoffs: NDArray[np.int32],
+    goes_on: Flags,
+) -> int:
+    """Play each action on a copy of its row. Returns how many go on: `after` keeps only those."""
+    size = 0
+    for child in range(len(rows)):
+        after[size] = tables[rows[child]]
+        table = after[size]
+        act(table, rules[0], table["actor"], actions[child])
+        advance(table, rules[0])
+        for seat in range(payoffs.shape[1]):
+            payoffs[child, seat] = payoff(table["seats"][seat])
+        goes_on[child] = table["phase"] != Phase.OVER
+        size += goes_on[child]
+    return size
 
 
 def _mixed(numbers: NDArray[np.uint64]) -> NDArray[np.uint64]:

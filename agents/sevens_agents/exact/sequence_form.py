@@ -1,12 +1,13 @@
-"""Strategies on a `GameTree`: how often they reach each sequence, and what each sequence wins."""
+"""Strategies on a `GameTree`: how often they reach each sequence, and what each one wins."""
 
-from collections.abc import Callable
+import functools
 
 import numpy as np
 from numpy.typing import NDArray
 
+from sevens_env import Rules
 from sevens_env.arrays import Ints
-from sevens_env.tree import GameTree
+from sevens_env.tree import GameTree, game_tree
 
 Reals = NDArray[np.float64]
 
@@ -37,7 +38,7 @@ class SequenceForm:
         return np.asarray(np.divide(weights, totals, out=fallback, where=totals > 0))
 
     def reach(self, strategy: Reals) -> Reals:
-        """By sequence: the product of its seat's own probabilities on the way (a realisation plan)."""
+        """By sequence: the product of its seat's probabilities on the way."""
         reach = np.ones(len(strategy))
         for level in self.tree.levels:
             own = self.sequences(level)
@@ -56,11 +57,11 @@ class SequenceForm:
         values = np.bincount(self.tree.endings[seat], weights, len(reach))
         for level in reversed(self.tree.levels):
             own = self.sequences(level)
-            combine: Callable[..., Reals] = (
-                np.maximum.reduceat if strategy is None else np.add.reduceat
-            )
-            choices = values[own] if strategy is None else values[own] * strategy[own]
-            of_sets = combine(choices, self.starts[level] - own.start)
+            starts = self.starts[level] - own.start
+            if strategy is None:
+                of_sets = np.maximum.reduceat(values[own], starts)
+            else:
+                of_sets = np.add.reduceat(values[own] * strategy[own], starts)
             values += np.bincount(self.tree.parents[level], of_sets, len(values))
         return np.asarray(values, np.float64)
 
@@ -68,3 +69,8 @@ class SequenceForm:
         """By seat: the most that it can win, in a hand, if all the others keep to `strategy`."""
         reach = self.reach(strategy)
         return [float(self.values(seat, reach)[0]) for seat in range(self.tree.rules.num_players)]
+
+
+@functools.lru_cache(maxsize=1)  # Training measures the same game again and again.
+def sequence_form(rules: Rules) -> SequenceForm:
+    return SequenceForm(game_tree(rules))
