@@ -38,6 +38,10 @@ def _best(
 ) -> tuple[int, int, int]:
     naturals = cards & ~rules["wild_cards"]
     natives = count(cards & rules["wild_cards"]) + spare_wilds
+    if rules["hand_size"] < HAND_SIZE:
+        natives = min(natives, rules["hand_size"] - count(naturals))
+        low = short_low_value(naturals, natives, rules["hand_size"])
+        return high_value(naturals, natives), low, natives
     candidates = combinable(cards, rules)
     high, low, most_wilds = 0, NO_LOW, 0
     combined = made = 0
@@ -46,9 +50,7 @@ def _best(
             wilds = natives + made
             if for_high:
                 high = max(high, high_value(naturals & ~combined, wilds))
-            if for_low and rules["hand_size"] < HAND_SIZE:
-                low = short_low_value(naturals, wilds, rules["hand_size"])
-            elif for_low:
+            if for_low:
                 low = min(low, low_value(naturals & ~combined, wilds, rules["low"]))
             most_wilds = max(most_wilds, wilds)
         combined = next_subset(combined, candidates)

@@ -49,7 +49,7 @@ def draw_worlds(
         raise SevensError("the hand is over, so there is no decision to sample worlds for")
     require_memory(n * (TABLE.itemsize + _WORKING_BYTES), f"sampling {n:,} worlds")
 
-    if rules.hole_cards != CARDS_PER_SEAT:
+    if not rules.reveal_rounds:
         return replay_worlds(rules, view, seat, _stud_deals(rules, view, seat, n, rng), [], rng)
     own = view.seats[seat]
     held = [[card for card in cards if card != NO_CARD] for cards in _known_cards(view, seat)]

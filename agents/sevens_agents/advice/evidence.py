@@ -9,7 +9,7 @@ from sevens_env import ObservationLayout, Rules
 from sevens_env.arrays import Floats, Ints
 from sevens_env.cards import NUM_CARDS, RANKS
 from sevens_env.engine.state import Phase
-from sevens_env.hands.card_sets import CARD_BITS, DECK
+from sevens_env.hands.card_sets import CARD_BITS, card_set
 from sevens_env.hands.values import FIVE_OF_A_KIND, FOUR_OF_A_KIND, HAND_SIZE
 from sevens_env.observation import fields as f
 from sevens_env.rules.structure import MAX_ROUNDS
@@ -80,7 +80,7 @@ def evidence_in(observations: Floats, rules: Rules) -> Evidence:
     # Everything means something else of a rival who has folded.
     categories = np.stack([2 * values + live for values in pieces], axis=2).astype(np.uint8)
     in_sight = _cards_in(seen, "seat_cards") | _cards_in(seen, "shared")
-    hidden = DECK & ~(in_sight | _whole(seen["hand"]) @ CARD_BITS)
+    hidden = card_set(rules.deck_cards) & ~(in_sight | _whole(seen["hand"]) @ CARD_BITS)
     has_low = of_seats("going_low") > 0
     return Evidence(categories, hidden, _cards_in(seen, "sent"), live > 0, has_low)
 

@@ -34,7 +34,7 @@ def odds_tables_for(rules: Rules) -> Records:
     """The tables for these rules, as an array of one record. Stakes do not change them."""
     names = ["wild_ranks"]
     if "passes" in rules.option_names:
-        names += ["passes", "composites", "num_players", "reveal_rounds"]
+        names += ["passes", "composites", "num_players", "reveal_rounds", "deck", "hand_size"]
     return _calibrate(game_rules(rules.game, **{name: getattr(rules, name) for name in names}))
 
 

@@ -1,8 +1,10 @@
 """The scripted players as `Policy` objects."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sevens_agents.archetypes.calibration import odds_tables_for
 from sevens_agents.archetypes.kernels import play_at_random, play_styles
@@ -50,6 +52,15 @@ class ScriptedPolicy(CheckedPolicy):
         if self.style is None:
             return CompiledForm(Kernel.RANDOM)
         return CompiledForm(Kernel.STYLE, *self._records[1:])
+
+    @property
+    def probabilities(self) -> Callable[[Floats, Masks], NDArray[np.float64]] | None:
+        """Only `random` has them. A style's are found by sampling."""
+        return None if self.style else self._uniform
+
+    def _uniform(self, observation: Floats, action_mask: Masks) -> NDArray[np.float64]:
+        is_legal = self._checked(observation, action_mask)[1] != 0
+        return np.asarray(is_legal / is_legal.sum(axis=1, keepdims=True))
 
     def _choose(self, rows: Floats, masks: Masks, rng: np.random.Generator) -> Ints:
         uniform, actions = rng.random(len(rows), np.float32), np.empty(len(rows), np.int64)

@@ -49,3 +49,4 @@ BY_GAME = {
     "makes_it": Assumptions(per_call=0.7, per_wager=1.8, samples=36),
     "stud": Assumptions(),
 }
+BY_GAME["mini"] = BY_GAME["passing"]

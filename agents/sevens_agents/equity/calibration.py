@@ -64,7 +64,9 @@ def odds_tables_for(rules: Rules, per_card_passed: float) -> Records:
 def _deal(rules: Rules) -> tuple[list[Ints], Ints]:
     """Random hands: the two buckets of each in every round, and the kind of deal that it is."""
     record = engine_rules(rules)
-    decks = np.random.default_rng(_SEED).permuted(np.tile(CARD_BITS, (_DEALS, 1)), axis=1)
+    decks = np.random.default_rng(_SEED).permuted(
+        np.tile(CARD_BITS[rules.deck_cards], (_DEALS, 1)), axis=1
+    )
     dealt = decks[:, : rules.hand_size]
     first_size = min(rules.hole_cards + 1, rules.hand_size)
     rounds, kinds = [], np.empty(_DEALS, np.int64)

@@ -63,6 +63,8 @@ def buckets_of(cards: int, high: int, low: int, wilds: int, rules: Record) -> tu
         draw = wilds if rules["wild_cards"] else max(longest_suit(cards) - 2, 0)
         high_bucket += min(draw, _MOST_WILDS)
     if category_of(low) == NO_PAIR:
-        return high_bucket, made_low_bucket(rank_at(low, 0), rank_at(low, 1))
+        lift = max(HAND_SIZE - rules["hand_size"], 0)  # A short hand's best low is under a five.
+        top = min(rank_at(low, 0) + lift, ACE - 1)
+        return high_bucket, made_low_bucket(top, rank_at(low, 1) + lift)
     low_ranks = ranks_in(aces_low(cards & ~rules["wild_cards"])) & EIGHT_OR_UNDER
     return high_bucket, min(count(low_ranks) + wilds, HAND_SIZE)

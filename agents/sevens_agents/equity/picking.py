@@ -5,16 +5,17 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from sevens_agents.equity.odds_tables import made_high_bucket, made_low_bucket
+from sevens_agents.equity.odds_tables import buckets_of, made_high_bucket, made_low_bucket
 from sevens_env.compiled.bitsets import count, lowest, next_subset, without_lowest
 from sevens_env.compiled.decorators import Record, compiled
 from sevens_env.engine.state import Phase
+from sevens_env.hands.best import best_values_with
 from sevens_env.hands.card_sets import ACE, DEUCE, EVERY_SUIT, card_at, ranks_in
 from sevens_env.hands.values import FIVE_OF_A_KIND, FOUR_OF_A_KIND, HAND_SIZE
 from sevens_env.hands.wilds import combinable, wilds_made
 from sevens_env.observation import fields as f
 from sevens_env.observation.decoder import Row, picks_left, round_of
-from sevens_env.rules.structure import CARDS_PER_SEAT, MAX_PASSED
+from sevens_env.rules.structure import MAX_PASSED
 
 _PASSING = f.PHASE + Phase.PASSING.value
 _SIX_FOUR = sum(1 << rank for rank in (ACE, DEUCE, 3, 4, 6))
@@ -46,7 +47,7 @@ _CHANCES = _chance_table()
 @compiled
 def card_to_pick(row: Row, cards: int, rules: Record, odds: Record) -> int:
     """A card of the set whose loss leaves the most potential: to pass, or to show next."""
-    picks, draws = 1, CARDS_PER_SEAT
+    picks, draws = 1, rules["hand_size"]
     if row[_PASSING]:
         picks, draws = picks_left(row), 0
         for pass_ in range(round_of(row), rules["num_passes"]):
@@ -66,6 +67,10 @@ def card_to_pick(row: Row, cards: int, rules: Record, odds: Record) -> int:
 @compiled
 def _potential(cards: int, draws: int, rules: Record, odds: Record) -> float:
     """The rough final equity of some cards, with the best use of composites for each side."""
+    if rules["hand_size"] < HAND_SIZE:  # It is worth what it would be if a wild came.
+        best = best_values_with(cards, 1, rules)
+        for_high, for_low = buckets_of(rules["deck"], best[0], best[1], best[2], rules)
+        return float(max(odds["high_equity"][for_high], odds["low_equity"][for_low]))
     candidates = combinable(cards, rules)
     high = low = 0.0
     combined = made = 0
@@ -73,7 +78,7 @@ def _potential(cards: int, draws: int, rules: Record, odds: Record) -> float:
         if made or not combined:
             naturals = cards & ~rules["wild_cards"] & ~combined
             wilds = count(cards & rules["wild_cards"]) + made
-            room = CARDS_PER_SEAT - wilds - made
+            room = rules["hand_size"] - wilds - made
             high = max(high, _high_potential(naturals, wilds, room, draws, rules, odds))
             low = max(low, _low_potential(naturals, wilds, room, draws, rules, odds))
         combined = next_subset(combined, candidates)

@@ -11,7 +11,6 @@ from sevens_env.compiled.bitsets import count, lowest, without_lowest
 from sevens_env.compiled.decorators import Record, compiled
 from sevens_env.engine.dealing import random_below
 from sevens_env.hands.best import best_values_with
-from sevens_env.hands.card_sets import DECK
 from sevens_env.hands.values import NO_LOW, NO_PAIR, hand_value
 from sevens_env.observation import fields as f
 from sevens_env.observation.decoder import (
@@ -79,7 +78,7 @@ def unseen_cards(row: Row, rules: Record) -> int:
     seen = plane_cards(row[f.HAND :])
     for seats_left in range(1, rules["num_players"]):
         seen |= coded_cards(row[seat_start(seats_left) + f.CARDS :], CARDS_PER_SEAT)
-    return DECK & ~seen
+    return int(rules["deck"]) & ~seen
 
 
 @compiled
@@ -176,7 +175,7 @@ def _trace_sent_cards(
     kept = 1.0
     for pass_ in range(rules["num_passes"] - 1, -1, -1):  # A card may have been sent twice.
         start = f.SENT + rules["pass_starts"][pass_]
-        still_hidden = kept * (1 - shown / CARDS_PER_SEAT)
+        still_hidden = kept * (1 - shown / rules["hand_size"])
         for place in range(start, start + rules["pass_sizes"][pass_]):
             card = coded_cards(row[picks_start(row) + place :]) & unseen & ~accounted
             accounted |= card
@@ -187,7 +186,7 @@ def _trace_sent_cards(
                 unseen &= ~card
             elif kept == 1:
                 unseen &= ~card
-        kept *= 1 - rules["pass_sizes"][pass_] / CARDS_PER_SEAT
+        kept *= 1 - rules["pass_sizes"][pass_] / rules["hand_size"]
     return traced, unseen
 
 

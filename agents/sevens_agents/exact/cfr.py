@@ -84,7 +84,7 @@ def _cfr_plus(form: SequenceForm) -> Iterator[tuple[Reals, Reals]]:
 
 
 def _as_policy(form: SequenceForm, strategy: Reals, reach: Reals) -> TabularPolicy:
-    """Sets that look alike, as after picking two cards in either order, are mixed by their reach."""
+    """Sets that look alike, as after two picks in either order, are mixed by their reach."""
     tree, sets = form.tree, form.sets[1:]
     keys = np.concatenate(
         [
@@ -96,4 +96,7 @@ def _as_policy(form: SequenceForm, strategy: Reals, reach: Reals) -> TabularPoli
     table = np.zeros((len(keys), form.sizes.max()))
     places = rows[sets], np.arange(1, len(strategy)) - form.starts[sets]
     np.add.at(table, places, strategy[1:] * (reach[tree.parents[sets]] + 1e-30))
-    return TabularPolicy(keys, (table / table.sum(1, keepdims=True)).astype(np.float32), tree.rules)
+    table /= table.sum(axis=1, keepdims=True)
+    is_legal = np.zeros(table.shape, np.bool_)
+    is_legal[places] = True
+    return TabularPolicy(keys, np.where(is_legal, table, -1).astype(np.float32), tree.rules)

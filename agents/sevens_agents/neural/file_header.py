@@ -13,6 +13,8 @@ from sevens_env import SevensError
 
 POLICY_VERSION = 3
 """Version 2 added networks other than cardwise and plain. For version 3, see `migrations`."""
+TABLE = "table"
+"""The architecture of a solved strategy, which has no network."""
 MAX_BYTES, MAX_WIDTH, MAX_DEPTH = 2**30, 4096, 8
 _NETWORK_NAME = re.compile(r"cardwise|seatwise|plain|recurrent|[\w.]{1,200}:[\w.<>]{1,200}")
 
@@ -46,7 +48,9 @@ class PolicyHeader(pydantic.BaseModel):
     table_sizes: pydantic.Json[list[int]]
     observation_version: int
     features_version: int | None = None
-    architecture: Annotated[str, pydantic.AfterValidator(network_name)]
+    architecture: Annotated[
+        str, pydantic.AfterValidator(lambda n: n if n == TABLE else network_name(n))
+    ]
     width: int = pydantic.Field(ge=1, le=MAX_WIDTH)
     depth: int = pydantic.Field(ge=1, le=MAX_DEPTH)
 

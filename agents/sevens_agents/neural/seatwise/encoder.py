@@ -90,7 +90,7 @@ def _write_picks(
 ) -> None:
     picks, is_pass = seen[decoder.picks_start(seen) :], facts.is_passing
     hand, kept, picked = facts.hand, facts.kept, facts.picked
-    dead, unseen = facts.sent & ~hand, DECK & ~(hand | facts.sent)
+    dead, unseen = facts.sent & ~hand, rules["deck"] & ~(hand | facts.sent)
     high, low, wilds = _write_own_cards(context, kept, picked, dead, unseen, rules)[0]
     add_ranks(context[out.RECEIVED :], decoder.coded_cards(picks[f.RECEIVED :], MAX_PASSED))
     context[out.STAGE] = Phase.PASSING.value if is_pass else Phase.ORDERING.value
@@ -156,7 +156,7 @@ def _write_betting(context: Row, rows: Floats, seen: Row, facts: Facts, rules: R
         for place, later in enumerate((round_ + 1, np.int64(rules["num_reveals"]))):
             cards = decoder.own_up_cards(seen, later, rules)  # type: ignore[arg-type]
             write_outline(context[out.TO_SHOW + place * out.OUTLINE_SIZE :], cards, rules)
-    board, unseen = facts.up | facts.shared, DECK & ~(known | facts.hand)
+    board, unseen = facts.up | facts.shared, rules["deck"] & ~(known | facts.hand)
     held, showing = _write_own_cards(context, facts.hand, board, known & ~facts.hand, unseen, rules)
     _write_wagers(context[out.OWN_WAGERS :], seen[f.COMMON_SIZE :], round_)
     _write_prices(context, seen)
