@@ -11,7 +11,7 @@ PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses=2 --dist=loadfile
 EXTRAS_core := test
 EXTRAS_benchmarks := benchmarks
 EXTRAS_docs := docs
-EXTRAS_all := test,lint,benchmarks,browser,ray,rllib,sb3,tianshou,torchrl,video
+EXTRAS_all := test,lint,benchmarks,browser,openspiel,ray,rllib,sb3,tianshou,torchrl,video
 
 .PHONY: test train champion exhaustive integration agilerl lint docs benchmark
 

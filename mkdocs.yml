@@ -17,6 +17,8 @@ nav:
       - docs/evaluation.md
       - docs/home-games.md
       - docs/search.md
+      - docs/small-games.md
+      - docs/openspiel.md
       - docs/advice.md
       - docs/playing.md
       - docs/hand-histories.md
@@ -30,6 +32,7 @@ nav:
       - Overview: seeds/README.md
       - seeds/common.md
       - seeds/passing.md
+      - seeds/mini.md
       - seeds/stud8.md
       - seeds/spit.md
       - seeds/makes_it.md

@@ -59,9 +59,13 @@ def load_policy(policy: PolicySpec, game: str | Rules = "passing") -> Policy:
     if path.suffix.lower() == ".toml" and path.exists():
         return ScriptedPolicy(read_style(path), rules)
     if path.exists():
-        from sevens_agents.neural.file_header import check_policy_file
+        from sevens_agents.neural.file_header import TABLE, check_policy_file
 
-        check_policy_file(path)  # Refuse a wrong file before the seconds that PyTorch takes.
+        saved = check_policy_file(path)  # A wrong file is refused before PyTorch is imported.
+        if saved.architecture == TABLE:
+            from sevens_agents.tabular import load_table
+
+            return load_table(path, saved, rules)
         from sevens_agents.neural.policy import TrainedPolicy
 
         return TrainedPolicy.load(path, rules)

@@ -51,7 +51,7 @@ def checked_passes(value: Any, num_players: int, hand_size: int) -> Passes:
     farthest = num_players - 1
     passes = tuple(
         (
-            whole_number("the cards in each of passes", cards, 1, hand_size),
+            whole_number("the cards in each of passes (up to hand_size)", cards, 1, hand_size),
             whole_number("the seats to the left in each of passes", seats, -farthest, farthest),
         )
         for cards, seats in pairs
