@@ -18,7 +18,7 @@ def pick(table, seat, count):
 
 def passing(table):
     rules = table.rules
-    table.deal(7)
+    table.deal(rules.hand_size)
     for count, seats_left in rules.passes:
         sent = {}
         for seat in table.live():

@@ -44,7 +44,10 @@ def readings(cards, rules):
 
 
 def selections(cards, rules, size=5):
-    """The natural cards of every playable hand of `size`; wilds fill the other places."""
+    """The natural cards of every playable hand of `size`; wilds fill the other places.
+
+    A composite that leaves too few cards gives none, so a hand that plays whole has no composite.
+    """
     for naturals, wilds in readings(cards, rules):
         for played_wild in range(min(wilds, size) + 1):
             yield from combinations(naturals, size - played_wild)
@@ -75,7 +78,7 @@ def _best(cards, rules, size, value_of, best):
 
 
 def best_high(cards, rules):
-    """The greatest high value. A board of under five cards plays them all."""
+    """The greatest high value. A hand or a board of under five cards plays them all."""
     return _best(cards, rules, min(len(cards), 5), high_value, max)
 
 
@@ -83,4 +86,4 @@ def best_low(cards, rules):
     """The least low value, or None where the game has no low or the cards do not qualify."""
     if rules.game not in LOW_RULES:
         return None
-    return _best(cards, rules, 5, LOW_RULES[rules.game], min)
+    return _best(cards, rules, min(len(cards), 5), LOW_RULES[rules.game], min)

@@ -2,6 +2,8 @@
 
 from types import SimpleNamespace
 
+from tests.reference.cards import DECK, parse
+
 _ALL = {"stack": 500, "hands": 1, "ante": 1, "wild_ranks": "", "check_raise": True}
 _STUD = {
     **_ALL,
@@ -25,6 +27,8 @@ DEFAULTS = {
         "composites": True,
         "check_raise": False,
         "reveal_rounds": 6,
+        "deck": "full",
+        "hand_size": 7,
         "piggy_survives_ties": False,
     },
     "stud8": {**_STUD, "low_odd_chip": "high_card"},
@@ -41,12 +45,22 @@ DEFAULTS = {
     "stud": _STUD,
 }
 GAMES = tuple(DEFAULTS)
+# `mini` is `passing` with these options.
+MINI = {
+    "num_players": 2,
+    "deck": "As Ah 2c 3d 7c 8h Kc Kd",
+    "hand_size": 3,
+    "passes": ((1, 1),),
+    "reveal_rounds": 1,
+    "bet_cap": 20,
+}
 PLAYERS = {
     "passing": range(2, 8),
     "stud8": range(2, 9),
     "spit": range(2, 8),
     "makes_it": range(2, 8),
     "stud": range(2, 9),
+    "mini": [2],
 }
 # Where the passes of 3, 2, 1 and 1 cards go, in seats to the left.
 ROUTES = {
@@ -60,10 +74,14 @@ ROUTES = {
 
 
 def rules_for(game, **options):
+    if game == "mini":
+        return rules_for("passing", **MINI | options)
     unknown = options.keys() - DEFAULTS[game].keys()
     if unknown:
         raise TypeError(f"{game} has no option {sorted(unknown)}")
     rules = SimpleNamespace(game=game, **{**DEFAULTS[game], **options})
     if game == "passing" and rules.passes is None:
         rules.passes = tuple(zip((3, 2, 1, 1), ROUTES[rules.num_players], strict=True))
+    deck = getattr(rules, "deck", "full")
+    rules.cards = list(DECK) if deck == "full" else parse(deck)
     return rules

@@ -42,7 +42,10 @@ class Table:
     def deal(self, count=1):
         for seat in self.live():
             for _ in range(count):
-                self.held[seat].append(self.cards[seat][len(self.held[seat])])
+                card = self.cards[seat][len(self.held[seat])]
+                if card not in self.rules.cards:
+                    raise ValueError(f"card {card} is not in the deck")
+                self.held[seat].append(card)
 
     def undealt(self):
-        return 52 - sum(map(len, self.held))
+        return len(self.rules.cards) - sum(map(len, self.held))

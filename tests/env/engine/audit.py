@@ -24,7 +24,7 @@ class Step(NamedTuple):
 class Episode:
     def __init__(self, game, options, seed, setup):
         self.game, self.options, self.seed, self.setup = game, options, seed, setup
-        self.actions, self.steps = [], []
+        self.rules, self.actions, self.steps = rules_for(game, **options), [], []
 
     def start(self, **options):
         env = environment(game=self.game, **self.options | options)
@@ -47,20 +47,22 @@ class Episode:
         they are read at its end, which a match shows only when it is cut short at that hand.
         """
         if self.options.get("hands", 1) == 1:
-            view = self.first_view if self.game == "passing" else self.last_view
+            view = self.first_view if self.rules.game == "passing" else self.last_view
         else:
             replay = self.start(hands=hand_number)
-            for action in self.actions[: first_action if self.game == "passing" else None]:
+            for action in self.actions[: first_action if self.rules.game == "passing" else None]:
                 if replay.seat is not None:
                     replay.step(action)
             view = replay.env.view()
         cards = [[card for card in seat.cards if card != view.shared] for seat in view.seats]
         seen = [card for hand in cards for card in hand]
         assert len(set(seen)) == len(seen), "a card was dealt twice"
+        if self.rules.game == "passing":
+            assert {len(hand) for hand in cards} == {self.rules.hand_size}
         if hand_number == 1:
             for given, hand in zip(self.setup["cards"], cards, strict=True):
                 is_prefix = given[: len(hand)] == hand[: len(given)]
-                assert set(given) <= set(hand) if self.game == "passing" else is_prefix
+                assert set(given) <= set(hand) if self.rules.game == "passing" else is_prefix
         return [parse(" ".join(hand)) for hand in cards], view.shared and parse(view.shared)[0]
 
     def check_pots(self, table):
@@ -81,15 +83,14 @@ class Episode:
         played = [(step.seat, a) for step, a in zip(self.steps, self.actions, strict=False)]
         bets = [move for move in played[first_action:] if move[1] in (FOLD, CALL, RAISE)]
         declarations = [move for move in played[first_action:] if move[1] > RAISE]
-        if self.game == "passing":
+        if self.rules.game == "passing":
             declarations.sort()
         reported = self.last_view.actions
         assert [(seat, action) for _, seat, action in reported] == bets + declarations
 
     def audit(self):
         """Assert that the referee agrees throughout; return the events that it counted."""
-        rules = rules_for(self.game, **self.options)
-        referee = Referee(rules, self.setup["dealer"], self.setup["stacks"])
+        referee = Referee(self.rules, self.setup["dealer"], self.setup["stacks"])
         events, taken = Counter(), 0
 
         def check(seat, legal):
@@ -108,5 +109,5 @@ class Episode:
         self.check_pots(referee.table)
         self.check_public_actions(first_action)
         events["later hand"] += referee.hands_played - 1
-        events["match cut short"] += referee.hands_played < rules.hands
+        events["match cut short"] += referee.hands_played < self.rules.hands
         return events

@@ -41,11 +41,11 @@ def random_cards(rng, rules):
     """What each seat is dealt: left to the seed, or rigged so that several seats tie."""
     if rng.random() < 0.3:
         return [[] for _ in range(rules.num_players)]
-    deck = rng.sample(DECK, len(DECK))
+    deck = rng.sample(rules.cards, len(rules.cards))
     if rng.random() < 0.5:
         deck.sort(key=lambda card: rng.random() + 0.5 * (low_rank(card) > 8))
     # A table of eight may need what is left for its community card.
-    size = 7 if rules.num_players < 8 else 6
+    size = getattr(rules, "hand_size", 7 if rules.num_players < 8 else 6)
     model, hands = deck[:size], []
     twins = rng.randint(2, 4)
     for seat in range(rules.num_players):
@@ -94,4 +94,23 @@ def random_options(rng, game, players=None):
         "bring_in": rng.randint(1, small_bet - 1),
         "board_ties": rng.choice(["seat", "suit"]),
         "bring_in_ties": rng.choice(["seat", "suit"]),
+    }
+
+
+def random_small_game(rng, players, hand_size):
+    """House rules for `passing` with a short deck. The deal often uses all of it."""
+    needed = players * hand_size
+    deck = rng.sample(DECK, len(DECK))
+    if rng.random() < 0.5:  # Few ranks make ties.
+        ranks = rng.sample(range(2, 15), 13)
+        deck.sort(key=lambda card: ranks.index(rank(card)))
+    sizes = [rng.randint(1, min(hand_size, 4)) for _ in range(rng.randint(0, 3))]
+    return random_options(rng, "passing", players) | {
+        "deck": " ".join(map(name, deck[: needed + rng.choice([0, 0, 1, 5, 52])])),
+        "hand_size": hand_size,
+        "reveal_rounds": rng.randint(1, hand_size - 1),
+        "passes": tuple(
+            (cards, rng.choice([-1, 1]) * rng.randint(1, players - 1))
+            for cards in rng.choice([sizes, sizes, [hand_size]])
+        ),
     }

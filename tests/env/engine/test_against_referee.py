@@ -7,7 +7,13 @@ from itertools import cycle
 import pytest
 
 from tests.env.engine.audit import Episode
-from tests.env.engine.scenarios import random_cards, random_options, random_player, random_stacks
+from tests.env.engine.scenarios import (
+    random_cards,
+    random_options,
+    random_player,
+    random_small_game,
+    random_stacks,
+)
 from tests.reference.rules import GAMES, PLAYERS, rules_for
 
 pytestmark = pytest.mark.parametrize(
@@ -58,6 +64,8 @@ def audited(game, episodes, options_from):
         try:
             episode.play(random_player(rng))
             events += episode.audit()
+            dealt = players * getattr(rules, "hand_size", 0)
+            events += Counter({"whole deck dealt": dealt == len(rules.cards)})
         except Exception as error:
             error.add_note(f"{game} with {options}, seed {seed}, set-up {setup}")
             raise
@@ -93,3 +101,16 @@ def test_a_full_table_that_runs_out_of_cards(game, effort):
     episodes = 60 * effort
     events = audited(game, episodes, lambda rng, _: random_options(rng, game) | {"num_players": 8})
     assert 10 <= events["community card"] <= events["showdown"] - 10
+
+
+def test_mini(effort):
+    events = audited("mini", 200 * effort, lambda rng, _: {"hands": rng.choice([1, 1, 1, 3])})
+    expected = DECLARED | {"walkover", "split pot", "high tie", "low tie", "capped", "later hand"}
+    assert expected - events.keys() == set()
+
+
+@pytest.mark.parametrize("hand_size", range(2, 8))
+def test_short_decks_and_small_hands(hand_size, effort):
+    events = audited("passing", 90 * effort, lambda rng, n: random_small_game(rng, n, hand_size))
+    expected = DECLARED | {"side pot", "split pot", "high tie", "low tie", "whole deck dealt"}
+    assert expected - events.keys() == set()

@@ -44,9 +44,10 @@ def arbitrary_rules(rng):
     return dataclasses.replace(rules, **changes)
 
 
-def arbitrary_setup(rng, players):
+def arbitrary_setup(rng, rules):
     """A legal set-up, up to the whole deck, and often with one part spoilt."""
-    deck, size = rng.sample(DECK, 52), rng.choice([1, 3, 6, 7])
+    deck = [DECK[card] for card in rng.sample(rules.deck_cards, len(rules.deck_cards))]
+    players, size = rules.num_players, min(rng.choice([1, 3, 6, 7]), rules.hand_size)
     setup = {
         "cards": [deck[seat::players][:size] for seat in range(players)],
         "shared": rng.choice([None, deck[-1]]),
@@ -126,10 +127,11 @@ def test_harmless_changes_are_kept():
 
 def test_arbitrary_setups(game):
     rng, outcomes = random.Random(2), Counter()
-    for players in (GAMES[game].min_players, GAMES[game].max_players):
+    most = 2 if game == "mini" else GAMES[game].max_players
+    for players in (GAMES[game].min_players, most):
         env = sevens_env.env(game, num_players=players)
         for seed in range(40):
-            setup = arbitrary_setup(rng, players)
+            setup = arbitrary_setup(rng, env.rules)
             try:
                 env.reset(options=setup)
             except SevensError:

@@ -1,4 +1,4 @@
-"""`plays` must be a real five-card hand of the stated value, made from the cards held."""
+"""`plays` must be a real hand of the stated value, made from the cards held."""
 
 import pytest
 
@@ -21,7 +21,7 @@ def can_group(wanted, groups):
 
 def check_explanation(hand, held, rules, value_of, classes):
     played = parse(" ".join(play.plays_as for play in hand.plays))
-    assert len(played) == 5
+    assert len(played) == min(len(held), 5)
     assert value_of(*shape(played)).spelled(classes) == (hand.category, hand.ranks)
 
     used = parse(" ".join(card for play in hand.plays for card in play.cards))
@@ -50,7 +50,7 @@ def test_the_plays_make_the_hand_from_the_cards_held(game, options):
         best = evaluate(names(held), game=game, **options)
         check_explanation(best.high, held, rules, high_value, HIGH_CLASSES)
         if best.low:
-            check_explanation(best.low, held, rules, LOW_RULES[game], LOW_CLASSES)
+            check_explanation(best.low, held, rules, LOW_RULES[rules.game], LOW_CLASSES)
 
 
 def test_the_same_wilds_play_differently_for_high_and_low():

@@ -55,3 +55,16 @@ def test_bad_cards_are_refused_by_name(cards, named):
 def test_bad_options_are_refused_by_name(options, named):
     with pytest.raises((ValueError, TypeError), match=named):
         evaluate("As Kd Qh Jc Ts", **options)
+
+
+@pytest.mark.parametrize(
+    ("cards", "named"),
+    [
+        ("As Ah", "has 3 cards, not 2"),
+        ("As Ah 2c 3d", "not 4"),
+        ("As Ah Qd", "Qd is not in the deck"),
+    ],
+)
+def test_a_hand_that_mini_cannot_deal_is_refused(cards, named):
+    with pytest.raises(ValueError, match=named):
+        evaluate(cards, game="mini")

@@ -79,10 +79,37 @@ def test_many_random_hands_match_the_reference(game, options):
     check_against_reference(game, options, 5000)
 
 
-@pytest.mark.parametrize("game", ["passing", "stud8", "spit"])
-def test_values_order_hands_as_the_reference_does(game):
-    hands, rules = list(random_hands(game, {}, 200)), rules_for(game)
-    bests = [evaluate(names(cards), game=game) for cards in hands]
+@pytest.mark.parametrize("value_of", [by_product, by_reference])
+@pytest.mark.parametrize(
+    ("cards", "expected"),
+    [
+        ("7c 8h 9d", "three_of_a_kind AAA no_pair 32A"),
+        ("As 2s 3s", "high_card A32 no_pair 32A"),
+        ("2c 6c", "high_card 62 no_pair 62"),  # No composite.
+        ("Kc Kd 7c", "three_of_a_kind KKK pair KKA"),
+        ("2s 3s 4s 5s", "high_card 5432 no_pair 5432"),
+        ("Ac Ad Kc Kd", "two_pair AAKK two_pair KKAA"),
+        ("2c 6c Kc Kd Qs", "pair KKQ62 pair KKQ62"),  # A composite would leave four cards.
+        ("2c 6c Ks Kd Qs 9h", "four_of_a_kind KKKKQ no_pair KQ62A"),
+        ("2c 6c 3d 5d Kd Kh", "three_of_a_kind KKK62 no_pair K6532"),  # One composite of two.
+    ],
+)
+def test_small_hands(value_of, cards, expected):
+    options = {"deck": "full", "hand_size": len(cards.split())}
+    assert " ".join(value_of(cards, "mini", **options)) == expected
+
+
+@pytest.mark.parametrize(
+    ("game", "options"),
+    [
+        *[(game, {}) for game in ("passing", "stud8", "spit")],
+        *[("mini", {"deck": "full", "hand_size": size}) for size in range(2, 7)],
+    ],
+    ids=str,
+)
+def test_values_order_hands_as_the_reference_does(game, options):
+    hands, rules = list(random_hands(game, options, 200)), rules_for(game, **options)
+    bests = [evaluate(names(cards), game=game, **options) for cards in hands]
     for side, reference in [("high", best_high), ("low", best_low)]:
         pairs = {
             (getattr(best, side).value, reference(cards, rules))

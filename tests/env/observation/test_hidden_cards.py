@@ -23,6 +23,13 @@ HOUSE_RULES = {
         {"num_players": 4, "reveal_rounds": 3},
         {"num_players": 5, "reveal_rounds": 5, "piggy_survives_ties": True},
     ],
+    "mini": [
+        {"deck": "As 2c 7c Kc Kd", "hand_size": 2},
+        {"deck": "As Ah 2c 3d 7c Kd", "reveal_rounds": 2},
+        {"num_players": 4, "hand_size": 2},
+        {"num_players": 4, "deck": "full", "hand_size": 4, "passes": [(2, 1), (2, 1)]},
+        {"num_players": 3, "deck": "full", "hand_size": 6, "reveal_rounds": 4},
+    ],
     "spit": [{"num_players": 3, "piggy_survives_ties": True, "check_raise": False}],
 }
 
@@ -80,9 +87,10 @@ def batch_sights(hand, observer, encoding="raw"):
 
 @functools.cache
 def hands_of(game):
-    most = sevens_env.GAMES[game].max_players
-    rules, full = game_rules(game), game_rules(game, num_players=most)
-    small = game_rules(game, num_players=max(rules.min_players, 3))
+    rules = game_rules(game)
+    any_size = game_rules(game, deck="full") if game == "mini" else rules
+    full = game_rules(any_size, num_players=rules.max_players)
+    small = game_rules(any_size, num_players=max(rules.min_players, 3))
     short_stacks = [rules.ante, *(rules.largest_bet * n for n in range(2, rules.num_players + 1))]
     return [
         record_hand(rules, 1, STEADY),
@@ -135,10 +143,12 @@ def test_the_hands_reach_every_phase_and_round(game):
     starts = [stage.start for hand in hands_of(game) for stage in hand.stages]
     phases = {"betting", "over"} | {
         "passing": {"passing", "ordering", "declaring"},
+        "mini": {"passing", "ordering", "declaring"},
         "spit": {"declaring"},
     }.get(game, set())
     assert {view.phase for view in starts} == phases
-    assert len({view.round for view in starts if view.phase == "betting"}) == len(rules.streets)
+    rounds = {view.round for view in starts if view.phase == "betting"}
+    assert rounds >= set(range(len(rules.streets)))
     assert any(seat.all_in for view in starts for seat in view.seats)
     assert any(view.shared for view in starts) == (game in ("spit", "stud", "stud8"))
 
@@ -176,7 +186,12 @@ def leak_the_order_of_received_picks(table, observer):
 
 def leak_reveal_order(table, observer):
     betting = table.record["phase"] == Phase.BETTING
-    return [betting and seat["cards"][5] for _, seat in others(table, observer)]
+    place = table.rules.hand_size - 2
+    return [betting and seat["cards"][place] for _, seat in others(table, observer)]
+
+
+def leak_the_rest_of_the_deck(table, observer):
+    return [table.record["undealt"]]
 
 
 def leak_blind_declarations(table, observer):
@@ -204,6 +219,12 @@ def leak_an_uncontested_winner(table, observer):
         ("passing", leak_the_order_of_received_picks),
         ("passing", leak_reveal_order),
         ("passing", leak_blind_declarations),
+        ("mini", leak_picks),
+        ("mini", leak_the_rest_of_the_deck),
+        ("mini", leak_where_a_sent_card_went),
+        ("mini", leak_reveal_order),
+        ("mini", leak_blind_declarations),
+        ("mini", leak_an_uncontested_winner),
         ("makes_it", leak_folded_hands),
         ("stud8", leak_an_uncontested_winner),
     ],

@@ -81,7 +81,7 @@ def twin_of(hand, observer, rng):
                     rng.shuffle(plan)
                 elif phase == "ordering":
                     plan = _other_picks(plan, legal, known, rng)
-                elif phase == "declaring" and hand.rules.game == "passing" and is_last:
+                elif phase == "declaring" and hand.rules.reveal_rounds and is_last:
                     plan = [int(rng.choice(legal))]
                 plans[seat] = iter(plan)
             moves.append((seat, next(plans[seat])))
@@ -97,7 +97,7 @@ def _known_cards(hand, observer):
     for index, seat in enumerate(view.seats):
         if index == observer or (is_showdown and not seat.folded) or _showed_a_low(hand, index):
             known.update(seat.cards)
-        elif hand.rules.game == "passing":
+        elif hand.rules.reveal_rounds:
             known.update(seat.cards[: _num_revealed(hand, index)])
         else:
             known.update(card for place, card in enumerate(seat.cards) if place in STUD_UP_PLACES)
@@ -126,7 +126,7 @@ def _seen_from(hand, first_pass, observer, known):
 
 
 def _known_deal(hand, observer, known):
-    if hand.rules.game == "passing":
+    if hand.rules.reveal_rounds:
         dealt = hand.stages[0].start.seats
         known = _seen_from(hand, 0, observer, known).union(dealt[observer].cards)
     else:

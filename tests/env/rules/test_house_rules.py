@@ -118,7 +118,7 @@ def test_a_rules_file_as_people_save_it(tmp_path):
     ("text", "message"),
     [
         ("reveal_round = 3", "no option 'reveal_round': it takes .*reveal_rounds"),
-        ("reveal_rounds = 7", "reveal_rounds must be a whole number from 1 to 6, not 7"),
+        ("reveal_rounds = 7", "reveal_rounds .*must be a whole number from 1 to 6, not 7"),
         ('check_raise = "yes"', "check_raise must be one of true, false, not 'yes'"),
         ("bet = 30", "unless you set bet_cap too, in this file"),
         ("game = 7", "game must be one of 'passing'"),

@@ -11,9 +11,11 @@ import sevens_env
 from tests.env.play import NEVER_FOLDS, frozen, is_over, moments
 
 CARDS = ["As", "2h", "3d", "7c", "8h", "Qs", "Kc"]
+FULL_DECK_GAMES = [name for name, rules in sevens_env.GAMES.items() if rules.deck == "full"]
 
 
 @pytest.mark.filterwarnings("ignore:.*has no shared card")
+@pytest.mark.parametrize("game", FULL_DECK_GAMES)
 def test_a_seat_is_dealt_the_given_cards_in_order(game):
     env, players = sevens_env.env(game), sevens_env.GAMES[game].num_players
     stacks = [400 + seat for seat in range(players)]
@@ -69,6 +71,7 @@ def test_a_key_that_looks_like_a_mistake_gets_a_warning(key, advice):
         assert [warning.filename for warning in given] == [__file__]
 
 
+@pytest.mark.parametrize("game", FULL_DECK_GAMES)
 def test_a_shared_card_gets_a_warning_just_where_none_can_be_dealt(game, recwarn):
     for players in {6, 7, sevens_env.GAMES[game].max_players}:
         recwarn.clear()
@@ -118,3 +121,33 @@ def test_a_hand_that_needs_no_decision_still_pays():
     env.reset(options=setup)
     assert env.step({})[1] == {"player_0": 1, "player_1": -1}
     assert not env.agents
+
+
+def test_the_seed_fills_a_small_hand_from_the_rest_of_a_short_deck():
+    env, third_cards = sevens_env.env("mini"), set()
+    for seed in range(30):
+        env.reset(seed=seed, options={"cards": ["As 7c", "Kc Kd 2c"]})
+        first, second = (set(seat.cards) for seat in env.view().seats)
+        assert (len(first), second) == (3, {"Kc", "Kd", "2c"})
+        third_cards |= first - {"As", "7c"}
+    assert third_cards == {"Ah", "3d", "8h"}
+
+
+@pytest.mark.filterwarnings("ignore:.*has no shared card")
+@pytest.mark.parametrize(
+    ("setup", "message"),
+    [
+        ({"cards": ["As Qd"]}, "Qd is not in the deck, which is 2c 3d 7c 8h Kc Kd Ah As"),
+        ({"cards": [[], [None, "9c"]]}, "9c is not in the deck"),
+        ({"shared": "Qd"}, "Qd is not in the deck"),
+        ({"cards": ["As Ah 2c 3d"]}, "a seat is dealt 3 cards, not 4"),
+    ],
+)
+def test_a_set_up_that_does_not_fit_a_small_game_is_refused(setup, message):
+    env, batch = sevens_env.env("mini"), sevens_env.BatchEnv("mini", 2)
+    env.reset(seed=1)
+    before = env.view()
+    for table in (env, batch):
+        with pytest.raises(sevens_env.SevensError, match=message):
+            table.reset(options=setup)
+    assert env.view() == before

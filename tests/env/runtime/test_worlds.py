@@ -8,6 +8,7 @@ from pettingzoo.utils import OrderEnforcingWrapper
 
 import sevens_env
 from sevens_env import Action, BatchEnv, SevensError, game_rules, parse_cards, sample_worlds
+from sevens_env.hands.card_sets import cards_in
 from sevens_env.worlds import draw_worlds
 from sevens_env.worlds.passes import Seen, draw_passes
 from tests.env.observation.twins import record_hand, twin_of
@@ -23,6 +24,12 @@ TABLES = [
     game_rules("passing", num_players=4, reveal_rounds=4, check_raise=True),
     game_rules("stud8", num_players=8, wild_ranks="2"),
     game_rules("spit", num_players=7, wild_ranks="KQ"),
+    game_rules("mini", deck="As 2c 7c Kc Kd", hand_size=2),
+    game_rules("mini", deck="As Ah 2c 3d 7c Kd", passes=[(2, 1), (3, 1), (1, 1)], reveal_rounds=2),
+    game_rules("mini", num_players=4, hand_size=2, passes=[(1, 1), (1, 2), (2, -1)]),
+    game_rules("mini", hand_size=4, passes=[], reveal_rounds=3),
+    game_rules("passing", num_players=3, hand_size=5, reveal_rounds=2),
+    game_rules("passing", hand_size=6, reveal_rounds=5),
 ]
 
 
@@ -34,8 +41,9 @@ def without_actor(view):
 @pytest.mark.parametrize("liking", [STEADY, NEVER_FOLDS], ids=["folds", "stays"])
 def test_every_world_looks_like_the_real_hand_and_plays_out(rules, liking):
     env, rng = sevens_env.env(rules), np.random.default_rng(0)
+    every, deck = 1 if rules.game == "mini" else 17, set(rules.deck_cards)
     for turn, _ in enumerate(moments(env, 3, liking)):
-        if is_over(env) or (turn % 17 and env.view().phase != "declaring"):
+        if is_over(env) or (turn % every and env.view().phase != "declaring"):
             continue
         for seat in {env.view().actor, turn % rules.num_players}:
             agent = f"player_{seat}"
@@ -43,7 +51,7 @@ def test_every_world_looks_like_the_real_hand_and_plays_out(rules, liking):
             for table in range(4):
                 assert without_actor(worlds.view(table, seat)) == without_actor(env.view(agent))
                 held = [card for each in worlds.view(table).seats for card in each.cards]
-                assert len(set(held)) == len(held)
+                assert set(parse_cards(held)) <= deck  # Which refuses a card given twice.
             step = worlds.observe()
             if agent == env.agent_selection:
                 assert (step.seat == seat).all()
@@ -58,7 +66,7 @@ def test_every_world_looks_like_the_real_hand_and_plays_out(rules, liking):
 
 def test_cards_that_the_seat_cannot_see_do_not_change_the_worlds(game):
     rules, rng = game_rules(game), np.random.default_rng(1)
-    hand = record_hand(rules, 5, NEVER_FOLDS)
+    hand, num_changed = record_hand(rules, 5, NEVER_FOLDS), 0
     for index in range(len(hand.stages) - 1):
         seat, found, tables = index % rules.num_players, [], []
         for each in hand.until(index), twin_of(hand.until(index), seat, rng):
@@ -69,9 +77,11 @@ def test_cards_that_the_seat_cannot_see_do_not_change_the_worlds(game):
             tables.append(env.view())
             found.append(sample_worlds(env, seat, 3, seed=7).save().data)
             found.append(sample_worlds(env.view(), seat, 3, seed=7).save().data)
-        assert tables[0] != tables[1]
+        num_changed += tables[0] != tables[1]
         assert found[0] == found[1] == found[2] == found[3]
         assert found[0] != sample_worlds(env, seat, 3, seed=8).save().data
+    # So few cards are hidden in `mini` that a twin can be dealt the same ones.
+    assert num_changed >= len(hand.stages) - 1 - (game == "mini")
 
 
 def test_passes_are_drawn_as_often_as_they_come_from_random_play():
@@ -97,6 +107,29 @@ def test_passes_are_drawn_as_often_as_they_come_from_random_play():
         assert found[pair] / 8000 == pytest.approx(count / fits.sum(), abs=0.02)
 
 
+@pytest.mark.parametrize("deck", ["As Ah 2c 3d 7c Kd", "As Ah 2c 3d 7c Kd Kc"])
+def test_small_worlds_are_drawn_as_often_as_they_come_from_random_play(deck):
+    """Against every deal and pass that fits: seat 0 sends its lowest card twice, at three seats."""
+    rules = game_rules("mini", deck=deck, num_players=3, hand_size=2, passes=[(1, 1), (1, 1)])
+    env = sevens_env.env(rules)
+    env.reset(seed=1, options={"cards": ["2c As", "3d Ah", "7c Kd"], "dealer": 2})
+    for card in parse_cards("2c 3d 7c") + parse_cards("7c Ah Kd"):
+        env.step(card)
+    two, seven, king = parse_cards("2c 7c Kd")
+    others, expected = set(rules.deck_cards) - set(parse_cards("2c As")), Counter()
+    for one, other, *last in itertools.permutations(others, 4):  # Each passes its first card.
+        for sent_by_one, sent_by_last in itertools.product((other, two), (last[1], one)):
+            if (last[0], sent_by_last) == (seven, king):
+                expected[frozenset({other, two, seven} - {sent_by_one})] += 1
+
+    records = draw_worlds(rules, env.view("player_0"), 0, 4000, np.random.default_rng(0))
+    hands = records["seats"]["hand"]["cards"][:, 1].tolist()
+    found = Counter(frozenset(cards_in(hand)) for hand in hands)
+    assert set(found) == set(expected)
+    for hand, count in expected.items():
+        assert found[hand] / 4000 == pytest.approx(count / expected.total(), abs=0.03)
+
+
 def test_unseen_cards_are_equally_likely_in_a_rivals_hand(game):
     env = sevens_env.env(game)
     env.reset(seed=2)
@@ -105,7 +138,8 @@ def test_unseen_cards_are_equally_likely_in_a_rivals_hand(game):
     counts = np.bincount(records["seats"]["deal"][:, 1, 0], minlength=52)
     seen = parse_cards([card for seat in view.seats for card in seat.cards if card])
     assert not counts[seen].any()
-    unseen = np.delete(counts, seen)
+    unseen = counts[np.setdiff1d(env.rules.deck_cards, seen)]
+    assert unseen.sum() == 8000
     assert abs(unseen / unseen.mean() - 1).max() < 0.3
 
 
