@@ -105,7 +105,8 @@ class ToOpenSpiel(openspiel.Policy):  # type: ignore[misc]
         if self.is_exact:
             weights = np.asarray(self._probabilities(*self._batch(state))[0], np.float64)
         else:
-            weights = np.bincount(self._policy.act(*self._batch(state), rng), minlength=NUM_ACTIONS)
+            actions = self._policy.act(*self._batch(state), rng)
+            weights = np.bincount(actions, minlength=NUM_ACTIONS).astype(np.float64)
         legal = state.legal_actions()
         if np.delete(weights, legal).any() or not weights.sum() > 0:
             raise SevensError(f"the policy does not keep to the legal actions, which are {legal}")

@@ -248,7 +248,7 @@ def test_nash_conv_of_random_play_is_that_of_an_independent_solver():
 
 @pytest.mark.parametrize(
     ("rules", "iterations", "bound"),
-    [(FOUR_CARDS, 15, 0.2), pytest.param(FIVE_CARDS, 30, 0.2, marks=pytest.mark.exhaustive)],
+    [(FOUR_CARDS, 15, 0.2), pytest.param(FIVE_CARDS, 50, 0.2, marks=pytest.mark.exhaustive)],
     ids=["four cards", "five cards"],
 )
 def test_cfr_converges_and_its_policy_wins_at_our_tables(rules, iterations, bound):
