@@ -23,8 +23,12 @@ train: $(VENV)/installed-core
 
 # Trains a game's champion again in its two stages, or goes on with it: make champion GAME=stud8
 champion: $(VENV)/installed-core
+ifeq ($(GAME),mini)
+	$(BIN)/sevens solve --target 0.001 --run-dir runs/champion-mini
+else
 	$(call train_stage,runs/champion-$(GAME)-1,$(CHAMPION).toml)
 	$(call train_stage,runs/champion-$(GAME)-2,$(CHAMPION).second.toml)
+endif
 
 exhaustive: $(VENV)/installed-core
 	$(PYTEST) -m exhaustive $(ARGS)

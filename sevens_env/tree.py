@@ -70,13 +70,9 @@ class GameTree:
 
 
 def game_tree(game: str | Rules) -> GameTree:
-    """Walk one hand of a game.
-
-    Raises:
-        SevensError: At once, if the tree has over a billion endings or would not fit in memory.
-    """
+    """Walk one hand of a game. A tree that is too large is refused at once."""
     rules = game_rules(game).with_options(hands=1)
-    _require_room(rules)
+    tree_size(rules)
     walk, deals = _Walk(rules), _deals(rules.deck_cards, rules.num_players, rules.hand_size)
     while some := list(itertools.islice(deals, _TABLES_AT_ONCE)):
         sequences = np.zeros((len(some), rules.num_players), np.int32)
@@ -91,14 +87,19 @@ def _num_deals(rules: Rules) -> int:
     return deals // math.factorial(size) ** rules.num_players if rules.reveal_rounds else deals
 
 
-def _require_room(rules: Rules) -> None:
-    """By Knuth's estimate (1975): a random path stands for the product of its choices."""
+def tree_size(game: str | Rules) -> float:
+    """About how many ways one hand can go for one dealer, by Knuth's estimate (1975).
+
+    Raises:
+        SevensError: If that is over a billion, or the tree would not fit in memory.
+    """
+    rules = game_rules(game).with_options(hands=1)
     rng = np.random.default_rng(0)
     states, paths, endings = _dealt(rules, None), np.ones(_SAMPLED_HANDS), 0.0
     hands = _num_deals(rules)
     while len(states):
         _, masks = states.observe()
-        paths *= masks.sum(axis=1)
+        paths *= masks.sum(axis=1)  # A random path stands for the product of its choices.
         states = states.after((masks * rng.random(masks.shape)).argmax(axis=1))
         is_over = states.phase == Phase.OVER
         endings += paths[is_over].sum() * hands / _SAMPLED_HANDS
@@ -109,6 +110,7 @@ def _require_room(rules: Rules) -> None:
             f"{size}, and the limit is {MAX_ENDINGS:.0e}: try mini, a shorter deck or smaller hands"
         )
     require_memory(int(endings * _BYTES_PER_ENDING), f"{size}, which")
+    return float(endings)
 
 
 def _deals(cards: list[int], seats: int, size: int) -> Iterator[tuple[tuple[int, ...], ...]]:

@@ -15,8 +15,8 @@ from sevens_agents.policy import Policy
 from sevens_env import Rules, SevensError, game_rules
 from sevens_env.files import user_path
 
-POLICY_FILE, KEPT_POLICIES = "policy.safetensors", "policies"
-"""Where a run folder has its policy, and its earlier ones."""
+POLICY_FILE = "policy.safetensors"
+"""Where a run folder has its policy."""
 CHAMPION, FIRST_CHAMPION = "champion", "champion-v1"
 CHAMPIONS = Path(__file__).with_name("champions")
 """A policy file for each game, beside the configs that trained it."""

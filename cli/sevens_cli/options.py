@@ -83,9 +83,9 @@ class VariantFlags:
         game, from_file = read_variant(self.rules_file, self.game)
         return game, from_file | options
 
-    def parsed(self) -> Rules:
+    def parsed(self, default: str = "passing") -> Rules:
         game, options = self.given()
-        return game_rules("passing" if game is None else game).with_options(**options)
+        return game_rules(default if game is None else game).with_options(**options)
 
 
 Variant = Annotated[VariantFlags, tyro.conf.arg(name="")]

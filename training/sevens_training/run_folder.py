@@ -22,7 +22,7 @@ CHECKPOINT_VERSION = 2
 """Version 1 had other names for some weights. The networks and the learner migrate them."""
 RUNS = Path("runs")
 _LOCK_FILE = ".lock"
-_MAY_CHANGE = ("steps", "minutes", "keep_every", "eval_every", "curve_hands")
+_MAY_CHANGE = ("steps", "minutes", "keep_every", "eval_every", "curve_hands", "exact")
 _PARTIAL_FILES = ".*.partial"
 
 

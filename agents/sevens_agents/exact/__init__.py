@@ -2,5 +2,6 @@
 
 from sevens_agents.exact.cfr import Solution, solve
 from sevens_agents.exact.exploitability import Exploitability, exact_exploitability
+from sevens_env.tree import tree_size
 
-__all__ = ["Exploitability", "Solution", "exact_exploitability", "solve"]
+__all__ = ["Exploitability", "Solution", "exact_exploitability", "solve", "tree_size"]

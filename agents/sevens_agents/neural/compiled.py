@@ -9,8 +9,16 @@ import numpy as np
 from sevens_agents.batch_checks import NO_ACTION
 from sevens_agents.neural import cardwise_encoder, cardwise_fields
 from sevens_agents.neural.cardwise_fields import CARD_SIZE
-from sevens_agents.neural.file_header import MAX_DEPTH
-from sevens_agents.neural.layers import BLOCK, LANES, LAYER, Places, Words, apply_layer, pack
+from sevens_agents.neural.layers import (
+    BLOCK,
+    LANES,
+    LAYER,
+    MAX_DEPTH,
+    Places,
+    Words,
+    apply_layer,
+    pack,
+)
 from sevens_agents.neural.seatwise import encoder, fields
 from sevens_agents.neural.seatwise.fields import MAX_WIDTH, NUM_CHOICES, SLOTS, STAGES
 from sevens_env import Action, ObservationLayout, Phase, SevensError, TableStates
@@ -77,11 +85,11 @@ class CompiledNetwork:
     ) -> None:
         self._layout, stages = layout, len(temperatures)
         self.words, layers = pack(weights, as_bfloat16=stages > 0)
-        self.record = np.zeros(1, NETWORK)
-        self.record["stages"] = stages
-        self.record["layers_per_stage"] = len(layers) // (stages or 1)
-        self.record["layers"][0, : len(layers)] = layers
-        self.record["temperatures"][0, :stages] = temperatures
+        self.network = np.zeros(1, NETWORK)
+        self.network["stages"] = stages
+        self.network["layers_per_stage"] = len(layers) // (stages or 1)
+        self.network["layers"][0, : len(layers)] = layers
+        self.network["temperatures"][0, :stages] = temperatures
         self._hidden_size, slots = weights[-2].shape[1], SLOTS * layout.has_picks
         cardwise = (cardwise_fields.CONTEXT_SIZE,), (slots, CARD_SIZE), (slots + _NUM_ACTIONS,)
         seatwise = (fields.CONTEXT_SIZE,), (SLOTS, fields.ROW_SIZE), (NUM_CHOICES,)
@@ -95,7 +103,7 @@ class CompiledNetwork:
         choices, chances = np.empty(size, np.int64), np.empty(size, np.float32)
         hidden = np.empty((size, self._hidden_size), np.float32)
         _sample(
-            self.words, self.record, context, rows, legal - np.int64(1),
+            self.words, self.network, context, rows, legal - np.int64(1),
             rng.random(size, np.float32), choices, chances, hidden, Scratch.empty(False),
         )  # fmt: skip
         if (choices == NO_ACTION).any():
@@ -109,14 +117,14 @@ class CompiledNetwork:
             The first three parts of a `Bootstrap`. By table and choice: its action, or -1 if it
             is not legal; its probability; and the net chips expected from the whole hand.
         """
-        if not self.record["stages"][0] or states.rules.game != self._layout.game:
+        if not self.network["stages"][0] or states.rules.game != self._layout.game:
             raise SevensError(
                 f"values need a seatwise network that is made for {states.rules.game}"
             )
         shape, rules = (len(states), NUM_CHOICES), engine_rules(states.rules)
         actions, (values, chances) = np.empty(shape, np.int64), np.empty((2, *shape), np.float32)
         (seen, masks), scratch = states.observe(), Scratch.empty(False)
-        _estimate(self.words, self.record, seen, masks, rules, actions, values, chances, scratch)
+        _estimate(self.words, self.network, seen, masks, rules, actions, values, chances, scratch)
         staked, unit = value_scale(states)
         return actions, chances, values * unit - staked
 

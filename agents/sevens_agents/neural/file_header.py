@@ -9,13 +9,14 @@ from typing import Annotated, Any
 import pydantic
 import safetensors
 
+from sevens_agents.neural.layers import MAX_DEPTH
 from sevens_env import SevensError
 
 POLICY_VERSION = 3
 """Version 2 added networks other than cardwise and plain. For version 3, see `migrations`."""
 TABLE = "table"
 """The architecture of a solved strategy, which has no network."""
-MAX_BYTES, MAX_WIDTH, MAX_DEPTH = 2**30, 4096, 8
+MAX_BYTES, MAX_WIDTH = 2**30, 4096
 _NETWORK_NAME = re.compile(r"cardwise|seatwise|plain|recurrent|[\w.]{1,200}:[\w.<>]{1,200}")
 
 

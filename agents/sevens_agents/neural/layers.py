@@ -21,6 +21,7 @@ Words = NDArray[np.uint32]
 of bfloat16 in which a word holds those of outputs `i` and `i + BLOCK // 2`."""
 Places = NDArray[np.int32]
 
+MAX_DEPTH = 8
 LANES = 16
 """Inputs are read so many at a time."""
 BLOCK = 64

@@ -12,7 +12,7 @@ from sevens_agents.neural.base import Inputs, Network, masked_log_softmax
 from sevens_agents.neural.cardwise_encoder import encode
 from sevens_agents.neural.cardwise_fields import CARD_SIZE, CONTEXT_SIZE
 from sevens_agents.neural.compiled import CompiledNetwork
-from sevens_agents.neural.file_header import MAX_DEPTH
+from sevens_agents.neural.layers import MAX_DEPTH
 from sevens_agents.neural.seatwise.fields import SLOTS
 from sevens_env import NUM_ACTIONS, Action, ObservationLayout, Rules, SevensError
 from sevens_env.arrays import Floats, Ints, Masks

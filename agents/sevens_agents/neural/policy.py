@@ -13,12 +13,12 @@ from sevens_agents.batch_checks import CheckedPolicy, CompiledForm, Kernel
 from sevens_agents.neural.base import Network
 from sevens_agents.neural.factory import make_network
 from sevens_agents.neural.file_header import (
-    MAX_DEPTH,
     MAX_WIDTH,
     POLICY_VERSION,
     PolicyHeader,
     check_policy_file,
 )
+from sevens_agents.neural.layers import MAX_DEPTH
 from sevens_agents.neural.tensor_file import read_tensor_file, write_tensor_file
 from sevens_env import NUM_ACTIONS, ObservationLayout, Rules, SevensError, game_rules
 from sevens_env.arrays import Floats, Ints, Masks
@@ -64,7 +64,7 @@ class TrainedPolicy(CheckedPolicy):
         copied = self.network.compiled_copy() if rules == self.rules else None
         if copied is None:
             return CompiledForm()
-        return CompiledForm(Kernel.NETWORK, copied.record, copied.words)
+        return CompiledForm(Kernel.NETWORK, copied.network, copied.words)
 
     def _choose(self, rows: Floats, masks: Masks, rng: np.random.Generator) -> Ints:
         chances, actions = self._chances(rows, masks)

@@ -1,7 +1,7 @@
 """`sevens solve`."""
 
-from json import dumps
 import math
+from json import dumps
 from pathlib import Path
 
 from sevens_agents.exact import solve

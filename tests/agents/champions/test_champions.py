@@ -21,6 +21,7 @@ from sevens_training.training import read_config
         ("spit", 6, 2000),
         ("makes_it", 6, 7000),
         ("stud", 7, 3000),
+        ("mini", 2, 4000),
     ],
 )
 def test_a_champion_beats_the_mixed_field(game, seats, hands):
@@ -28,10 +29,10 @@ def test_a_champion_beats_the_mixed_field(game, seats, hands):
     assert result.ci95[0] > 0
 
 
-@pytest.mark.parametrize("game", GAMES)
+@pytest.mark.parametrize("game", [game for game in GAMES if game != "mini"])  # It is solved.
 def test_a_champion_is_small_and_has_the_configs_that_train_it(game):
     first, last = (read_config(CHAMPIONS / f"{game}{end}.toml") for end in ("", ".second"))
-    network = load_policy("champion", game).network
+    network = load_policy("champion", game).network.made_with
     assert (first.start_from, last.start_from) == (None, f"runs/champion-{game}-1")
     for config in (first, last):
         assert (config.game, config.width, config.depth) == (game, network.width, network.depth)

@@ -73,7 +73,10 @@ class TrainConfig(PolicyIterationSettings, PPOSettings, SharedSettings, frozen=T
     @pydantic.field_validator("*", mode="before")
     @classmethod
     def _true_is_no_number(cls, value: Any, field: pydantic.ValidationInfo) -> Any:
-        if isinstance(value, bool) and field.field_name not in ("hidden_critic", "balance_tables"):
+        if (
+            isinstance(value, bool)
+            and cls.model_fields[str(field.field_name)].annotation is not bool
+        ):
             raise ValueError(f"{field.field_name} takes a value, not {value}")
         return value
 
@@ -87,6 +90,8 @@ class TrainConfig(PolicyIterationSettings, PPOSettings, SharedSettings, frozen=T
                 f"opponent_share {self.opponent_share} and past_share {self.past_share} "
                 "add up to more than 1"
             )
+        if self.exact and not self.eval_every:
+            raise ValueError("exact needs eval_every, which says how often to measure")
         if self.shards > self.tables:
             raise ValueError(f"shards ({self.shards}) must not exceed tables ({self.tables})")
         if self.shards > self.tables_of(rank=0):

@@ -34,8 +34,9 @@ def metrics_log(
     """Log a learner's figures, for `sevens plot FOLDER` and TensorBoard, in a `with` block.
 
     It gives a function that takes a dict of numbers. "steps" is required: the decisions so far.
-    `sevens plot` draws "eval/tokens_per_hand", or else "play/tokens_against_others". Unless it is
-    given, "time/seconds" counts from the start of the block. TensorBoard gets each name with a "/".
+    `sevens plot` draws "eval/exploitability", "eval/tokens_per_hand" or, failing those,
+    "play/tokens_against_others". Unless it is given, "time/seconds" counts from the start of the
+    block. TensorBoard gets each name with a "/".
 
     Args:
         folder: Where `metrics.jsonl` and the events go. It is made if need be.

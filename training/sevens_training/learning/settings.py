@@ -18,7 +18,7 @@ class _Settings(pydantic.BaseModel, frozen=True, extra="forbid", use_attribute_d
 
 class SharedSettings(_Settings, frozen=True):
     game: str = "passing"
-    """passing, stud8, spit, makes_it or stud."""
+    """passing, stud8, spit, makes_it, stud or mini."""
     num_players: tuple[int, ...] = ()
     """Table sizes to train on. By default 6 and 7 in passing, else the game's usual size."""
     rules: dict[str, Any] = {}
@@ -81,6 +81,8 @@ class SharedSettings(_Settings, frozen=True):
     """Score the policy against the archetypes after every so many decisions, and at the end."""
     curve_hands: Annotated[int, Field(ge=1, le=10**9)] = 5000
     """Hands in each of those scores."""
+    exact: bool = False
+    """With each of those scores, log the exact exploitability. The game must be small."""
 
 
 class PPOSettings(_Settings, frozen=True):

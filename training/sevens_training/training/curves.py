@@ -13,11 +13,13 @@ from sevens_env import SevensError
 from sevens_training.learning.config import TrainConfig
 from sevens_training.run_folder import RunFolder
 
+EXACT = "eval/exploitability"
 EVALUATION, TRAINING = "eval/tokens_per_hand", "play/tokens_against_others"
 MAX_POINTS = 60
-_NOT_LEARNED_FROM = {"seed", "keep_every", "eval_every", "curve_hands"}
+_NOT_LEARNED_FROM = {"seed", "keep_every", "eval_every", "curve_hands", "exact"}
 _MAX_LABEL = 90
 _TITLES = {
+    EXACT: "Exact exploitability: what a best response wins",
     EVALUATION: "The saved policy, alone among the archetypes",
     TRAINING: "In training, at tables with other policies (exploration included)",
 }
@@ -37,15 +39,16 @@ class Curve(NamedTuple):
 def read_curves(runs: Sequence[str | os.PathLike[str]]) -> tuple[str, list[list[Curve]]]:
     """Which figure is drawn, and the runs' curves, in groups that differ only by seed.
 
-    The figure is the score of `eval_every` if every run has one, and otherwise that of training.
+    It is the first that every run has: exact exploitability, the score of `eval_every`, or the
+    winnings in training.
     """
     folders = list({RunFolder(run).path.resolve(): RunFolder(run) for run in runs}.values())
     if not folders:
         raise SevensError("name at least one run folder")
     configs = list(map(_config, folders))
     logs = [each.metrics() for each in folders]
-    is_scored = all(any(EVALUATION in figures for figures in log) for log in logs)
-    figure = EVALUATION if is_scored else TRAINING
+    in_all = [f for f in (EXACT, EVALUATION) if all(any(f in line for line in log) for log in logs)]
+    figure, is_scored = [*in_all, TRAINING][0], bool(in_all)
     groups: dict[str, list[Curve]] = {}
     for folder, config, log in zip(folders, configs, logs, strict=True):
         rows = [
@@ -98,7 +101,10 @@ def draw_curves(runs: Sequence[str | os.PathLike[str]]) -> Figure:
     by_decisions.set(xlabel="millions of decisions", ylabel="tokens a hand")
     by_time.set(xlabel="seconds of training")
     for axes in (by_decisions, by_time):
-        axes.axhline(0, color="black", linewidth=0.6)
+        if name == EXACT:
+            axes.set_yscale("log")
+        else:
+            axes.axhline(0, color="black", linewidth=0.6)
         axes.set_xlim(left=0)
         axes.locator_params(axis="x", nbins=6)
         axes.grid(axis="y", color="0.9")

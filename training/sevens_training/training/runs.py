@@ -14,6 +14,7 @@ from typing import cast
 import joblib
 
 from sevens_agents import absolute_name, load_policy
+from sevens_agents.exact import exact_exploitability, tree_size
 from sevens_agents.neural import TrainedPolicy
 from sevens_env import SevensError
 from sevens_env.errors import warn, whole_number
@@ -211,7 +212,10 @@ class _Rank:
             policy, game=rules, hands=hands, seed=CURVE_SEED, duplicate=True, workers=self.workers
         )
         names = "eval/tokens_per_hand", "eval/ci95_low", "eval/ci95_high"
-        return dict(zip(names, (score.tokens_per_hand, *score.ci95), strict=True))
+        figures = dict(zip(names, (score.tokens_per_hand, *score.ci95), strict=True))
+        if learner.config.exact:
+            figures["eval/exploitability"] = exact_exploitability(policy, rules).tokens_per_hand
+        return figures
 
 
 def _new_learner(
@@ -222,6 +226,8 @@ def _new_learner(
         raise SevensError(
             f"the run has processes={config.num_processes}, and torchrun started {group.size}"
         )
+    if config.exact:
+        tree_size(config.table_rules()[-1])
     fingerprints, first = software_fingerprints(), None
     if is_new and config.start_from is not None:
         policy = load_policy(config.start_from, config.table_rules()[-1])
