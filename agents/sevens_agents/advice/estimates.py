@@ -22,6 +22,12 @@ _LEAST_SPREAD = 0.05
 _SPREAD_PER_LOSS = 0.3
 _TRUSTED_WORLDS = 100
 """A cap on the effective sample size in the ranking, since the range model is approximate."""
+_OPTIMISM, _MODEL_ERROR = 0.065, 0.06
+"""Sampled rivals are a little weaker than real ones, which matters as far as results vary.
+
+As shares of a choice's standard deviation over the worlds: the mean error of its value, which is
+taken off, and the spread of the rest. Both were measured among champions in `passing`.
+"""
 _CLEAR_LEAD = 3.0
 """In standard errors. A larger lead is not shrunk, if the choice was tried in every world."""
 _GRID = np.linspace(-6, 6, 2401)
@@ -38,6 +44,9 @@ def estimate_choices(
     is_complete = counts == len(tokens)
     is_exact = is_complete & (np.nanstd(tokens, axis=0) == 0)  # As a fold is.
     favourite = int(np.argmax(probabilities + 2 * is_complete))
+    spreads = np.nanstd(tokens, axis=0)
+    spreads[~is_complete] = spreads[favourite]
+    tokens = tokens - _OPTIMISM * spreads
     relative = probabilities / max(probabilities.max(), 1e-30)
     nats = np.log(np.maximum(relative, math.exp(-_MOST_NATS)))
     expected = _BETS_PER_NAT * bet * (nats - nats[favourite])
@@ -58,6 +67,7 @@ def estimate_choices(
 
     own = _standard_error(tokens)
     margins = np.where(is_complete, own, np.hypot(own[favourite], error)) * (_Z + 2.7 / counts)
+    margins = np.hypot(margins, _Z * _MODEL_ERROR * spreads)
     low, high = np.minimum(plain - margins, values), np.maximum(plain + margins, values)
     return list(zip(values.tolist(), low.tolist(), high.tolist(), strict=True))
 
@@ -69,7 +79,7 @@ def _leads(tokens: Reals, favourite: int) -> tuple[Reals, Reals]:
     """
     own, is_partial = tokens[:, favourite], np.isnan(tokens).any(axis=0)
     slopes, shared = np.ones(tokens.shape[1]), ~np.isnan(tokens).any(axis=1)
-    if is_partial.any() and own[shared].std():
+    if is_partial.any() and np.ptp(own[shared]):
         slope = np.polyfit(own[shared], tokens[shared][:, is_partial].mean(axis=1), 1)[0]
         slopes[is_partial] = np.clip(slope, 0, 1)
     residuals = tokens - slopes * own[:, None]

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -25,9 +25,6 @@ from sevens_env import Action, ObservationLayout, Phase, SevensError, TableState
 from sevens_env.arrays import Floats, Ints, Masks, Records
 from sevens_env.compiled.decorators import Record, compiled, kernel
 from sevens_env.rules.records import engine_rules
-
-if TYPE_CHECKING:
-    from sevens_agents.neural.base import Inputs
 
 # A seat-wise stage's layers, in the order of their weights. The trunk's and the head follow.
 _ROW_CONTEXT, _ROW_INPUT, _ROW_OUTPUT, _ROW_HEAD, _CONTEXT, _POOLED = range(6)
@@ -95,7 +92,9 @@ class CompiledNetwork:
         seatwise = (fields.CONTEXT_SIZE,), (SLOTS, fields.ROW_SIZE), (NUM_CHOICES,)
         self._shapes = seatwise if stages else cardwise
 
-    def sample(self, inputs: "Inputs", rng: np.random.Generator) -> tuple[Ints, Floats, Floats]:
+    def sample(
+        self, inputs: Sequence[Any], rng: np.random.Generator
+    ) -> tuple[Ints, Floats, Floats]:
         """For each row: a drawn choice, its log-probability, and the last hidden layer."""
         size, (context, rows, legal) = len(inputs.legal), (each.numpy() for each in inputs)
         if [each.shape for each in inputs] != [(size, *shape) for shape in self._shapes]:
