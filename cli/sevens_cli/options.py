@@ -43,6 +43,7 @@ RulesFile = Annotated[
 ]
 Switch = Annotated[bool, tyro.conf.FlagCreatePairsOff]
 AsJson = Annotated[Switch, tyro.conf.arg(help="Print JSON instead of a table.")]
+Overwrite = Annotated[Switch, tyro.conf.arg(help="Replace an output file that exists.")]
 
 
 def parse_options(pairs: Sequence[str]) -> dict[str, Any]:
@@ -92,14 +93,16 @@ Variant = Annotated[VariantFlags, tyro.conf.arg(name="")]
 NO_VARIANT = VariantFlags()
 
 
-def check_output(flag: str, path: Path | None, suffix: str) -> None:
-    """Refuse before the run a file that could not be written after it."""
+def check_output(flag: str, path: Path | None, suffixes: tuple[str, ...], overwrite: bool) -> None:
+    """Refuse before the run a file that could not be written after it, or that would be lost."""
     if path is None:
         return
-    if path.suffix.lower() != suffix or path.is_dir():
-        raise SevensError(f"{flag} must name a {suffix} file, not {str(path)!r}")
+    if path.suffix.lower() not in suffixes or path.is_dir():
+        raise SevensError(f"{flag} must name a {' or '.join(suffixes)} file, not {str(path)!r}")
     if not path.parent.is_dir() or not os.access(path.parent, os.W_OK):
         raise SevensError(f"{flag} must be in a folder that can be written, not {str(path)!r}")
+    if os.path.lexists(path) and not overwrite:
+        raise SevensError(f"{str(path)!r} exists: give another {flag}, or add --overwrite")
 
 
 def import_module(name: str) -> None:

@@ -37,6 +37,7 @@ def run(
     json: options.AsJson = False,
     csv: Annotated[options.UserPath | None, tyro.conf.arg(metavar="FILE.csv")] = None,
     picture: Annotated[options.UserPath | None, tyro.conf.arg(metavar="FILE.png")] = None,
+    overwrite: options.Overwrite = False,
 ) -> None:
     """Seat policies round a table for many evenings, and report who wins, and from whom.
 
@@ -61,8 +62,8 @@ def run(
     if given.get("num_players", size) != size:
         notice(f"note: the rules file seats {given['num_players']}, and this table {size}")
     rules, players = rules.with_options(**given | {"num_players": size}), list(names or specs)
-    options.check_output("--csv", csv, ".csv")
-    options.check_output("--picture", picture, ".png")
+    options.check_output("--csv", csv, (".csv",), overwrite)
+    options.check_output("--picture", picture, (".png",), overwrite)
     asked: dict[str, Any] = {"hands": hands, "evenings": evenings}
     asked |= {"when_broke": when_broke, "seed": seed}
     with cores.started("Playing") as arguments:

@@ -29,6 +29,7 @@ def run(
     scoring: tyro.conf.OmitArgPrefixes[ScoreFlags] = SCORING,
     json: options.AsJson = False,
     heat_map: Annotated[options.UserPath | None, tyro.conf.arg(metavar="FILE.png")] = None,
+    overwrite: options.Overwrite = False,
 ) -> None:
     """Score each policy as the lone seat among a field of each other one, and rate them all.
 
@@ -39,7 +40,7 @@ def run(
         heat_map: Also draw the matrix in this file.
     """
     table = Scoring(variant.parsed()).rules
-    options.check_output("--heat-map", heat_map, ".png")
+    options.check_output("--heat-map", heat_map, (".png",), overwrite)
     names = with_kept_policies(policies, of_runs=kept)
     with scoring.started("Playing") as arguments:
         tournament = play_tournament(names, game=table, **arguments)
