@@ -1,6 +1,6 @@
 """The built-in policies are benchmarks, and saved policies read the card-wise features.
 
-These checksums come from version 0.1.0, and must never change.
+These checksums must never change.
 """
 
 import zlib
@@ -19,6 +19,7 @@ CHECKSUMS = {
     "spit": (2762768837, 2220662948),
     "makes_it": (1817785231, 3218821019),
     "stud": (3532727665, 2164947011),
+    "mini": (3435618442, 33563466),
 }
 
 
@@ -38,5 +39,5 @@ def checksums(game):
 
 
 @pytest.mark.parametrize("game", GAMES)
-def test_play_and_features_are_those_of_the_first_release(game):
+def test_play_and_features_never_change(game):
     assert checksums(game) == CHECKSUMS[game]

@@ -23,6 +23,13 @@ def choose(mask, rng, liking=STEADY):
     return (totals > rng.random((*mask.shape[:-1], 1)) * totals[..., -1:]).argmax(axis=-1)
 
 
+def seats_for(game, num_players):
+    """The options for a table of this size. The deck of `mini` serves only two."""
+    return {"num_players": num_players} | (
+        {"deck": "full"} if game == "mini" and num_players > 2 else {}
+    )
+
+
 def is_over(env):
     return env.terminations[env.agent_selection]
 

@@ -96,7 +96,7 @@ class CompiledNetwork:
         self, inputs: Sequence[Any], rng: np.random.Generator
     ) -> tuple[Ints, Floats, Floats]:
         """For each row: a drawn choice, its log-probability, and the last hidden layer."""
-        size, (context, rows, legal) = len(inputs.legal), (each.numpy() for each in inputs)
+        size, (context, rows, legal) = len(inputs[0]), (each.numpy() for each in inputs)
         if [each.shape for each in inputs] != [(size, *shape) for shape in self._shapes]:
             raise SevensError("these inputs are not from this network's inputs_of")
         choices, chances = np.empty(size, np.int64), np.empty(size, np.float32)

@@ -81,7 +81,8 @@ def first_episode_returns(episodes, seat, step, action_masks):
 def played(request):
     game, options = request.param
     episodes = [random_episode(game, seed, options) for seed in SEEDS]
-    assert all(any(episode.payoffs) for episode in episodes)
+    enough = any if game == "mini" else all  # Two players often split the pot evenly.
+    assert enough(any(episode.payoffs) for episode in episodes)
     return game, options, episodes
 
 
@@ -132,6 +133,7 @@ def test_single_seat_gets_the_same_observations_too(played):
 @pytest.mark.parametrize(("mode", "seat"), [("NextStep", 0), ("SameStep", 3)])
 def test_vector(played, mode, seat):
     game, options, episodes = played
+    seat = min(seat, len(episodes[0].payoffs) - 1)
     envs = gymnasium.make_vec(
         gymnasium_id(game),
         len(SEEDS),

@@ -29,7 +29,7 @@ def test_a_value_outside_the_action_space_always_raises(game, on_illegal):
     actions = {agent: each["action_mask"].argmax() for agent, each in observations.items()}
     before = everything(aec), everything(parallel)
     for value in NOT_ACTIONS:
-        for env, action in ((aec, value), (parallel, actions | {"player_5": value})):
+        for env, action in ((aec, value), (parallel, actions | {parallel.agents[-1]: value})):
             with pytest.raises(IllegalActionError, match="from 0 to 58") as error:
                 env.step(action)
             assert repr(value) in str(error.value)

@@ -18,7 +18,7 @@ from tests.env.play import NEVER_FOLDS, OFTEN_FOLDS, choose, frozen, is_over, pl
 
 @pytest.mark.parametrize("options", [{}, {"hands": 3, "stack": 60, "reward_scale": 0.5}])
 def test_each_table_plays_as_an_aec_environment_with_its_deal_seed(game, options):
-    seeds, dealers, rng = [0, 2**64 - 1], [1, 4], np.random.default_rng(0)
+    seeds, dealers, rng = [0, 2**64 - 1], [1, 0 if game == "mini" else 4], np.random.default_rng(0)
     batch, envs = BatchEnv(game, 2, **options), [sevens_env.env(game, **options) for _ in seeds]
     step, episodes = batch.reset(deal_seeds=seeds, dealers=dealers), np.zeros(2)
     for env, seed, dealer in zip(envs, seeds, dealers, strict=True):
@@ -43,7 +43,9 @@ def test_a_match_pays_after_every_hand_and_is_done_after_the_last(game):
     step, endings = batch.reset(), []
     while len(endings) < 6:
         step = batch.step(choose(step.action_mask, rng, OFTEN_FOLDS))
-        endings += [step.done[0]] if step.rewards.any() else []
+        has_dealt = batch.view(0).hand_number != len(endings) % 3
+        assert has_dealt or not step.rewards.any()  # A split pot may pay nobody.
+        endings += [step.done[0]] if has_dealt else []
     assert endings == [False, False, True] * 2
 
 
@@ -90,7 +92,7 @@ def test_the_hidden_state_is_the_aec_state_turned_to_the_seat_to_act(game):
     batch, env = BatchEnv(game, 1), sevens_env.env(game)
     step, layout, players = batch.reset(deal_seeds=[6]), batch.layout, env.rules.num_players
     env.reset(seed=6)
-    for _ in range(9):
+    for _ in range(7 if game == "mini" else 9):
         blocks = env.state()[layout.size :].reshape(layout.num_seats, -1)
         blocks[:players] = np.roll(blocks[:players], -step.seat[0], axis=0)
         assert frozen(batch.hidden_state()[0]) == frozen(blocks.ravel())

@@ -9,7 +9,16 @@ import pytest
 
 import sevens_env
 from sevens_env import Action
-from tests.env.play import NEVER_FOLDS, choose, frozen, is_over, moments, play_on, play_on_parallel
+from tests.env.play import (
+    NEVER_FOLDS,
+    choose,
+    frozen,
+    is_over,
+    moments,
+    play_on,
+    play_on_parallel,
+    seats_for,
+)
 
 COPIES = [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))]
 
@@ -64,7 +73,7 @@ def test_a_copy_made_mid_hand_plays_on_alike(game, duplicate):
 def test_nothing_of_one_hand_shows_in_the_next(game):
     """A match's second hand looks like a new table with the same cards, dealer and stacks."""
     most = sevens_env.GAMES[game].max_players
-    match, fresh = (sevens_env.env(game, hands=n, num_players=most) for n in (2, 1))
+    match, fresh = (sevens_env.env(game, hands=n, **seats_for(game, most)) for n in (2, 1))
     next(_ for _ in moments(match, 4, NEVER_FOLDS) if any(match.rewards.values()))
     view = match.view()
     assert view.hand_number == 1
@@ -142,11 +151,11 @@ def test_in_parallel_private_decisions_are_simultaneous_and_the_rest_take_turns(
     while env.agents:
         view, masks = env.view(), {a: each["action_mask"] for a, each in observations.items()}
         owing = [agent for agent in env.agents if not masks[agent][Action.WAIT]]
-        if game == "passing" and view.phase != "betting":
+        if env.rules.reveal_rounds and view.phase != "betting":
             assert owing == env.agents
             private_steps += 1
         else:
             assert owing == [f"player_{view.actor}"]
         observations, *_ = env.step({a: choose(masks[a], rng, NEVER_FOLDS) for a in owing})
     # Seven cards passed, six put in order, and one declaration.
-    assert private_steps == (7 + 6 + 1 if game == "passing" else 0)
+    assert private_steps == {"passing": 7 + 6 + 1, "mini": 1 + 1 + 1}.get(game, 0)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import sevens_env
-from tests.env.play import choose
+from tests.env.play import choose, seats_for
 
 CHECKSUMS = {
     "passing": "fa6e721d9ebb57cf",
@@ -14,6 +14,7 @@ CHECKSUMS = {
     "spit": "6f88eba0d8b6a561",
     "makes_it": "84f96fd8aefae489",
     "stud": "b7928dea61b04c0d",
+    "mini": "189cf3bed5fb483c",
 }
 
 
@@ -24,7 +25,7 @@ def checksum(game):
         "hands": 4,
         "stack": 6 * rules.largest_bet,
     }
-    for options in ({}, {"num_players": rules.max_players}, short_match):
+    for options in ({}, seats_for(game, rules.max_players), short_match):
         batch = sevens_env.BatchEnv(game, 8, **options)
         rng = np.random.RandomState(0)  # Unlike a Generator's, its stream never changes.
         step, episodes = batch.reset(deal_seeds=range(8)), 0
@@ -45,7 +46,10 @@ def test_version_0_plays_as_it_always_has(game):
 
 def test_the_spaces_of_version_0_are_as_they_always_were():
     """A library refuses to load a saved model into a space whose bounds have changed."""
-    spaces = [sevens_env.ObservationLayout(game).vector_space() for game in CHECKSUMS]
+    spaces = [
+        sevens_env.ObservationLayout(game).vector_space() for game in CHECKSUMS if game != "mini"
+    ]
+    assert sevens_env.ObservationLayout("mini").vector_space() == spaces[0]
     bounds = np.concatenate([bound for space in spaces for bound in (space.low, space.high)])
     assert hashlib.sha256(bounds.astype("<f4").tobytes()).hexdigest()[:16] == "e9b16f841eec8f76"
 

@@ -7,7 +7,7 @@ import pytest
 
 import sevens_env
 from sevens_env import Action, BatchEnv, ObservationLayout, SevensError, features, game_rules
-from tests.env.play import NEVER_FOLDS, choose, moments
+from tests.env.play import NEVER_FOLDS, choose, moments, seats_for
 
 CHECKSUMS = {
     "passing": "ee26039d78008f0d",
@@ -15,6 +15,7 @@ CHECKSUMS = {
     "spit": "4063d7d4894b0ed7",
     "makes_it": "1707f32bdf7ec9dd",
     "stud": "e52e610203234379",
+    "mini": "4c680b5abbf8a21c",
 }
 
 
@@ -26,7 +27,8 @@ def uneven_matches(game):
         "hands": 9,
         "stack": 8 * rules.largest_bet,
     }
-    deep = {"num_players": rules.max_players, "hands": 9, "stack": 10**8, "wild_ranks": "27A"}
+    deep = seats_for(game, rules.max_players) | {"hands": 9, "stack": 10**8, "wild_ranks": "27A"}
+    deep |= {"passes": [(2, 3)]} if game == "mini" else {}
     return [rules, game_rules(game, **short), game_rules(game, **deep)]
 
 
@@ -86,16 +88,18 @@ def cards_where(values):
 def test_the_card_blocks_agree_with_the_view(game):
     env, layout = sevens_env.env(game, observation="features"), ObservationLayout(game, "features")
     for _ in moments(env, 2, NEVER_FOLDS):
-        view, fields = env.view("player_2"), layout.split(env.observe("player_2")["observation"])
+        seat = min(2, env.rules.num_players - 1)
+        view = env.view(f"player_{seat}")
+        fields = layout.split(env.observe(f"player_{seat}")["observation"])
         if view.phase == "over":
             break
         boards = [
-            {card for card, up in zip(seat.cards, seat.face_up, strict=True) if up}
-            for seat in view.seats
+            {card for card, up in zip(each.cards, each.face_up, strict=True) if up}
+            for each in view.seats
         ]
-        played = boards.pop(2) | set(view.seats[2].picked) | {view.shared} - {None}
+        played = boards.pop(seat) | set(view.seats[seat].picked) | {view.shared} - {None}
         assert cards_where(fields["card_played"]) == played
-        assert cards_where(fields["card_held"]) == set(view.seats[2].cards) - played
+        assert cards_where(fields["card_held"]) == set(view.seats[seat].cards) - played
         assert cards_where(fields["card_rival_shows"]) == set().union(*boards)
 
 

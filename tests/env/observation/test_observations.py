@@ -6,7 +6,7 @@ import pytest
 import sevens_env
 from sevens_env import Action, ObservationLayout, SevensError, card_name, game_rules
 from sevens_env.hands.values import HIGH_CATEGORIES
-from tests.env.play import NEVER_FOLDS, STEADY, frozen, is_over, moments, next_action
+from tests.env.play import NEVER_FOLDS, STEADY, frozen, is_over, moments, next_action, seats_for
 
 PHASES = ["passing", "ordering", "betting", "declaring", "over"]
 STAKES = ("stack", "ante", "bet", "bet_cap", "small_bet", "big_bet", "bring_in")
@@ -42,12 +42,12 @@ def test_the_fields_agree_with_the_view(game):
     rules = game_rules(game)
     small = {"num_players": rules.min_players, "hands": 2, "stack": 8 * rules.largest_bet}
     for fields, view in [
-        *sightings(game, 1, NEVER_FOLDS, num_players=rules.max_players),
+        *sightings(game, 1, NEVER_FOLDS, **seats_for(game, rules.max_players)),
         *sightings(game, 2, **small),
     ]:
         check_situation(fields, view)
         check_seats(fields, view)
-        if game == "passing":
+        if rules.reveal_rounds:
             check_picks(fields, view.seats[view.viewer])
 
 
@@ -167,7 +167,7 @@ def test_a_showdown_opens_the_live_hands_and_declarations(game):
         pass
     for seen, held in zip(env.view("player_0").seats, env.view().seats, strict=True):
         assert (seen.cards, seen.declared) == (held.cards, held.declared)
-        assert (seen.declared is not None) == (game in ("passing", "spit"))
+        assert (seen.declared is not None) == (game in ("passing", "spit", "mini"))
 
 
 def test_the_state_is_seat_0s_observation_and_then_everyones_cards(game):

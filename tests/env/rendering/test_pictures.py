@@ -18,6 +18,7 @@ from sevens_env.rendering import gif
 from sevens_env.rendering.picture import draw_table
 from sevens_env.rendering.text import render_text
 from tests.env.histories.playing import random_hands
+from tests.env.play import seats_for
 
 MAKERS = [
     sevens_env.env,
@@ -35,7 +36,7 @@ def picture(game="stud", cards=(), **options):
 @pytest.mark.parametrize("game", GAMES)
 def test_every_table_has_a_picture_of_one_size(game):
     for seats in range(GAMES[game].min_players, GAMES[game].max_players + 1):
-        frame = picture(game, num_players=seats)
+        frame = picture(game, **seats_for(game, seats))
         assert (frame.shape, frame.dtype) == ((640, 1088, 3), np.uint8)
 
 

@@ -9,11 +9,12 @@ from sevens_env import GAMES, Action, SevensError, game_rules
 from sevens_env.compiled.bitsets import members_of
 from sevens_env.runtime.table import Table
 from tests.env.histories.playing import choose
+from tests.env.play import seats_for
 
 
 @pytest.mark.parametrize("game", GAMES)
 def test_every_legal_bet_costs_its_price(game):
-    rules, rng, met = game_rules(game, num_players=4), random.Random(game), set()
+    rules, rng, met = game_rules(game, **seats_for(game, 4)), random.Random(game), set()
     for seed in range(12):
         stacks = [rules.ante + rng.randint(1, 5 * rules.largest_bet) for _ in range(4)]
         table = Table(rules, seed, {"stacks": stacks})

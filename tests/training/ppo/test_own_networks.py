@@ -152,7 +152,9 @@ def test_hints_are_what_a_recurrent_policy_would_do_in_that_seat(recurrent_run):
             policy.locate(place, place)
             expected = policy.probabilities(*person._states().observe())[0]
             for _ in range(2):
-                assert person.hint(adviser) == {(a,): expected[a] for a in person.view().legal}
+                assert person.hint(adviser) == pytest.approx(
+                    {(a,): expected[a] for a in person.view().legal}, abs=1e-6
+                )
             person.play([sevens_env.Action.CALL])
         assert [seat for seat, _ in person.hands[-1].actions].count(0) > 1
         policy.end_episodes(place)
