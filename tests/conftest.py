@@ -6,6 +6,7 @@ import numba
 import numpy as np
 import pytest
 
+from sevens_env.histories.hand_log import DATA_FOLDER
 from sevens_env.rendering.modes import RENDER_METADATA
 
 
@@ -22,6 +23,14 @@ def _ctrl_c_is_heard():
     before = signal.signal(signal.SIGINT, signal.default_int_handler)
     yield
     signal.signal(signal.SIGINT, before)
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _own_data_folder(tmp_path_factory):
+    """Neither a test nor a program that it starts saves hands among the user's own."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv(DATA_FOLDER, str(tmp_path_factory.mktemp("data")))
+        yield
 
 
 @pytest.fixture(autouse=numba.config.DISABLE_JIT)

@@ -16,7 +16,7 @@ from sevens_env.rules.games import game_rules
 from sevens_env.views.hand_record import HandRecord
 
 MAX_FILE_BYTES = 32_000_000
-_TOO_LARGE = f"a history may have at most {MAX_FILE_BYTES // 10**6} MB: use several files"
+TOO_LARGE = f"a history may have at most {MAX_FILE_BYTES // 10**6} MB: use several files"
 
 Parser = Callable[[bytes], list[HandRecord]]
 Formatter = Callable[[Sequence[HandRecord]], str]
@@ -49,9 +49,9 @@ def parse_hands(data: bytes, ending: str) -> list[HandRecord]:
     """`read_hands` for the contents of a file with this ending, such as ".jsonl"."""
     parse, _ = _format_of(ending)
     if len(data) > MAX_FILE_BYTES:
-        raise SevensError(_TOO_LARGE)
+        raise SevensError(TOO_LARGE)
     if not (hands := parse(data)):
-        raise SevensError("there are no hands in it")
+        raise SevensError("the file is empty: there are no hands in it")
     return hands
 
 
@@ -78,13 +78,13 @@ def write_hands(
         _require_free(path, overwrite)
         # Checking is slow, so first refuse what is sure to be too large.
         if sum(_least_bytes(hand) for hand in listed) > MAX_FILE_BYTES:
-            raise SevensError(_TOO_LARGE)
+            raise SevensError(TOO_LARGE)
         for number, hand in enumerate(listed, 1):
             with located(f"hand {number}"):
                 listed[number - 1] = _writable(hand)
         data = format_hands(listed).encode()
         if len(data) > MAX_FILE_BYTES:
-            raise SevensError(_TOO_LARGE)
+            raise SevensError(TOO_LARGE)
         _require_free(path, overwrite)  # Some time has passed.
         write_atomically(path, data)
 

@@ -15,7 +15,7 @@ from sevens_env.histories.validation import RecordFields, checked_record
 from sevens_env.rules.games import game_rules
 from sevens_env.views.hand_record import HandRecord
 
-VERSION = 2
+VERSION = 3
 MAX_HAND_BYTES = 200_000
 """In any format. The longest hand that the rules allow takes less than a tenth of this."""
 _WORDS = {action_name(action): int(action) for action in Action if action != Action.WAIT}

@@ -197,8 +197,9 @@ class Replayer:
 
 def _dealt_table(hand: HandRecord) -> Table:
     rules, players = hand.rules, hand.rules.num_players
-    for name, values in (("stacks", hand.stacks), ("cards", hand.cards)):
-        if len(values) != players:
+    for name in ("stacks", "cards", "names", "policies"):
+        values = getattr(hand, name)
+        if len(values) != players and (values or name in ("stacks", "cards")):
             raise SevensError(f"{name} must list {players} seats, not {len(values)}")
     records = fresh_tables(rules, [0])
     setup = {

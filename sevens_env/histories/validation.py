@@ -10,9 +10,18 @@ from sevens_env.errors import SevensError, brief
 from sevens_env.histories.error_context import located
 from sevens_env.histories.replayer import Replayer
 from sevens_env.rules.games import game_rules
-from sevens_env.views.hand_record import MAX_DECIMALS, HandRecord, cards_dealt, standard_name
+from sevens_env.views.hand_record import (
+    MAX_DECIMALS,
+    MAX_NAME,
+    MAX_POLICY,
+    HandRecord,
+    cards_dealt,
+    standard_name,
+)
 
 Card = Annotated[str, AfterValidator(standard_name)]
+Name = Annotated[str, Field(max_length=MAX_NAME)]
+PolicyName = Annotated[str, Field(max_length=MAX_POLICY)]
 
 
 class RecordFields(BaseModel, from_attributes=True):
@@ -28,6 +37,8 @@ class RecordFields(BaseModel, from_attributes=True):
     decimals: int = Field(default=0, ge=0, le=MAX_DECIMALS)
     room_rules: bool = False
     raises: tuple[tuple[int, int], ...] = ()
+    names: tuple[Name, ...] = ()
+    policies: tuple[PolicyName, ...] = ()
 
 
 class _Record(RecordFields):

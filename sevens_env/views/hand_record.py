@@ -11,6 +11,7 @@ from sevens_env.rules.options import Rules
 
 UNKNOWN = "??"
 MAX_DECIMALS = 4
+MAX_NAME, MAX_POLICY = 200, 1000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,6 +34,9 @@ class HandRecord:
         decimals: For a hand played for money, its decimal places: with 2, every chip is a cent.
         room_rules: Whether the hand needs a card room's rules, such as rake, to be legal.
         raises: Each raise whose size only a room allows, as (index in `actions`, amount).
+        names: What each seat was called, in at most 200 characters, or nothing.
+        policies: The policy that played each seat, as typed, in at most 1,000 characters, or
+            nothing. "" is a person. It is only text: reading a record loads no policy.
     """
 
     rules: Rules
@@ -47,6 +51,8 @@ class HandRecord:
     decimals: int = 0
     room_rules: bool = False
     raises: tuple[tuple[int, int], ...] = ()
+    names: tuple[str, ...] = ()
+    policies: tuple[str, ...] = ()
 
     @property
     def rake(self) -> int:

@@ -40,7 +40,15 @@ def test_phh_with_our_field_of_version_1():
     assert hand.finishing_stacks == (485, 486, 529)
 
 
-@pytest.mark.parametrize("name", ["hands_v1.jsonl", "hands_v2.jsonl", "hand_v1.phh"])
+@pytest.mark.parametrize("name", ["hands_v3.jsonl", "hand_v2.phh"])
+def test_names_and_policies(name):
+    (hand,) = read_hands(HERE / name)
+    assert (hand.dealer, hand.finishing_stacks) == (2, (485, 486, 529))
+    assert hand.names == ("Zoë", "Caller", "[red]Rival")
+    assert hand.policies == ("", "caller", "no_such_module:rival")
+
+
+@pytest.mark.parametrize("name", sorted(path.name for path in HERE.glob("hand*_v*")))
 def test_nothing_is_lost_in_reading_them(name, tmp_path):
     write_hands(tmp_path / name, read_hands(HERE / name))
     old, new = stored(HERE / name), stored(tmp_path / name)

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, Field
 
 from sevens_env.errors import SevensError
+from sevens_env.histories.validation import PolicyName
 from sevens_env.views.hand_record import MAX_DECIMALS
 
 VARIANTS = {"stud8": "F7S/8", "stud": "F7S"}
@@ -19,7 +20,7 @@ OTHER_VARIANTS = {
 STANDARD_OPTIONS = ("num_players", "ante", "bring_in", "small_bet", "big_bet", "wild_ranks")
 """The rule options that PHH's own fields settle."""
 OUR_FIELD = "_sevens"
-OUR_VERSION = 1
+OUR_VERSION = 2
 Amount = Annotated[float, Field(ge=0, le=1e12, allow_inf_nan=False)]
 
 
@@ -39,6 +40,7 @@ class StudHand(Variant):
     actions: list[str]
     finishing_stacks: list[Amount] | None = None
     winnings: Any = None
+    players: Any = None
 
     def amounts(self) -> list[float]:
         stacks = [*self.starting_stacks, *(self.finishing_stacks or ())]
@@ -52,6 +54,8 @@ class OurField(BaseModel, strict=True, extra="forbid"):
     dealer: int
     hand_number: int
     options: dict[str, Any]
+    policies: list[PolicyName] = []
+    """From p1 on, as `players` is."""
 
 
 def decimal_places(amounts: Iterable[float]) -> int:

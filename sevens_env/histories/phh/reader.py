@@ -31,7 +31,7 @@ from sevens_env.histories.phh.fields import (
 from sevens_env.histories.replayer import Replayer
 from sevens_env.rules.games import game_rules
 from sevens_env.rules.options import MAX_CHIPS, Rules
-from sevens_env.views.hand_record import UNKNOWN, HandRecord, cards_dealt
+from sevens_env.views.hand_record import MAX_NAME, UNKNOWN, HandRecord, cards_dealt
 from sevens_env.views.table_view import in_money
 
 _GAMES = {variant: game for game, variant in VARIANTS.items()}
@@ -39,7 +39,8 @@ _BETS = {"f": FOLD, "pb": CALL, "cc": CALL, "cbr": RAISE}
 
 
 def parse_phh(data: bytes) -> list[HandRecord]:
-    return [_parse_hand(_lower_keys(_toml(data)))]
+    fields = _lower_keys(_toml(data))
+    return [_parse_hand(fields)] if fields else []
 
 
 def parse_phhs(data: bytes) -> list[HandRecord]:
@@ -111,6 +112,8 @@ def _parse_hand(fields: dict[str, Any]) -> HandRecord:
         payoffs=(),
         decimals=decimals,
         room_rules=True,
+        names=_names(phh.players, places),
+        policies=tuple(ours.policies[place] for place in places) if ours.policies else (),
     )
     replayer = Replayer(deal, labels)
     player = _EventPlayer(replayer)
@@ -122,6 +125,13 @@ def _parse_hand(fields: dict[str, Any]) -> HandRecord:
         hand = replace(hand, payoffs=_stated_payoffs(hand, phh.finishing_stacks, replayer))
     _check_winners(phh.winnings, order, replayer)
     return replace(hand, room_rules=bool(replayer.room_rule))
+
+
+def _names(players: Any, places: list[int]) -> tuple[str, ...]:
+    """Names do not bear on the play, so a list that does not fit the seats is passed over."""
+    if not isinstance(players, list) or len(players) != len(places):
+        return ()
+    return tuple(str(players[place])[:MAX_NAME] for place in places)
 
 
 def _check_winners(winnings: Any, order: list[int], replayer: Replayer) -> None:
@@ -189,6 +199,8 @@ def _our_field(field: Any, players: int) -> OurField:
             if name in ours.options:
                 raise SevensError(f"options may not set {name}: PHH's own fields settle it")
         whole_number("dealer", ours.dealer, 0, players - 1)
+        if len(ours.policies) not in (0, players):
+            raise SevensError(f"policies must list {players} players, not {len(ours.policies):,}")
     return ours
 
 

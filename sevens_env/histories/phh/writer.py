@@ -60,6 +60,9 @@ def _fields(hand: HandRecord) -> dict[str, Any]:
     def amount(chips: int) -> float:
         return float(in_money(chips, hand.decimals)) if hand.decimals else chips
 
+    def listed(field: str, texts: Sequence[str]) -> dict[str, list[str]]:
+        return {field: [texts[seat] for seat in order]} if texts else {}
+
     return {
         "variant": VARIANTS[rules.game],
         "ante_trimming_status": True,
@@ -70,10 +73,12 @@ def _fields(hand: HandRecord) -> dict[str, Any]:
         "starting_stacks": [amount(hand.stacks[seat]) for seat in order],
         "actions": list(_actions(hand)),
         "finishing_stacks": [amount(hand.finishing_stacks[seat]) for seat in order],
+        **listed("players", hand.names),
         OUR_FIELD: {
             "version": OUR_VERSION,
             "dealer": hand.dealer,
             "hand_number": hand.hand_number,
+            **listed("policies", hand.policies),
             "options": options,
         },
     }

@@ -8,7 +8,7 @@ import pytest
 from sevens_cli.main import main
 from sevens_env import SevensError, game_rules
 from sevens_env.histories import files, read_hands, replay, write_hands
-from sevens_env.histories.hand_log import open_hand_log
+from sevens_env.histories.hand_log import HandLog
 from sevens_env.runtime.table import Table
 
 FORMATS = Path(__file__).parents[2] / "formats"
@@ -29,7 +29,7 @@ def test_a_file_as_windows_saves_it_reads_the_same(sample, tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"version":1', '"version":3,"seed":1', "line 1: .* format version 3"),
+        ('"version":1', '"version":9,"seed":1', "line 1: .* format version 9"),
         ('"version":1,', "", "line 1: the field 'version' is missing"),
         ('"version":1', '"version":1,"seed":1', "no such field as 'seed'"),
         ('"game":"passing"', '"game":"holdem"', "game must be one of"),
@@ -50,7 +50,9 @@ def test_a_faulty_line_is_refused(old, new, message, tmp_path):
     ("name", "size", "message"),
     [
         ("large.phh", files.MAX_FILE_BYTES + 1, "at most 32 MB"),
-        ("empty.jsonl", 0, "no hands"),
+        ("empty.jsonl", 0, "the file is empty"),
+        ("empty.phh", 0, "the file is empty"),
+        ("empty.phhs", 0, "the file is empty"),
         ("hands.txt", 1, "ending must be one of '.jsonl', '.phh', '.phhs', not '.txt'"),
     ],
 )
@@ -90,8 +92,8 @@ def test_a_tilde_is_the_home_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
     hands = read_hands(PHH)
     write_hands("~/a.jsonl", hands)
-    with open_hand_log(Path("~/b.jsonl")) as add:
-        add(hands[0])
+    with HandLog(Path("~/b.jsonl")) as log:
+        log.add(hands[0])
     main(["replay", "~/b.jsonl", "--export=~/c.phh"])
     assert read_hands("~/a.jsonl") == read_hands(tmp_path / "c.phh") == hands
 

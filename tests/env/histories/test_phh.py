@@ -167,7 +167,7 @@ def test_other_spellings_read_the_same(read, change):
         ("[100,", "[inf,", "'starting_stacks.0' is inf"),
         ("big_bet = 10", "big_bet 10", "not TOML.*line 6"),
         pytest.param("[1, 1, 1]", "[" * 5000, "nested too deeply", id="nested"),
-        (RESULT, "_sevens = {version = 2}", "format version 2"),
+        (RESULT, "_sevens = {version = 9}", "format version 9"),
     ],
 )
 def test_a_faulty_history_is_refused_with_the_place_and_the_reason(read, old, new, message):
