@@ -7,16 +7,20 @@ from pydantic import ValidationError
 
 from sevens_env.errors import SevensError, brief
 
+Fault = str
+"""Why one hand of a file cannot be taken. It stands in that hand's place among the others."""
+
 
 @contextmanager
-def located(place: str) -> Iterator[None]:
+def located(place: str = "") -> Iterator[None]:
     """Prefix the message of any error raised inside with `place`. These blocks can be nested."""
+    prefix = place and f"{place}: "
     try:
         yield
     except SevensError as error:
-        raise SevensError(f"{place}: {error}") from None
+        raise SevensError(f"{prefix}{error}") from None
     except ValidationError as error:
-        raise SevensError(f"{place}: {_describe(error)}") from None
+        raise SevensError(f"{prefix}{_describe(error)}") from None
 
 
 def _describe(error: ValidationError) -> str:

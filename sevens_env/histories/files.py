@@ -1,13 +1,14 @@
 """Histories on disk. A file's ending names its format."""
 
 import os
+import re
 from collections.abc import Callable, Iterable, Sequence
 from operator import length_hint
 from pathlib import Path
 
-from sevens_env.errors import SevensError, brief, one_of
+from sevens_env.errors import SevensError, brief, one_of, warn, whole_number
 from sevens_env.files import user_path, write_atomically
-from sevens_env.histories.error_context import located
+from sevens_env.histories.error_context import Fault, located
 from sevens_env.histories.jsonl import format_jsonl, parse_jsonl
 from sevens_env.histories.phh.reader import parse_phh, parse_phhs
 from sevens_env.histories.phh.writer import format_phh, format_phhs
@@ -16,15 +17,21 @@ from sevens_env.rules.games import game_rules
 from sevens_env.views.hand_record import HandRecord
 
 MAX_FILE_BYTES = 32_000_000
+MAX_FAULTS, _FAULTS_TOLD = 10_000, 10
 TOO_LARGE = f"a history may have at most {MAX_FILE_BYTES // 10**6} MB: use several files"
 
-Parser = Callable[[bytes], list[HandRecord]]
+Parser = Callable[[bytes], Iterable[HandRecord | Fault]]
 Formatter = Callable[[Sequence[HandRecord]], str]
 _FORMATS: dict[str, tuple[Parser, Formatter]] = {
     ".jsonl": (parse_jsonl, format_jsonl),
     ".phh": (parse_phh, format_phh),
     ".phhs": (parse_phhs, format_phhs),
 }
+_ROOM_TEXT = re.compile(
+    rb"^(?!\s*#).{0,60}(?:(?:Hand|Game|Stage) ?(?:#|No\b|ID\b)|Hand History for|History for hand)"
+    rb'|^Seat \d+: |<session\b|"ohh"\s*:',
+    re.MULTILINE | re.IGNORECASE,
+)
 
 
 def read_hands(path: str | os.PathLike[str]) -> list[HandRecord]:
@@ -34,25 +41,73 @@ def read_hands(path: str | os.PathLike[str]) -> list[HandRecord]:
         path: A `.jsonl`, `.phh` or `.phhs` file, in UTF-8 and of at most 32 MB.
 
     Returns:
-        Its hands, in order. Those of other games in a `.phhs` file are skipped, with a warning.
+        Its hands, in order. A warning names each that is left out: one that is malformed, breaks
+        the rules or misstates its result, or in a `.phhs` file is of another game.
 
     Raises:
-        SevensError: If the file is malformed, or a hand breaks the rules or misstates its result.
+        SevensError: If no hand opens.
     """
-    path = user_path(path)
-    with path.open("rb") as file, located(str(path)):
-        _format_of(path.suffix)  # Before reading what may be a pipe that never ends.
-        return parse_hands(file.read(MAX_FILE_BYTES + 1), path.suffix)
+    return list(opened(read_entries(path)).values())
+
+
+def read_hand(path: str | os.PathLike[str], number: int) -> HandRecord:
+    """The hand that `--hand` names."""
+    return chosen(read_entries(path), number)
 
 
 def parse_hands(data: bytes, ending: str) -> list[HandRecord]:
     """`read_hands` for the contents of a file with this ending, such as ".jsonl"."""
-    parse, _ = _format_of(ending)
-    if len(data) > MAX_FILE_BYTES:
-        raise SevensError(TOO_LARGE)
-    if not (hands := parse(data)):
-        raise SevensError("the file is empty: there are no hands in it")
-    return hands
+    return list(opened(_entries(data, ending)).values())
+
+
+def read_entries(path: str | os.PathLike[str]) -> list[HandRecord | Fault]:
+    """Each hand of a file, or why it cannot be taken, so that a fault renumbers no other hand."""
+    path = user_path(path)
+    with path.open("rb") as file, located(str(path)):
+        if not path.is_file():
+            _format_of(path.suffix)  # Before reading what may be a pipe that never ends.
+        return _entries(file.read(MAX_FILE_BYTES + 1), path.suffix)
+
+
+def opened(entries: Sequence[HandRecord | Fault]) -> dict[int, HandRecord]:
+    """The hands that open, by their numbers from 1. A warning names the others."""
+    numbered = dict(enumerate(entries, 1))
+    if faults := [number for number, entry in numbered.items() if isinstance(entry, Fault)]:
+        told = [f"hand {number}, at {numbered[number]}" for number in faults[:_FAULTS_TOLD]]
+        if rest := faults[_FAULTS_TOLD:]:
+            told.append(f"and {', '.join(map(str, rest))}")
+        warn("\n  ".join([f"left out {len(faults):,} of {len(entries):,} hands:", *told]))
+    return {number: entry for number, entry in numbered.items() if isinstance(entry, HandRecord)}
+
+
+def chosen(entries: Sequence[HandRecord | Fault], number: int) -> HandRecord:
+    if isinstance(entry := entries[whole_number("--hand", number, 1, len(entries)) - 1], Fault):
+        raise SevensError(f"hand {number} cannot be opened: {entry}")
+    return entry
+
+
+def _entries(data: bytes, ending: str) -> list[HandRecord | Fault]:
+    try:
+        parse, _ = _format_of(ending)
+        if len(data) > MAX_FILE_BYTES:
+            raise SevensError(TOO_LARGE)
+        entries, faults = [], 0
+        for entry in parse(data):
+            entries.append(entry)
+            if (faults := faults + isinstance(entry, Fault)) > MAX_FAULTS:
+                raise SevensError(f"more than {MAX_FAULTS:,} hands are faulty, such as {entry}")
+        if faults == len(entries):
+            raise SevensError(entries[0] if entries else "the file is empty: it has no hands")
+    except SevensError:
+        start = data[:4000].replace(b"\0", b"")  # Some rooms write UTF-16.
+        if _ROOM_TEXT.search(start) and not re.search(rb'(?i)variant\s*=|"payoffs"', data):
+            title = start.decode("utf-8-sig", "ignore").strip().partition("\n")[0].strip()
+            raise SevensError(
+                f"it is a card room's own hand history, which begins {brief(title[:60])}: "
+                "convert it to PHH (.phh or .phhs) first"
+            ) from None
+        raise
+    return entries
 
 
 def write_hands(

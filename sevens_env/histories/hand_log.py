@@ -50,9 +50,13 @@ class HandLog:
         self._lines.append(format_jsonl([replace(hand, names=names, policies=policies)]).encode())
         self._flush()
 
+    @property
+    def num_added(self) -> int:
+        return len(self._lines)
+
     def summary(self) -> str:
         """What has been saved, and where."""
-        saved, played = self._saved, len(self._lines)
+        saved, played = self._saved, self.num_added
         count = f"{saved:,}" if saved == played else f"{saved:,} of {played:,}"
         hands = f"{count} finished hand{'' if played == 1 else 's'}"
         return f"Saved {hands} to {self.path}" if saved else "Nothing was saved."
@@ -94,7 +98,10 @@ def _append(path: Path, size: int, data: bytes) -> None:
 
 def _new_path() -> Path:
     folder = user_path(os.environ.get(DATA_FOLDER) or platformdirs.user_data_dir("sevens", False))
-    (folder / "hands").mkdir(parents=True, exist_ok=True)
+    try:
+        (folder / "hands").mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise SevensError(f"cannot save hands: {error}: give --save or set {DATA_FOLDER}") from None
     return folder / "hands" / f"{time.strftime('%Y-%m-%d-%H%M%S')}-{secrets.token_hex(2)}.jsonl"
 
 

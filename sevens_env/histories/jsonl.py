@@ -2,7 +2,7 @@
 
 import io
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from pydantic import BaseModel
@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from sevens_env.actions import Action, action_name
 from sevens_env.cards import parse_card
 from sevens_env.errors import SevensError, brief
-from sevens_env.histories.error_context import located
+from sevens_env.histories.error_context import Fault, located
 from sevens_env.histories.validation import RecordFields, checked_record
 from sevens_env.rules.games import game_rules
 from sevens_env.views.hand_record import HandRecord
@@ -41,17 +41,18 @@ def _fields(hand: HandRecord) -> dict[str, Any]:
     return {"version": VERSION, "game": hand.rules.game, "options": hand.rules.options, **fields}
 
 
-def parse_jsonl(data: bytes) -> list[HandRecord]:
+def parse_jsonl(data: bytes) -> Iterator[HandRecord | Fault]:
     try:
         lines = io.StringIO(data.decode("utf-8-sig"), newline=None)
     except UnicodeDecodeError as error:
         raise SevensError(f"byte {error.start} is not UTF-8: save the file as UTF-8") from None
-    hands = []
     for number, line in enumerate(map(str.strip, lines), 1):
         if line and not line.startswith(("#", "//")):
-            with located(f"line {number}"):
-                hands.append(_parse_line(line))
-    return hands
+            try:
+                with located(f"line {number}"):
+                    yield _parse_line(line)
+            except SevensError as error:
+                yield str(error)
 
 
 def check_version(version: int, newest: int) -> None:

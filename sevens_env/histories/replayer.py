@@ -17,10 +17,10 @@ from sevens_env.engine.state import LOG_SIZE
 from sevens_env.errors import SevensError, brief, whole_number
 from sevens_env.hands.values import NO_LOW
 from sevens_env.histories.room_rules import (
-    allows_bet,
     allows_payoffs,
     other_raises,
     possible_openers,
+    room_bet,
 )
 from sevens_env.rules.options import MAX_CHIPS
 from sevens_env.rules.records import engine_rules
@@ -102,23 +102,33 @@ class Replayer:
         raise SevensError(f"it is the turn of {due}, not of {self.names[seat]}")
 
     def play(self, seat: int, action: int, amount: int | None = None) -> None:
-        """Play an action. `amount` is what a raise makes it, if the history says."""
+        """Play an action. `amount` is the level that it sets, if the history says."""
         seat = whole_number("the seat", seat, 0, self.rules.num_players - 1)
         action, legal = as_action(action, self.names[seat]), self.check_turn(seat)
         if self.record["log_length"] == LOG_SIZE:
             raise SevensError(f"the hand has more than {LOG_SIZE} rounds, raises and folds")
         if not has(legal, action):
-            if not (self.hand.room_rules and allows_bet(self.record, self.rules, seat, action)):
+            how = self.hand.room_rules and room_bet(self.record, self.rules, seat, action)
+            if not how:
                 choices = ", ".join(map(action_name, members_of(legal)))
                 verb = action_name(action) if action in (FOLD, CALL, RAISE) else "choose that"
                 raise SevensError(f"{self.names[seat]} may not {verb} now; legal: {choices}")
-            how = "fold to no bet" if action == FOLD else "raise past the cap"
             self._note_room_rule(f"seat {seat}'s {how}")
-            self.record["num_wagers"] -= action == RAISE  # The engine must not count past its cap.
+            if action == RAISE and self.record["num_wagers"]:
+                self.record["num_wagers"] -= 1  # The engine must not count past its cap.
         amount = self._recorded_raises.get(len(self.table.history), amount)
         if action == RAISE and amount is not None:
             self._size_raise(seat, amount)
+        elif self.record["must_open"] and self.hand.room_rules and amount is not None:
+            self._size_post(seat, amount)
         self.table.play(seat, action)
+
+    def _size_post(self, seat: int, amount: int) -> None:
+        """Let the others call only `amount`, if that is a whole stack and short of the bring-in."""
+        if amount == self.record["seats"][seat]["stack"] < self.record["level"]:
+            self.record["level"] = amount
+            self.raises.append((len(self.table.history), amount))
+            self._note_room_rule(f"the size of seat {seat}'s bring-in")
 
     def _size_raise(self, seat: int, amount: int) -> None:
         """Set the table so that the engine's next raise is to `amount`, if any rule allows that."""
@@ -176,9 +186,10 @@ class Replayer:
         """Whether these can be the payoffs of the hand, after `finish`."""
         if list(payoffs) == self.table.payoffs():
             return True
-        self.room_rule = self.room_rule or "these payoffs"
         fits = self.hand.room_rules and len(payoffs) == self.rules.num_players
-        return fits and allows_payoffs(self.table.view(), payoffs)
+        if is_allowed := fits and allows_payoffs(self.table.view(), payoffs):
+            self.room_rule = self.room_rule or "these payoffs"
+        return is_allowed
 
     def view(self, viewer: int | None) -> TableView:
         """The table, with unknown cards face down for everyone and the recorded payoffs."""

@@ -23,6 +23,8 @@ from sevens_env.views.table_view import TableView
 
 MAX_RAKE = 0.25
 """The largest share of a seat's winnings that rake may take. More counts as a wrong result."""
+USUAL_RAKE = 0.1
+"""The largest share of a pot that a PHH hand's stacks alone may show as rake."""
 _FOURTH_STREET = 1
 
 
@@ -51,13 +53,19 @@ def possible_openers(table: np.void, hand: HandRecord, in_room: bool) -> set[int
     return {int(first_from(int(table["to_act"]), seat)) for seat in leaders}
 
 
-def allows_bet(table: np.void, rules: Rules, seat: int, action: int) -> bool:
-    """Whether a room allows the actor this: a fold to no bet, or a raise past the cap heads-up."""
-    if action == RAISE and count(table["with_chips"]) == 2:
-        uncapped = table.copy()
-        uncapped["num_wagers"] = 0
-        return has(legal_bets(uncapped, engine_rules(rules)[0], seat), RAISE)
-    return action == FOLD and not table["must_open"]
+def room_bet(table: np.void, rules: Rules, seat: int, action: int) -> str | None:
+    """For a bet that we refuse and a room allows, what it is in words."""
+    if action != RAISE:
+        return "fold to no bet" if action == FOLD and not table["must_open"] else None
+    loose, what = table.copy(), "raise past the cap"
+    if table["last_raiser"] == NOBODY:
+        what = "completion that nobody can call in full"
+        loose["seats"]["stack"][members_of(table["with_chips"] & ~(1 << seat))] += table["level"]
+    elif not table["num_wagers"]:
+        what, loose["acted"] = "raise of a short all-in", 0
+    elif count(table["with_chips"]) == 2:
+        loose["num_wagers"] = 0
+    return what if has(legal_bets(loose, engine_rules(rules)[0], seat), RAISE) else None
 
 
 def other_raises(table: np.void, hand: HandRecord) -> Iterator[tuple[int, int]]:
@@ -70,15 +78,22 @@ def other_raises(table: np.void, hand: HandRecord) -> Iterator[tuple[int, int]]:
             may_pair = has(unknown, seat) or category_of(board["high"]) >= PAIR
             if may_pair and count(board["cards"]) == 2:
                 yield int(table["full_level"]), rules.big_bet
-    if table["last_raiser"] != NOBODY:  # A whole bet on top of a short all-in.
+    is_short_post = table["round"] == 0 and table["level"] < rules.bring_in
+    if table["last_raiser"] != NOBODY or is_short_post:  # A whole bet on top of a short all-in.
         yield int(table["level"]), size
+
+
+def matched_stakes(view: TableView) -> list[int]:
+    """What each seat put in the pots of a finished hand, without any bet that nobody called."""
+    stakes = [seat.staked for seat in view.seats]
+    stakes[view.pots[-1].players[0]] -= view.pots[-1].uncalled
+    return stakes
 
 
 def allows_payoffs(view: TableView, payoffs: Sequence[int]) -> bool:
     """Whether a room's payoffs differ from ours only by rake and by rounding to whole chips."""
-    rules, uncalled = view.rules, view.pots[-1].uncalled
-    paid = [payoff + seat.staked for seat, payoff in zip(view.seats, payoffs, strict=True)]
-    paid[view.pots[-1].players[0]] -= uncalled
+    rules = view.rules
+    paid = [payoff + stake for stake, payoff in zip(matched_stakes(view), payoffs, strict=True)]
     # No file states its smallest chip. It makes up the small bet, and the stakes or the payments.
     stakes = rules.ante, rules.bring_in, rules.big_bet
     chip = max(math.gcd(rules.small_bet, *stakes), math.gcd(rules.small_bet, *paid))

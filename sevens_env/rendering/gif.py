@@ -7,7 +7,7 @@ from pathlib import Path
 from PIL import Image
 
 from sevens_env.errors import SevensError
-from sevens_env.files import user_path, write_atomically
+from sevens_env.files import write_atomically
 from sevens_env.histories import Frame, HandRecord, replay
 from sevens_env.rendering.picture import draw_table
 
@@ -16,17 +16,8 @@ MAX_FRAMES = 1_000
 _ACTION_MS, _RESULT_MS = 900, 5_000
 
 
-def write_gif(
-    path: Path, hands: Iterable[HandRecord], seat: int | None = None, *, overwrite: bool = False
-) -> int:
+def write_gif(path: Path, hands: Iterable[HandRecord], seat: int | None = None) -> int:
     """Animate hands as `seat` saw them, or with all cards open. Returns the number of frames."""
-    path = user_path(path)
-    if path.suffix.lower() != ".gif":
-        raise SevensError(f"{path}: the name of a GIF must end in .gif")
-    if not path.parent.is_dir():
-        raise SevensError(f"{path}: there is no folder {path.parent}")
-    if path.exists() and not overwrite:
-        raise SevensError(f"{path}: it exists: choose another name, or use --overwrite")
     frames: list[Frame] = []
     for number, hand in enumerate(hands, 1):
         frames += replay(hand, seat)

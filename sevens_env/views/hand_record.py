@@ -33,7 +33,7 @@ class HandRecord:
         payoffs: Each seat's net chips. They sum to zero, unless a room took a rake.
         decimals: For a hand played for money, its decimal places: with 2, every chip is a cent.
         room_rules: Whether the hand needs a card room's rules, such as rake, to be legal.
-        raises: Each raise whose size only a room allows, as (index in `actions`, amount).
+        raises: Each wager whose size only a room allows, as (index in `actions`, amount).
         names: What each seat was called, in at most 200 characters, or nothing.
         policies: The policy that played each seat, as typed, in at most 1,000 characters, or
             nothing. "" is a person. It is only text: reading a record loads no policy.

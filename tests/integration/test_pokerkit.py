@@ -136,19 +136,24 @@ def test_pokerkit_reads_our_unknown_cards(tmp_path):
         assert list(history)[-1].stacks == history.finishing_stacks
 
 
-def test_we_reach_pokerkits_stacks_from_its_files(tmp_path):
+@pytest.mark.filterwarnings("error:left out")
+@pytest.mark.parametrize(
+    "stacks", [[DEEP], [60, 240, 240, 240, 360, 480, 1800]], ids=["deep", "short"]
+)
+def test_we_reach_pokerkits_stacks_from_its_files(stacks, tmp_path):
     """PokerKit mucks the hands that cannot win, and may deal a card at a time."""
-    game = pokerkit.FixedLimitSevenCardStudHighLowSplitEightOrBetter(
-        AUTOMATIONS, True, *STAKES.values()
-    )
+    kind = pokerkit.FixedLimitSevenCardStudHighLowSplitEightOrBetter
+    if stacks != [DEEP]:  # It may pay a side pot that has no low otherwise.
+        kind = pokerkit.FixedLimitSevenCardStud
+    game = kind(AUTOMATIONS, True, *STAKES.values())
     rng, histories = random.Random(0), []
     for number in range(60):
         players, deck = rng.randint(2, 6), rng.sample(DECK, len(DECK))
-        state = game([DEEP] * players, players)
+        state = game(rng.choices(stacks, k=players), players)
         while state.status:
             deal(state, [deck[7 * player :] for player in range(players)])
-            allowed = moves(state)
-            allowed[choose(sorted(allowed), rng, 0.1)]()
+            if allowed := moves(state):
+                allowed[choose(sorted(allowed), rng, 0.1)]()
         histories.append(
             pokerkit.HandHistory.from_game_state(
                 game, state, bool(number % 2), finishing_stacks=state.stacks
@@ -159,4 +164,5 @@ def test_we_reach_pokerkits_stacks_from_its_files(tmp_path):
     assert [list(hand.finishing_stacks) for hand in hands] == [
         history.finishing_stacks for history in histories
     ]
-    assert sum(bool(hand.mucked) for hand in hands) > 10
+    assert sum(bool(hand.mucked) for hand in hands) > 10 or stacks != [DEEP]
+    assert any(hand.raises for hand in hands) == (stacks != [DEEP])

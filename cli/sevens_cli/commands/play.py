@@ -2,7 +2,9 @@
 
 import contextlib
 import secrets
-from pathlib import Path
+import signal
+from collections.abc import Iterator
+from dataclasses import replace
 
 from sevens_agents import Field, load_field
 from sevens_agents.interactive.human_seat import HumanSeat
@@ -11,7 +13,7 @@ from sevens_agents.registry import CHAMPION
 from sevens_cli import options
 from sevens_cli.terminal.dialogue import Dialogue, Quit
 from sevens_env.errors import whole_number
-from sevens_env.histories.hand_log import open_hand_log
+from sevens_env.histories.hand_log import HandLog
 from sevens_env.views.table_view import seat_name
 
 
@@ -22,6 +24,7 @@ def run(
     seed: int | None = None,
     hints: str = CHAMPION,
     save: options.UserPath | None = None,
+    overwrite: options.Overwrite = False,
 ) -> None:
     """Sit at a table and play. Stacks start afresh every hand, unless --rules hands=N is a match.
 
@@ -30,27 +33,48 @@ def run(
         hands: Stop after this many hands. Otherwise play until you quit.
         seed: Chooses the deals and the opponents. Otherwise one is drawn, and told at the end.
         hints: The policy that answers `hint`.
-        save: A new .jsonl file for `sevens replay`. Each hand is added as it ends.
+        save: The .jsonl file to which each hand is added. Otherwise a new one in your data folder.
     """
+    options.check_output("--save", save, (".jsonl",), overwrite)
     table = variant.parsed()
     if hands is not None:
         whole_number("--hands", hands, 1)
     seed = secrets.randbelow(10**9) if seed is None else seed
     person = HumanSeat(table, load_field(against, table), seed)
     dialogue = Dialogue(person, hints)
-    with open_hand_log(save) if save else contextlib.nullcontext(lambda _: None) as save_hand:
-        try:
-            with contextlib.suppress(Quit):
-                dialogue.play(hands, save_hand)
-        finally:
-            dialogue.screen.plain(_summary(person, against, seed, save))
+    opponents = {seat: Field(against)[place] for seat, place in person.opponents.items()}
+    policies = tuple(opponents.get(seat, "") for seat in range(table.num_players))
+
+    def save_hands() -> None:
+        for hand in person.hands[log.num_added :]:
+            log.add(replace(hand, policies=policies))
+
+    log = HandLog(save, overwrite=overwrite)
+    try:
+        with log, _signals_interrupt(), contextlib.suppress(Quit):
+            # Said now as well, since a terminal that is closed shows no last words.
+            dialogue.screen.plain(f"Each finished hand is saved to {log.path}", "dim", wrap=False)
+            try:
+                dialogue.play(hands, save_hands)
+            finally:
+                save_hands()  # Ctrl-C may come just as a hand ends.
+    finally:
+        dialogue.screen.plain(_summary(person, opponents, seed))
+        dialogue.screen.plain(log.summary(), wrap=False)
 
 
-def _summary(person: HumanSeat, against: tuple[str, ...], seed: int, save: Path | None) -> str:
-    count, names = len(person.hands), Field(against)
+@contextlib.contextmanager
+def _signals_interrupt() -> Iterator[None]:
+    """SIGTERM and a closed terminal end the session as Ctrl-C does."""
+    numbers = [number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP")]
+    with contextlib.ExitStack() as stack:
+        for number in numbers:
+            stack.callback(signal.signal, number, signal.signal(number, signal.default_int_handler))
+        yield
+
+
+def _summary(person: HumanSeat, opponents: dict[int, str], seed: int) -> str:
+    count = len(person.hands)
     hands = f"{count:,} finished hand{'' if count == 1 else 's'}"
     lines = ["", f"You net {person.net_chips:+,} from {hands}, with --seed {seed}, against:"]
-    lines += [f"  {seat_name(seat)} {names[place]}" for seat, place in person.opponents.items()]
-    if save:
-        lines.append(f"Saved {hands} to {save}" if count else "Nothing was saved.")
-    return "\n".join(lines)
+    return "\n".join(lines + [f"  {seat_name(seat)} {name}" for seat, name in opponents.items()])

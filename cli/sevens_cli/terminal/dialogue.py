@@ -9,7 +9,6 @@ from sevens_agents import Policy, fresh_copy, load_policy
 from sevens_agents.interactive.human_seat import HumanSeat
 from sevens_cli.terminal.screen import Screen
 from sevens_env import SevensError, TableView
-from sevens_env.histories import HandRecord
 from sevens_env.rules.structure import CARDS_PER_SEAT
 from sevens_env.views.table_view import seat_name
 from sevens_env.words.moves import either, parse_move
@@ -30,8 +29,8 @@ class Dialogue:
         if isinstance(sys.stdin, io.TextIOWrapper):
             sys.stdin.reconfigure(errors="replace")  # A stray byte is only a typo.
 
-    def play(self, hands: int | None, save_hand: Callable[[HandRecord], None]) -> None:
-        """Play `hands` hands, or until quit. Each goes to `save_hand` as soon as it is over."""
+    def play(self, hands: int | None, on_hand: Callable[[], None]) -> None:
+        """Play `hands` hands, or until quit. `on_hand` is called as soon as each is over."""
         person, screen = self._person, self.screen
         screen.plain(f"You are {seat_name(person.seat)}.")
         self._help()
@@ -43,7 +42,7 @@ class Dialogue:
                 screen.table(person.view())
                 moments = person.play(self._decide(person.view()))
                 screen.plain("")
-            save_hand(person.hands[-1])
+            on_hand()
             screen.tell(moments)
             screen.table(person.view())
             net = person.hands[-1].payoffs[person.seat]

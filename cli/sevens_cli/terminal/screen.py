@@ -43,10 +43,10 @@ class Screen:
             indent = (0, 0, 0, 2 * sentence.is_detail)
             self._console.print(Padding(self._coloured(sentence), indent, expand=False))
 
-    def plain(self, text: str, style: str = "") -> None:
-        """Print text that may hold what the user typed."""
+    def plain(self, text: str, style: str = "", *, wrap: bool = True) -> None:
+        """Print text that may hold what the user typed. A path to be copied must not `wrap`."""
         shown = "".join(c if c.isprintable() or c == "\n" else "?" for c in text)
-        self._console.print(Text(shown, style))
+        self._console.print(Text(shown, style), soft_wrap=not wrap)
 
     def legend(self) -> str:
         """What the symbols beside cards and seats mean in this game."""

@@ -39,11 +39,11 @@ class StudHand(Variant):
     starting_stacks: list[Amount]
     actions: list[str]
     finishing_stacks: list[Amount] | None = None
-    winnings: Any = None
+    winnings: list[Annotated[float, Field(ge=-1e12, le=1e12, allow_inf_nan=False)]] = []
     players: Any = None
 
     def amounts(self) -> list[float]:
-        stacks = [*self.starting_stacks, *(self.finishing_stacks or ())]
+        stacks = [*self.starting_stacks, *(self.finishing_stacks or ()), *self.winnings]
         return [*self.antes, self.bring_in, self.small_bet, self.big_bet, *stacks]
 
 

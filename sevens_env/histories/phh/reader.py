@@ -1,19 +1,20 @@
 """Reading PHH. The cards are gathered first, as the engine deals ahead; then the play is judged."""
 
 import contextlib
+import itertools
+import re
 import textwrap
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from sevens_env.actions import CALL, FOLD, RAISE
-from sevens_env.cards import NO_CARD
-from sevens_env.compiled.bitsets import has
 from sevens_env.errors import SevensError, brief, one_of, warn, whole_number
 from sevens_env.files import parse_toml
-from sevens_env.histories.error_context import located
+from sevens_env.histories.error_context import Fault, located
 from sevens_env.histories.jsonl import MAX_HAND_BYTES, check_version
-from sevens_env.histories.phh.actions import UP_CARDS, Event, gather_cards, parse_events
+from sevens_env.histories.phh.actions import gather_cards, parse_events
+from sevens_env.histories.phh.event_player import EventPlayer
 from sevens_env.histories.phh.fields import (
     OTHER_VARIANTS,
     OUR_FIELD,
@@ -28,32 +29,42 @@ from sevens_env.histories.phh.fields import (
     seat_labels,
     seats_in_order,
 )
+from sevens_env.histories.phh.results import stated_payoffs
 from sevens_env.histories.replayer import Replayer
 from sevens_env.rules.games import game_rules
 from sevens_env.rules.options import MAX_CHIPS, Rules
-from sevens_env.views.hand_record import MAX_NAME, UNKNOWN, HandRecord, cards_dealt
+from sevens_env.views.hand_record import MAX_NAME, HandRecord
 from sevens_env.views.table_view import in_money
 
 _GAMES = {variant: game for game, variant in VARIANTS.items()}
-_BETS = {"f": FOLD, "pb": CALL, "cc": CALL, "cbr": RAISE}
+_HEADING = re.compile(rb"^(?:\xef\xbb\xbf)?\[([\w-]+)\]", re.MULTILINE)
+_MAX_HEADINGS = 200_000  # More than the hands that fit in a file.
 
 
-def parse_phh(data: bytes) -> list[HandRecord]:
-    fields = _lower_keys(_toml(data))
-    return [_parse_hand(fields)] if fields else []
+def parse_phh(data: bytes) -> Iterator[HandRecord]:
+    if fields := _lower_keys(_toml(data)):
+        if all(isinstance(value, dict) for value in fields.values()):
+            raise SevensError("it has headings such as [1], so its name must end in .phhs")
+        with located():
+            yield _parse_hand(fields)
 
 
-def parse_phhs(data: bytes) -> list[HandRecord]:
+def parse_phhs(data: bytes) -> Iterator[HandRecord | Fault]:
     """The stud hands of a file. Rooms mix games, so any others are skipped, with a warning."""
-    hands, skipped = [], defaultdict[str, list[str]](list)
-    for heading, table in _toml(data).items():
-        with located(f"hand {brief(heading)}"):
-            if not isinstance(table, dict):
-                raise SevensError("each hand of a .phhs file needs a heading such as [1]")
-            if (variant := _variant(fields := _lower_keys(table))) in _GAMES:
-                hands.append(_parse_hand(fields))
-            else:
-                skipped[variant].append(heading)
+    total, skipped = 0, defaultdict[str, list[str]](list)
+    for total, (heading, table) in enumerate(_sections(data), 1):  # noqa: B007
+        if not isinstance(table, dict | SevensError):
+            raise SevensError("each hand of a .phhs file needs a heading such as [1]")
+        try:
+            with located(f"heading {brief(heading)}"):
+                if isinstance(table, SevensError):
+                    raise table
+                if (variant := _variant(fields := _lower_keys(table))) in _GAMES:
+                    yield _parse_hand(fields)
+                else:
+                    skipped[variant].append(heading)
+        except SevensError as error:
+            yield str(error)
     if skipped:
         which = "; ".join(
             f"{OTHER_VARIANTS.get(variant, 'unknown variant')} ({brief(variant)}) in "
@@ -61,18 +72,31 @@ def parse_phhs(data: bytes) -> list[HandRecord]:
             for variant, headings in skipped.items()
         )
         reason = f"Sevens plays only {' and '.join(_GAMES)}: {textwrap.shorten(which, 1000)}"
-        if not hands:
+        if (count := sum(map(len, skipped.values()))) == total:
             raise SevensError(f"it has no stud hands, and {reason}")
-        count = sum(map(len, skipped.values()))
-        warn(f"skipped {count:,} of {count + len(hands):,} hands, as {reason}")
-    return hands
+        warn(f"skipped {count:,} of {total:,} hands, as {reason}")
 
 
-def _toml(data: bytes) -> dict[str, Any]:
+def _sections(data: bytes) -> Iterator[tuple[str, Any]]:
+    """Each heading, and its table or why it has none. One broken table breaks a whole TOML file."""
+    try:
+        yield from _toml(data).items()
+    except SevensError:
+        headings = list(itertools.islice(_HEADING.finditer(data), _MAX_HEADINGS + 1))
+        if not 2 <= len(headings) <= _MAX_HEADINGS or _toml(data[: headings[0].start()]):
+            raise
+        for this, after in itertools.zip_longest(headings, headings[1:]):
+            try:
+                yield from _toml(data[this.start() : after and after.start()], "its text").items()
+            except SevensError as error:
+                yield this[1].decode(), error
+
+
+def _toml(data: bytes, source: str = "the file") -> dict[str, Any]:
     # Every hand names its variant. Parsing is slow, so this is judged first.
     if len(data) > MAX_HAND_BYTES * max(data.lower().count(b"variant"), 1):
         raise SevensError(f"a hand may take at most {MAX_HAND_BYTES // 1000} KB")
-    return parse_toml(data, "the file")
+    return parse_toml(data, source)
 
 
 def _lower_keys(table: dict[str, Any]) -> dict[str, Any]:
@@ -115,16 +139,25 @@ def _parse_hand(fields: dict[str, Any]) -> HandRecord:
         names=_names(phh.players, places),
         policies=tuple(ours.policies[place] for place in places) if ours.policies else (),
     )
-    replayer = Replayer(deal, labels)
-    player = _EventPlayer(replayer)
-    for event in events:
-        with located(event.place):
-            player.play(event)
-    hand = player.finished()
-    if phh.finishing_stacks is not None:
-        hand = replace(hand, payoffs=_stated_payoffs(hand, phh.finishing_stacks, replayer))
-    _check_winners(phh.winnings, order, replayer)
-    return replace(hand, room_rules=bool(replayer.room_rule))
+
+    def played(calls_short_post: bool) -> HandRecord:
+        replayer = Replayer(deal, labels)
+        player = EventPlayer(replayer, calls_short_post)
+        for event in events:
+            with located(event.place):
+                player.play(event)
+        hand = player.finished()
+        # Version 1 of our files states a rake by the stacks alone.
+        payoffs = stated_payoffs(phh, replayer, trust_rake=ours.version == 1)
+        return replace(hand, payoffs=payoffs, room_rules=bool(replayer.room_rule))
+
+    try:
+        return played(calls_short_post=False)
+    except SevensError:
+        if min(deal.stacks) < rules.ante + rules.bring_in:
+            with contextlib.suppress(SevensError):
+                return played(calls_short_post=True)
+        raise
 
 
 def _names(players: Any, places: list[int]) -> tuple[str, ...]:
@@ -134,47 +167,12 @@ def _names(players: Any, places: list[int]) -> tuple[str, ...]:
     return tuple(str(players[place])[:MAX_NAME] for place in places)
 
 
-def _check_winners(winnings: Any, order: list[int], replayer: Replayer) -> None:
-    """Rooms differ on what `winnings` counts, so only who has some is checked."""
-    seats = replayer.record["seats"]
-    for seat, amount in zip(order, winnings if isinstance(winnings, list) else (), strict=False):
-        has_won = seats[seat]["won_high"] or seats[seat]["won_low"]
-        if isinstance(amount, int | float) and amount > 0 and not has_won:
-            raise SevensError(
-                f"winnings gives {replayer.names[seat]} {brief(amount)}, but the rules give it none"
-            )
-
-
-def _stated_payoffs(hand: HandRecord, stated: list[float], replayer: Replayer) -> tuple[int, ...]:
-    """The payoffs that the file's finishing stacks imply, provided that they can be right."""
-    order, ends = seats_in_order(hand.dealer, len(hand.stacks)), hand.finishing_stacks
-    chips = [in_chips(stack, hand.decimals) for stack in stated]
-    if len(chips) != len(order):
-        raise SevensError(f"finishing_stacks must list {len(order)} players, not {len(chips):,}")
-    payoffs = tuple(chips[order.index(seat)] - start for seat, start in enumerate(hand.stacks))
-    if not replayer.accepts(payoffs):
-        theirs, ours = (
-            ", ".join(str(in_money(stack, hand.decimals)) for stack in stacks)
-            for stacks in (chips, [ends[seat] for seat in order])
-        )
-        raise SevensError(
-            f"finishing_stacks is [{theirs}], but the rules give [{ours}], "
-            "and neither rake nor odd chips explain the difference"
-        )
-    return payoffs
-
-
 def _standard_rules(game: str, phh: StudHand, decimals: int) -> Rules:
     stacks = [in_chips(stack, decimals) for stack in phh.starting_stacks]
     antes = [in_chips(ante, decimals) for ante in phh.antes]
     if len(antes) != len(stacks) or len(set(antes)) != 1:
         raise SevensError(
             f"antes must be the same for each of the {len(stacks)} players, not {brief(antes)}"
-        )
-    if min(stacks) < antes[0] and not phh.ante_trimming_status:
-        raise SevensError(
-            f"a stack of {min(stacks):,} is short of the ante, so ante_trimming_status must be "
-            "true: here a player wins from each other no more than it put in"
         )
     return game_rules(
         game,
@@ -202,104 +200,3 @@ def _our_field(field: Any, players: int) -> OurField:
         if len(ours.policies) not in (0, players):
             raise SevensError(f"policies must list {players} players, not {len(ours.policies):,}")
     return ours
-
-
-class _EventPlayer:
-    """Plays a file's events through the engine, checking its deals, amounts and shows."""
-
-    def __init__(self, replayer: Replayer) -> None:
-        self._replayer, self._record = replayer, replayer.record
-        self._dealt = [0] * replayer.rules.num_players
-        self._has_board = False
-        self._mucked: list[int] = []
-        self._concealed: list[int] = []
-        self._shows: dict[int, bool] = {}
-        """By seat: whether its latest show was of every card."""
-
-    def play(self, event: Event) -> None:
-        if event.verb == "dh":
-            self._deal(event)
-        elif event.verb == "db":
-            if self._record["shared"] == NO_CARD:
-                raise SevensError("a board card is dealt only when the deck runs short")
-            self._has_board = True
-        elif event.verb in _BETS:
-            self._bet(event)
-        else:
-            self._show_or_muck(event)
-
-    def _deal(self, event: Event) -> None:
-        self._dealt[event.seat] += len(event.cards)
-        due = cards_dealt(self._record, self._replayer.rules)[event.seat]
-        if self._dealt[event.seat] > due:
-            name = self._replayer.names[event.seat]
-            if event.seat not in self._replayer.live:
-                raise SevensError(f"{name} has folded")
-            raise SevensError(f"{name} should have {due} cards now, not {self._dealt[event.seat]}")
-
-    def _bet(self, event: Event) -> None:
-        replayer, name = self._replayer, self._replayer.names[event.seat]
-        if not replayer.table.hand_is_over:
-            replayer.require_cards(self._dealt, self._has_board)
-        legal = replayer.check_turn(event.seat)
-        owes_bring_in = self._record["must_open"]
-        if owes_bring_in and event.verb in ("f", "cc"):
-            raise SevensError(f"{name} must post the bring-in (pb) or complete (cbr)")
-        if event.verb == "pb" and not owes_bring_in:
-            raise SevensError("no bring-in is due")
-        amount = in_chips(event.amount, replayer.hand.decimals)
-        # PokerKit writes a bring-in that takes the whole stack as a completion.
-        only_posts = owes_bring_in and not has(legal, RAISE)
-        is_post = only_posts and amount == self._record["seats"][event.seat]["stack"]
-        replayer.play(event.seat, CALL if is_post else _BETS[event.verb], amount)
-
-    def _show_or_muck(self, event: Event) -> None:
-        replayer, seat = self._replayer, event.seat
-        if seat not in replayer.live or seat in self._mucked:
-            raise SevensError(f"{replayer.names[seat]} has already given up the hand")
-        if not replayer.table.hand_is_over:
-            raise SevensError("hands are shown or mucked only when the betting is over")
-        if len(replayer.live) == 1:
-            return
-        if seat in self._concealed:
-            self._concealed.remove(seat)
-        public = {UNKNOWN, *replayer.hand.cards[seat][UP_CARDS]}
-        has_all_cards = self._dealt[seat] == self._record["num_cards"]
-        if event.verb == "muck":
-            self._mucked.append(seat)
-        elif event.cards and set(event.cards) <= public and has_all_cards:
-            self._concealed.append(seat)  # To show no down card is to give up.
-        else:
-            held = replayer.hand.cards[seat][: self._dealt[seat]]
-            self._shows[seat] = not event.cards or set(held) <= set(event.cards)
-
-    def finished(self) -> HandRecord:
-        replayer = self._replayer
-        replayer.require_over()
-        cards = list(replayer.hand.cards)
-        for seat in self._mucked:  # A hand that mucks while all-in is dealt no more.
-            cards[seat] += (UNKNOWN,) * (int(self._record["num_cards"]) - len(cards[seat]))
-        replayer.require_cards(list(map(len, cards)), self._has_board)
-        mucked = self._unshown()
-        return replace(
-            replayer.hand,
-            cards=tuple(cards),
-            actions=tuple(replayer.table.history),
-            raises=tuple(replayer.raises),
-            mucked=mucked,
-            payoffs=replayer.finish(mucked),
-        )
-
-    def _unshown(self) -> tuple[int, ...]:
-        """The seats whose down cards stay hidden. If that is all of them, the last one wins."""
-        replayer, given_up = self._replayer, (*self._mucked, *self._concealed)
-        left = [seat for seat in replayer.live if seat not in given_up]
-        if not left and len(self._concealed) > 1:
-            raise SevensError("no hand is shown, so nobody can tell who wins: give the cards")
-        if given_up and len(left) == 1:
-            is_secret = not self._shows.get(left[0]) and UNKNOWN not in replayer.hand.cards[left[0]]
-            return (*given_up, *left) if is_secret else given_up
-        for seat in left:
-            if not self._shows.get(seat, True):
-                raise SevensError(f"{replayer.names[seat]} must show every card, or muck the hand")
-        return given_up

@@ -17,6 +17,7 @@ from sevens_env.histories.phh.fields import (
     seats_in_order,
 )
 from sevens_env.histories.replayer import Replayer
+from sevens_env.histories.room_rules import matched_stakes
 from sevens_env.views.hand_record import UNKNOWN, HandRecord
 from sevens_env.views.table_view import in_money
 
@@ -63,6 +64,11 @@ def _fields(hand: HandRecord) -> dict[str, Any]:
     def listed(field: str, texts: Sequence[str]) -> dict[str, list[str]]:
         return {field: [texts[seat] for seat in order]} if texts else {}
 
+    replayer = Replayer(hand)
+    actions, winnings = list(_actions(replayer)), {}
+    if hand.rake:
+        matched = matched_stakes(replayer.table.view())
+        winnings["winnings"] = [amount(hand.payoffs[seat] + matched[seat]) for seat in order]
     return {
         "variant": VARIANTS[rules.game],
         "ante_trimming_status": True,
@@ -71,8 +77,9 @@ def _fields(hand: HandRecord) -> dict[str, Any]:
         "small_bet": amount(rules.small_bet),
         "big_bet": amount(rules.big_bet),
         "starting_stacks": [amount(hand.stacks[seat]) for seat in order],
-        "actions": list(_actions(hand)),
+        "actions": actions,
         "finishing_stacks": [amount(hand.finishing_stacks[seat]) for seat in order],
+        **winnings,
         **listed("players", hand.names),
         OUR_FIELD: {
             "version": OUR_VERSION,
@@ -84,9 +91,10 @@ def _fields(hand: HandRecord) -> dict[str, Any]:
     }
 
 
-def _actions(hand: HandRecord) -> Iterator[str]:
+def _actions(replayer: Replayer) -> Iterator[str]:
     """The deals, bets and shows of a hand. It is played again for the amounts, which PHH states."""
-    labels, replayer = seat_labels(hand.dealer, len(hand.stacks)), Replayer(hand)
+    hand = replayer.hand
+    labels = seat_labels(hand.dealer, len(hand.stacks))
     order, record = seats_in_order(hand.dealer, len(labels)), replayer.record
     bets = [f"{labels[seat]} {_play(replayer, seat, action)}" for seat, action in hand.actions]
     rounds = [action.round or 0 for action in replayer.table.view().actions]

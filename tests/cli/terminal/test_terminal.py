@@ -1,5 +1,6 @@
 """`sevens play`, through a real terminal and through scripted input."""
 
+import errno
 import os
 import re
 import select
@@ -7,6 +8,7 @@ import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import psutil
 import pytest
@@ -14,6 +16,7 @@ import pytest
 from sevens_cli.main import main
 from sevens_env import GAMES
 from sevens_env.histories import read_hands, replay
+from sevens_env.histories.hand_log import DATA_FOLDER
 
 ESCAPES = re.compile(r"\x1b\[[\d;?]*\w|\r")
 LETTERS = str.maketrans("♣♦♥♠", "cdhs")
@@ -48,9 +51,9 @@ def play(monkeypatch, capsys, empty_folder):
     return run
 
 
-@pytest.mark.parametrize("game", GAMES)
+@pytest.mark.parametrize("game", [*GAMES, "passing --rules hand_size=4 reveal_rounds=2"])
 def test_a_player_sees_only_what_the_seat_knows_and_the_hands_are_saved(play, game):
-    screen = play("--game", game, "--hands", "2", "--save", "h.jsonl", against="random")
+    screen = play("--game", *game.split(), "--hands", "2", "--save", "h.jsonl", against="random")
     hands = read_hands("h.jsonl")
     assert hands[1].dealer == (hands[0].dealer + 1) % hands[0].rules.num_players
     assert f"You net {sum(hand.payoffs[0] for hand in hands):+} from 2 finished" in screen
@@ -92,6 +95,30 @@ def test_leaving_at_once_leaves_no_file(play, empty_folder):
     assert not list(empty_folder.iterdir())
 
 
+def test_hands_are_saved_by_default_with_who_played(play):
+    last_line = play("--game", "mini", "--hands", "2").splitlines()[-1]
+    hands = read_hands(last_line.removeprefix("Saved 2 finished hands to "))
+    assert [hand.policies for hand in hands] == [("", "caller")] * 2
+
+
+def test_a_file_is_replaced_when_that_is_asked(play, empty_folder):
+    (empty_folder / "old.jsonl").write_text("mine")
+    play("--game", "mini", "--hands", "1", "--save", "old.jsonl", "--overwrite")
+    assert len(read_hands("old.jsonl")) == 1
+
+
+def test_a_full_disk_stops_play_and_the_count_is_true(play, monkeypatch, capsys):
+    def fill_up(descriptor):
+        if len(Path("h.jsonl").read_bytes().splitlines()) > 2:
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", fill_up)
+    with pytest.raises(SystemExit, match="No space left"):
+        play("--game", "mini", "--save", "h.jsonl")
+    assert "Saved 2 of 3 finished hands to h.jsonl" in capsys.readouterr().out
+    assert len(read_hands("h.jsonl")) == 2
+
+
 def test_hints(play, empty_folder):
     from tests.agents.neural.test_policy_files import untrained
 
@@ -107,13 +134,16 @@ def test_hints(play, empty_folder):
     assert "No hint: there is no policy" in play("--hints", "absent", answers=["hint", "quit"])
 
 
-@pytest.mark.parametrize(("leaving", "status"), [("ctrl-c", 130), ("ctrl-d", 0)])
+@pytest.mark.parametrize(
+    ("leaving", "status"), [("SIGINT", 130), ("SIGTERM", 130), ("SIGHUP", 130), ("ctrl-d", 0)]
+)
 @pytest.mark.slow
 def test_leaving_a_real_terminal_keeps_the_finished_hands(tmp_path, leaving, status):
     ours, theirs = pytest.importorskip("pty").openpty()
     environment = os.environ | {"COLUMNS": "80", "TERM": "xterm", "PYTHONUTF8": "1"}
+    environment[DATA_FOLDER] = str(tmp_path)
     environment.pop("NO_COLOR", None)
-    command = [sys.executable, "-m", "sevens_cli", *PLAY, "caller", "--save", tmp_path / "h.jsonl"]
+    command = [sys.executable, "-m", "sevens_cli", *PLAY, "caller"]
     process = subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs, env=environment)
     raw = bytearray()
 
@@ -127,14 +157,14 @@ def test_leaving_a_real_terminal_keeps_the_finished_hands(tmp_path, leaving, sta
     try:
         while "Hand 2" not in (screen := read_until(rb"> $")):
             os.write(ours, f"{passive_answer(screen)}\n".encode())
-        if leaving == "ctrl-c":
+        if leaving != "ctrl-d":
             # Python's `input` misses a signal that comes between its prompt and its read.
             while psutil.Process(process.pid).status() != psutil.STATUS_SLEEPING:
                 time.sleep(0.01)
-            process.send_signal(signal.SIGINT)
+            process.send_signal(signal.Signals[leaving])
         else:
             os.write(ours, b"\x04")
-        screen = read_until(rb"Saved 1 finished hand")
+        screen = read_until(rb"Saved 1 finished hand.*\n")
         assert process.wait(60) == status
     finally:
         process.kill()
@@ -142,8 +172,10 @@ def test_leaving_a_real_terminal_keeps_the_finished_hands(tmp_path, leaving, sta
         os.close(theirs)
     assert "\x1b[1;31m3♥".encode() in raw
     assert "The pot is 35" in screen
-    assert max(map(len, screen.splitlines())) <= 80
-    assert len(read_hands(tmp_path / "h.jsonl")) == 1
+    (path,) = (tmp_path / "hands").iterdir()
+    assert max(len(line) for line in screen.splitlines() if str(path) not in line) <= 80
+    assert screen.count(str(path)) == 2
+    assert len(read_hands(path)) == 1
 
 
 def test_an_ordering_so_far_is_shown_in_the_order_chosen(play):

@@ -1,5 +1,6 @@
 import errno
 import os
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -40,10 +41,80 @@ def test_a_file_as_windows_saves_it_reads_the_same(sample, tmp_path):
         ("}\n", "}\n[1]\n", "line 2: Input should be an object"),
     ],
 )
-def test_a_faulty_line_is_refused(old, new, message, tmp_path):
+def test_a_faulty_line_is_named(old, new, message, tmp_path):
     (tmp_path / "bad.jsonl").write_text(JSONL.read_text().replace(old, new, 1))
-    with pytest.raises(SevensError, match=message):
-        read_hands(tmp_path / "bad.jsonl")
+    with pytest.warns(UserWarning, match=message):
+        assert read_hands(tmp_path / "bad.jsonl")[-5:] == read_hands(JSONL)[1:]
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [
+        ("h.jsonl", '"dealer":', '"dealer":-9'),
+        ("h.jsonl", '"actions"', "\n#"),
+        ("h.phhs", "bring_in = ", "bring_in = 99"),
+        ("h.phhs", "variant", "variety"),
+        ("h.phhs", "actions = [", "actions = "),
+    ],
+)
+def test_a_faulty_hand_keeps_its_number_and_the_others_open(name, old, new, tmp_path, capsys):
+    hands, path = [*read_hands(PHH), *read_hands(JSONL)[4:]], tmp_path / name
+    write_hands(path, hands)
+    first, rest = path.read_text().split(old, 1)
+    path.write_text(first + old + rest.replace(old, new, 1))
+    with pytest.warns(UserWarning, match=r"1 of 3 hands:\s+hand 2, at (line 2|heading '2')"):
+        assert read_hands(path) == hands[::2]
+    assert files.read_hand(path, 3) == hands[2]
+    with pytest.raises(SystemExit, match="hand 2 cannot be opened"):
+        main(["replay", str(path), "--hand", "2"])
+    main(["replay", str(path)])
+    out, err = capsys.readouterr()
+    assert (re.findall(r"Hand (\d) of 3", out), "hand 2, at" in err) == (["1", "3"], True)
+
+
+def test_a_file_with_very_many_faults_is_given_up(monkeypatch):
+    monkeypatch.setattr(files, "MAX_FAULTS", 5)
+    with pytest.raises(SevensError, match="more than 5 hands are faulty, such as line 6"):
+        files.parse_hands(b"x\n" * 1000, ".jsonl")
+
+
+@pytest.mark.parametrize("name", ["h.phh", "h.phhs", "h.jsonl", "h.txt"])
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("PokerStars Hand #1:  7 Card Stud Limit ($0.04/$0.08 USD)\nTable 'A' 8-max", "utf-8-sig"),
+        ("Full Tilt Poker Game #2: Table B - $1/$2 Ante $0.20 - Limit Stud H/L", "utf-16"),
+        ("#Game No : 3\n***** Hand History for Game 3 *****", "utf-8"),
+        ("A room that nobody knows\nSeat 1: Zoë ($5 in chips)", "cp1252"),
+    ],
+)
+def test_a_rooms_own_history_is_told_to_be_converted(name, text, encoding, tmp_path):
+    (tmp_path / name).write_text(text, encoding)
+    with pytest.raises(SevensError, match=f"room's own .* begins '{text[:10]}.*convert it to PHH"):
+        read_hands(tmp_path / name)
+
+
+def test_a_faulty_phh_hand_that_quotes_a_room_is_told_its_own_fault():
+    text = 'event = "PokerStars Hand #1"\nvariant = "F7S"'
+    with pytest.raises(SevensError, match="'antes' is missing"):
+        files.parse_hands(text.encode(), ".phh")
+
+
+def test_names_and_policies_stay_text(tmp_path, capsys):
+    names, policies = ("\x1b[2J[red]", 'a"\nb', ""), ("", "caller", "no_such_module:rival")
+    hand = replace(read_hands(PHH)[0], names=names, policies=policies)
+    for path in (tmp_path / "h.jsonl", tmp_path / "h.phh"):
+        write_hands(path, [hand])
+        assert read_hands(path) == [hand]
+    main(["replay", str(path)])
+    assert capsys.readouterr().out.splitlines()[1:4] == [
+        r"player_0 is \x1b[2J[red]",
+        r'player_1 is a"\nb (caller)',
+        "player_2 is no_such_module:rival",
+    ]
+    for wrong, message in ((("a",), "must list 3 seats"), (("a" * 201,) * 3, "at most 200")):
+        with pytest.raises(SevensError, match=message):
+            replay(replace(hand, names=wrong))
 
 
 @pytest.mark.parametrize(
@@ -160,7 +231,7 @@ def test_the_command_chooses_a_hand(capsys):
 def test_the_command_converts_and_overwrites_only_when_asked(tmp_path):
     path = tmp_path / "out.phh"
     main(["replay", str(JSONL), "--hand", "2", "--export", str(path)])
-    with pytest.raises(SystemExit, match="it exists"):
+    with pytest.raises(SystemExit, match=r"exists.*--overwrite"):
         main(["replay", str(PHH), "--export", str(path)])
     assert read_hands(path) == read_hands(JSONL)[1:2]
     main(["replay", str(PHH), "--export", str(path), "--overwrite"])

@@ -158,7 +158,6 @@ def test_other_spellings_read_the_same(read, change):
         ("101, 202", "102, 201", r"the rules give \[101, 202, 297\]"),
         ("F7S/8", "NT", "variant must be one of 'F7S/8', 'F7S', not 'NT'"),
         ("[1, 1, 1]", "[0, 0, 3]", "antes must be the same"),
-        ("[1, 1, 1]", "[101, 101, 101]", "ante_trimming_status must be true"),
         ("big_bet = 10", "big_bet = '10'", "'big_bet' is '10'"),
         ("big_bet = 10", "big_bet = 0.5", "in units of 0.01: big_bet .* from 500"),
         ("big_bet = 10", "big_bet = 10\nBig_Bet = 20", "but for letter case"),

@@ -272,8 +272,79 @@ def test_an_impossible_shared_card_is_refused_without_a_warning(read):
         replay(replace(read(f"{NO_PAIR}; p2 f"), shared="2c"))
 
 
-def test_winnings_for_a_loser_are_refused(read):
-    for winnings in ([30, 0], [15, -15], [0, 0]):
-        assert read(f"{NO_PAIR}; p2 f", winnings=winnings).payoffs == (15, -15)
-    with pytest.raises(SevensError, match="winnings gives p2 30, but the rules give it none"):
-        read(f"{NO_PAIR}; p2 f", winnings=[0, 30])
+# p2 wins a pot of 820, in which p1 put 410. With RAISED, p1 folds to a raise of 400 more.
+BIG = {"antes": [10, 10], "bring_in": 100, "small_bet": 400, "big_bet": 800}
+RAISED = f"{DEAL}; p1 cbr 400; p2 cbr 800; p1 f"
+
+
+@pytest.mark.parametrize(
+    ("ends", "winnings", "net"),
+    [
+        (None, [0, 779], 369),
+        (None, [0, 1179], 369),
+        (None, [-410, 369], 369),
+        (None, [0, 820], 410),
+        (None, [0, 1220], 410),
+        (None, [0, 410], 410),
+        (None, [0, 0], 410),
+        ([590, 1369], [0, 779], 369),
+        ([590, 1328], [], 328),
+        ([590, 1210], [0, 620], 210),
+    ],
+)
+def test_winnings_are_after_the_rake(read, ends, winnings, net):
+    assert read(RAISED, ends=ends, winnings=winnings, **BIG).payoffs == (-410, net)
+
+
+def test_winnings_may_be_in_cents_and_are_exported(read, tmp_path):
+    assert read(RAISED, winnings=[0, 779.5], **BIG).payoffs == (-41_000, 36_950)
+    written = tomllib.loads((tmp_path / "out.phh").read_text())
+    assert (written["winnings"], written["finishing_stacks"]) == ([0, 779.5], [590, 1369.5])
+
+
+@pytest.mark.parametrize(
+    ("ends", "winnings", "message"),
+    [
+        ([590, 1210], [], "a rake of 24% is above 10% of the pot, so winnings must confirm it"),
+        ([590, 1327], [0, 0], "winnings must confirm it"),
+        ([590, 1210], [0, 820], r"by finishing_stacks the players collect \[0, 620\]"),
+        ([590, 1410], [0, 779], r"by finishing_stacks the players collect \[0, 820\]"),
+        (None, [820, 0], r"winnings is \[820, 0\], but the rules give \[0, 820\]"),
+        (None, [0, 400], "neither rake nor odd chips"),
+        (None, [0, 1221], "neither rake nor odd chips"),
+        (None, [779], "winnings must list 2 players"),
+        (None, [0, "779"], "'winnings.1' is '779'"),
+    ],
+)
+def test_a_result_that_is_unlikely_or_contradicted_is_refused(read, ends, winnings, message):
+    with pytest.raises(SevensError, match=message):
+        read(RAISED, ends=ends, winnings=winnings, **BIG)
+
+
+def test_a_large_rake_in_our_phh_of_version_1_still_opens(read):
+    ours = {"version": 1, "dealer": 1, "hand_number": 0, "options": {}}
+    assert read(RAISED, ends=[590, 1210], _sevens=ours, **BIG).rake == 200
+
+
+def test_a_completion_that_nobody_can_call_in_full(read):
+    stakes = {"antes": [2, 2], "bring_in": 2, "small_bet": 4, "big_bet": 8}
+    hand = read("d dh p1 Ah8h9s; d dh p2 KsKd3c; p2 cbr 4; p1 f", (4, 10), **stakes)
+    assert (hand.payoffs, hand.room_rules) == ((-2, 2), True)
+
+
+def test_a_short_ante_needs_trimming_or_the_result_only_if_it_wins(read):
+    assert read(TIE, (3, 100), ante_trimming_status=True).payoffs == (0, 0)
+    assert read(SPLIT, (100, 3)).payoffs == (3, -3)
+    assert read(SPLIT, (3, 100), [6, 97]).payoffs == (3, -3)
+    with pytest.raises(SevensError, match="ante_trimming_status must be true"):
+        read(SPLIT, (3, 100))
+    with pytest.raises(SevensError, match=r"the rules give \[6, 97\]"):
+        read(SPLIT, (3, 100), [8, 95])
+
+
+def test_a_short_bring_in_is_called_in_full_unless_the_result_says_otherwise(read):
+    rest = "; ".join(f"d dh p1 {c[:2]}; d dh p2 {c[2:]}" for c in ("4c5d", "6sTd", "7c3h"))
+    fourth = "d dh p1 4d; d dh p2 Jc; d dh p3 5c; p3 f"
+    hand = f"{THREE}; p1 pb; p2 cc; p3 cc; {fourth}; {rest}"
+    assert read(hand, (9, 100, 100)).finishing_stacks == (27, 97, 85)
+    assert read(hand, (9, 100, 100), [27, 91, 91]).raises == ((0, 4),)

@@ -83,7 +83,7 @@ def test_a_gif_shows_each_frame_and_replaces_no_file(empty_folder, monkeypatch):
         film.seek(len(frames) - 1)
         drawn = np.array(draw_table(frames[-1].view, frames[-1].sentences[-1]), int)
         assert abs(np.array(film.convert("RGB")) - drawn).max() < 40  # A GIF has 256 colours.
-    with pytest.raises(SystemExit, match="it exists"):
+    with pytest.raises(SystemExit, match=r"exists.*--overwrite"):
         main(command)
     monkeypatch.setattr(gif, "MAX_FRAMES", len(frames))
     with pytest.raises(SystemExit, match=f"at most {len(frames)} frames"):
