@@ -15,6 +15,7 @@ from sevens_env.rendering.seats import (
 )
 from sevens_env.rendering.style import box, draw_text, paste
 from sevens_env.rules.options import Rules
+from sevens_env.rules.records import engine_rules
 from sevens_env.views.table_view import TableView, seat_name
 from sevens_env.views.wilds import is_wild
 from sevens_env.words.phrases import pass_lines, pot_lines, stage_name
@@ -95,7 +96,7 @@ def _empty_table(rules: Rules) -> Image.Image:
     key = [(style.PANEL, style.GOLD, "to act"), (style.BACK, style.BACK, "face down")]
     if rules.wild_ranks:
         key.append((style.WILD_FACE, style.WILD_FACE, "wild"))
-    if rules.composites or rules.groups:
+    if engine_rules(rules)[0]["max_composites"] or rules.groups:
         kind = "a group that totals seven" if rules.groups else "a composite"
         key.append((style.FACE, style.COMBINES, f"can be part of {kind}"))
     left = _MARGIN

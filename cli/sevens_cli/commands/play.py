@@ -42,7 +42,7 @@ def run(
     seed = secrets.randbelow(10**9) if seed is None else seed
     person = HumanSeat(table, load_field(against, table), seed)
     dialogue = Dialogue(person, hints)
-    opponents = {seat: Field(against)[place] for seat, place in person.opponents.items()}
+    opponents = {seat: str(Field(against)[place]) for seat, place in person.opponents.items()}
     policies = tuple(opponents.get(seat, "") for seat in range(table.num_players))
 
     def save_hands() -> None:

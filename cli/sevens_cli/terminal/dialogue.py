@@ -120,4 +120,5 @@ def _question(view: TableView) -> str:
     if view.phase == "passing":
         return f"Type {due} to pass to {seat_name(view.rules.pass_partners(seat, view.round)[0])}."
     rest = "last stays" if len(view.legal) == view.picks_left + 1 else "rest stay"
-    return f"Type {due} in the order to turn them up. The {rest} hidden."
+    order = "in the order to turn them up" if view.picks_left > 1 else "to turn up"
+    return f"Type {due} {order}. The {rest} hidden."

@@ -9,6 +9,7 @@ from rich.text import Text
 from sevens_cli.output import console
 from sevens_env import Rules
 from sevens_env.cards import SUIT_SYMBOLS, SUITS
+from sevens_env.rules.records import engine_rules
 from sevens_env.views.events import Moment, SeatDealt
 from sevens_env.views.table_view import SeatView, TableView, seat_name
 from sevens_env.views.wilds import combining_cards, is_wild, wild_combinations
@@ -50,10 +51,11 @@ class Screen:
 
     def legend(self) -> str:
         """What the symbols beside cards and seats mean in this game."""
+        composites = engine_rules(self._rules)[0]["max_composites"]
         symbols = {
             "[ ] face down": True,
             "* wild": self._rules.wild_ranks,
-            f"+ can be part of a {self._unit}": self._rules.composites or self._rules.groups,
+            f"+ can be part of a {self._unit}": composites or self._rules.groups,
             "D dealer": True,
         }
         return ", ".join(symbol for symbol, applies in symbols.items() if applies)

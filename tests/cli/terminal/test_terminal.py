@@ -101,6 +101,13 @@ def test_hands_are_saved_by_default_with_who_played(play):
     assert [hand.policies for hand in hands] == [("", "caller")] * 2
 
 
+def test_small_hands_have_hints_and_no_composites(play):
+    screen = play("--game", "mini", "--hands", "1", "--hints", "random", answers=["hint"])
+    assert len(re.findall(r"\d+% .[♣♦♥♠]", screen)) == 3
+    assert "Type 1 card to turn up." in screen
+    assert "composite" not in screen
+
+
 def test_a_file_is_replaced_when_that_is_asked(play, empty_folder):
     (empty_folder / "old.jsonl").write_text("mine")
     play("--game", "mini", "--hands", "1", "--save", "old.jsonl", "--overwrite")
