@@ -132,6 +132,18 @@ def bet_made(before: TableView, seat: int, action: int, after: TableView) -> Bet
     return bet_costing(before, seat, action, after.seats[seat].staked - before.seats[seat].staked)
 
 
+def hand_ended(view: TableView) -> HandEnded:
+    """The result, from a view of a hand that is over."""
+    seats = list(enumerate(view.seats))
+    live = ((n, seat) for n, seat in seats if not seat.folded)
+    return HandEnded(
+        tuple(Contender(n, seat.cards, seat.declared, shown_hands(seat, view)) for n, seat in live),
+        view.pots,
+        -sum(seat.adjustment for seat in view.seats),
+        tuple((n, seat.staked + seat.net) for n, seat in seats if seat.adjustment),
+    )
+
+
 def shown_hands(seat: SeatView, view: TableView) -> BestHands | None:
     """A seat's best hands, if it has shown all its cards."""
     cards = [card for card in (*seat.cards, view.shared) if card]
@@ -161,9 +173,4 @@ def _sequel(view: TableView, first_round: int) -> Iterator[Event]:
         else:
             yield StreetDealt(round_, street, tuple((n, s.cards[place]) for n, s in live.items()))
     if view.phase == "over":
-        yield HandEnded(
-            tuple(Contender(n, s.cards, s.declared, shown_hands(s, view)) for n, s in live.items()),
-            view.pots,
-            -sum(seat.adjustment for seat in view.seats),
-            tuple((n, s.staked + s.net) for n, s in enumerate(view.seats) if s.adjustment),
-        )
+        yield hand_ended(view)

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from sevens_env.rules.structure import Street
 from sevens_env.views import events as e
 from sevens_env.views.table_view import Bet, TableView
-from sevens_env.words.phrases import DECLARATIONS, bet_words, card_count
+from sevens_env.words.phrases import DECLARATIONS, bet_words, card_count, pass_distance
+from sevens_env.words.pot_story import tell_result
 from sevens_env.words.sentences import Sentence, Voice, cards, joined
 from sevens_env.words.showdown import narrate_result
 
@@ -32,6 +33,7 @@ def _sentences(event: e.Event, view: TableView, voice: Voice) -> Iterator[Senten
         case e.Passed(round_, known):
             size, distance = rules.passes[round_]
             way = f"{abs(distance)} to the {'left' if distance > 0 else 'right'}"
+            way = pass_distance(distance) if voice.spoken else way
             yield Sentence(f"Pass {round_ + 1}: everyone passes {card_count(size)}, {way}")
             for seat, target, passed in known:
                 yield Sentence(does(seat, "pass"), " ", cards(passed), " to ", voice.player(target))
@@ -53,4 +55,4 @@ def _sentences(event: e.Event, view: TableView, voice: Voice) -> Iterator[Senten
         case e.Declared(seat, declaration):
             yield Sentence(does(seat, "declare"), f" {DECLARATIONS[declaration]}")
         case e.HandEnded():
-            yield from narrate_result(event, view, voice)
+            yield from (tell_result if voice.spoken else narrate_result)(event, view, voice)

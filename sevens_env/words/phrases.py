@@ -10,12 +10,17 @@ from sevens_env.words.sentences import Sentence, Voice, Words, cards, joined
 
 DECLARATIONS = {"high": "high", "low": "low", "both": "both ways"}
 _RANK_WORDS = "two three four five six seven eight nine ten jack queen king ace"
-_SINGULAR = dict(zip(RANKS, _RANK_WORDS.split(), strict=True))
-PLURAL = {rank: word + ("es" if word == "six" else "s") for rank, word in _SINGULAR.items()}
+SINGULAR = dict(zip(RANKS, _RANK_WORDS.split(), strict=True))
+PLURAL = {rank: word + ("es" if word == "six" else "s") for rank, word in SINGULAR.items()}
 
 
 def card_count(count: int, more: bool = False) -> str:
     return f"{count}{' more' * more} card{'s' * (count > 1)}"
+
+
+def pass_distance(seats: int) -> str:
+    count = f"{abs(seats)} seats " * (abs(seats) > 1)
+    return f"{count}to the {'left' if seats > 0 else 'right'}"
 
 
 def stage_name(view: TableView) -> str:
@@ -117,7 +122,7 @@ def spoken_hand(category: str, ranks: str) -> str:
     >>> spoken_hand("full_house", "KKK66"), spoken_hand("no_pair", "6432A")
     ('kings full of sixes', '6-4-3-2-A')
     """
-    top, tops = _SINGULAR[ranks[0]], PLURAL[ranks[0]]
+    top, tops = SINGULAR[ranks[0]], PLURAL[ranks[0]]
     seconds = PLURAL[ranks.lstrip(ranks[0])[:1] or ranks[0]]
     words = {
         "no_pair": "-".join(ranks).replace("T", "10"),

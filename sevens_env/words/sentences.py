@@ -67,7 +67,8 @@ class Voice:
     Attributes:
         names: One for each seat. By default "player_0" and so on.
         you: The seat that is addressed in the second person.
-        spoken: Speak as at a table: hands by name, "face down" for brackets, and no title.
+        spoken: Speak as at a table: hands by name, "face down" for brackets, no title, and the
+            story of each pot.
         explain: At a showdown, say how every hand plays and account for each pot.
     """
 

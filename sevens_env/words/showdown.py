@@ -15,13 +15,17 @@ from sevens_env.words.sentences import Card, Sentence, Voice, Words, cards, join
 def narrate_result(end: HandEnded, view: TableView, voice: Voice) -> Iterator[Sentence]:
     is_explained = voice.explain and all(each.best for each in end.contenders)
     yield from (_explained if is_explained else _brief)(end, view, voice)
+    yield from room_notes(end, view, voice)
+
+
+def room_notes(end: HandEnded, view: TableView, voice: Voice) -> Iterator[Sentence]:
     if end.rake:
         yield Sentence(f"{view.money(end.rake):,} was raked")
     for seat, chips in end.room_payments:
         yield Sentence("The room pays ", voice.player(seat), f" {view.money(chips):,} in all")
 
 
-def _brief(end: HandEnded, view: TableView, voice: Voice) -> Iterator[Sentence]:
+def shown(end: HandEnded, voice: Voice) -> Iterator[Sentence]:
     for seat, held, _, best in end.contenders:
         if best:
             high = hand_name(best.high, spoken=voice.spoken)
@@ -29,6 +33,10 @@ def _brief(end: HandEnded, view: TableView, voice: Voice) -> Iterator[Sentence]:
             yield Sentence(voice.does(seat, "show"), " ", cards(held), f": {high}{low}")
         elif end.contenders[1:]:
             yield Sentence(voice.does(seat, "do"), " not show")
+
+
+def _brief(end: HandEnded, view: TableView, voice: Voice) -> Iterator[Sentence]:
+    yield from shown(end, voice)
     for seat in end.pots[0].busted:
         yield Sentence(_busts(seat, voice))
     for seat, _, _, best in end.contenders:
@@ -54,20 +62,15 @@ def _explained(end: HandEnded, view: TableView, voice: Voice) -> Iterator[Senten
         title = f"Side pot {number}" if number else "The main pot" if pots[1:] else "The pot"
         among = (", for ", voice.players(pot.players)) if pots[1:] else ""
         yield Sentence(f"{title} is {view.money(pot.chips):,}", among)
-        yield from explain_pot(pot, view, voice)
+        why = [*busts(pot, view, voice)]
+        why += ["Everyone busts, so the cards speak"] * (pot.busted == pot.players)
+        why += [*split(pot, view), *payments("high", pot.high, view, voice)]
+        why += payments("low", pot.low, view, voice)
+        yield from (Sentence(words, is_detail=True) for words in why)
     yield from _uncontested(end.pots[-1], end.pots[-1].players[0], view, voice)
 
 
-def explain_pot(pot: PotView, view: TableView, voice: Voice) -> list[Sentence]:
-    """Why a pot went where it did: who busts, how it is split, and who is paid."""
-    if not pot.players[1:]:
-        won = f" {view.money(pot.chips - pot.uncalled):,}: nobody else is left in it"
-        return [Sentence(voice.does(pot.players[0], "win"), won)]
-    reasons = *_failures(pot, view, voice), *_halves(pot, view, voice)
-    return [Sentence(words, is_detail=True) for words in reasons]
-
-
-def _failures(pot: PotView, view: TableView, voice: Voice) -> Iterator[Words]:
+def busts(pot: PotView, view: TableView, voice: Voice) -> Iterator[Words]:
     for seat in pot.busted:
         failures = [
             (voice.verb(seat, "tie"), f" {name} with ", voice.players(rivals))
@@ -79,11 +82,9 @@ def _failures(pot: PotView, view: TableView, voice: Voice) -> Iterator[Words]:
         ]
         pronoun = ": you " if seat == voice.you else ": it "
         yield _busts(seat, voice), pronoun, joined(failures, ", and ")
-    if pot.busted == pot.players:
-        yield "Everyone busts, so the cards speak"
 
 
-def _halves(pot: PotView, view: TableView, voice: Voice) -> Iterator[Words]:
+def split(pot: PotView, view: TableView) -> Iterator[Words]:
     rules, high, low = view.rules, view.money(pot.high.chips), view.money(pot.low.chips)
     if pot.high.shares and pot.low.shares:
         odd = f", since the odd {high - low} goes to high" if high > low else ""
@@ -93,11 +94,9 @@ def _halves(pot: PotView, view: TableView, voice: Voice) -> Iterator[Words]:
         cards_speak = rules.declaration == Declaration.CARDS_SPEAK
         reason = "Nobody has a low" if cards_speak else f"Nobody is left going {empty}"
         yield f"{reason}, so {taker} gets it all"
-    yield from _shares("high", pot.high, view, voice)
-    yield from _shares("low", pot.low, view, voice)
 
 
-def _shares(name: str, side: PotSide, view: TableView, voice: Voice) -> Iterator[Words]:
+def payments(name: str, side: PotSide, view: TableView, voice: Voice) -> Iterator[Words]:
     rules = view.rules
     if len(side.shares) > 1:
         yield voice.players(dict(side.shares)), f" tie for {name}"

@@ -1,38 +1,30 @@
-"""`sevens serve` in real Chromium. Set SEVENS_SCREENSHOTS to a folder to keep pictures."""
+"""The table in real Chromium. Set SEVENS_SCREENSHOTS to a folder to keep pictures."""
 
-import json
 import os
 import re
 import shutil
-import sys
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from sevens_env import GAMES, Action
-from sevens_env.histories import read_hands
+from sevens_env.histories import read_hands, write_hands
 from tests.cli.web.traffic import leaks
-from tests.integration.processes import served
+from tests.env.words.showdowns import played
+from tests.integration.browsing import PATIENCE, Person, Server
 
 SCREENS = {
     "desktop": {"viewport": {"width": 1360, "height": 800}},
-    "phone": {"viewport": {"width": 375, "height": 667}, "has_touch": True, "is_mobile": True},
+    "phone": {"viewport": {"width": 375, "height": 553}, "has_touch": True, "is_mobile": True},
 }
 SIDEWAYS = {"width": 740, "height": 360}
 NAME = "<img src=x onerror=alert(1)>"
-PATIENCE = 240_000
-"""Milliseconds. The first table and the first hint may have to wait for the compiler."""
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
 LOG_IS_AT_ITS_END = "log.scrollHeight - log.scrollTop - log.clientHeight < 2"
-
-
-@pytest.fixture(scope="module")
-def address(tmp_path_factory):
-    (style := tmp_path_factory.mktemp("styles") / f"{NAME}.toml").write_text('like = "caller"')
-    flags = "--seed", "3", "--against", str(style), "reader", "--hints", "reader"
-    with served([sys.executable, "-m", "sevens_cli"], *flags) as found:
-        yield found
+CUT_NAMES = "(names) => names.filter((name) => name.scrollWidth > name.clientWidth).length"
+on_both = pytest.mark.parametrize("person", SCREENS, indirect=True)
+on_a_phone = pytest.mark.parametrize("person", ["phone"], indirect=True)
 
 
 @pytest.fixture(scope="module")
@@ -44,70 +36,9 @@ def browser():
         yield playwright.chromium.launch(executable_path=program, args=QUIET)
 
 
-class Person:
-    """Plays by keyboard and mouse on a desktop, and by touch on a phone."""
-
-    def __init__(self, page, screen):
-        self.page, self.screen, self.replies = page, screen, []
-        page.on("response", lambda reply: "/api/" in reply.url and self.replies.append(reply))
-
-    def press(self, selector, key=None):
-        control = self.page.locator(selector).first
-        if self.screen == "phone":
-            control.tap()
-        elif key:
-            expect(control).to_be_enabled()
-            self.page.keyboard.press(key)
-        else:
-            control.click()
-
-    def mode(self, pause=500):
-        """Wait for the next screen, and look at it for some milliseconds of the page's clock."""
-        self.page.wait_for_selector("body[data-mode=deciding], body[data-mode=over]")
-        self.page.clock.run_for(pause)
-        return self.page.get_attribute("body", "data-mode")
-
-    def sit(self, game, players=None):
-        if not self.page.locator("#lobby").is_visible():
-            self.press("#show-lobby")
-        self.press(f"#games input[value={game}]")
-        if players:
-            self.page.select_option("#size", str(players))
-        self.picture(f"{game}-lobby")
-        self.press("#sit")
-        expect(self.page.locator("#lobby")).to_be_hidden(timeout=PATIENCE)
-
-    def decide(self, *liked):
-        """Pick the first cards, or take the first of these choices that is offered."""
-        with self.page.expect_response("**/api/move", timeout=60_000):
-            if self.page.locator("button.card").count():
-                for place in range(int(re.search(r"\d", self.page.inner_text(".prompt"))[0])):
-                    key = None if place == 4 else str(place + 1)
-                    self.press(f"button.card >> nth={place}", key)
-                return self.press("#panel .primary", "Enter")
-            offered = self.page.inner_html("#panel .buttons")
-            choice = next(each for each in (*liked, "call", "high") if f"choice {each}" in offered)
-            return self.press(f".choice.{choice}", choice[0])
-
-    def sees(self, *selectors):
-        for selector in selectors:
-            expect(self.page.locator(selector).last).to_be_in_viewport(ratio=0.99)
-
-    def picture(self, name):
-        width = self.page.evaluate("document.documentElement.scrollWidth")
-        assert width <= self.page.viewport_size["width"], name
-        if folder := os.environ.get("SEVENS_SCREENSHOTS"):
-            self.page.screenshot(path=Path(folder, f"{self.screen}-{name}.png"))
-
-    def heard(self):
-        """The server's replies since this was last asked."""
-        replies, self.replies = self.replies, []
-        return [reply.json() for reply in replies if "/api/hands" not in reply.url]
-
-
 @pytest.fixture
-def person(browser, address, request):
-    screen, errors = getattr(request, "param", "desktop"), []
+def person(browser, request):
+    screen, errors, server = getattr(request, "param", "desktop"), [], Server()
     context = browser.new_context(reduced_motion="reduce", **SCREENS[screen])
     context.clock.install(time=0)
     context.clock.pause_at(60_000)  # The page's timers run only when a test says so.
@@ -115,56 +46,55 @@ def person(browser, address, request):
     page.set_default_timeout(PATIENCE)
     page.on("console", lambda message: message.type == "error" and errors.append(message.text))
     page.on("pageerror", lambda error: errors.append(str(error)))
-    page.on("request", lambda sent: sent.url.startswith(address) or errors.append(sent.url))
-    page.goto(address)
-    page.wait_for_selector("body[data-mode]")
-    yield Person(page, screen)
+    page.on("request", lambda sent: sent.url.startswith(server.address) or errors.append(sent.url))
+    yield (person := Person(page, screen, server))
     context.close()
-    assert [
-        error for error in errors if "409" not in error or "stale" not in request.node.name
-    ] == []
+    server.close()
+    assert [e for e in errors if not any(part in e for part in person.expected_errors)] == []
 
 
-def downloaded(person, folder):
-    person.press("#show-hands")
-    with person.page.expect_download() as download:
-        person.press("#download")
-    download.value.save_as(path := folder / "hands.jsonl")
-    return path
-
-
-def asks_for_a_hint(person, heading):
+def asks_for_a_hint(person, advice):
     person.press(".hint")
-    expect(person.page.locator("#advice thead")).to_contain_text(heading, timeout=PATIENCE)
-    person.sees("#advice tbody tr", ".own .card", ".hint")
-    person.picture(f"hint-{heading}")
+    person.reads("#advice h2", advice, timeout=PATIENCE)
+    person.reads("#advice", "for the whole hand", "95% range", "as Reader would")
+    assert "_" not in person.page.inner_text("#advice")
+    person.sees("#advice h2", "#advice tbody tr:first-child", ".own .card", ".hint")
+    person.picture(f"hint-{person.page.inner_text('.step').split()[0].lower()}")
 
 
 def uses_the_aids(person, decision):
     """In a hand of `passing`. On a desktop, Enter must still play after each of them."""
     page = person.page
     if decision == 0:
+        assert page.locator(".name span").evaluate_all(CUT_NAMES) == 0
+        assert {"Low builder 1", "Low builder 6"} < {*page.locator(".name").all_text_contents()}
         person.press("#show-help")
-        expect(page.locator("#help")).to_contain_text("eight ranks apart")
+        person.reads("#help", "The goal", "order of play", "Full house", "Piggy", "eight ranks")
+        person.sees("#help-title", "#rulebook h3:first-child", "#help .close")
         person.picture("help")
         page.keyboard.press("Escape")
     elif decision == 1:
-        asks_for_a_hint(person, "Cards to pass")
+        asks_for_a_hint(person, "Pass ")
     elif decision == 4:
-        asks_for_a_hint(person, "For card 1 only")
+        asks_for_a_hint(person, "as card 1")
         person.press("button.card >> nth=6", "7")
         expect(page.locator("#advice")).to_be_hidden()
         person.press("text=Undo", "Backspace")
         expect(page.locator("[aria-pressed=true]")).to_have_count(0)
     elif decision == 6:
-        asks_for_a_hint(person, "How often Reader would")
+        asks_for_a_hint(person, re.compile("^(Check|Bet|Fold|Call|Raise)"))
         person.press(".dismiss", "Escape")
         expect(page.locator("#advice")).to_be_hidden()
 
 
-@pytest.mark.parametrize("person", SCREENS, indirect=True)
-@pytest.mark.parametrize("game", GAMES)
+@pytest.mark.parametrize(
+    ("person", "game"),
+    [("desktop", "passing"), *(("phone", game) for game in GAMES)],
+    indirect=["person"],
+)
 def test_a_whole_hand_shows_nothing_that_the_seat_cannot_see(person, game, tmp_path):
+    page = person.visit("archetypes")
+    person.picture("lobby")
     person.replies.clear()
     person.sit(game, 8 if game == "stud8" else None)
     replies, declaration = [], "both" if person.screen == "desktop" else "low"
@@ -173,64 +103,212 @@ def test_a_whole_hand_shows_nothing_that_the_seat_cannot_see(person, game, tmp_p
             uses_the_aids(person, len(replies))
         replies.append(person.heard())
         person.picture(f"{game}-{len(replies):02}")
-        person.sees(".hint")
+        if page.locator("#advice").is_hidden():
+            person.sees(".prompt", ".hint", ".own .card")
         person.decide("raise" if len(replies) == 2 else declaration, declaration)
-    person.page.wait_for_function(f"() => {LOG_IS_AT_ITS_END}")
-    expect(person.page.locator("#showdown")).to_contain_text("The pot")
+    page.wait_for_function(f"() => {LOG_IS_AT_ITS_END}")
+    person.reads("#showdown", "The pot")
     person.picture(f"{game}-showdown")
-    hand = read_hands(downloaded(person, tmp_path))[-1]
+    (hand,) = read_hands(person.download(tmp_path))
     assert hand.rules.game == game
-    assert f"Your result: {hand.payoffs[0]:+}" == person.page.inner_text(".prompt")
+    assert f"Your result: {hand.payoffs[0]:+}" == page.inner_text(".prompt")
     assert leaks(hand, replies) == []
     if game == "passing":
         assert (0, Action[declaration.upper()]) in hand.actions
 
 
-@pytest.mark.parametrize("person", SCREENS, indirect=True)
-def test_a_recorded_file_is_replayed_both_ways_and_reviewed(person):
-    page = person.page
-    if page.locator("#lobby").is_visible():
-        person.press("#lobby .close")
-    person.press("#show-hands")
+def test_enter_on_a_card_only_chooses_it_and_fold_has_its_own_place(person):
+    page = person.visit("random", game="mini", seed=1)
+    person.sit("mini")
+    person.heard()
+    page.focus("button.card")
+    for key in ("Enter", "Tab", "Enter"):
+        page.keyboard.press(key)
+    expect(page.locator("button.card").nth(1)).to_have_attribute("aria-pressed", "true")
+    assert person.heard() == []
+    person.press("#panel .primary")
+    places = {}
+    while not {"Check", "Call", "Fold"} <= set(places):
+        if person.mode() == "over":
+            with page.expect_response("**/api/deal"):
+                person.press("text=Next hand")
+            continue
+        for choice in page.locator(".choice").all():
+            box = choice.bounding_box()
+            places[choice.inner_text().split()[0][:5].removesuffix("F")] = box["x"], box["width"]
+        person.decide()
+    assert places["Check"] == places["Call"]
+    assert sum(places["Fold"]) < places["Check"][0]
+
+
+@on_both
+def test_a_review_is_the_same_after_a_download_and_a_restart(person, tmp_path):
+    def seen():
+        review = person.review()
+        person.sees(".review li:first-child")
+        person.picture("review")
+        page.keyboard.press("End")
+        return review, page.inner_text("#stage"), page.inner_text("#showdown")
+
+    page = person.visit("caller", game="mini")
+    person.sit("mini")
+    person.finish_hand("both")
+    result = page.inner_text(".prompt").split()[-1]
+    person.press("button:has-text('Review')")
+    before = seen()
+    costs = [float(text.partition(":")[2] or 0) for text in page.locator(".cost").all_inner_texts()]
+    assert costs == sorted(costs, reverse=True)
+    assert costs[0] > costs[-1]
+    assert page.locator(".review .wild").count() > 0
+    assert "Caller" in before[1]
+    assert "stands in" not in before[0]
+    path = person.download(tmp_path)
+
+    person.visit("random", game="mini", seed=4)
+    person.open_file(path)
+    person.reads(".hand-list button", result)
+    person.press(".hand-list button")
+    assert seen() == before
+
+
+@on_a_phone
+def test_a_tab_that_is_open_across_a_restart_seats_whom_it_chose(person, tmp_path):
+    person.expected_errors = "400", "409"
+    (style := tmp_path / "uncle.toml").write_text('like = "caller"')
+    page = person.visit(str(style), game="mini")
+    page.select_option("#opponents select", label="uncle")
+    person.server.start("random", "caller", game="mini")
+    person.press("#sit")
+    person.reads("#lobby .problem", "uncle is not among this server's opponents")
+    person.sees("#lobby .problem")
+    page.select_option("#opponents select", label="Champion")
+    person.server.start(str(style), game="mini")
+    person.sit("mini")
+    person.finish_hand()
+    assert person.server.room.played[0].policies == ("", "champion")
+    person.server.start()
+    person.press("text=Next hand")
+    person.reads("#notice", "the server was restarted")
+    person.sees("text=Take a seat >> nth=0")
+
+
+@on_a_phone
+def test_the_page_finds_out_what_became_of_a_move(person):
+    def drop_the_reply(route):
+        route.fetch()
+        route.abort()
+
+    person.expected_errors = ("ERR_FAILED",)
+    page = person.visit()
+    person.sit("stud", 2)
+    page.route("**/api/move", lambda route: route.abort(), times=1)
+    person.press(".choice.call")
+    person.reads("#notice", "Nothing was played")
+    person.mode()
+    person.reads(".step", "round 1")
+    page.route("**/api/move", drop_the_reply, times=1)
+    page.route("**/api/table", lambda route: route.abort(), times=1)
+    person.press(".choice.call")
+    person.reads("#notice", "Waiting to hear")
+    page.clock.run_for(2000)
+    person.reads("#notice", "that was played")
+    person.reads(".step", "round 2")
+
+
+@on_a_phone
+def test_going_broke_is_told_and_the_buy_in_is_offered(person):
+    page = person.visit(game="stud", stack=2, seed=1)
+    person.sit("stud", 4)
+    person.finish_hand()
+    person.reads(".prompt", "You have no tokens left")
+    person.sees("text=Buy in for 2")
+    person.picture("broke")
+    person.press("text=Buy in for 2")
+    person.reads("#log", "You buy in again for 2")
+    assert "Hand 2" in page.inner_text("#status")
+
+
+@on_both
+def test_every_pot_is_explained(person, tmp_path):
+    reasons = {
+        "side pots": ["The main pot: 24", "Side pot 1: 6", "went all-in for less", "takes back 4"],
+        "all bust": ["the busts are set aside"],
+        "kicker": ["Four aces, king kicker", "Four aces, queen kicker", "king beats queen"],
+        "piggy": ["the Piggy wins"],
+    }
+    write_hands(path := tmp_path / "a.jsonl", [played(name).hand_records()[0] for name in reasons])
+    page = person.visit()
+    unvalued = {"stage": "First", "refusal": "no such hand", "assumes": ""}
+    page.route("**/decisions/*", lambda route: route.fulfill(json=unvalued))
+    person.open_file(path)
+    for number, (name, texts) in enumerate(reasons.items()):
+        if number:
+            person.press("#show-hands")
+        person.press(f".hand-list button >> nth={number}")
+        person.reads("#status", f"hand {number + 1}Step 1 of")
+        person.press("[aria-label='Last step']", "End")
+        person.reads("#showdown", *texts)
+        expect(page.locator(".winner em")).to_have_count(0)
+        assert "Not valued: no such hand" in person.review()
+        person.picture(name.replace(" ", "-"))
+        if name == "side pots":
+            person.reads(".winners", "The main pot: 24", "Side pot 1: 6", "takes back 4")
+            person.reads(".pot", "Pot 30")
+
+
+@on_a_phone
+def test_the_lobby_tells_the_rules_in_force_and_keeps_choices(person):
+    page = person.visit(wild_ranks="2", passes=[], composites=False, ante=20)
+    person.reads("#games label:has(:checked)", "one by one; twos are wild", "Ante 20")
+    page.select_option("#size", "3")
+    page.select_option("#opponents select >> nth=1", label="Random")
+    person.press("#learn")
+    person.reads("#help", "for 3 players", "All twos are wild", "an ante of 20")
+    assert not re.search("sevens|passes|last pass", page.inner_text("#help"))
+    person.press("#help .close")
+    person.press("#games input[value=mini]")
+    person.sit("stud")
+    assert page.locator(".name").all_text_contents() == ["You", "Caller", "Random"]
+    person.finish_hand()
+    person.sit("passing")
+    person.reads("#status", "Hand 2")
+    person.finish_hand("fold")
+    person.press("button:has-text('Review')")
+    person.reads("#status", "Replay of hand 2")
+
+
+def test_a_recorded_file_is_replayed_both_ways_and_an_empty_one_is_named(person, tmp_path):
+    person.expected_errors = ("400",)
+    page = person.visit()
+    (empty := tmp_path / "none.phh").touch()
+    person.open_file(empty)
+    person.reads("#hands .problem", "none.phh was not opened: the file is empty")
     page.set_input_files("#file", Path(__file__).parents[1] / "formats/hands_v1.jsonl")
-    page.get_by_text("From the file").wait_for()
-    refused = {"stage": "First", "refusal": "no such hand"}
-    page.route("**/decisions/1?*", lambda route: route.fulfill(json=refused))
+    unvalued = {"stage": "First", "refusal": "no such hand", "assumes": ""}
+    page.route("**/decisions/*", lambda route: route.fulfill(json=unvalued))
     person.press(".hand-list button")
     person.press("[aria-label='Step forward']", "ArrowRight")
-    expect(page.locator("#status")).to_contain_text("Step 2 of")
+    person.reads("#status", "Step 2 of")
     person.press("[aria-label='Step back']", "ArrowLeft")
-    expect(page.locator("#status")).to_contain_text("Step 1 of")
+    person.reads("#status", "Step 1 of")
     person.press("[aria-label='Last step']", "End")
-    page.wait_for_selector(".review li >> nth=2")
-    person.picture("review")
-    assert "Not valued: no such hand" in page.inner_text(".review li")
-    assert re.search(r"best|cost \d", page.inner_text(".review li >> nth=1"))
-    assert page.evaluate("document.querySelector('#status').scrollWidth") <= (
-        page.locator("#status").bounding_box()["width"] + 1
-    )
-    assert "AS " not in page.inner_text("#holding")
-    if person.screen == "desktop":
-        person.sees("#showdown h2:first-child")
-
+    person.sees("#showdown h2:first-child")
     person.press(".review button")
-    expect(page.locator("#status")).to_contain_text("Step 1 of")
-    person.sees(".own .card")
+    person.reads("#status", "Step 1 of")
     page.select_option("#panel select", "1")
     expect(page.locator(".own .name")).to_have_text("Player 1")
     person.press("text=All cards")
     expect(page.locator("#stage .back")).to_have_count(0)
 
 
-def test_late_presses_a_reload_and_a_stale_tab_change_nothing(person, address):
+def test_late_presses_a_reload_and_a_stale_tab_change_nothing(person, tmp_path):
     def table():
-        return json.loads(page.request.get(f"{address}api/table").text())["table"]
+        return person.server.room.state()["turn"]
 
-    page = person.page
-    page.emulate_media(reduced_motion="no-preference")
+    person.expected_errors = ("409",)
+    (style := tmp_path / f"{NAME}.toml").write_text('like = "caller"')
+    page = person.visit(str(style))
     person.sit("stud", 2)
-    page.keyboard.press("Escape")
-    person.mode()
     expect(page.locator(".seat .name").nth(1)).to_contain_text(NAME)
     before, prompt = table(), page.inner_text("#panel")
     page.reload()
@@ -238,13 +316,13 @@ def test_late_presses_a_reload_and_a_stale_tab_change_nothing(person, address):
     assert (table(), page.inner_text("#panel")) == (before, prompt)
 
     other = page.context.new_page()
-    other.goto(address)
+    other.goto(person.server.address)
     other.wait_for_selector(".choice.call")
     page.bring_to_front()
+    page.emulate_media(reduced_motion="no-preference")
     person.replies.clear()
     person.decide("raise")  # The answer to it is a second frame.
     skip = page.locator(".skip").bounding_box()
-    person.picture("playback")
     person.press(".skip")
     person.mode(pause=150)
     assert skip["y"] + skip["height"] < page.locator("#panel").bounding_box()["y"]
@@ -265,24 +343,23 @@ def test_late_presses_a_reload_and_a_stale_tab_change_nothing(person, address):
         person.mode()
 
 
-@pytest.mark.parametrize("person", ["phone"], indirect=True)
+@on_a_phone
 def test_folding_reviewing_and_dealing_again_on_a_phone_held_sideways(person):
-    page = person.page
-    page.set_viewport_size(SIDEWAYS)
-    person.sit("spit")  # Where a first decision always offers Fold.
-    person.mode()
+    person.page.set_viewport_size(SIDEWAYS)
+    person.visit()
+    person.sit("spit", 2)  # Where a first decision always offers Fold.
     person.picture("sideways")
-    person.sees(".own .card", ".choice", ".hint")
+    person.sees(".own .card", ".prompt", ".choice", ".hint")
     person.decide("fold")
     assert person.mode() == "over"
     person.press("button:has-text('Review')")
-    expect(page.locator(".review li")).to_contain_text("Fold", timeout=PATIENCE)
+    assert "Fold" in person.review()
+    person.sees(".review li")
     person.picture("sideways-review")
     person.press("text=Back to the table")
     person.mode()
     person.press("text=Next hand")
-    expect(page.locator("#status")).to_contain_text("Hand 2")
+    person.reads("#status", "Hand 2")
     person.press("#show-lobby")
-    expect(page.locator("#leaving")).to_contain_text("drops the hand in progress")
-    person.picture("leaving")
+    person.reads("#leaving", "resets the stacks")
     person.sees("#leaving")

@@ -1,7 +1,5 @@
 """`sevens serve`."""
 
-import contextlib
-
 from sevens_agents import load_policy
 from sevens_agents.play.fields import MIXED_FIELD
 from sevens_agents.registry import CHAMPION
@@ -10,9 +8,8 @@ from sevens_cli.web.app import LOOPBACK, create_app, listen, server_for
 from sevens_cli.web.coach import Coach
 from sevens_cli.web.lobby import Lobby
 from sevens_cli.web.room import Room
-from sevens_env import GAMES
 from sevens_env.errors import MAX_SEED, whole_number
-from sevens_env.histories.hand_log import open_hand_log
+from sevens_env.histories.hand_log import HandLog
 
 
 def run(
@@ -22,6 +19,7 @@ def run(
     seed: int | None = None,
     hints: str = CHAMPION,
     save: options.UserPath | None = None,
+    overwrite: bool = False,
 ) -> None:
     """Serve a card table to the browser on this machine, until Ctrl-C.
 
@@ -32,18 +30,24 @@ def run(
         against: Policies to offer as opponents beside the built-in ones, and to seat by default.
         seed: Chooses the deals and the opponents' random choices.
         hints: The policy that gives hints and reviews.
-        save: A new .jsonl file for `sevens replay`. Each hand is added as it ends.
+        save: The .jsonl file that each hand is added to. By default, a new one in your data folder.
+        overwrite: Let --save replace a file that exists.
     """
     table = variant.parsed()
     if seed is not None:
         whole_number("--seed", seed, 0, MAX_SEED)
     with (
         listen(whole_number("--port", port, 0, 65535)) as listener,
-        open_hand_log(save) if save else contextlib.nullcontext() as save_hand,
+        HandLog(save, overwrite=overwrite) as log,
     ):
-        load_policy(hints, table)  # A wrong name is refused now, not at the first hint.
-        coach = Coach(dict.fromkeys(GAMES, CHAMPION) | {table.game: hints})
-        room = Room(Lobby(table, against), seed, save_hand)
-        server = server_for(create_app(room, coach), listener)
-        print(f"The table is at http://{LOOPBACK}:{server.port}/ until Ctrl-C.", flush=True)
-        server.serve_forever()
+        if hints != CHAMPION:  # A wrong name is refused now, not at the first hint.
+            load_policy(hints, table)
+        lobby = Lobby(table, against)
+        app = create_app(Room(lobby, seed, log), Coach({table.game: hints}, lobby))
+        server = server_for(app, listener)
+        print(f"The table is at http://{LOOPBACK}:{server.port}/ until Ctrl-C.")
+        print(f"Each finished hand is saved to {log.path}", flush=True)
+        try:
+            server.serve_forever()
+        finally:
+            print(log.summary())

@@ -1,5 +1,6 @@
 """The HTTP interface: the routes, the checks on each request, and a server on loopback."""
 
+import mimetypes
 import socket
 import threading
 import warnings
@@ -13,7 +14,7 @@ from werkzeug.serving import BaseWSGIServer, WSGIRequestHandler, make_server
 from sevens_agents.advice import decisions_of
 from sevens_cli.web.coach import Coach
 from sevens_cli.web.room import OutOfDate, Room, replay_of
-from sevens_cli.web.scenes import Json
+from sevens_cli.web.scenes import Json, help_page
 from sevens_env import SevensError
 from sevens_env.errors import whole_number
 from sevens_env.histories.files import parse_hands
@@ -21,8 +22,14 @@ from sevens_env.histories.jsonl import format_jsonl
 from sevens_env.rules.structure import CARDS_PER_SEAT, MAX_SEATS
 
 LOOPBACK = "127.0.0.1"
-MAX_REQUEST_BYTES = 2_000
+MAX_REQUEST_BYTES = 10_000
 MAX_UPLOAD_BYTES = 4_000_000
+_MEDIA_TYPES = {
+    ".html": "text/html",
+    ".js": "text/javascript",
+    ".css": "text/css",
+    ".svg": "image/svg+xml",
+}
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; base-uri 'none'; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
@@ -36,7 +43,7 @@ class _Turn(BaseModel, strict=True, extra="forbid"):
 
 class _Sit(_Turn):
     game: str
-    opponents: list[int] = Field(max_length=MAX_SEATS)
+    opponents: list[str] = Field(max_length=MAX_SEATS)
 
 
 class _Move(_Turn):
@@ -44,7 +51,7 @@ class _Move(_Turn):
 
 
 class _Replay(BaseModel, extra="forbid"):
-    seat: int = 0
+    seat: int | None = None
     all_open: bool = False
 
 
@@ -52,6 +59,8 @@ Body = TypeVar("Body", bound=BaseModel)
 
 
 def create_app(room: Room, coach: Coach) -> Flask:
+    for ending, media_type in _MEDIA_TYPES.items():  # Windows may say that .js is text/plain.
+        mimetypes.add_type(media_type, ending)
     app, lock, reading = Flask(__name__), threading.Lock(), threading.Lock()
     # A site whose name is made to point at this machine would otherwise pass for our own origin.
     app.config.update(TRUSTED_HOSTS=[LOOPBACK, "localhost"], MAX_CONTENT_LENGTH=MAX_REQUEST_BYTES)
@@ -65,7 +74,11 @@ def create_app(room: Room, coach: Coach) -> Flask:
 
     @app.get("/api/lobby")
     def lobby() -> Json:
-        return room.lobby.offer() | {"max_upload": MAX_UPLOAD_BYTES}
+        return room.lobby.offer | {"max_upload": MAX_UPLOAD_BYTES}
+
+    @app.get("/api/help/<game>/<int:size>")
+    def rules(game: str, size: int) -> Json:
+        return help_page(room.lobby.rules(game, size))
 
     @app.get("/api/table")
     def table() -> Json:
@@ -115,14 +128,14 @@ def create_app(room: Room, coach: Coach) -> Flask:
         seat = _Replay.model_validate(request.args.to_dict()).seat
         with lock:
             hand = room.hand(source, number)
-        decisions = decisions_of(hand.record, seat)
+        decisions = decisions_of(hand, seat or 0)
         chosen = decisions[whole_number("the decision", decision, 1, len(decisions)) - 1]
-        return coach.review(chosen, () if seat else hand.opponents)
+        return coach.review(hand, chosen)
 
     @app.get("/api/hands.jsonl")
     def download() -> Response:
         with lock:
-            records = [hand.record for hand in room.played]
+            records = list(room.played)
         if not records:
             raise SevensError("no hand has been finished yet")
         headers = {"Content-Disposition": 'attachment; filename="sevens-hands.jsonl"'}

@@ -1,25 +1,18 @@
 """The person's evening at one table, as the page sees it."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from dataclasses import replace
 
 from sevens_agents import Field, fresh_copy, load_policy
 from sevens_agents.interactive.human_seat import HumanSeat
 from sevens_cli.web.guide import guide
+from sevens_cli.web.lobby import recorded_name
 from sevens_cli.web.scenes import Json, Scenes, capitalised
 from sevens_env import Rules, SevensError, TableView, action_name
 from sevens_env.histories import HandRecord
 from sevens_env.views.events import Moment
 from sevens_env.words.moves import parse_move
 from sevens_env.words.phrases import card_count, choice_labels
-
-
-class NamedHand(NamedTuple):
-    """A finished hand, with a name for each seat and, if we know them, the opponents' policies."""
-
-    record: HandRecord
-    names: Sequence[str]
-    opponents: Sequence[str] = ()
 
 
 class Evening:
@@ -31,14 +24,14 @@ class Evening:
         opponents: Sequence[str],
         names: Sequence[str],
         seed: int,
-        keep: Callable[[NamedHand], None],
+        keep: Callable[[HandRecord], None],
     ) -> None:
         # A copy, since `module:attribute` may name one object that the hints play with too.
         loaded = {spec: fresh_copy(load_policy(spec, rules)) for spec in dict.fromkeys(opponents)}
         policies = Field([loaded[spec] for spec in opponents])
         self.person = HumanSeat(rules, policies, seed, in_order=True, keep_stacks=True)
         self.opponents, self._keep = opponents, keep
-        self._scenes = Scenes(names, self.person.seat, explain=True)
+        self._scenes = Scenes(names, self.person.seat)
         self._log: list[list[str | Json]] = []
 
     def deal(self) -> list[Json]:
@@ -62,13 +55,15 @@ class Evening:
         return actions
 
     def state(self) -> Json:
-        person = self.person
+        person, view = self.person, self.person.view()
+        is_broke = person.hand_is_over and not view.seats[person.seat].stack
         return {
-            "hand": len(person.hands) + (not person.hand_is_over),
+            "game": view.rules.game,
+            "buy_in": f"{view.rules.stack:,}" if is_broke else None,
             "net": f"{person.net_chips:+,}",
-            "scene": self._scenes.scene(person.view()),
+            "scene": self._scenes.scene(view),
             "log": self._log,
-            "decision": None if person.hand_is_over else self._decision(person.view()),
+            "decision": None if person.hand_is_over else self._decision(view),
         }
 
     def _decision(self, view: TableView) -> Json:
@@ -79,7 +74,7 @@ class Evening:
             prompt = f"Choose {cards} to pass to {self._scenes.names[target]}"
             return decision | {"prompt": prompt, "button": "Pass", "target": target}
         if view.phase == "ordering":
-            prompt = f"Choose {cards}, in the order that you will turn them up"
+            prompt = f"Choose {cards} to turn up{', in order' * (view.picks_left > 1)}"
             return decision | {"prompt": prompt, "button": "Set order", "order": True}
         for action, label in choice_labels(view).items():
             name, label = action_name(action), capitalised(label)
@@ -90,5 +85,6 @@ class Evening:
         shown = list(map(self._scenes.frame, moments))
         self._log += [sentence for frame in shown for sentence in frame["said"]]
         if self.person.hand_is_over:
-            self._keep(NamedHand(self.person.hands[-1], self._scenes.names, self.opponents))
+            names, policies = tuple(self._scenes.names), ("", *map(recorded_name, self.opponents))
+            self._keep(replace(self.person.hands[-1], names=names, policies=policies))
         return shown

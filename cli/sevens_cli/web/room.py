@@ -2,17 +2,18 @@
 
 import logging
 import secrets
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from sevens_agents.advice import decisions_of
-from sevens_cli.web.evening import Evening, NamedHand
-from sevens_cli.web.lobby import Lobby
-from sevens_cli.web.scenes import Json, Scenes
+from sevens_cli.web.evening import Evening
+from sevens_cli.web.lobby import Lobby, recorded_name
+from sevens_cli.web.scenes import Json, Scenes, help_page, seat_names
 from sevens_env import SevensError, TableView, action_name
 from sevens_env.errors import whole_number
 from sevens_env.histories import HandRecord
+from sevens_env.histories.hand_log import HandLog
 from sevens_env.histories.playback import replay_events
 from sevens_env.views.table_view import in_money
 
@@ -27,40 +28,47 @@ class Room:
     Not thread-safe: the caller takes a lock.
     """
 
-    def __init__(
-        self, lobby: Lobby, seed: int | None, save: Callable[[HandRecord], None] | None = None
-    ) -> None:
-        self.lobby, self._save = lobby, save
+    def __init__(self, lobby: Lobby, seed: int | None, log: HandLog) -> None:
+        self.lobby, self._log = lobby, log
+        self._unsaved: str | None = None
+        self._answered: str | None = None
         self._seeds = np.random.default_rng(seed)
         self._evening: Evening | None = None
         # Random, so that a tab left open from an earlier server is out of date too.
         self._turn, self._played_id, self._opened_id = _new_id(), _new_id(), _new_id()
-        self.played: list[NamedHand] = []
-        self._opened: list[NamedHand] = []
+        self.played: list[HandRecord] = []
+        self._opened: list[HandRecord] = []
 
     def state(self, frames: Sequence[Json] = ()) -> Json:
+        table = self._evening.state() if self._evening else None
         return {
+            "server": self._played_id,
             "turn": self._turn,
-            "table": self._evening and self._evening.state(),
+            "answered": self._answered,  # For a page whose reply was lost.
+            "unsaved": self._unsaved,
+            "table": table and table | {"hand": len(self.played) + bool(table["decision"])},
             "frames": frames,
             "last_hand": f"{self._played_id}/{len(self.played)}" if self.played else None,
         }
 
-    def sit(self, turn: str, game: str, opponents: Sequence[int]) -> Json:
+    def sit(self, turn: str, game: str, opponents: Sequence[str]) -> Json:
         """Start an evening. The finished hands of earlier ones are kept."""
-        self._require_turn(turn)
+        if (
+            self._evening
+        ):  # Otherwise there is nothing to lose, even to a tab from before a restart.
+            self._require_turn(turn)
         table = self.lobby.table(game, opponents)
         _warm_up(Evening(*table, seed=0, keep=lambda _: None))
         evening = Evening(*table, seed=int(self._seeds.integers(2**63)), keep=self._keep)
         frames = evening.deal()
         self._evening = evening
-        return self._moved_on(frames)
+        return self._moved_on(turn, frames)
 
     def deal(self, turn: str) -> Json:
-        return self._moved_on(self.evening(turn).deal())
+        return self._moved_on(turn, self.evening(turn).deal())
 
     def play(self, turn: str, actions: Sequence[str]) -> Json:
-        return self._moved_on(self.evening(turn).play(actions))
+        return self._moved_on(turn, self.evening(turn).play(actions))
 
     def evening(self, turn: str) -> Evening:
         self._require_turn(turn)
@@ -70,53 +78,58 @@ class Room:
 
     def open(self, records: Sequence[HandRecord]) -> Json:
         """List a file's hands, in place of those of the last one that was opened."""
-        self._opened_id = _new_id()
-        self._opened = [
-            NamedHand(record, [f"Player {seat}" for seat in range(record.rules.num_players)])
-            for record in records
-        ]
+        self._opened_id, self._opened = _new_id(), list(records)
         return self.hands()
 
     def hands(self) -> Json:
         return {
             "played": _listing(self._played_id, self.played),
             "opened": _listing(self._opened_id, self._opened),
+            "saved": recorded_name(self._log.summary()) if self.played else None,
         }
 
-    def hand(self, source: str, number: int) -> NamedHand:
+    def hand(self, source: str, number: int) -> HandRecord:
         hands = {self._played_id: self.played, self._opened_id: self._opened}.get(source)
         if not hands:
             raise OutOfDate("that hand is no longer open")
         return hands[whole_number("the hand", number, 1, len(hands)) - 1]
 
-    def _keep(self, hand: NamedHand) -> None:
+    def _keep(self, hand: HandRecord) -> None:
         self.played.append(hand)
-        if self._save:
-            try:
-                self._save(hand.record)
-            except OSError as error:  # The hand has been played, and can still be downloaded.
-                logging.getLogger(__name__).warning("A hand could not be saved: %s", error)
+        try:
+            self._log.add(hand)
+            self._unsaved = None
+        except (OSError, SevensError) as error:  # It has been played, and can be downloaded.
+            self._unsaved = f"A hand could not be saved: {error}"
+            logging.getLogger(__name__).warning(self._unsaved)
 
     def _require_turn(self, turn: str) -> None:
         if turn != self._turn:
             raise OutOfDate("the table had already moved on, perhaps in another tab")
 
-    def _moved_on(self, frames: Sequence[Json]) -> Json:
-        self._turn = _new_id()
+    def _moved_on(self, turn: str, frames: Sequence[Json]) -> Json:
+        self._answered, self._turn = turn, _new_id()
         return self.state(frames)
 
 
-def replay_of(hand: NamedHand, seat: int, all_open: bool) -> Json:
-    """A finished hand frame by frame, from one seat, and the frame of each of its decisions."""
-    seat = whole_number("the seat", seat, 0, len(hand.names) - 1)
-    frames = replay_events(hand.record, None if all_open else seat)
-    scenes = Scenes(hand.names, seat)
+def replay_of(hand: HandRecord, seat: int | None, all_open: bool) -> Json:
+    """A finished hand frame by frame, and the frame of each decision of a seat or the person."""
+    names = seat_names(hand)
+    seat = whole_number("the seat", _person(hand) or 0 if seat is None else seat, 0, len(names) - 1)
+    frames = replay_events(hand, None if all_open else seat)
     moments = [_moment(frame.view) for frame in frames]
     return {
-        "names": hand.names,
-        "frames": list(map(scenes.frame, frames)),
-        "decisions": [moments.index(_moment(view)) for view, _ in decisions_of(hand.record, seat)],
+        "names": names,
+        "seat": seat,
+        "help": help_page(hand.rules),
+        "frames": list(map(Scenes(names, seat).frame, frames)),
+        "decisions": [moments.index(_moment(view)) for view, _ in decisions_of(hand, seat)],
     }
+
+
+def _person(hand: HandRecord) -> int | None:
+    """The seat of the one person who played among policies."""
+    return hand.policies.index("") if hand.policies.count("") == 1 else None
 
 
 def _moment(view: TableView) -> tuple[str, int, int]:
@@ -132,15 +145,17 @@ def _warm_up(evening: Evening) -> None:
         evening.play(["call"] if "call" in legal else legal[: decision["picks"] or 1])
 
 
-def _listing(source: str, hands: Sequence[NamedHand]) -> list[Json]:
+def _listing(source: str, hands: Sequence[HandRecord]) -> list[Json]:
     return [
         {
             "id": f"{source}/{number}",
             "number": number,
             "title": hand.rules.title,
-            "net": f"{in_money(hand.payoffs[0], hand.decimals):+,}",
+            "net": None
+            if (seat := _person(hand)) is None
+            else f"{in_money(hand.payoffs[seat], hand.decimals):+,}",
         }
-        for number, (hand, *_) in enumerate(hands, 1)
+        for number, hand in enumerate(hands, 1)
     ]
 
 

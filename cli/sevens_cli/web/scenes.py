@@ -7,21 +7,23 @@ import functools
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from sevens_cli.web.guide import about_wilds
-from sevens_env import BestHands, Hand, Rules, SeatView, TableView, evaluate, parse_cards
+from sevens_env import BestHands, Hand, Rules, TableView, evaluate, parse_cards
 from sevens_env.hands import values
 from sevens_env.hands.best import best_values
 from sevens_env.hands.card_sets import card_set
 from sevens_env.hands.low import LowRule
+from sevens_env.histories import HandRecord
 from sevens_env.rules.records import engine_rules
 from sevens_env.views.best_hands import rank_names
-from sevens_env.views.events import Moment, SeatDealt, shown_hands
-from sevens_env.views.pots import PotSide, PotView
+from sevens_env.views.events import Moment, SeatDealt, hand_ended
+from sevens_env.views.pots import winners
 from sevens_env.views.wilds import combining_cards, is_wild, wild_combinations
+from sevens_env.words.comparisons import name_among
 from sevens_env.words.narration import narrate
 from sevens_env.words.phrases import DECLARATIONS, last_bets, spoken_hand, stage_name
+from sevens_env.words.pot_story import Contest, PotStory, is_out, outside_the_pots, pot_stories
+from sevens_env.words.rulebook import most_composites, rulebook
 from sevens_env.words.sentences import Card, Part, Player, Sentence, Voice
-from sevens_env.words.showdown import explain_pot
 
 YOU = "You"
 Json = dict[str, Any]
@@ -31,31 +33,33 @@ Cards = tuple[str | None, ...]
 class Scenes:
     """Draws views for the person at `seat`, with a name for each seat."""
 
-    def __init__(self, names: Sequence[str], seat: int, *, explain: bool = False) -> None:
+    def __init__(self, names: Sequence[str], seat: int) -> None:
         self.names, self.seat = names, seat
         you = names.index(YOU) if YOU in names else None
-        self._voice = Voice(names, you, spoken=True, explain=explain)
+        self._voice = Voice(names, you, spoken=True)
 
     def frame(self, moment: Moment) -> Json:
         """The narration leaves out the stacks and first cards, which the scene shows."""
         told = (event for event in moment.events if not isinstance(event, SeatDealt))
         said = narrate(told, moment.view, self._voice)
-        return {"said": list(map(_sentence, said)), "scene": self.scene(moment.view)}
+        return {"said": _all_drawn(said, moment.view.rules), "scene": self.scene(moment.view)}
 
     def scene(self, view: TableView) -> Json:
         bets, own = last_bets(view), view.seats[self.seat]
         return {
             "title": view.rules.title,
-            "wilds": about_wilds(view.rules),
             "stage": stage_name(view).capitalize(),
-            "pot": f"{view.money(view.pot):,}",
+            "pot": f"{view.money(view.pot - sum(pot.uncalled for pot in view.pots)):,}",
             "shared": _card(view.shared, view.rules) if view.shared else None,
             "you": self.seat,
             "seats": [self._seat(view, index, bets) for index in range(len(view.seats))],
             "best": _best_so_far((*own.cards, view.shared), view.rules),
-            "combinations": wild_combinations(own.cards, view.rules),
+            "combinations": [
+                [_card(card, view.rules) for card in unit]
+                for unit in wild_combinations(own.cards, view.rules)
+            ],
             "passes": list(self._passes(view)),
-            "result": [self._pot(view, pot) for pot in view.pots if pot.chips > pot.uncalled],
+            "result": self._result(view) if view.phase == "over" else None,
         }
 
     def _seat(self, view: TableView, index: int, bets: dict[int, str]) -> Json:
@@ -67,7 +71,7 @@ class Scenes:
             "stack": f"{view.money(seat.stack):,}",
             "bet": f"{view.money(seat.bet):,}" if seat.bet else None,
             "net": f"{view.money(seat.net):+,}" if is_over else None,
-            "status": _status(seat, bets.get(index)),
+            "status": _status(view, index, bets.get(index)),
             "dealer": index == view.dealer,
             "acting": index == view.actor and view.phase == "betting",
             "folded": seat.folded,
@@ -91,37 +95,58 @@ class Scenes:
                 "from": self.names[source],
             }
 
-    def _pot(self, view: TableView, pot: PotView) -> Json:
-        number = view.pots.index(pot)
-        sides = [("high", pot.high), *([("low", pot.low)] * (view.rules.low != LowRule.NONE))]
+    def _result(self, view: TableView) -> Json:
+        end, rules = hand_ended(view), view.rules
         return {
-            "title": f"Side pot {number}" if number else "The pot",
-            "chips": f"{view.money(pot.chips - pot.uncalled):,}",
-            "halves": [self._half(view, pot, *side) for side in sides if pot.players[1:]],
-            "why": list(map(_sentence, explain_pot(pot, view, self._voice))),
+            "pots": [
+                {
+                    "title": story.title,
+                    "outcome": drawn(story.outcome, rules),
+                    "why": _all_drawn(story.reasons, rules),
+                    "halves": [self._half(view, story, contest) for contest in story.contests],
+                }
+                for story in pot_stories(end, view, self._voice)
+            ],
+            "notes": _all_drawn(outside_the_pots(end, view, self._voice), rules),
         }
 
-    def _half(self, view: TableView, pot: PotView, name: str, side: PotSide) -> Json:
-        """Everyone who played for this half, from the best hand down."""
-        shares, hands = dict(side.shares), {}
-        for index in pot.players:
-            best = shown_hands(view.seats[index], view)
-            if view.seats[index].declared in (None, name, "both") or index in shares:
-                hands[index] = best and (best.low if name == "low" else best.high)
-        shown = {index: hand for index, hand in hands.items() if hand}
-        ranked = sorted(shown, key=lambda index: shown[index].value, reverse=name == "high")
+    def _half(self, view: TableView, story: PotStory, contest: Contest) -> Json:
+        shares = dict(contest.side.shares)
         return {
-            "side": name.capitalize(),
+            "side": contest.name.capitalize(),
             "players": [
-                _hand(shown[index], view.rules)
+                _hand(hand, view.rules, contest.hands.values())
                 | {
                     "name": self.names[index],
                     "won": f"{view.money(shares[index]):,}" if index in shares else None,
-                    "busted": index in pot.busted,
+                    "busted": is_out(index, story.pot),
                 }
-                for index in ranked
+                for index, hand in contest.hands.items()
             ],
         }
+
+
+def seat_names(hand: HandRecord) -> list[str]:
+    names = hand.names or [""] * hand.rules.num_players
+    return [name or f"Player {seat}" for seat, name in enumerate(names)]
+
+
+def help_page(rules: Rules) -> Json:
+    """The rules, and which of the marks on cards they can bring."""
+    return {
+        "title": rules.title,
+        "sections": [
+            {
+                "heading": heading,
+                "ranked": _all_drawn((line for line in lines if line.is_detail), rules),
+                "lines": _all_drawn((line for line in lines if not line.is_detail), rules),
+            }
+            for heading, lines in rulebook(rules).items()
+        ],
+        "wild": rules.wild_ranks[:1],
+        "combines": bool(rules.groups or most_composites(rules)),
+        "passes": bool(rules.passes),
+    }
 
 
 def capitalised(words: str) -> str:
@@ -129,21 +154,27 @@ def capitalised(words: str) -> str:
     return words[:1].upper() + words[1:]
 
 
-def _sentence(sentence: Sentence) -> list[str | Json]:
-    return list(map(_part, sentence.parts))
+def drawn(sentence: Sentence, rules: Rules) -> list[str | Json]:
+    return [_part(part, rules) for part in sentence.parts]
 
 
-def _part(part: Part) -> str | Json:
+def _all_drawn(sentences: Iterable[Sentence], rules: Rules) -> list[list[str | Json]]:
+    return [drawn(sentence, rules) for sentence in sentences]
+
+
+def _part(part: Part, rules: Rules) -> str | Json:
     if isinstance(part, Player):
         return {"seat": part.seat, "name": part.name}
-    return {"card": part.name} if isinstance(part, Card) else part
+    return _card(part.name, rules) if isinstance(part, Card) else part
 
 
-def _status(seat: SeatView, last_bet: str | None) -> str | None:
+def _status(view: TableView, index: int, last_bet: str | None) -> str | None:
+    seat = view.seats[index]
     if seat.folded:
         return "folded"
     if seat.declared:
-        return "Piggy bust" if seat.busted else DECLARATIONS[seat.declared]
+        is_bust = seat.busted and index not in winners(view.pots)
+        return "Piggy bust" if is_bust else DECLARATIONS[seat.declared]
     return "all-in" if seat.all_in else "bet" if last_bet == "opened" else last_bet
 
 
@@ -151,7 +182,7 @@ def _card(card: str, rules: Rules) -> Json:
     return {"card": card, "wild": is_wild(card, rules)}
 
 
-def _hand(hand: Hand, rules: Rules) -> Json:
+def _hand(hand: Hand, rules: Rules, rivals: Iterable[Hand] = ()) -> Json:
     plays = [
         {
             "cards": [_card(card, rules) for card in play.cards],
@@ -159,7 +190,7 @@ def _hand(hand: Hand, rules: Rules) -> Json:
         }
         for play in hand.plays
     ]
-    return {"hand": capitalised(spoken_hand(hand.category, hand.ranks)), "plays": plays}
+    return {"hand": capitalised(name_among(hand, [*rivals])), "plays": plays}
 
 
 @functools.lru_cache(maxsize=64)
@@ -168,7 +199,7 @@ def _best_so_far(cards: Cards, rules: Rules) -> list[Json]:
     known = [card for card in cards if card]
     if not known:
         return []
-    if len(known) >= values.HAND_SIZE:
+    if len(known) >= min(values.HAND_SIZE, rules.hand_size):
         best: BestHands = evaluate(known, rules)
         high, low = _hand(best.high, rules), best.low and _hand(best.low, rules)
     else:

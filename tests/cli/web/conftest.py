@@ -8,17 +8,16 @@ from sevens_cli.web.coach import Coach
 from sevens_cli.web.lobby import Lobby
 from sevens_cli.web.room import Room
 from sevens_env import GAMES, game_rules
+from sevens_env.histories.hand_log import HandLog
 
 
 class Player:
     """Does what the page does."""
 
     def __init__(self, game, against, seed, **options):
-        self.room = Room(Lobby(game_rules(game, **options), against), seed)
-        self.client, self.game = (
-            create_app(self.room, Coach(dict.fromkeys(GAMES, "caller"))).test_client(),
-            game,
-        )
+        self.room = Room(Lobby(game_rules(game, **options), against), seed, HandLog())
+        coach = Coach(dict.fromkeys(GAMES, "caller"), self.room.lobby)
+        self.client, self.game = create_app(self.room, coach).test_client(), game
         self.state = self.get("table")
 
     def get(self, path):

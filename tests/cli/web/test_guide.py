@@ -1,13 +1,9 @@
 """What the page says: the guide to each step."""
 
-import itertools
-
 import pytest
 
-from sevens_cli.web.guide import about_wilds, guide
-from sevens_env import Action, env, game_rules
-from sevens_env.cards import RANKS, SUITS
-from sevens_env.views.wilds import wild_combinations
+from sevens_cli.web.guide import guide
+from sevens_env import Action, env
 
 
 @pytest.mark.parametrize("game", ["stud", "spit"])
@@ -28,15 +24,8 @@ def test_the_guide_speaks_only_of_the_choices_offered(game):
     assert game == "stud" or (Action.HIGH,) in met
 
 
-def test_the_composite_rule_is_told_as_it_is_played():
-    rules = game_rules("passing")
-    assert "2 and 6, or 3 and 5, of one suit" in about_wilds(rules)
-    assert "one red and one black, eight ranks apart" in about_wilds(rules)
-    for low, high in itertools.combinations([r + s for r in RANKS for s in SUITS], 2):
-        adds = low[0] + high[0] in ("26", "35") and low[1] == high[1]
-        apart = RANKS.index(high[0]) - RANKS.index(low[0])
-        subtracts = apart == 8 and (low[1] in "dh") != (high[1] in "dh")
-        assert bool(wild_combinations((low, high), rules)) == (adds or subtracts)
-    assert about_wilds(rules.with_options(composites=False)) == (
-        "All sevens, eights and nines are wild."
-    )
+def test_the_first_step_is_told_by_the_rules_in_force():
+    (table := env("mini", wild_ranks="2")).reset(seed=1)
+    assert guide(table.view()).endswith("3-2-A: pairs spoil a low. All twos are wild.")
+    (table := env("passing", passes=[])).reset(seed=1)
+    assert "pass" not in guide(table.view())

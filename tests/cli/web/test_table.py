@@ -22,7 +22,7 @@ def test_no_reply_holds_what_the_seat_cannot_see(player, game):
     person = player(game, against=("caller", "random"))
     for number in range(2):
         replies = person.finish_hand()
-        assert leaks(person.room.played[number].record, [[reply] for reply in replies]) == []
+        assert leaks(person.room.played[number], [[reply] for reply in replies]) == []
         person.send("deal")
 
 
@@ -30,7 +30,7 @@ def test_the_check_on_replies_finds_a_planted_leak(player, monkeypatch):
     monkeypatch.setattr(HumanSeat, "_view", lambda s, t: table_view(t.records[0], s.rules, None))
     person = player(seed=2)
     replies = person.finish_hand()
-    found = leaks(person.room.played[0].record, [[reply] for reply in replies])
+    found = leaks(person.room.played[0], [[reply] for reply in replies])
     assert len({leak for leak in found if len(leak) == 2}) >= 42
     assert any("the declaration of seat" in leak for leak in found)
     assert "a declaration in words" in found
@@ -60,9 +60,10 @@ def test_a_hint_cannot_look_past_the_decision(player):
 
 def test_a_hand_that_cannot_be_saved_is_reported_and_kept(player, caplog, tmp_path):
     person = player("stud", num_players=2)
-    person.room._save = lambda _: (tmp_path / "gone" / "hands.jsonl").touch()
+    person.room._log.add = lambda _: (tmp_path / "gone" / "hands.jsonl").touch()
     person.finish_hand()
     assert "A hand could not be saved" in caplog.text
+    assert "A hand could not be saved" in person.state["unsaved"]
     assert len(person.room.played) == 1
 
 
@@ -75,7 +76,10 @@ def test_a_reload_returns_to_the_same_decision(player):
 def test_opponents_sit_where_they_were_put_and_a_new_table_keeps_the_hands(player):
     person = player("stud", num_players=2)
     person.finish_hand()
-    seats = person.send("sit", game="spit", opponents=[1, 0, 0])["table"]["scene"]["seats"]
+    seats = person.send("sit", game="spit", opponents=["random", "caller", "caller"])["table"][
+        "scene"
+    ]["seats"]
+    assert person.state["table"]["hand"] == 2
     assert [seat["name"] for seat in seats] == ["You", "Random", "Caller 2", "Caller 3"]
     evening = person.room.evening(person.state["turn"])
     seated = {seat: evening.opponents[n] for seat, n in evening.person.opponents.items()}
@@ -86,7 +90,7 @@ def test_opponents_sit_where_they_were_put_and_a_new_table_keeps_the_hands(playe
 def test_a_replay_opens_the_cards_only_when_asked(player):
     person = player("stud8", num_players=2)
     person.finish_hand()
-    path, (hand, *_) = f"hands/{person.state['last_hand']}", person.room.played[0]
+    path, hand = f"hands/{person.state['last_hand']}", person.room.played[0]
 
     def first_cards(query):
         seats = person.get(path + query)["frames"][0]["scene"]["seats"]
@@ -143,7 +147,7 @@ def test_the_showdown_says_who_won_each_half_with_what_and_why():
             table.step(Action.RAISE if is_bet else Action.CALL if view.actor < 3 else Action.FOLD)
         else:
             table.step(declarations[view.actor] if view.phase == "declaring" else mask.argmax())
-    (pot,) = Scenes(["You", "Bob", "Cy", "D", "E", "F"], 0).scene(view)["result"]
+    (pot,) = Scenes(["You", "Bob", "Cy", "D", "E", "F"], 0).scene(view)["result"]["pots"]
     high, low = (
         [(each["name"], each["hand"], each["won"], each["busted"]) for each in half["players"]]
         for half in pot["halves"]
@@ -155,6 +159,6 @@ def test_the_showdown_says_who_won_each_half_with_what_and_why():
         ("7c", "K"),
         ("8c", "K"),
     ]
-    assert as_text(pot["why"][0]) == (
+    assert as_text(pot["why"][1]) == (
         "Cy went both ways and busts: it loses high to You, and ties low with Bob"
     )

@@ -8,7 +8,6 @@ from sevens_env.runtime.table import Table
 from sevens_env.views import events as e
 from sevens_env.words.narration import narrate
 from sevens_env.words.sentences import Card, Player, Voice
-from sevens_env.words.showdown import explain_pot
 
 AT_A_TABLE = Voice(["You", "player_0 As"], you=0, spoken=True)
 
@@ -49,6 +48,6 @@ def test_a_showdown_is_spoken(view):
     said = list(map(str, narrate([e.HandEnded(contenders, (pot,), 0, ())], view, AT_A_TABLE)))
     assert said[0] == "You do not show"
     assert said[1].endswith(": aces and sixes; low 10-6-4-2-A")
-    assert str(explain_pot(pot, view, Voice(["You", "Bob"], you=0))[0]) == (
-        "  You went both ways and bust: you lose high to Bob, and tie low with Bob"
+    assert said[4] == (
+        "  You went both ways and bust: you lose high to player_0 As, and tie low with player_0 As"
     )

@@ -1,12 +1,12 @@
 // The hint for a decision, and the review of a finished hand. The server does all the valuing.
 
 import { get, post } from "./api.js";
-import { inlineCard } from "./cards.js";
-import { $, button, el, fill, notify } from "./dom.js";
+import { sentence } from "./cards.js";
+import { $, button, el, fill, notify, styled } from "./dom.js";
 
 let asked = 0; // So that an answer which comes late is dropped.
 
-const named = ({ cards, label }) => [label, cards.map((card) => inlineCard({ card }))];
+const GRADES = { ideal: "best", close: "close", slip: "slip", blunder: "big mistake" };
 const waiting = () => el("p.quiet", {}, "Thinking… The first answer at a table can take ten seconds or more.");
 
 export function clearAdvice() {
@@ -19,15 +19,20 @@ export function clearAdvice() {
 export async function showHint(turn, ordered, refresh) {
   const number = ++asked;
   const close = Object.assign(button("×", "Escape", clearAdvice, ".dismiss"), { ariaLabel: "Close the hint" });
-  const show = (...parts) => number === asked && fill($("#advice"), close, el("h2", {}, "Hint, best first"), parts);
-  const row = (choice) =>
-    el("tr", {}, el("th", {}, named(choice)), el("td", {}, choice.probability), el("td", {}, choice.tokens, el("small", {}, choice.interval)));
+  const show = (...parts) => number === asked && fill($("#advice"), close, parts);
+  const row = ({ choice, tokens, interval }) => el("tr", {}, el("th", {}, sentence(choice)), el("td", {}, tokens), el("td.quiet", {}, interval));
   show(waiting());
   $("aside").scrollTop = 0;
   try {
-    const { headings, choices, assumes } = await post("hint", { turn, actions: ordered });
-    const head = el("thead", {}, el("tr", {}, headings.map((text) => el("th", {}, text))));
-    show(el("table.values", {}, head, el("tbody", {}, choices.map(row))), el("p.guide", {}, assumes));
+    const { advice, remarks, choices, assumes } = await post("hint", { turn, actions: ordered });
+    const head = el("thead", {}, el("tr", {}, ["Best first", "Tokens", "95% range"].map((text) => el("th", {}, text))));
+    show(
+      el("h2", {}, sentence(advice)),
+      el("p", {}, sentence(remarks)),
+      el("p.guide", {}, "Tokens are your average result for the whole hand, counting what you have already paid."),
+      el("table.values", {}, head, el("tbody", {}, choices.map(row))),
+      el("p.guide", {}, assumes),
+    );
   } catch (error) {
     if (!error.isStale) return show(el("p.problem", {}, `No hint: ${error.message}.`));
     if (number !== asked) return;
@@ -36,27 +41,36 @@ export async function showHint(turn, ordered, refresh) {
   }
 }
 
-/** Each of a seat's decisions, with what it cost. They arrive one at a time. `go` shows one of the replay's `steps`. */
-export async function showReview(id, seat, steps, go) {
+/** A seat's decisions, the costliest first. They arrive one at a time. `go` shows one of the replay's `steps`. */
+export async function showReview(id, seat, steps, leave, go) {
   clearAdvice();
-  const [number, list, note] = [asked, el("ol.review"), waiting()];
-  fill($("#review"), el("h2", {}, "What each decision cost"), list, note);
-  let assumed;
+  const [number, list, note, rows] = [asked, el("ol.review"), waiting(), []];
+  const close = Object.assign(button("×", null, leave, ".dismiss"), { ariaLabel: "Close the review" });
+  fill($("#review"), close, el("h2", {}, "Decisions, worst first"), list, note);
   try {
     for (const [place, step] of steps.entries()) {
       if (number !== asked) return;
-      const answer = await get(`hands/${id}/decisions/${place + 1}`, { seat });
-      assumed = answer.assumes ?? assumed;
-      list.append(el("li", {}, el("button", { title: "Show this step", onclick: () => go(step) }, verdict(answer))));
+      const { bets = 0, ...answer } = await get(`hands/${id}/decisions/${place + 1}`, { seat });
+      const node = el(`li.${answer.grade ?? "unvalued"}`, {}, el("button", { title: "Show this step", onclick: () => go(step) }, verdict(answer)));
+      list.insertBefore(node, list.children[rows.filter((row) => row.bets >= bets).length] ?? null);
+      rows.push({ bets, node, assumes: answer.assumes });
+      const scale = Math.max(1, ...rows.map((row) => row.bets));
+      for (const row of rows) styled(row.node, { "--share": row.bets / scale });
+      fill(note, `Valued ${rows.length} of ${steps.length}…`);
     }
-    fill(note, "Expected tokens lost against the best choice, by what this seat knew then. A small cost may be only noise. ", assumed);
+    const meaning = "A cost is the tokens lost over the whole hand, on average, against the best choice, by what this seat knew then. A close one may be only noise. ";
+    fill(note, rows.length ? [meaning, rows[0].assumes] : "This seat made no decision.");
   } catch (error) {
     fill(note, `The review stopped: ${error.message}.`);
   }
 }
 
-function verdict({ stage, played, best, cost, refusal }) {
+function verdict({ stage, played, best, cost, grade, refusal }) {
   if (refusal) return [el("small", {}, stage), el("span.quiet", {}, `Not valued: ${refusal}.`)];
-  const mark = best ? el("span.cost", {}, `cost ${cost}`) : el("span.prize", {}, "best");
-  return [mark, el("small", {}, stage), " ", named(played), best && el("span.quiet", {}, "Best: ", named(best))];
+  const isBest = grade === "ideal";
+  return [
+    el("span.cost", {}, GRADES[grade], !isBest && `: ${cost}`),
+    el("small", {}, stage),
+    el("span.played", {}, sentence(played), !isBest && [el("small", {}, " Best: "), sentence(best)]),
+  ];
 }

@@ -1,8 +1,13 @@
 // The controls for a decision. The server lists the choices, and says how many cards are due.
 
 import { clearAdvice } from "./advice.js";
-import { $, button, el, fill } from "./dom.js";
+import { $, button, el, fill, sentenceCase } from "./dom.js";
 import { bestHands, drawScene } from "./table.js";
+
+const PLACES = [
+  ["fold", "call", "raise"],
+  ["low", "high", "both"],
+];
 
 /** Draw the scene, and call `play` with the names of the actions that the person chooses, or `hint` with an order's picks so far. */
 export function ask(scene, decision, play, hint) {
@@ -10,16 +15,26 @@ export function ask(scene, decision, play, hint) {
   const controls = decision.picks
     ? cardControls(cards, decision, play, hint)
     : [
-        decision.choices.map(({ action, label, key }) => button(label, key, () => play([action]), `.choice.${action}`)),
+        choiceButtons(decision.choices, play),
         button("Hint", "?", () => hint([]), ".hint"),
       ];
   fill(
     $("#panel"),
     bestHands(scene),
     el("h2.prompt", {}, decision.prompt),
-    el("div.buttons", {}, controls),
+    el(decision.picks ? "div.buttons" : "div.buttons.places", {}, controls),
     el("p.guide", {}, decision.guide),
   );
+}
+
+/** Each action keeps its place, offered or not, so that Fold never turns up where Check was. */
+function choiceButtons(choices, play) {
+  const places = PLACES.find((names) => names.includes(choices[0].action));
+  return places.map((name) => {
+    const choice = choices.find(({ action }) => action === name);
+    if (!choice) return el("button", { disabled: true }, sentenceCase(name));
+    return button(choice.label, choice.key, () => play([name]), `.choice.${name}`);
+  });
 }
 
 function cardControls(cards, decision, play, hint) {

@@ -6,26 +6,27 @@ import { $, el, fill, notify } from "./dom.js";
 const PAGE = 100;
 
 export function setUpHands(maxUpload, openReplay) {
-  function list(title, hands, isOwn, shown = PAGE) {
+  function list(title, hands, shown = PAGE) {
     const open = (hand) => {
       $("#hands").close();
       openReplay(hand.id);
     };
     const row = (hand) =>
-      el("button", { onclick: () => open(hand) }, el("b", {}, `Hand ${hand.number}`), el("span", {}, hand.title), isOwn && hand.net);
-    const more = () => node.replaceWith(list(title, hands, isOwn, shown + PAGE));
+      el("button", { onclick: () => open(hand) }, el("b", {}, `Hand ${hand.number}`), el("span", {}, hand.title), hand.net);
+    const more = () => node.replaceWith(list(title, hands, shown + PAGE));
     const rows = [hands.slice(0, shown).map(row), hands.length > shown && el("button", { onclick: more }, "More…")];
     const node = el("div", {}, el("h3", {}, title), el("div.hand-list", {}, rows));
     return node;
   }
 
-  function draw({ played, opened, notes = [] }) {
+  function draw({ played, opened, saved, notes = [] }) {
     fill(
       $("#hand-lists"),
-      opened.length > 0 && list("From the file", opened, false),
-      played.length ? list("Played here", played.reverse(), true) : el("p.quiet", {}, "No hand has been finished here yet."),
+      opened.length > 0 && list("From the file", opened),
+      played.length ? list("Played here", played.reverse()) : el("p.quiet", {}, "No hand has been finished here yet."),
     );
     fill($("#hands .problem"), notes.join(" "));
+    fill($("#saved"), saved);
     $("#download").hidden = !played.length;
   }
 

@@ -2,17 +2,20 @@
 
 import { clearAdvice, showHint } from "./advice.js";
 import { get, post } from "./api.js";
-import { playingCard, sentence } from "./cards.js";
+import { sentence } from "./cards.js";
 import { ask } from "./decision.js";
-import { $, button, el, fill, notify, styled } from "./dom.js";
+import { $, button, el, fill, notify } from "./dom.js";
 import { setUpHands } from "./hands.js";
-import { setUpLobby } from "./lobby.js";
+import { setHelp, showHelp } from "./help.js";
+import { chosenHelp, setUpLobby, showLobby } from "./lobby.js";
 import { isSettling, setUpPresses, settle } from "./presses.js";
 import { showReplay } from "./replay.js";
 import { addToLog, bestHands, drawLog, drawScene, winners } from "./table.js";
 
 const FRAME_MS = 550;
 const FOLDED_FRAME_MS = 220;
+const REPLY_MS = 20_000;
+const RETRY_MS = 2000;
 
 let state; // The server's last answer.
 let skip = () => {};
@@ -23,10 +26,11 @@ function show(next) {
   settle();
   const { table } = state;
   warnOfLeaving(table);
+  setHelp(table ? () => get(`help/${table.game}/${table.scene.seats.length}`) : chosenHelp);
   document.body.dataset.mode = !table ? "empty" : table.decision ? "deciding" : "over";
   if (!table) {
     fill($("#stage"), el("div.felt", {}, el("span.print", {}, "Sevens")));
-    fill($("#panel"), el("div.buttons", {}, button("Take a seat", "Enter", () => $("#lobby").showModal(), ".primary")));
+    fill($("#panel"), el("div.buttons", {}, button("Take a seat", "Enter", showLobby, ".primary")));
     return fill($("#status"));
   }
   fill($("#status"), `Hand ${table.hand}`, el("b", { title: "Your winnings at this table" }, table.net));
@@ -35,14 +39,16 @@ function show(next) {
   drawScene(table.scene);
   fill(
     $("#panel"),
-    winners(table.scene),
-    el("h2.prompt", {}, `Your result: ${table.scene.seats[table.scene.you].net}`),
+    el("h2.prompt", {}, `Your result: ${table.scene.seats[table.scene.you].net}`, table.buy_in && ". You have no tokens left."),
     el(
       "div.buttons",
       {},
       button("Review", "v", () => openReplay(state.last_hand)),
-      button("Next hand", "Enter", () => send("deal"), ".primary"),
+      button(table.buy_in ? `Buy in for ${table.buy_in}` : "Next hand", "Enter", () => send("deal"), ".primary"),
     ),
+    state.unsaved && el("p.problem", {}, `${state.unsaved}. Download it under Hands.`),
+    winners(table.scene),
+    table.scene.result.pots.some((pot) => pot.halves.length) && el("button.why-button", { onclick: () => $("#showdown").scrollIntoView() }, "Why?"),
   );
 }
 
@@ -76,23 +82,49 @@ async function playBack(next, isNewHand) {
 
 const refresh = () => get("table").then(show, (error) => notify(error.message));
 
+/** Ask for a change at the table. If it is refused or the reply is lost, find out where things stand. */
+async function change(path, body) {
+  const { turn, server } = state;
+  try {
+    return await post(path, { turn, ...body }, AbortSignal.timeout(REPLY_MS));
+  } catch (error) {
+    const now = await tableOnceHeard();
+    if (error.isLost && now.answered === turn) return { ...now, wasLost: true };
+    if (now.server !== server && path !== "sit") error.message = "the server was restarted, and that table is gone. Finished hands were saved";
+    else if (error.isLost) error.message = now.turn === turn ? "no reply came, and the table is as it was" : "the table has moved on";
+    error.isUnsure = error.isLost && now.turn !== turn;
+    show(now);
+    throw error;
+  }
+}
+
+async function tableOnceHeard() {
+  for (;;) {
+    try {
+      return await get("table");
+    } catch (error) {
+      const problem = `Waiting to hear what happened, since ${error.message}`;
+      if ($("#lobby").open) fill($("#lobby .problem"), `${problem}.`);
+      else notify(problem);
+      await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+    }
+  }
+}
+
 async function send(path, body) {
   if (document.body.dataset.mode === "busy" || isSettling()) return;
   document.body.dataset.mode = "busy";
   try {
-    await playBack(await post(path, { turn: state.turn, ...body }), path === "deal");
+    const next = await change(path, body);
+    await playBack(next, path === "deal");
+    if (next.wasLost) notify("The reply was lost, but that was played: this is the table now");
   } catch (error) {
-    show(state);
-    await refresh();
-    notify(`Nothing was played: ${error.message}`);
+    notify(`${error.isUnsure ? "The reply was lost" : "Nothing was played"}: ${error.message}`);
   }
 }
 
 async function sit(game, opponents) {
-  const next = await post("sit", { turn: state.turn, game, opponents }).catch(async (error) => {
-    await refresh();
-    throw error;
-  });
+  const next = await change("sit", { game, opponents });
   $("#lobby").close();
   playBack(next, true);
 }
@@ -101,25 +133,14 @@ function openReplay(id) {
   showReplay(id, refresh).catch((error) => notify(error.message));
 }
 
-function drawLegend() {
-  const entries = [
-    [playingCard({ card: "8h", wild: true }), "A wild card: it plays as whatever card is best."],
-    [playingCard({ card: "2s", combines: true }), "It is wild together with certain others of the hand. Yours are listed under Wild together."],
-    [styled(playingCard({ card: "Kd" }), { down: true }), "Face down: the others cannot see it."],
-    [playingCard({ card: "Ac", received: true }), "You received it in the last pass."],
-  ];
-  fill($("#legend"), entries.map(([card, meaning]) => [el("dt", {}, card), el("dd", {}, meaning)]));
-}
-
 async function start() {
   const [offer, first] = await Promise.all([get("lobby"), get("table")]);
   setUpLobby(offer, sit);
   setUpHands(offer.max_upload, openReplay);
-  drawLegend();
   setUpPresses();
   $("#stage").onclick = $("nav").onclick = () => skip();
-  $("#show-lobby").onclick = () => $("#lobby").showModal();
-  $("#show-help").onclick = () => $("#help").showModal();
+  $("#show-lobby").onclick = showLobby;
+  $("#show-help").onclick = () => showHelp();
   show(first);
   if (!first.table) $("#lobby").showModal();
 }

@@ -23,12 +23,12 @@ function pressKey(event) {
   const { key, target } = event;
   if (event.ctrlKey || event.metaKey || event.altKey || $("dialog[open]")) return;
   if (key !== "Escape" && target.matches("select, [type=range]")) return;
-  if (key === "Enter" && target.matches("button:not(.card), a")) return;
+  if (key === "Enter" && target.matches("button, a")) return;
   const wanted = key.length === 1 ? key.toLowerCase() : key;
   const control = [...document.querySelectorAll("main [data-key]")].find((each) => each.dataset.key === wanted);
   if (!control || control.disabled) return;
   event.preventDefault();
-  if (!target.matches(".card")) dropFocus();
+  dropFocus();
   if (!event.repeat || key.startsWith("Arrow")) control.click();
 }
 

@@ -3,12 +3,14 @@
 import { showReview } from "./advice.js";
 import { get } from "./api.js";
 import { $, button, el, fill, notify } from "./dom.js";
+import { setHelp } from "./help.js";
 import { bestHands, drawLog, drawScene, winners } from "./table.js";
 
 /** Show the hand with this id from one seat. `leave` returns to the table. */
-export async function showReplay(id, leave, { seat = 0, allOpen = false, start = 0 } = {}) {
-  const hand = await get(`hands/${id}`, { seat, all_open: allOpen });
-  const last = hand.frames.length - 1;
+export async function showReplay(id, leave, { allOpen = false, start = 0, ...chosen } = {}) {
+  const hand = await get(`hands/${id}`, { ...chosen, all_open: allOpen });
+  const [seat, last] = [hand.seat, hand.frames.length - 1];
+  setHelp(() => hand.help);
   let at;
 
   const reopen = (changes) => showReplay(id, leave, { seat, allOpen, start: at, ...changes }).catch((error) => notify(error.message));
@@ -44,8 +46,9 @@ export async function showReplay(id, leave, { seat = 0, allOpen = false, start =
     ),
   );
   go(start);
-  showReview(id, seat, hand.decisions, (frame) => {
+  scrollTo(0, 0);
+  showReview(id, seat, hand.decisions, leave, (frame) => {
     go(frame);
-    scrollTo(0, 0);
+    $("#stage").scrollIntoView({ block: "nearest" });
   });
 }

@@ -35,7 +35,6 @@ export function drawScene(scene, { choosing = false, target = null } = {}) {
   });
   $("#stage").dataset.size = size;
   fill($("#stage"), el("div.felt", {}, el("span.print", {}, scene.title)), centre(scene), seats);
-  fill($("#wilds"), scene.wilds);
   drawHolding(scene);
   drawShowdown(scene.result);
   return [...seats[scene.you].querySelectorAll(".card")];
@@ -43,11 +42,12 @@ export function drawScene(scene, { choosing = false, target = null } = {}) {
 
 function seatNode(seat, index, cards) {
   const won = seat.net?.startsWith("+") && /[1-9]/.test(seat.net);
+  const [, stem, number] = seat.name.match(/^(.+?)( \d)?$/s); // If a name is cut, its number stays.
   const plate = el(
     "div.plate",
     {},
     styled(el("span.avatar", { ariaHidden: "true" }, [...seat.name][0].toUpperCase()), { "--hue": 40 + index * 47 }),
-    el("span.name", { title: seat.name }, seat.name),
+    el("span.name", { title: seat.name }, el("span", {}, stem), number),
     el("span.stack", { title: "Stack" }, seat.stack),
     seat.dealer && el("span.dealer", { title: "Dealer" }, "D"),
   );
@@ -84,7 +84,7 @@ export function bestHands(scene) {
 
 function drawHolding({ best, combinations, passes, seats, you }) {
   const made = best.filter((hand) => hand.plays.length);
-  const combination = (cards) => el("span.unit", {}, cards.map((card) => inlineCard({ card })));
+  const combination = (cards) => el("span.unit", {}, cards.map(inlineCard));
   const pass = ({ sent, to, received, from }) =>
     el(
       "li",
@@ -101,7 +101,7 @@ function drawHolding({ best, combinations, passes, seats, you }) {
   );
 }
 
-function drawShowdown(pots) {
+function drawShowdown(result) {
   const player = ({ name, hand, won, busted, plays: places }) =>
     styled(
       el(
@@ -116,25 +116,16 @@ function drawShowdown(pots) {
     el("h3", {}, players.length > 1 ? `${side}, best first` : side),
     players.length ? el("ol.contest", {}, players.map(player)) : el("p.quiet", {}, "No hand was shown for it."),
   ];
-  const pot = ({ title, chips, halves, why }) => [
-    el("h2", {}, `${title}: ${chips}`),
-    el("ul.why", {}, why.map((parts) => el("li", {}, sentence(parts)))),
-    halves.map(half),
-  ];
-  fill($("#showdown"), pots.map(pot));
+  const told = (sentences) => el("ul.why", {}, sentences.map((parts) => el("li", {}, sentence(parts))));
+  const pot = ({ title, halves, why }) => [el("h2", {}, title), told(why), halves.map(half)];
+  const notes = result?.notes.length > 0 && [el("h2", {}, "Outside the pot"), told(result.notes)];
+  fill($("#showdown"), result?.pots.map(pot), notes);
 }
 
-/** Who won each half, in a line each. */
-export function winners(scene) {
-  const lines = scene.result.slice(0, 1).flatMap(({ halves, why }) => {
-    const won = halves.flatMap(({ side, players }) => {
-      const best = players.filter((player) => player.won);
-      const names = best.map((player) => player.name).join(", ");
-      return best.length ? [[el("small", {}, side), " ", el("b", {}, names), ` ${best[0].hand}`]] : [];
-    });
-    return won.length ? won : why.map(sentence);
-  });
-  return el("p.best.winners", {}, lines.map((line) => el("span", {}, line)));
+/** Who won each pot, in a line each, and what came back. */
+export function winners({ result }) {
+  const pots = result.pots.map(({ title, outcome }) => el("li", {}, el("span.pot-title", {}, title), " ", sentence(outcome)));
+  return el("ul.winners", {}, pots, result.notes.map((parts) => el("li", {}, sentence(parts))));
 }
 
 export function drawLog(sentences) {
