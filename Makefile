@@ -30,9 +30,10 @@ else
 	$(call train_stage,runs/champion-$(GAME)-2,$(CHAMPION).second.toml)
 endif
 
-exhaustive: $(VENV)/installed-core
+exhaustive: $(VENV)/installed-all
 	$(PYTEST) -m exhaustive $(ARGS)
-	$(if $(ARGS),,$(PYTEST) -m exhaustive tests/integration/test_data_parallel.py)
+	$(if $(ARGS),,$(PYTEST) -m exhaustive tests/integration)
+	$(if $(ARGS),,.ci/versions oldest)
 
 integration: $(VENV)/installed-all
 	$(PYTEST) tests/integration $(ARGS)

@@ -80,6 +80,7 @@ class Folder:
         return np.where(action_mask[:, fold], fold, action_mask.argmax(axis=1))
 
 
+@pytest.mark.exhaustive
 def test_a_stock_learner_does_better_in_passing_than_folding_every_hand(tmp_path):
     script = ROOT / "examples" / "sb3_maskable_ppo.py"
     printed = run_python(script, "--steps", "327680", folder=tmp_path)

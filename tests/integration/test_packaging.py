@@ -1,7 +1,6 @@
 """Sevens installed as a user would: outside the checkout, in a project with its own `agents/`."""
 
 import json
-import os
 import shutil
 import site
 import subprocess
@@ -60,9 +59,6 @@ def install(requirement, folder):
     Path(paths["purelib"], "dependencies.pth").write_text("\n".join(site.getsitepackages()))
     scripts = Path(paths["scripts"])
     run([scripts / "python", "-m", "pip", "install", *OFFLINE, "--ignore-installed", requirement])
-    # Numba goes by a source's path and time, so with these both installs share one compile.
-    for path in Path(paths["purelib"]).rglob("*.py"):
-        os.utime(path, (1e9, 1e9))
     return scripts
 
 
@@ -71,7 +67,7 @@ def home(tmp_path_factory):
     return tmp_path_factory.mktemp("home")
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
+@pytest.mark.parametrize("source", ["wheel", pytest.param("git", marks=pytest.mark.exhaustive)])
 def test_train_and_evaluate_run_in_a_project_with_its_own_agents_and_training(
     source, wheel, repository, home, tmp_path
 ):
@@ -80,7 +76,7 @@ def test_train_and_evaluate_run_in_a_project_with_its_own_agents_and_training(
     for name in ("agents", "training", "cli"):
         (project / name).mkdir(parents=True)
         (project / name / "__init__.py").write_text("raise SystemExit('not for Sevens to import')")
-    in_project = {"cwd": project, "PYTHONPATH": project, "NUMBA_CACHE_DIR": home / "cache"}
+    in_project = {"cwd": project, "PYTHONPATH": project}
 
     script = f"for name in {PACKAGES}: print(__import__(name).__file__)"
     files, _ = run([scripts / "python", "-c", script], **in_project)
