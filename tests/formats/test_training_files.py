@@ -18,6 +18,7 @@ from sevens_training.policy_iteration.learner import ValueLearner
 from sevens_training.ppo.learner import PPOLearner
 from sevens_training.run_folder import RunFolder
 from sevens_training.training import resume
+from sevens_training.training.exploiter import exploit, resume_exploit
 
 HERE = Path(__file__).parent
 RUN = HERE / "run_v1"
@@ -146,6 +147,13 @@ def test_a_config_of_version_2_loses_only_the_settings_that_had_no_effect(tmp_pa
     (tmp_path / "timed.toml").write_text(f"minutes = 3.0\ntemperature = 0.5\n{text}")
     untimed = read_config(HERE / "run_v2/config.toml").model_dump(exclude={"steps"})
     assert read_config(tmp_path / "timed.toml").model_dump() == untimed | {"minutes": 3}
+
+
+def test_an_exploiters_scoring_of_version_1(tmp_path):
+    settings = {"game": "mini", "steps": 1, "hands": 6, "duplicate": False}
+    expected = exploit("caller", run_dir=tmp_path, **settings).result
+    shutil.copy(HERE / "scoring_v1.json", tmp_path / "scoring.json")
+    assert resume_exploit(tmp_path).result == expected
 
 
 def test_a_config_of_version_3():

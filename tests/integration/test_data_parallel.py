@@ -72,12 +72,12 @@ def is_alive(process):
     ("victim", "is_starting", "message"),
     [
         (0, False, "process 1 of 2 was killed by signal 9"),
-        ("launcher", True, "the process that started the run has died"),
         *(
             pytest.param(*case, marks=pytest.mark.exhaustive)
             for case in [
                 (1, False, "process 2 of 2 was killed by signal 9"),
                 (1, True, "process 2 of 2 was killed by signal 9"),
+                ("launcher", True, "the process that started the run has died"),
                 ("launcher", False, "the process that started the run has died"),
             ]
         ),
@@ -101,7 +101,9 @@ def test_any_kill_stops_all_and_the_run_resumes_bit_for_bit(
     assert learned(tmp_path) == whole_run
 
 
-@pytest.mark.parametrize("how", ["Ctrl-C", "SIGTERM to one process"])
+@pytest.mark.parametrize(
+    "how", ["Ctrl-C", pytest.param("SIGTERM to one process", marks=pytest.mark.exhaustive)]
+)
 def test_an_interruption_saves_and_only_loopback_was_used(whole_run, tmp_path, how):
     with running(tmp_path, has_a_checkpoint(tmp_path)) as (command, children):
         sockets = [each for child in children for each in child.net_connections()]
@@ -115,6 +117,30 @@ def test_an_interruption_saves_and_only_loopback_was_used(whole_run, tmp_path, h
     assert learned(tmp_path) == whole_run
 
 
+def test_a_hang_up_saves_and_leaves_no_temporary_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(temporary := tmp_path / "temporary"))
+    temporary.mkdir()
+    usual = signal.signal(signal.SIGHUP, signal.SIG_DFL)  # The tests may run under `nohup`.
+    try:
+        with running(tmp_path / "run", has_a_checkpoint(tmp_path / "run")) as (command, _):
+            assert list(temporary.glob("sevens-*"))
+            os.killpg(command.pid, signal.SIGHUP)
+            _, errors = command.communicate(timeout=STOP_SECONDS)
+    finally:
+        signal.signal(signal.SIGHUP, usual)
+    assert errors.splitlines()[-1].startswith("Stopped and saved")
+    assert "resource_tracker" not in errors
+    assert not list(temporary.glob("sevens-*"))
+
+
+def test_processes_save_before_an_error_in_on_update_is_raised(tmp_path):
+    config = TrainConfig(game="stud8", processes=2, tables=4, width=4)
+    with pytest.raises(ZeroDivisionError):
+        train(config, tmp_path, on_update=lambda *_: 1 / 0)
+    assert learned(tmp_path)[2]
+
+
+@pytest.mark.exhaustive
 def test_three_processes_agree_when_a_timed_run_is_over(tmp_path):
     config = TrainConfig(game="stud", minutes=0.05, processes=3, tables=2, minibatch=4, width=4)
     shares = []
@@ -144,6 +170,7 @@ def test_a_scripts_own_recurrent_network_trains_in_two_processes(tmp_path):
     assert (int(hands) >= 8, is_initialized) == (True, "False")
 
 
+@pytest.mark.exhaustive
 def test_a_network_is_found_in_every_process_under_a_modules_second_name_for_it(tmp_path):
     (tmp_path / "nets.py").write_text("from sevens_agents.neural import RecurrentNetwork as Mine")
     flags = "--network nets:Mine --game stud --steps 1 --tables 4 --width 4 --processes 2"
@@ -175,6 +202,7 @@ def test_the_caller_gets_the_error_of_the_process_that_failed(empty_folder):
     sys.platform != "linux" or os.geteuid() != 0 or not shutil.which("unshare"),
     reason="torchrun listens on every address, so it needs a network namespace of its own",
 )
+@pytest.mark.exhaustive
 def test_two_torchrun_nodes_train_one_run_and_only_the_first_needs_its_folder(whole_run, tmp_path):
     def two_nodes(*flags):
         nodes = []
@@ -196,10 +224,11 @@ def test_two_torchrun_nodes_train_one_run_and_only_the_first_needs_its_folder(wh
     assert not list((tmp_path / "1").iterdir())
 
 
+@pytest.mark.exhaustive
 def test_an_exploiter_of_two_processes_is_stopped_and_resumes_bit_for_bit(tmp_path):
     settings = {"game": "stud8", "steps": 30_000, "hands": 70, "processes": 2}
     whole = exploit("caller", run_dir=tmp_path / "whole", **settings)
     with pytest.raises(KeyboardInterrupt, match="sevens exploit --resume"):
         exploit("caller", run_dir=tmp_path / "cut", on_update=at_update(1, interrupt), **settings)
-    assert resume_exploit(tmp_path / "cut", hands=70).result == whole.result
+    assert resume_exploit(tmp_path / "cut").result == whole.result
     assert learned(tmp_path / "cut") == learned(tmp_path / "whole")

@@ -3,18 +3,19 @@
 import contextlib
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Literal
 
 import filelock
 import pydantic
 
-from sevens_agents.neural.tensor_file import read_tensor_file, write_tensor_file
+from sevens_agents.neural.tensor_file import read_tensor_file, require_utf8, write_tensor_file
 from sevens_env import SevensError
 from sevens_env.errors import warn
 from sevens_env.files import user_path, write_atomically
 from sevens_training.learning.config import TrainConfig, make_config, read_config, read_settings
+from sevens_training.learning.fingerprints import OPPONENT
 from sevens_training.learning.learner import Learner
 from sevens_training.learning.metrics import METRICS_FILE, Figures, read_metrics
 
@@ -29,6 +30,8 @@ _PARTIAL_FILES = ".*.partial"
 class _Fingerprints(pydantic.BaseModel):
     format_version: Literal[1] = 1
     fingerprints: dict[str, str]
+    folder: str | None = None
+    """Where the run started, so that opponents that have moved with it can be found."""
 
 
 class RunFolder:
@@ -44,14 +47,22 @@ class RunFolder:
         self.kept_policies = path / "policies"
 
     @classmethod
-    def create(cls, path: str | os.PathLike[str] | None, config: TrainConfig) -> "RunFolder":
-        """Start a run in a new or empty folder; by default the next free `runs/GAME-N`."""
+    def create(
+        cls,
+        path: str | os.PathLike[str] | None,
+        config: TrainConfig,
+        files: Mapping[str, bytes] | None = None,
+    ) -> "RunFolder":
+        """Start a run, with any other `files`, in an empty folder; by default `runs/GAME-N`."""
         folder = cls(_next_free_folder(config.game) if path is None else path)
+        require_utf8(folder.path)
         folder.path.mkdir(parents=True, exist_ok=True)
         folder._require_empty()
         with folder.lock():
             folder._require_empty()  # Of two runs that start at once, one stops here.
             write_atomically(folder.config_file, config.to_toml().encode())
+            for name, contents in (files or {}).items():
+                write_atomically(folder.path / name, contents)
         return folder
 
     def _require_empty(self) -> None:
@@ -73,6 +84,30 @@ class RunFolder:
             raise SevensError(f"{self.path} is not a run folder: it has no {self.config_file.name}")
         return read_config(self.config_file)
 
+    def config_to_resume(self) -> TrainConfig:
+        """The same, with the present path of each policy that has moved along with the run."""
+        config, stored = self.config(), self._stored_fingerprints()
+
+        def found(name: object) -> object:
+            if not (stored and stored.folder and _is_path(name)) or Path(str(name)).exists():
+                return name
+            with contextlib.suppress(ValueError):  # On Windows it may be on another drive.
+                way = os.path.relpath(str(name), stored.folder)
+                if (moved := Path(os.path.normpath(self.path.absolute() / way))).exists():
+                    return str(moved)
+            return name
+
+        opponents, start_from = tuple(map(found, config.opponents)), found(config.start_from)
+        return config.model_copy(update={"opponents": opponents, "start_from": start_from})
+
+    def _stored_fingerprints(self) -> _Fingerprints | None:
+        if not self.fingerprints_file.exists():
+            return None
+        try:
+            return _Fingerprints.model_validate_json(self.fingerprints_file.read_bytes())
+        except pydantic.ValidationError:
+            raise SevensError(f"{self.fingerprints_file} is damaged: delete it to go on") from None
+
     @contextlib.contextmanager
     def lock(self) -> Iterator[None]:
         """Keep other runs out, and remove what a killed one had half written."""
@@ -87,18 +122,15 @@ class RunFolder:
 
     def check_fingerprints(self, now: dict[str, str]) -> None:
         """Store these the first time. After that, warn of any that differ from the stored ones."""
-        if not self.fingerprints_file.exists():
+        if (stored := self._stored_fingerprints()) is None:
             if self.checkpoint_file.exists():
                 warn(
                     f"{self.path} has no {self.fingerprints_file.name}, so an earlier Sevens may "
                     "have started it, and it may not go on exactly as it would have"
                 )
-            contents = _Fingerprints(fingerprints=now).model_dump_json(indent=2)
-            write_atomically(self.fingerprints_file, contents.encode())
-        try:
-            stored = _Fingerprints.model_validate_json(self.fingerprints_file.read_bytes())
-        except pydantic.ValidationError:
-            raise SevensError(f"{self.fingerprints_file} is damaged: delete it to go on") from None
+            folder = os.fsencode(self.path.absolute()).decode(errors="replace")
+            stored = _Fingerprints(fingerprints=now, folder=folder)
+            write_atomically(self.fingerprints_file, stored.model_dump_json(indent=2).encode())
         changes = [
             f"{name} (from {before} to {now[name]})"
             for name, before in stored.fingerprints.items()
@@ -126,7 +158,7 @@ class RunFolder:
         _save_policy(learner, self.kept_policies / f"{learner.steps:012d}.safetensors")
 
     def restore(self, learner: Learner) -> None:
-        """Load the checkpoint, if the run got as far as writing one."""
+        """Load the checkpoint, if there is one. A finished run that will go on keeps its policy."""
         if not self.checkpoint_file.exists():
             if self.policy_file.exists():
                 raise SevensError(
@@ -138,7 +170,7 @@ class RunFolder:
             return
         tensors, facts = read_tensor_file(self.checkpoint_file, "checkpoint", CHECKPOINT_VERSION)
         saved = make_config(read_settings(self.checkpoint_file, facts["config"].encode()))
-        self._check_settings(learner.config, saved)
+        self._check_settings(learner, saved)
         try:
             learner.load_tensors(tensors)
         except (RuntimeError, ValueError) as error:
@@ -146,25 +178,52 @@ class RunFolder:
                 f"{self.checkpoint_file} does not fit {saved.network} as it is now: {error}"
             ) from error
         learner.updates, learner.steps, learner.seconds = json.loads(facts["counters"])
+        if learner.progress < 1 <= learner.progress_under(saved):
+            self.keep_policy(learner)
         logged = sum(figures["steps"] <= learner.steps for figures in self.metrics())
         if (lost := learner.updates - logged) > 0:
             warn(f"{self.metrics_file} lacks {lost:,} of the {learner.updates:,} updates so far")
 
-    def _check_settings(self, config: TrainConfig, saved: TrainConfig) -> None:
+    def _check_settings(self, learner: Learner, saved: TrainConfig) -> None:
+        config, may_change = learner.config, set(_MAY_CHANGE)
+        if _is_path(saved.start_from):  # It is no longer read, wherever it now is.
+            may_change.add("start_from")
+        if self._have_only_moved(learner, saved):
+            may_change.add("opponents")
         changes = [
             f"{name} was {value!r}"
             for name, value in saved
-            if name not in _MAY_CHANGE and value != getattr(config, name)
+            if name not in may_change and value != getattr(config, name)
         ]
         if changes:
             raise SevensError(
                 f"{self.config_file} has changed since the checkpoint, and only "
-                f"{', '.join(_MAY_CHANGE)} may: {', '.join(changes)}"
+                f"{', '.join(_MAY_CHANGE)} may, or the path to the same policy: "
+                f"{', '.join(changes)}"
             )
+
+    def _have_only_moved(self, learner: Learner, saved: TrainConfig) -> bool:
+        """Whether the opponents are those of the checkpoint, at whatever paths."""
+
+        def of_opponents(fingerprints: dict[str, str]) -> list[str]:
+            return [each for name, each in fingerprints.items() if name.startswith(OPPONENT)]
+
+        before, now = saved.opponents, learner.config.opponents
+        pairs, stored = set(zip(before, now, strict=False)), self._stored_fingerprints()
+        digests = of_opponents(learner.matchmaker.fingerprints())
+        return (
+            (len(before), len(set(before))) == (len(now), len(pairs))
+            and all(old == new or _is_path(old) for old, new in pairs)
+            and (stored is None or of_opponents(stored.fingerprints) == digests)
+        )
 
     def metrics(self) -> list[Figures]:
         """The figures that were logged, a dict for each update."""
         return read_metrics(self.metrics_file)
+
+
+def _is_path(policy: object) -> bool:
+    return isinstance(policy, str) and Path(policy).is_absolute()
 
 
 def _save_policy(learner: Learner, path: Path) -> None:

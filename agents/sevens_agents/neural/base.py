@@ -48,6 +48,7 @@ class Network(nn.Module):
     state, which is zeros when an episode starts and goes from each of its decisions to the next.
 
     The network is always in `eval` mode, since PPO must learn from the function that played.
+    Each row's outputs must depend only on that row and on the `state_dict`, which `train` checks.
 
     Args:
         layout: The size and the fields of an observation, in the encoding that the class reads.
@@ -97,12 +98,12 @@ class Network(nn.Module):
             sizes: For whole sequences, the `batch_sizes` of PyTorch's `PackedSequence`: the rows
                 are every sequence's first decision, then every second one, longest sequence first.
         """
-        context = inputs.context.clone()  # `forward` may change its input in place.
+        context = inputs.context.clone()  # `forward` may change its inputs in place.
         # The steps are apart in memory, which autograd would not know of `split`'s views.
         steps, outputs = torch.unsafe_split_with_sizes(context, sizes or [len(context)]), []
         state = steps[0].new_zeros(len(steps[0]), self.state_size) if state is None else state
         for observation in steps:
-            *output, state = checked_outputs(self, observation, state[: len(observation)])
+            *output, state = checked_outputs(self, observation, state[: len(observation)].clone())
             outputs.append(output)
         logits, hidden = map(torch.cat, zip(*outputs, strict=True))
         log_probabilities = masked_log_softmax(logits * self.sharpness, inputs.legal)

@@ -56,9 +56,15 @@ class PolicyHeader(pydantic.BaseModel):
     depth: int = pydantic.Field(ge=1, le=MAX_DEPTH)
 
 
+def require_utf8(path: Path) -> None:
+    if str(path).encode(errors="replace").decode() != str(path):
+        raise SevensError(f"safetensors cannot open {str(path)!r}, whose name is not UTF-8")
+
+
 @contextlib.contextmanager
 def opened(path: Path, kind: str, version: int, framework: str) -> Iterator[Any]:
     """A safetensors file, provided that it is of this kind and not too new."""
+    require_utf8(path)
     if path.stat().st_size > MAX_BYTES:
         raise SevensError(f"{path} is too large for a {kind}: the limit is {MAX_BYTES:,} bytes")
     path.open("rb").close()  # safetensors reports every failure to open as a missing file.

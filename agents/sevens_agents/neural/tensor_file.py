@@ -13,11 +13,11 @@ import safetensors.torch
 import torch
 from torch import Tensor
 
-from sevens_agents.neural.file_header import MAX_BYTES, opened
+from sevens_agents.neural.file_header import MAX_BYTES, opened, require_utf8
 from sevens_env import SevensError
 from sevens_env.files import write_atomically
 
-__all__ = ["MAX_BYTES", "read_tensor_file", "write_tensor_file"]
+__all__ = ["MAX_BYTES", "read_tensor_file", "require_utf8", "write_tensor_file"]
 
 
 def write_tensor_file(

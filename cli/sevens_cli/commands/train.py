@@ -11,6 +11,7 @@ from sevens_env import SevensError
 from sevens_env.errors import whole_number
 from sevens_training.evaluation.options import MAX_HANDS
 from sevens_training.learning.config import TrainConfig, make_config, read_settings
+from sevens_training.learning.imports import named_modules, require_imported
 
 
 @dataclasses.dataclass(frozen=True)
@@ -34,8 +35,9 @@ class RunFlags(RayFlags):
 TrainingFlags: Any = dataclasses.make_dataclass(
     "TrainingFlags",
     [
-        (name, Annotated[field.annotation, tyro.conf.arg(help=field.description)], field.default)
+        (name, Annotated[kind, tyro.conf.arg(help=field.description)], field.default)
         for name, field in TrainConfig.model_fields.items()
+        for kind in [tuple[str, ...] if name == "opponents" else field.annotation]
         if name != "rules"
     ],
     namespace={"__doc__": "What to learn, and how."},
@@ -68,10 +70,13 @@ def parse_and_run(prog: str, args: list[str]) -> None:
     settings["rules"] = settings.get("rules", {}) | rules
     settings |= {} if game is None else {"game": game}
     if "network" in given and ":" in training.network:
-        # Only a name that is typed here is imported, never one that a file holds.
         settings["network"] = training.network.replace(".py:", ":")
-        options.import_module(settings["network"].partition(":")[0])
+    # Only a name that is typed here is imported, never one that a file holds.
+    typed = named_modules([training.network, *training.opponents, training.start_from])
+    for module in typed.values():
+        options.import_module(module)
     config = make_config(settings, f"with {run.config}: " if run.config else "")
+    require_imported(name for name in (*config.opponents, config.start_from) if name not in typed)
     whole_number("--eval-hands", run.eval_hands, 0, MAX_HANDS)
 
     # Only now is PyTorch loaded, so that help and refusals come at once.
@@ -79,13 +84,14 @@ def parse_and_run(prog: str, args: list[str]) -> None:
     from sevens_training.ranks.process_group import torchrun_size
     from sevens_training.training.scaling import default_processes
 
-    if torchrun_size() and not given & {"processes", "resume"}:
-        config = make_config(settings | {"processes": torchrun_size()})
-    elif torchrun_size() > 1 and "processes" in given and config.processes != torchrun_size():
-        raise SevensError(
-            f"--processes is {config.processes}, and torchrun started {torchrun_size()}: "
-            "leave it out"
-        )
+    if torchrun_size() and not run.resume:
+        if config.processes is None:
+            config = make_config(settings | {"processes": torchrun_size()})
+        elif torchrun_size() not in (1, config.processes):
+            raise SevensError(
+                f"--processes is {config.processes}, and torchrun started {torchrun_size()}: "
+                f"give --processes {torchrun_size()}"
+            )
     elif not (run.resume or run.workers or run.ray_address or "processes" in settings):
         config = make_config(settings | {"processes": default_processes(config, run.device)})
     start = run.resume or (config, run.run_dir)

@@ -1,5 +1,5 @@
 import errno
-import threading
+import time
 
 import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
@@ -21,17 +21,26 @@ def test_resuming_discards_what_was_logged_after_the_checkpoint(tmp_path):
     assert [line["steps"] for line in read_metrics(path)] == [10, 25]
 
 
+def test_events_are_read_in_the_order_of_writing_whatever_the_clock_says(tmp_path, monkeypatch):
+    (tmp_path / "events.out.tfevents.1700000000.zebra.99.9").touch()
+    for turn in range(12):
+        monkeypatch.setattr(time, "time", lambda turn=turn: 1_700_000_000.0 - turn // 11)
+        with metrics_log(tmp_path, resume_at=0) as log:
+            log({"steps": 1, "ppo/kl": turn})
+    assert "zebra" in min(tmp_path.glob("events*")).name
+    assert [each.value for each in EventAccumulator(str(tmp_path)).Reload().Scalars("ppo/kl")] == [
+        11
+    ]
+
+
 def test_a_full_disk_is_one_error_that_names_the_folder(tmp_path, monkeypatch):
     def no_space(*_):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    tracebacks = []
-    monkeypatch.setattr(threading, "excepthook", tracebacks.append)
     with metrics_log(tmp_path) as log:
         monkeypatch.setattr(RecordWriter, "write", no_space)
         with pytest.raises(OSError, match=f"No space left.*{tmp_path.name}"):
             log({"steps": 1, "ppo/kl": 1.0})
-    assert not tracebacks
 
 
 def test_a_log_needs_steps_and_is_never_overwritten(tmp_path):

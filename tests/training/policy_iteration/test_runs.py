@@ -7,6 +7,7 @@ from sevens_agents import load_policy
 from sevens_env import SevensError
 from sevens_training.learning.config import make_config
 from sevens_training.policy_iteration.soap import Soap
+from sevens_training.ranks.process_group import ProcessGroup
 from sevens_training.training import TrainConfig, resume, train
 from tests.training.training.test_runs import at_update, interrupt, learned
 
@@ -87,6 +88,16 @@ def test_an_update_in_which_the_learner_never_acts_does_not_end_the_run(tmp_path
     run = train(TrainConfig(**SMALL | {"tables": 1}, **heads_up, steps=10), tmp_path)
     assert learned(run.folder)[2][0]["steps"] == 0
     assert run.finished
+
+
+@pytest.mark.parametrize("gradient", [torch.nan, 1e30])
+def test_a_gradient_that_overflows_is_reported_as_divergence(tmp_path, monkeypatch, gradient):
+    def overflow(_, parameters):
+        parameters[0].grad.fill_(gradient)
+
+    monkeypatch.setattr(ProcessGroup, "average_gradients", overflow)
+    with pytest.raises(SevensError, match="training diverged"):
+        train(TrainConfig(**SMALL, game="spit"), tmp_path)
 
 
 def test_a_run_that_diverges_is_told_only_of_settings_that_its_method_takes(tmp_path, monkeypatch):

@@ -137,7 +137,8 @@ def test_advantages_follow_one_seat_past_the_decisions_of_others():
 
 @pytest.mark.parametrize(("share", "tables_with_others"), [(0, 0), (0.4, 40)])
 def test_archetypes_sit_at_no_more_than_their_share_of_tables(share, tables_with_others):
-    matchmaker = Matchmaker(TrainConfig(opponent_share=share, learner_seat_share=0))
+    alone = {"learner_seat_share": 0} if share else {}
+    matchmaker = Matchmaker(TrainConfig(opponent_share=share, **alone))
     seatings = [
         matchmaker.seat_tables(Shard(turn, 100), [], np.random.default_rng(0))[1] for turn in (0, 1)
     ]

@@ -7,7 +7,9 @@ import pytest
 import torch
 
 from sevens_env import SevensError
+from sevens_training.ranks import process_group
 from sevens_training.ranks.hardware import choose_device, fastest_dtype
+from sevens_training.training import TrainConfig, scaling
 
 CPU, GPU = torch.device("cpu"), torch.device("cuda")
 NO_KERNELS = "CUDA error: no kernel image is available for execution on the device"
@@ -31,6 +33,34 @@ def gpu_without_kernels(monkeypatch, working_gpu):
 @pytest.mark.parametrize(("name", "device"), [("auto", GPU), ("cuda", GPU), ("cpu", CPU)])
 def test_a_working_gpu_is_used_unless_the_cpu_is_asked_for(name, device):
     assert choose_device(name) == device
+
+
+@pytest.mark.usefixtures("working_gpu")
+def test_a_rank_selects_its_own_gpu_before_it_opens_any(monkeypatch):
+    calls = []
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 4)
+    monkeypatch.setattr(torch.cuda, "set_device", calls.append)
+    monkeypatch.setattr(torch, "ones", lambda size, device: calls.append("use") or torch.zeros(1))
+    monkeypatch.setattr(process_group.dist, "is_initialized", lambda: True)
+    monkeypatch.setattr(process_group, "DistributedGroup", lambda sums: None)
+    process_group.join("auto", 2, 4)
+    monkeypatch.setenv("TORCHELASTIC_RUN_ID", "job")
+    monkeypatch.setenv("LOCAL_RANK", "3")
+    choose_device("auto")
+    assert calls == [2, "use", 3, "use"]
+
+
+@pytest.mark.usefixtures("working_gpu")
+@pytest.mark.parametrize(
+    ("method", "expected"), [("ppo", (1, "auto")), ("policy_iteration", (16, "cpu"))]
+)
+def test_one_gpu_does_not_keep_policy_iteration_from_the_cores(monkeypatch, method, expected):
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
+    monkeypatch.setattr(scaling.joblib, "cpu_count", lambda: 16)
+    monkeypatch.setattr(scaling, "require_memory", lambda *_: None)
+    count = scaling.default_processes(TrainConfig(method=method), "auto")
+    device = scaling.device_for_processes(TrainConfig(method=method, processes=count), "auto")
+    assert (count, device) == expected
 
 
 @pytest.mark.usefixtures("gpu_without_kernels")

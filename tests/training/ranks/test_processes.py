@@ -9,9 +9,11 @@ import torch
 
 from sevens_env import SevensError
 from sevens_training.learning.matchmaking import Matchmaker, Shard
+from sevens_training.policy_iteration import soap
+from sevens_training.policy_iteration.learner import ValueLearner
 from sevens_training.ppo.learner import PPOLearner
 from sevens_training.ranks.launcher import launch
-from sevens_training.training import TrainConfig, train
+from sevens_training.training import TrainConfig, runs, train
 from sevens_training.workers import JobPool
 
 
@@ -33,7 +35,14 @@ def exchange_and_learn(config, group, stop, report):
     for _ in range(3):
         report(learner.update(JobPool())["steps"])
     state = {name: tensor.tolist() for name, tensor in learner.tensors().items()}
-    return group.gather((gradients, sizes, state, learner.seconds))
+
+    # Only one of the two processors has bfloat16.
+    soap.fastest_dtype = lambda _: torch.bfloat16 if group.rank else torch.float32
+    config = TrainConfig(game="stud", method="policy_iteration", processes=2, tables=4, width=4)
+    unlike = ValueLearner(config, Matchmaker(config), group=group)
+    unlike.update(JobPool())
+    replica = [each.tolist() for each in unlike.network.parameters()]
+    return group.gather((gradients, sizes, state, learner.seconds, replica))
 
 
 @pytest.mark.slow
@@ -62,6 +71,14 @@ def test_small_shares_keep_the_share_of_tables_with_opponents():
     rng = np.random.default_rng(0)
     seatings = [matchmaker.seat_tables(Shard(0, 2, rank), [], rng)[1] for rank in range(10)]
     assert (np.concatenate(seatings) >= 0).any(axis=1).sum() == 8
+
+
+def test_under_torchrun_a_config_that_names_no_processes_trains_one_run(monkeypatch):
+    monkeypatch.setenv("TORCHELASTIC_RUN_ID", "job")
+    monkeypatch.setenv("WORLD_SIZE", "4")
+    monkeypatch.setattr(runs, "join_torchrun", lambda device: "all four")
+    monkeypatch.setattr(runs._Rank, "train", lambda rank, new, _: (rank.group, new.processes))
+    assert train(TrainConfig()) == ("all four", 4)
 
 
 def test_each_process_plays_other_deals():

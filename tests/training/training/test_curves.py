@@ -90,5 +90,5 @@ def test_what_cannot_be_drawn_is_named(empty_folder):
         draw_curves([logged_run("alone", [1], "ppo/kl")])
     with pytest.raises(SevensError, match="nowhere is not a run folder"):
         draw_curves(["nowhere"])
-    with pytest.raises(SystemExit, match="--out must end in"):
+    with pytest.raises(SystemExit, match="--out must name a"):
         main(["plot", "alone", "--out", "alone/config.toml"])

@@ -279,8 +279,9 @@ def test_a_resume_says_what_has_changed(empty_folder, monkeypatch, recwarn):
 
 def test_a_run_without_a_checkpoint_says_that_its_first_weights_have_changed(empty_folder):
     train(TrainConfig(steps=1, tables=4, width=4), "first")
-    with pytest.raises(ZeroDivisionError):
-        train(TrainConfig(steps=1, tables=4, start_from="first"), "run", on_update=lambda *_: 1 / 0)
+    train(TrainConfig(steps=1, tables=4, start_from="first"), "run")
+    for path in (empty_folder / "run").glob("*.safetensors"):  # As if killed before it saved.
+        path.unlink()
     shutil.rmtree("first")
     train(TrainConfig(steps=1, tables=4, width=8), "first")
     with pytest.warns(UserWarning, match="start_from"):

@@ -1,5 +1,6 @@
 """Everything that decides what a training run learns, and its TOML file."""
 
+import contextlib
 import math
 import os
 from typing import Any
@@ -30,21 +31,45 @@ _POLICY_ITERATION_DEFAULTS = {
 }
 _NO_FOLD_STEPS = 200_000
 _MAX_SEATWISE_WIDTH = 1024
+SHAPE = "network", "width", "depth"
+"""The settings that `start_from` decides."""
 
 
 class TrainConfig(PolicyIterationSettings, PPOSettings, SharedSettings, frozen=True):
     """Training by self-play. The same config gives the same policy on the same machine.
 
     It takes the shared settings and those of its `method`, all as keywords, and refuses the rest.
+    It also refuses one that the others leave without effect. `game` may be a `Rules`, and a policy
+    may be a path or, in `opponents`, a `Style`.
     """
+
+    _is_from_file: bool = False
+
+    def __init__(self, /, **settings: Any) -> None:
+        try:
+            super().__init__(**settings)
+        except pydantic.ValidationError as error:
+            raise SevensError("; ".join(map(_fault, error.errors()))) from None
+
+    def __eq__(self, other: object) -> bool:
+        """Whether the settings mean the same, wherever they came from."""
+        return isinstance(other, TrainConfig) and (
+            dict(self, rules=self.table_rules()) == dict(other, rules=other.table_rules())
+        )
+
+    @property
+    def is_from_file(self) -> bool:
+        """If so, training imports none of the modules that it names."""
+        return self._is_from_file
 
     @pydantic.model_validator(mode="before")
     @classmethod
     def _with_defaults(cls, given: Any) -> Any:
         if not isinstance(given, dict):
             return given
-        game, method = given.get("game", "passing"), given.get("method", "ppo")
-        one_of("method", method, tuple(_OWN_SETTINGS))
+        if isinstance(given.get("game"), Rules):
+            given = given | _as_settings(given)
+        method = one_of("method", given.get("method", "ppo"), tuple(_OWN_SETTINGS))
         for owner, names in _OWN_SETTINGS.items():
             if owner != method and (foreign := [name for name in names if name in given]):
                 raise ValueError(
@@ -52,20 +77,16 @@ class TrainConfig(PolicyIterationSettings, PPOSettings, SharedSettings, frozen=T
                 )
         if "steps" in given and given.get("minutes") is not None:
             raise ValueError("give minutes or steps, not both")
-        if method == "policy_iteration":
-            must_learn_passes = game == "passing" and not given.get("start_from")
-            no_folds = {"no_fold_steps": _NO_FOLD_STEPS * must_learn_passes}
-            return _POLICY_ITERATION_DEFAULTS | no_folds | given
-        # In stud, a learner that meets itself at every table barely beats the archetypes.
-        return {"learner_seat_share": 0.0} | given if game == "stud" else given
+        return _defaults(given) | given
 
     @pydantic.model_serializer(mode="wrap")
     def _only_those_that_act(self, dump: pydantic.SerializerFunctionWrapHandler) -> Any:
         acting = {*SharedSettings.model_fields, *_OWN_SETTINGS[self.method]}
         acting -= {"steps"} if self.minutes else set()
+        acting -= set(SHAPE) - self.model_fields_set if self.start_from else set()
         return {name: value for name, value in dump(self).items() if name in acting}
 
-    @pydantic.field_validator("num_players", "opponents", mode="before")
+    @pydantic.field_validator("num_players", mode="before")
     @classmethod
     def _one_or_many(cls, value: Any) -> Any:
         return (value,) if isinstance(value, int | str) else value
@@ -101,7 +122,36 @@ class TrainConfig(PolicyIterationSettings, PPOSettings, SharedSettings, frozen=T
             )
         if self.method == "policy_iteration":
             self._check_policy_iteration()
+        usual = self.model_construct(**_defaults(dict(self)))
+        for name, why in self._without_effect().items():
+            if getattr(self, name) != getattr(usual, name):
+                raise ValueError(f"{name} would have no effect, since {why}")
         return self
+
+    def _without_effect(self) -> dict[str, str]:
+        """The settings that the others leave nothing to do, each with the reason."""
+        tables = self.tables * self.growth
+        shares = {"opponent_share": self.opponent_share, "past_share": self.past_share}
+        if self.learner_seat_share == 1:
+            why = "learner_seat_share=1 leaves no seat for another policy"
+            unused = dict.fromkeys(shares, why)
+        else:
+            unused = {
+                name: f"{name}={share} of {tables:,} tables is not one table"
+                for name, share in shares.items()
+                if share * tables < 1
+            }
+        idle = {name: why for name, why in unused.items() if shares[name]}
+        if "opponent_share" in unused:
+            idle["opponents"] = unused["opponent_share"]
+        if is_self_play := len(unused) == len(shares):
+            idle["learner_seat_share"] = "every table is one of self-play"
+        is_alone = 1 in shares.values() and not self.learner_seat_share
+        if is_alone or (is_self_play and self.shards == 1):  # Shards may differ in table size.
+            idle["balance_tables"] = "the learner has equally many seats at every table"
+        if not self.eval_every:
+            idle["curve_hands"] = "there is no eval_every"
+        return idle
 
     def _check_policy_iteration(self) -> None:
         if self.network != "seatwise":
@@ -161,9 +211,33 @@ class TrainConfig(PolicyIterationSettings, PPOSettings, SharedSettings, frozen=T
 def make_config(settings: dict[str, Any], source: str = "") -> TrainConfig:
     """A checked config. Errors start with `source`."""
     try:
-        return TrainConfig.model_validate(settings)
-    except pydantic.ValidationError as error:
-        raise SevensError(source + "; ".join(map(_fault, error.errors()))) from None
+        return TrainConfig(**settings)
+    except SevensError as error:
+        raise SevensError(f"{source}{error}") from None
+
+
+def _defaults(given: dict[str, Any]) -> dict[str, Any]:
+    """Those that depend on other settings."""
+    game = given.get("game", "passing")
+    if given.get("method") != "policy_iteration":
+        # In stud, a learner that meets itself at every table barely beats the archetypes.
+        return {"learner_seat_share": 0.0} if game == "stud" else {}
+    if given.get("start_from"):
+        return {n: v for n, v in _POLICY_ITERATION_DEFAULTS.items() if n not in ("width", "depth")}
+    return _POLICY_ITERATION_DEFAULTS | {"no_fold_steps": _NO_FOLD_STEPS * (game == "passing")}
+
+
+def _as_settings(given: dict[str, Any]) -> dict[str, Any]:
+    """`game` and `rules`, where the game is given as a `Rules`."""
+    rules, options = given["game"], dict(given["game"].options)
+    if given.get("rules"):
+        raise ValueError("give the options either in the game's Rules or in rules, not both")
+    if game_rules(rules.game, **options) != rules:
+        raise ValueError("a run stores its game's name and options, and these Rules are not those")
+    if given.get("num_players"):  # Each table size keeps the defaults of its own.
+        usual = game_rules(rules.game, num_players=rules.num_players).options
+        options = {name: value for name, value in options.items() if value != usual[name]}
+    return {"game": rules.game, "rules": options}
 
 
 def _fault(error: Any) -> str:
@@ -179,7 +253,9 @@ def _fault(error: Any) -> str:
 
 def read_config(path: str | os.PathLike[str]) -> TrainConfig:
     """The config in a TOML file. What it leaves out keeps its default."""
-    return make_config(read_settings(path), f"{user_path(path)}: ")
+    config = make_config(read_settings(path), f"{user_path(path)}: ")
+    config._is_from_file = True  # type: ignore[misc]
+    return config
 
 
 def read_settings(path: str | os.PathLike[str], contents: bytes | None = None) -> dict[str, Any]:
@@ -191,4 +267,12 @@ def read_settings(path: str | os.PathLike[str], contents: bytes | None = None) -
     for name in ("game", "method", "network"):
         if isinstance(value := settings.get(name), str) and ":" not in value:
             settings[name] = value.lower()
-    return migrated(settings | {"rules": with_plain_keys(rules, path)}, path)
+    kept_idle_settings = settings.get("format_version") in (1, 2)
+    settings = migrated(settings | {"rules": with_plain_keys(rules, path)}, path)
+    if kept_idle_settings:
+        with contextlib.suppress(TypeError, OverflowError):  # `make_config` names a bad value.
+            unchecked = TrainConfig.model_construct(**_defaults(settings) | settings)
+            for name in unchecked._without_effect():
+                settings.pop(name, None)
+                settings |= {name: 0.0} if name in ("opponent_share", "past_share") else {}
+    return settings

@@ -12,6 +12,8 @@ import sevens_training
 from sevens_agents import ARCHETYPES, Policy, Style
 from sevens_agents.neural import Network, TrainedPolicy
 
+OPPONENT = "the opponent "
+"""How the name of an opponent's fingerprint starts."""
 _DIGITS = 12
 
 
@@ -37,6 +39,8 @@ def policy_fingerprint(name: str, policy: Policy) -> str:
         contents += [each.numpy().tobytes() for _, each in weights]
     elif isinstance(style := getattr(policy, "style", None), Style):
         contents.append(b"" if name in (*ARCHETYPES, "caller") else repr(style).encode())
+    elif Path(name).is_absolute() and Path(name).is_file():  # A solved strategy.
+        contents.append(Path(name).read_bytes())
     return _digest(contents)
 
 

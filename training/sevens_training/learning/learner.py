@@ -1,15 +1,17 @@
 """The state of a training run, and the step from one update to the next, for either method."""
 
 import abc
+import contextlib
 import copy
 import functools
 import statistics
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, TypeVar, cast
 
 import numpy as np
 import torch
+from numba.core.event import install_timer
 from torch import Tensor, nn
 from torch.optim.swa_utils import AveragedModel
 
@@ -24,7 +26,7 @@ from sevens_training.learning.metrics import Figures
 from sevens_training.ranks.hardware import CPU
 from sevens_training.ranks.process_group import ALONE, ProcessGroup
 from sevens_training.seeds import Stream, generator
-from sevens_training.workers import JobPool
+from sevens_training.workers import JobPool, RayPool
 
 Module = TypeVar("Module", bound=nn.Module)
 
@@ -72,6 +74,7 @@ class Learner(abc.ABC):
         self.past: list[Network] = []
         self.updates = self.steps = 0
         self.seconds = 0.0
+        self._has_played = False
 
     @functools.cached_property
     def optimizer(self) -> torch.optim.Optimizer:
@@ -114,37 +117,46 @@ class Learner(abc.ABC):
     @property
     def progress(self) -> float:
         """From 0 to 1."""
-        minutes = self.config.minutes
-        return min(self.seconds / (60 * minutes) if minutes else self.steps / self.config.steps, 1)
+        return self.progress_under(self.config)
+
+    def progress_under(self, config: TrainConfig) -> float:
+        minutes = config.minutes
+        return min(self.seconds / (60 * minutes) if minutes else self.steps / config.steps, 1)
 
     def update(self, workers: JobPool) -> Figures:
         """Play a batch of episodes and learn from it. Returns figures to log."""
-        config, optimizer, started = self.config, self.optimizer, time.perf_counter()
-        if config.past_share and len(self.past) <= self.progress * PAST_NETWORKS:
+        config, slot = self.config, int(self.progress * PAST_NETWORKS)
+        trained = self.optimizer.param_groups[0]["params"]
+        if config.past_share and len(self.past) <= slot:
             self.past.append(frozen_copy(self.average))
-        rollouts = self._play(workers)
-        played = time.perf_counter()
+        if config.minutes and isinstance(workers, RayPool) and not self._has_played:
+            self._play(workers)  # Workers compile out of our sight, so this is off the clock.
+        self._has_played = True
 
-        rng = generator(config.seed, Stream.MINIBATCHES, self.updates, rank=self.group.rank)
-        decisions, figures = self._learn(rollouts, rng)
-        if not all(weights.isfinite().all() for weights in optimizer.param_groups[0]["params"]):
-            raise SevensError(
-                f"training diverged: update {self.updates + 1:,} put a NaN or an infinity in the "
-                f"weights of the network {config.network}, and was not saved. Try a smaller "
-                "learning_rate" + ", entropy or magnet" * (config.method == "ppo")
-            )
-        self._update_average()
-        learned = time.perf_counter()
+        times: Figures = {}
+        compiling: list[float] = []
+        with _timed(times, "time/rollout_seconds", compiling):
+            rollouts = self._play(workers)
+        with _timed(times, "time/learning_seconds", compiling):
+            rng = generator(config.seed, Stream.MINIBATCHES, self.updates, rank=self.group.rank)
+            decisions, figures = self._learn(rollouts, rng)
+            self.group.copy_from_leader(trained)  # Unlike processors round each step differently.
+            if not all(weights.isfinite().all() for weights in trained):
+                raise SevensError(
+                    f"training diverged: update {self.updates + 1:,} put a NaN or an infinity in "
+                    f"the weights of the network {config.network}, and was not saved. Try a "
+                    "smaller learning_rate" + ", entropy or magnet" * (config.method == "ppo")
+                )
+            self._update_average()
 
-        figures |= {
-            "time/rollout_seconds": played - started,
-            "time/learning_seconds": learned - played,
-        }
-        own = decisions, learned - started, figures
+        own = decisions, sum(times.values()), figures | times
         steps, seconds, everyones = zip(*self.group.gather(own), strict=True)
         self.updates += 1
         self.steps += sum(steps)
-        self.seconds += seconds[0]  # One clock, so that all agree on a timed run's progress.
+        # All agree on a timed run's progress. The least has no wait for another's compiling in it.
+        self.seconds += min(seconds)
+        if slot < int(self.progress * PAST_NETWORKS) < len(self.past):  # The run was made longer.
+            self.past = [*self.past, frozen_copy(self.average)][-PAST_NETWORKS:]
         counters = {"update": self.updates, "steps": self.steps, "time/seconds": self.seconds}
         return counters | _means(everyones)
 
@@ -203,6 +215,15 @@ class Learner(abc.ABC):
 def _running_mean(span: float, mean: Tensor, now: Tensor, updates: Tensor | int) -> Tensor:
     """An average that looks back over about `span` of the run so far."""
     return mean.lerp(now, 1 / (1 + span * int(updates)))
+
+
+@contextlib.contextmanager
+def _timed(figures: Figures, name: str, compiling: list[float]) -> Iterator[None]:
+    """Notes the block's seconds in `figures`, less those of compiling, which go in `compiling`."""
+    started = time.perf_counter() - sum(compiling)
+    with install_timer("numba:compiler_lock", compiling.append):
+        yield
+    figures[name] = time.perf_counter() - sum(compiling) - started
 
 
 def play_figures(per_episode: Sequence[float], against_others: Floats) -> Figures:

@@ -10,7 +10,7 @@ from sevens_agents.neural import Network, TrainedPolicy, make_network
 from sevens_env import ObservationLayout, Rules
 from sevens_env.arrays import Ints
 from sevens_training.learning.config import TrainConfig
-from sevens_training.learning.fingerprints import policy_fingerprint
+from sevens_training.learning.fingerprints import OPPONENT, policy_fingerprint
 
 _BETS_PER_REWARD = 10
 
@@ -48,7 +48,7 @@ class Matchmaker:
     def fingerprints(self) -> dict[str, str]:
         """A fingerprint of each opponent."""
         return {
-            f"the opponent {name}": policy_fingerprint(str(name), policy)
+            f"{OPPONENT}{name}": policy_fingerprint(str(name), policy)
             for field in self._fields[:1]
             for name, policy in zip(Field(self.config.opponents), field, strict=True)
         }

@@ -3,11 +3,11 @@
 import contextlib
 import json
 import os
-import threading
+import re
 import time
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from typing import SupportsFloat
+from typing import Any, SupportsFloat
 
 from sevens_env import SevensError
 from sevens_env.errors import whole_number
@@ -15,6 +15,7 @@ from sevens_env.files import user_path, write_atomically
 
 Figures = dict[str, float]
 METRICS_FILE = "metrics.jsonl"
+_EVENTS = "events.out.tfevents"
 
 
 def read_metrics(path: Path) -> list[Figures]:
@@ -43,7 +44,7 @@ def metrics_log(
         resume_at: Go on with the folder's log from so many steps, and discard its later lines.
             Without this, a folder that has a log is refused.
     """
-    from torch.utils.tensorboard import SummaryWriter
+    from tensorboard.compat.proto.event_pb2 import SessionLog
 
     def log(given: Mapping[str, SupportsFloat]) -> None:
         figures = {"time/seconds": time.perf_counter() - started}
@@ -51,11 +52,8 @@ def metrics_log(
         figures["steps"] = whole_number("steps", given.get("steps"), 0)
         with _writing(path), path.open("ab") as lines:
             lines.write(_line(figures))
-        with _writing(path.parent):
-            for tag in figures:
-                if "/" in tag:
-                    events.add_scalar(tag, figures[tag], figures["steps"])
-            events.flush()
+        scalars = [{"tag": tag, "simple_value": n} for tag, n in figures.items() if "/" in tag]
+        _append_event(events, step=figures["steps"], summary={"value": scalars})
 
     path = user_path(folder) / METRICS_FILE
     if resume_at is None and path.exists() and path.stat().st_size:
@@ -65,14 +63,26 @@ def metrics_log(
     started = time.perf_counter() - (kept[-1].get("time/seconds", 0) if kept else 0)
     path.parent.mkdir(parents=True, exist_ok=True)
     write_atomically(path, b"".join(map(_line, kept)))
-    with _writing(path.parent):
-        events = SummaryWriter(path.parent, purge_step=steps + 1)
-        events.flush()
-    try:
-        yield log
-    finally:
-        with contextlib.suppress(OSError):  # `log` has flushed everything, or raised.
-            events.close()
+    events = _next_events_file(path.parent)
+    _append_event(events, file_version="brain.Event:2")
+    # This makes TensorBoard discard what it has read from this step on.
+    _append_event(events, step=steps + 1, session_log=SessionLog(status=SessionLog.START))
+    yield log
+
+
+def _next_events_file(folder: Path) -> Path:
+    """TensorBoard reads files in order of name, so its time is later than any other's."""
+    names = (re.match(rf"{_EVENTS}\.([0-9]{{10}})", each.name) for each in folder.iterdir())
+    second = max([int(time.time()), *(int(name[1]) + 1 for name in names if name)])
+    return folder / f"{_EVENTS}.{second:010d}.sevens"
+
+
+def _append_event(path: Path, **fields: Any) -> None:
+    from tensorboard.compat.proto.event_pb2 import Event
+    from tensorboard.summary.writer.record_writer import RecordWriter
+
+    with _writing(path), path.open("ab") as file:
+        RecordWriter(file).write(Event(wall_time=time.time(), **fields).SerializeToString())
 
 
 def _line(figures: Figures) -> bytes:
@@ -82,12 +92,7 @@ def _line(figures: Figures) -> bytes:
 @contextlib.contextmanager
 def _writing(path: Path) -> Iterator[None]:
     """Turns a failed write into one error that names `path`."""
-    # TensorBoard's thread would print a traceback for the error that it also raises in this one.
-    hook = threading.excepthook
-    threading.excepthook = lambda failure: issubclass(failure.exc_type, OSError) or hook(failure)
     try:
         yield
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from error
-    finally:
-        threading.excepthook = hook

@@ -1,15 +1,42 @@
 """The settings of a training run: those that both methods share, and each method's own."""
 
+import os
 from typing import Annotated, Any, Literal
 
 import pydantic
 from pydantic import Field
 
+from sevens_agents import Field as Opponents
+from sevens_agents import Style
 from sevens_agents.neural import network_name
+from sevens_env.files import user_path
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Weight = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 Count = Annotated[int, Field(ge=1, le=10**15)]
+
+
+def _path_as_name(value: Any) -> Any:
+    """Absolute, so that a path is never taken for a built-in name."""
+    name = str(user_path(value).absolute()) if isinstance(value, os.PathLike) else value
+    if isinstance(name, str) and name.encode(errors="replace").decode() != name:
+        raise ValueError(f"a run cannot store the path {name!r}, which is not UTF-8: rename it")
+    return name
+
+
+def _opponents(given: Any) -> tuple[str | Style, ...]:
+    entries = list(given) if isinstance(given, list | tuple | Opponents) else [given]
+    for place, entry in enumerate(entries):
+        try:  # A file has a style as a table.
+            entries[place] = Style(**entry) if isinstance(entry, dict) else _path_as_name(entry)
+        except TypeError:
+            raise ValueError(f"opponents has a table that is no style: {entry!r:.100}") from None
+        if not isinstance(entries[place], str | Style):
+            raise ValueError(
+                "a run stores its opponents, so each must be a name, a path, a Style or "
+                f"module:attribute, not {entry!r:.100}"
+            )
+    return tuple(entries)
 
 
 class _Settings(pydantic.BaseModel, frozen=True, extra="forbid", use_attribute_docstrings=True):
@@ -42,7 +69,9 @@ class SharedSettings(_Settings, frozen=True):
     """Episodes played for each update, in one process."""
     shards: Annotated[int, Field(ge=1, le=4096)] = 1
     """Jobs that those episodes are split into. Give at least as many as there are workers."""
-    opponents: tuple[str, ...] = ("archetypes",)
+    opponents: Annotated[tuple[str | Style, ...], pydantic.BeforeValidator(_opponents)] = (
+        "archetypes",
+    )
     """The fixed policies that the learner also meets."""
     opponent_share: Share = 0.4
     """The share of tables that seat them; 0 is pure self-play."""
@@ -60,8 +89,8 @@ class SharedSettings(_Settings, frozen=True):
     """Units in each hidden layer."""
     depth: Annotated[int, Field(ge=1, le=8)] = 2
     """Hidden layers."""
-    start_from: str | None = None
-    """A trained policy whose weights to start from. It sets network, width and depth."""
+    start_from: Annotated[str | None, pydantic.BeforeValidator(_path_as_name)] = None
+    """A trained policy to start from. The run has its network, width and depth."""
 
     learning_rate: Annotated[float, Field(gt=0, le=1)] = 1.5e-3
     """The first learning rate, for one process. It falls linearly to zero."""

@@ -57,5 +57,10 @@ def _basis(state: dict[str, Tensor], gradient: Tensor, step: int) -> Tensor:
     if is_early or step % _STEPS_PER_BASIS == 0:
         covariance = state["covariance"] / (state["covariance"].trace() + 1e-30)
         covariance.diagonal().add_(1e-8)  # Inputs that are always zero can keep it from converging.
-        state["basis"] = torch.linalg.eigh(covariance).eigenvectors
+        if covariance.isfinite().all():
+            # On a GPU, float32 often fails to converge where many eigenvalues are equal.
+            precise = covariance if covariance.is_cpu else covariance.double()
+            state["basis"] = torch.linalg.eigh(precise).eigenvectors.float()
+        else:  # The NaN reaches the weights, where the learner reports it.
+            state["basis"] = torch.full_like(covariance, torch.nan)
     return state["basis"]

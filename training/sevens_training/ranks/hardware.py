@@ -1,5 +1,6 @@
 """Which device, threads and number format to compute in."""
 
+import os
 import warnings
 from typing import Literal
 
@@ -15,14 +16,21 @@ FUSED_ADAM = torch.__version__ >= "2.4"  # A TorchVersion compares by its number
 CPU = torch.device("cpu")
 
 
-def choose_device(name: Device) -> torch.device:
-    """The device with this name. "auto" is the GPU if PyTorch can compute on it, else the CPU."""
+def choose_device(name: Device, local_rank: int | None = None) -> torch.device:
+    """The device with this name. "auto" is the GPU if PyTorch can compute on it, else the CPU.
+
+    `local_rank`, by default the one from `torchrun`, selects this process's GPU before any is used.
+    """
     one_of("device", name, ("auto", "cpu", "cuda"))
     if name == "cpu" or (name == "auto" and not torch.cuda.is_available()):
         return CPU
     if not torch.cuda.is_available():
         raise SevensError("device 'cuda' is not available to PyTorch here: use 'cpu' or 'auto'")
+    if local_rank is None and "TORCHELASTIC_RUN_ID" in os.environ:
+        local_rank = int(os.environ["LOCAL_RANK"])
     try:
+        if local_rank is not None:
+            torch.cuda.set_device(local_rank % torch.cuda.device_count())
         # `is_available` is also true of a GPU that this build of PyTorch has no kernels for.
         torch.ones(1, device="cuda").add(1).item()
     except RuntimeError as error:

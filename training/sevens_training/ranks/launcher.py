@@ -18,7 +18,7 @@ import threading
 import time
 import traceback
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from multiprocessing.connection import Connection
 from multiprocessing.queues import SimpleQueue
 from pathlib import Path
@@ -78,12 +78,24 @@ def launch(
     """Run `job` in `size` new processes, and return the leader's result.
 
     The leader's reports and warnings are repeated here, and so is the first error of any process.
+    An error in `report` is raised once all have been asked to stop, and have.
     """
+
+    def guarded_report(*arguments: object) -> None:
+        try:
+            if not failures:
+                report(*arguments)
+        except (Exception, SystemExit) as error:
+            failures.append(error)
+            stop.set()
+
     context = multiprocessing.get_context("spawn")
     theirs, ours = context.Pipe(duplex=False)
-    sums, messages = SharedMemorySum(size, context.Barrier(size)), context.SimpleQueue()
+    with _hang_ups_held():  # The first lock starts the resource tracker of `multiprocessing`.
+        sums, messages = SharedMemorySum(size, context.Barrier(size)), context.SimpleQueue()
     pickled = cloudpickle.dumps(job), _pickled_networks()
     results: dict[int, Result] = {}
+    failures: list[BaseException] = []
     with tempfile.TemporaryDirectory(prefix="sevens-", ignore_cleanup_errors=True) as folder, ours:
         ranks = _spawn(_Setup(*pickled, device, threads, folder, sums, messages, theirs))
         try:
@@ -94,7 +106,7 @@ def launch(
                 time.sleep(_POLL_SECONDS)
                 codes = [process.exitcode for process in ranks]  # Their last messages come first.
                 while not messages.empty():
-                    _receive(pickle.loads(messages.get()), report, results)
+                    _receive(pickle.loads(messages.get()), guarded_report, results)
                 for rank, code in enumerate(codes):
                     if code is not None and rank not in results:
                         how = "was killed by signal" if code < 0 else "exited with status"
@@ -107,7 +119,19 @@ def launch(
                 process.join(_GRACE_SECONDS if len(results) == size else 0)
                 process.kill()
                 process.join()
+    if failures:
+        raise failures[0]
     return results[0]
+
+
+@contextlib.contextmanager
+def _hang_ups_held() -> Iterator[None]:
+    """Processes that start in this block never hear SIGHUP. Their parent does, and stops them."""
+    with contextlib.ExitStack() as stack:
+        if sys.platform != "win32":
+            before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGHUP])
+            stack.callback(signal.pthread_sigmask, signal.SIG_SETMASK, before)
+        yield
 
 
 def _spawn(setup: _Setup) -> list[multiprocessing.Process]:
@@ -120,6 +144,7 @@ def _spawn(setup: _Setup) -> list[multiprocessing.Process]:
         with (
             mock.patch.dict(os.environ, variables, OMP_NUM_THREADS=str(setup.threads)),
             ctrl_c_ignored(),
+            _hang_ups_held(),
         ):
             ranks = spawn(_run_rank, (setup,), setup.sums.size, join=False)  # type: ignore[no-untyped-call]
         return list(ranks.processes)

@@ -44,6 +44,9 @@ class ProcessGroup:
     def average_gradients(self, parameters: Sequence[Tensor]) -> None:
         """Give every process the mean of all their gradients."""
 
+    def copy_from_leader(self, parameters: Sequence[Tensor]) -> None:
+        """Give every process the leader's weights."""
+
 
 ALONE = ProcessGroup()
 
@@ -109,10 +112,24 @@ class DistributedGroup(ProcessGroup):
         for weights, mean in zip(parameters, means, strict=True):
             weights.grad = mean.view_as(weights)
 
+    @torch.no_grad()
+    def copy_from_leader(self, parameters: Sequence[Tensor]) -> None:
+        flat = torch.cat([each.reshape(-1) for each in parameters])
+        with _in_contact():
+            dist.broadcast(flat, src=0)
+        parts = torch.split(flat, [each.numel() for each in parameters])
+        for weights, part in zip(parameters, parts, strict=True):
+            weights.copy_(part.view_as(weights))
+
 
 def torchrun_size() -> int:
     """How many processes `torchrun` has started, on all machines. 0 if it did not start this."""
     return int(os.environ["WORLD_SIZE"]) if "TORCHELASTIC_RUN_ID" in os.environ else 0
+
+
+def torchrun_may_restart() -> bool:
+    """Whether `torchrun` runs the same command again after a failure."""
+    return os.environ.get("TORCHELASTIC_MAX_RESTARTS", "0") != "0"
 
 
 def is_follower() -> bool:
@@ -134,10 +151,9 @@ def join(
 ) -> ProcessGroup:
     """Meet the others, unless the caller already has. `meeting` goes to `init_process_group`."""
     backend = "gloo"
-    if choose_device(device).type == "cuda":
-        torch.cuda.set_device(local_rank % torch.cuda.device_count())
-        if local_size <= torch.cuda.device_count() and dist.is_nccl_available():
-            backend = "cpu:gloo,cuda:nccl"  # NCCL refuses processes that share a GPU.
+    has_gpu = choose_device(device, local_rank).type == "cuda"
+    if has_gpu and local_size <= torch.cuda.device_count() and dist.is_nccl_available():
+        backend = "cpu:gloo,cuda:nccl"  # NCCL refuses processes that share a GPU.
     # Under torchrun the group outlives a run: its store cannot host the same meeting twice.
     if not dist.is_initialized():
         with _in_contact():

@@ -3,15 +3,15 @@
 import contextlib
 import os
 import shlex
-import signal
 import threading
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import cast
 
 import joblib
+import torch
 
 from sevens_agents import absolute_name, load_policy
 from sevens_agents.exact import exact_exploitability, tree_size
@@ -19,22 +19,32 @@ from sevens_agents.neural import TrainedPolicy
 from sevens_env import SevensError
 from sevens_env.errors import warn, whole_number
 from sevens_training.evaluation.scores import evaluate_policy
-from sevens_training.learning.config import TrainConfig, make_config
+from sevens_training.learning.config import SHAPE, TrainConfig, make_config
 from sevens_training.learning.fingerprints import (
     network_fingerprints,
     policy_fingerprint,
     software_fingerprints,
 )
+from sevens_training.learning.imports import named_modules, require_imported
 from sevens_training.learning.learner import Learner
 from sevens_training.learning.matchmaking import Matchmaker
 from sevens_training.learning.metrics import Figures, metrics_log
+from sevens_training.learning.network_trial import try_network
 from sevens_training.policy_iteration.learner import ValueLearner
 from sevens_training.ppo.learner import PPOLearner
-from sevens_training.ranks.hardware import Device, choose_device
+from sevens_training.ranks.hardware import Device, choose_device, use_threads
 from sevens_training.ranks.launcher import launch
-from sevens_training.ranks.process_group import ALONE, ProcessGroup, join_torchrun, torchrun_size
+from sevens_training.ranks.process_group import (
+    ALONE,
+    ProcessGroup,
+    is_follower,
+    join_torchrun,
+    torchrun_may_restart,
+    torchrun_size,
+)
 from sevens_training.run_folder import RunFolder
-from sevens_training.training.scaling import require_memory_for_processes
+from sevens_training.training.scaling import device_for_processes, require_memory_for_processes
+from sevens_training.training.signals import stop_request
 from sevens_training.workers import JobPool, RayPool
 
 CHECKPOINT_SECONDS = 30
@@ -58,9 +68,10 @@ class Run:
     def require_finished(self, command: str = "train") -> None:
         """Pass on the interruption that the run held back while it saved."""
         if not self.finished:
-            folder = shlex.quote(str(self.folder))
-            go_on = f"sevens {command} --resume {folder}"
-            raise KeyboardInterrupt(f"Stopped and saved. To go on: {go_on}")
+            words = ["sevens", command, "--resume", str(self.folder)]
+            modules = named_modules([self.config.network, *self.config.opponents]).values()
+            words += [word for module in dict.fromkeys(modules) for word in ("--import", module)]
+            raise KeyboardInterrupt(f"Stopped and saved. To go on: {shlex.join(words)}")
 
 
 def train(
@@ -72,22 +83,19 @@ def train(
     on_update: OnUpdate | None = None,
     threads: int | None = None,
 ) -> Run:
-    """Train a policy. Ctrl-C or SIGTERM finishes the update, saves and returns.
+    """Train a policy. Ctrl-C, SIGTERM or SIGHUP finishes the update, saves and returns.
 
     Args:
         config: What to learn. With `processes` above 1, that many are started and this one waits
-            for them. Under `torchrun` it must be the job's size, and every process calls this.
+            for them. Under `torchrun` every process calls this, and it is by default their number.
         run_dir: A new or empty folder; by default the next free `runs/GAME-N`.
         device: Where the network plays and learns.
         workers: From `start_workers`, to play on. Processes that are started do not use them.
-        on_update: Is told the share that is done and the logged figures, after each update.
-        threads: PyTorch's threads in each process that is started; by default 1 on the CPU.
+        on_update: Is told the share that is done and the logged figures, after each update. If
+            it raises, the run is saved first.
+        threads: PyTorch's threads in each process. One that is started has 1 on the CPU by default.
     """
-    # The stored config must find its policy files from any folder.
-    opponents = tuple(map(absolute_name, config.opponents))
-    start_from = config.start_from and absolute_name(config.start_from)
-    config = config.model_copy(update={"opponents": opponents, "start_from": start_from})
-    return _start(config, run_dir, device, workers, on_update, threads)
+    return start(config, run_dir, device, workers, on_update, threads)
 
 
 def resume(
@@ -102,26 +110,39 @@ def resume(
 
     It has as many processes as it had before, on any number of cores. The arguments are `train`'s.
     """
-    return _start(None, run_dir, device, workers, on_update, threads)
+    return start(None, run_dir, device, workers, on_update, threads)
 
 
-def _start(
+def start(
     new: TrainConfig | None,
     run_dir: str | os.PathLike[str] | None,
     device: Device,
     workers: JobPool | None,
     on_update: OnUpdate | None,
     threads: int | None,
+    files: Mapping[str, bytes] | None = None,
 ) -> Run:
-    """Start a `new` run or else the one in `run_dir`, here or in processes of its own."""
+    """Start a `new` run, with any other `files` in its folder, or else the one in `run_dir`."""
     report, pool = on_update or (lambda *_: None), workers or JobPool()
+    if new:
+        if run_dir is None and torchrun_may_restart():
+            raise SevensError("with --max-restarts, give --run-dir, for a restart to find the run")
+        new = config = _to_store(new)
+    elif not is_follower():
+        config = (folder := RunFolder(run_dir or "")).config()
+        first = None if folder.checkpoint_file.exists() else config.start_from
+        require_imported([*config.opponents, first])
     joins = torchrun_size() > 1 and (new is None or new.num_processes > 1)
-    if joins or (config := new or RunFolder(run_dir or "").config()).num_processes == 1:
+    if joins or config.num_processes == 1:
         group = join_torchrun(device) if joins else ALONE
-        with _stop_request() as stop:
-            return _Rank(group, stop, report, device, pool).train(new, run_dir)
+        with stop_request() as stop, contextlib.ExitStack() as stack:
+            if threads is not None:
+                stack.callback(torch.set_num_threads, torch.get_num_threads())
+                use_threads(threads)
+            return _Rank(group, stop, report, device, pool, files).train(new, run_dir)
 
     require_memory_for_processes(config)
+    device = device_for_processes(config, device)
     size = config.num_processes
     if isinstance(pool, RayPool):
         warn(f"the run's {size} processes play their own tables, not the workers")
@@ -131,14 +152,27 @@ def _start(
     )
     if new:  # Bad settings are refused before there is a folder.
         with warnings.catch_warnings(action="ignore"):  # The leader gives the same warnings.
-            new = _new_learner(new, "cpu", ALONE, is_new=True)[0].config
-        run_dir = RunFolder.create(run_dir, new).path
+            new = _new_learner(new, "cpu", ALONE)[0].config
+        run_dir = RunFolder.create(run_dir, new, files).path
 
     def job(group: ProcessGroup, stop: threading.Event, report: OnUpdate) -> Run:
         return _Rank(group, stop, report, device, JobPool()).train(None, run_dir)
 
-    with _stop_request() as stop:
+    with stop_request() as stop:
         return launch(job, size, device, threads, stop, report)
+
+
+def _to_store(config: TrainConfig) -> TrainConfig:
+    """With paths that hold from any folder. It is checked again, since `model_copy` does not."""
+    if config.is_from_file:
+        require_imported([*config.opponents, config.start_from])
+    settings = {name: getattr(config, name) for name in config.model_fields_set} | {
+        "opponents": [absolute_name(n) if isinstance(n, str) else n for n in config.opponents],
+        "start_from": config.start_from and absolute_name(config.start_from),
+    }
+    if config.processes is None and torchrun_size() > 1:
+        settings["processes"] = torchrun_size()
+    return make_config(settings)
 
 
 @dataclass(frozen=True)
@@ -150,6 +184,7 @@ class _Rank:
     on_update: OnUpdate
     device: Device
     workers: JobPool
+    files: Mapping[str, bytes] | None = None
 
     def train(self, new: TrainConfig | None, run_dir: str | os.PathLike[str] | None) -> Run:
         if self.group.rank == 0:
@@ -162,11 +197,13 @@ class _Rank:
 
     def _lead(self, new: TrainConfig | None, run_dir: str | os.PathLike[str] | None) -> Run:
         folder = RunFolder(run_dir or "")
-        is_new = bool(new) or not folder.checkpoint_file.exists()
-        config = new or folder.config()
-        learner, fingerprints = _new_learner(config, self.device, self.group, is_new=is_new)
-        if new:
-            folder = RunFolder.create(run_dir, learner.config)
+        config = new or folder.config_to_resume()
+        learner, fingerprints = _new_learner(
+            config, self.device, self.group, None if new else folder
+        )
+        is_restart = torchrun_may_restart() and folder.config_file.exists()
+        if new and not (is_restart and folder.config() == learner.config):
+            folder = RunFolder.create(run_dir, learner.config, self.files)
         if self.workers.count > config.shards:
             idle = f"shards={config.shards} leaves some of {self.workers.count} workers idle"
             warn(f"{idle} in training: give as many shards as workers")
@@ -194,7 +231,11 @@ class _Rank:
                     folder.save(learner)
                     saved_at = learner.seconds
                 before = learner.steps
-                self.on_update(learner.progress, figures)
+                try:
+                    self.on_update(learner.progress, figures)
+                except BaseException:
+                    folder.save(learner)
+                    raise
         folder.save(learner)
 
     def _updates(self, learner: Learner) -> Iterator[Figures]:
@@ -219,9 +260,9 @@ class _Rank:
 
 
 def _new_learner(
-    config: TrainConfig, device: Device, group: ProcessGroup, *, is_new: bool
+    config: TrainConfig, device: Device, group: ProcessGroup, resumed: RunFolder | None = None
 ) -> tuple[Learner, dict[str, str]]:
-    """A learner, and the fingerprints of all that it read. Only a new run reads `start_from`."""
+    """A learner, and the fingerprints of all that it read. A checkpoint replaces `start_from`."""
     if group.size not in (1, config.num_processes):
         raise SevensError(
             f"the run has processes={config.num_processes}, and torchrun started {group.size}"
@@ -229,7 +270,7 @@ def _new_learner(
     if config.exact:
         tree_size(config.table_rules()[-1])
     fingerprints, first = software_fingerprints(), None
-    if is_new and config.start_from is not None:
+    if config.start_from is not None and not (resumed and resumed.checkpoint_file.exists()):
         policy = load_policy(config.start_from, config.table_rules()[-1])
         if not isinstance(policy, TrainedPolicy):
             raise SevensError(
@@ -237,36 +278,20 @@ def _new_learner(
             )
         fingerprints["start_from"] = policy_fingerprint(config.start_from, policy)
         first = policy.network
-        made = first.made_with
-        shape = {"network": made.name, "width": made.width, "depth": made.depth}
-        config = make_config(config.model_dump() | shape)
+        made, given = first.made_with, config.model_dump()
+        shape = dict(zip(SHAPE, (made.name, made.width, made.depth), strict=True))
+        config = make_config(given | shape)
+        for name, value in shape.items():
+            if not resumed and given.get(name, value) != value:
+                raise SevensError(
+                    f"{name} is {given[name]}, and {config.start_from} has {value}: "
+                    f"leave out {name}, since start_from decides it"
+                )
     group.broadcast(config)  # Now, so that the followers get ready at the same time.
     matchmaker = Matchmaker(config)
+    if ":" in config.network and not resumed:
+        try_network(matchmaker.new_network, matchmaker.rules)
     learner = _LEARNERS[config.method](config, matchmaker, choose_device(device), group)
     if first is not None:
         learner.start_from(first)
     return learner, fingerprints | matchmaker.fingerprints() | network_fingerprints(learner.network)
-
-
-@contextlib.contextmanager
-def _stop_request() -> Iterator[threading.Event]:
-    """Turns the first Ctrl-C or SIGTERM into an event. A second acts as it did before."""
-    stop = threading.Event()
-    is_main = threading.current_thread() is threading.main_thread()
-    numbers = (signal.SIGINT, signal.SIGTERM) if is_main else ()
-    before = {number: signal.getsignal(number) for number in numbers}
-
-    def put_back() -> None:
-        for number, handler in before.items():
-            signal.signal(number, handler)
-
-    def request(*_: object) -> None:
-        stop.set()
-        put_back()
-
-    for number in numbers:
-        signal.signal(number, request)
-    try:
-        yield stop
-    finally:
-        put_back()

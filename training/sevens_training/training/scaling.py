@@ -18,11 +18,11 @@ _BYTES_PER_PROCESS = 500_000_000
 
 
 def default_processes(config: TrainConfig, device: Device) -> int:
-    """One for each core, or each GPU, as far as an update has work for them and memory allows."""
+    """One for each core, or each GPU that plays, as far as there is work and memory for them."""
     if not torch.distributed.is_available() or loopback_interface() is None:
         return 1
-    has_gpu = choose_device(device).type == "cuda"
-    most = torch.cuda.device_count() if has_gpu else joblib.cpu_count()
+    plays_on_gpu = config.method == "ppo" and choose_device(device).type == "cuda"
+    most = torch.cuda.device_count() if plays_on_gpu else joblib.cpu_count()
 
     def require_room(count: int) -> None:
         candidate = config.model_copy(update={"processes": count})
@@ -30,6 +30,12 @@ def default_processes(config: TrainConfig, device: Device) -> int:
         require_memory_for_processes(candidate)
 
     return most_that_fit(most, require_room)
+
+
+def device_for_processes(config: TrainConfig, device: Device) -> Device:
+    """Policy iteration plays on the CPU, and learns there too unless each process has a GPU."""
+    is_short = config.method != "ppo" and config.num_processes > torch.cuda.device_count()
+    return "cpu" if device == "auto" and is_short else device
 
 
 def require_memory_for_processes(config: TrainConfig) -> None:
