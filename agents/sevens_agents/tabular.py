@@ -71,7 +71,11 @@ class TabularPolicy(CheckedPolicy):
         from sevens_agents.neural.tensor_file import write_tensor_file
 
         arrays = {"keys": self._keys.view(np.int64), "table": self._table.astype(np.float16)}
-        facts = {"game": self.game, "rules": self.rules.options, "architecture": TABLE}
+        facts: dict[str, object] = {
+            "game": self.game,
+            "rules": self.rules.options,
+            "architecture": TABLE,
+        }
         facts |= {"table_sizes": [self.rules.num_players], "width": 1, "depth": 1}
         facts["observation_version"] = ObservationLayout.version
         tensors = {name: torch.from_numpy(array) for name, array in arrays.items()}

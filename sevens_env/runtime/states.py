@@ -1,5 +1,6 @@
 """`TableStates`: many tables as arrays, for learners and for statistics."""
 
+import functools
 from collections.abc import Sequence
 from typing import Any
 
@@ -17,6 +18,9 @@ from sevens_env.rules.records import engine_rules
 from sevens_env.runtime import kernels
 from sevens_env.runtime.setup import copy_tables, join_tables
 from sevens_env.runtime.table_batch import step_seats
+
+_layout_of = functools.lru_cache(maxsize=64)(ObservationLayout)
+"""Making a layout checks the rules, which takes longer than observing a batch."""
 
 
 def _table_field(name: str) -> Any:
@@ -131,14 +135,14 @@ class TableStates:
 
     def observe(self, seats: ArrayLike | None = None) -> tuple[Floats, Masks]:
         """The raw observation and action mask of a seat at each table: by default, the actor."""
-        observations = np.empty((len(self), ObservationLayout(self.rules).size), np.float32)
+        observations = np.empty((len(self), _layout_of(self.rules).size), np.float32)
         masks = np.empty((len(self), NUM_ACTIONS), np.int8)
         kernels.observe_seats(*self._for_kernels(seats), observations, masks)
         return observations, masks
 
     def hidden_state(self, seats: ArrayLike | None = None) -> Floats:
         """Every seat's cards and strengths, from the actor or the given seat leftward."""
-        hidden = np.empty((len(self), ObservationLayout(self.rules).hidden_size), np.float32)
+        hidden = np.empty((len(self), _layout_of(self.rules).hidden_size), np.float32)
         kernels.observe_hidden(*self._for_kernels(seats), hidden)
         return hidden
 
