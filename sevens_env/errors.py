@@ -91,6 +91,7 @@ def one_of(name: str, value: Any, choices: Collection[Choice]) -> Choice:
     """The member of `choices` that equals `value`."""
     value = value.item() if isinstance(value, np.generic) else value
     for choice in choices:
-        if isinstance(value, type(choice)) and value == choice:
+        kind = str if isinstance(choice, str) else type(choice)
+        if isinstance(value, kind) and value == choice:
             return choice
     raise SevensError(f"{name} must be one of {', '.join(map(repr, choices))}, not {brief(value)}")

@@ -6,11 +6,11 @@ from sevens_agents.archetypes import ARCHETYPES
 from sevens_agents.archetypes.styles import Style
 from sevens_agents.play.decisions import Bootstrap, Decisions
 from sevens_agents.play.evenings import EveningTables
-from sevens_agents.play.fields import Field, FieldSpec, PolicySpec
+from sevens_agents.play.fields import MIXED_FIELD, Field, FieldSpec, PolicySpec
 from sevens_agents.play.loop import OPEN_SEAT
 from sevens_agents.play.tables import Tables
-from sevens_agents.policy import Policy, PolicyWithMemory, fresh_copy, has_memory
-from sevens_agents.registry import absolute_name, load_field, load_policy
+from sevens_agents.policy import BuiltIn, Policy, PolicyWithMemory, fresh_copy, has_memory
+from sevens_agents.registry import absolute_name, load_field, load_policy, own_rules, typed_name
 from sevens_agents.single_seat.registration import register_games
 
 if TYPE_CHECKING:
@@ -18,8 +18,10 @@ if TYPE_CHECKING:
 
 __all__ = [
     "ARCHETYPES",
+    "MIXED_FIELD",
     "OPEN_SEAT",
     "Bootstrap",
+    "BuiltIn",
     "Decisions",
     "EveningTables",
     "Field",
@@ -35,6 +37,8 @@ __all__ = [
     "has_memory",
     "load_field",
     "load_policy",
+    "own_rules",
+    "typed_name",
 ]
 
 register_games()

@@ -1,6 +1,7 @@
 """The base of our own policies, which checks a batch before compiled code reads it."""
 
 import abc
+from collections.abc import Callable
 from enum import IntEnum
 from typing import Any, NamedTuple
 
@@ -9,7 +10,7 @@ import numpy as np
 from sevens_env import ObservationLayout, Rules, SevensError
 from sevens_env.arrays import Floats, Ints, Masks
 from sevens_env.compiled.decorators import kernel
-from sevens_env.observation.checks import checked_batch
+from sevens_env.observation.checks import by_table_size, checked_batch
 
 NO_ACTION = -1
 """What a kernel chooses for a row that no table could have produced."""
@@ -56,7 +57,9 @@ class CheckedPolicy(abc.ABC):
                 from a table of this game.
         """
         rows, masks = self._checked(observation, action_mask)
-        actions = self._choose(rows, masks, rng)
+        actions: Ints = self._as_seated(
+            rows, masks, lambda player, *seen: player._choose(*seen, rng)
+        )
         if (row := _first_illegal(masks, actions)) >= 0:
             raise SevensError(
                 f"row {row} of action_mask allows only {np.flatnonzero(masks[row]).tolist()}, "
@@ -71,6 +74,21 @@ class CheckedPolicy(abc.ABC):
     @abc.abstractmethod
     def with_rules(self, rules: Rules) -> "CheckedPolicy":
         """The same player, under other options of its game."""
+
+    def _as_seated(self, rows: Floats, masks: Masks, call: Callable[..., Any]) -> Any:
+        """`call(player, rows, masks)`, with this player for as many seats as each row shows."""
+        parts = by_table_size(rows, self.rules)
+        results = [
+            call(self if rules == self.rules else self._at(rules), rows[which], masks[which])
+            for rules, which in parts
+        ]
+        if len(parts) == 1:
+            return results[0]
+        places = np.concatenate([np.flatnonzero(which) for _, which in parts])
+        return np.concatenate(results)[places.argsort()]
+
+    def _at(self, rules: Rules) -> "CheckedPolicy":
+        return self.with_rules(rules)
 
     def _checked(self, observation: Any, action_mask: Any) -> tuple[Floats, Masks]:
         return checked_batch(observation, action_mask, self._layout)

@@ -1,5 +1,6 @@
 """Loads policies and fields of opponents by name, path or `module:attribute`."""
 
+import contextlib
 import os
 import pkgutil
 import re
@@ -10,30 +11,33 @@ from sevens_agents.archetypes import ARCHETYPES, SCRIPTED, scripted_policy
 from sevens_agents.archetypes.policy import ScriptedPolicy
 from sevens_agents.archetypes.styles import Style, read_style
 from sevens_agents.equity import EQUITY, EquityPolicy
-from sevens_agents.play.fields import MIXED_FIELD, Field, FieldSpec, PolicySpec
-from sevens_agents.policy import Policy
+from sevens_agents.play.fields import MIXED_FIELD, Field, FieldSpec, PolicySpec, means_built_in
+from sevens_agents.play.fields import POLICY_FILE as POLICY_FILE
+from sevens_agents.policy import BuiltIn, Policy, under_rules
 from sevens_env import Rules, SevensError, game_rules
 from sevens_env.files import user_path
 
-POLICY_FILE = "policy.safetensors"
-"""Where a run folder has its policy."""
-CHAMPION, FIRST_CHAMPION = "champion", "champion-v1"
+CHAMPION: str = BuiltIn("champion")
+FIRST_CHAMPION = "champion-v1"
 CHAMPIONS = Path(__file__).with_name("champions")
 """A policy file for each game, beside the configs that trained it."""
 _CHAMPION_FOLDERS = {CHAMPION: CHAMPIONS, FIRST_CHAMPION: CHAMPIONS / "v1"}
 BUILT_IN = (*SCRIPTED, EQUITY, *_CHAMPION_FOLDERS)
 _FOREIGN_SUFFIXES = (".py", ".zip", ".pt", ".pth", ".pkl")
+_IMPORT_NAME = re.compile(r"[\w.]+:[\w.]+")
 
 
-def load_policy(policy: PolicySpec, game: str | Rules = "passing") -> Policy:
+def load_policy(policy: PolicySpec, game: str | Rules | None = None) -> Policy:
     """Load a policy to play a game.
 
     Args:
         policy: A built-in name (one of `ARCHETYPES`, "caller", "random", "equity", "champion" or
             "champion-v1"), a policy file, a run folder, a `Style`, a `.toml` file of one, or
             `module:attribute`. The attribute may be a policy or a style, or a class or function
-            that makes one without arguments. A policy object is returned as is.
-        game: A game's name, or the `Rules` that the policy will play under.
+            that makes one without arguments. A policy object is returned as is, or as its
+            `with_rules` gives it.
+        game: A game's name, or the `Rules` that the policy will play under. By default
+            its `own_rules`.
 
     Returns:
         An object with `act(observation, action_mask, rng)`.
@@ -41,11 +45,9 @@ def load_policy(policy: PolicySpec, game: str | Rules = "passing") -> Policy:
     Raises:
         SevensError: If there is no such policy, its file is damaged, or it is for another game.
     """
-    rules = game_rules(game)
-    if isinstance(policy, str) and policy in SCRIPTED:
-        return scripted_policy(policy, rules)
-    if isinstance(policy, str) and policy == EQUITY:
-        return EquityPolicy(rules)
+    rules = game_rules(own_rules([policy]) if game is None else game)
+    if means_built_in(policy, (*SCRIPTED, EQUITY)):
+        return EquityPolicy(rules) if policy == EQUITY else scripted_policy(str(policy), rules)
     if not isinstance(policy, str | os.PathLike):
         return _as_policy(policy, repr(policy), rules)
     path = _policy_path(policy, rules)
@@ -69,7 +71,7 @@ def load_policy(policy: PolicySpec, game: str | Rules = "passing") -> Policy:
         from sevens_agents.neural.policy import TrainedPolicy
 
         return TrainedPolicy.load(path, rules)
-    if isinstance(policy, str) and re.fullmatch(r"[\w.]+:[\w.]+", policy):
+    if isinstance(policy, str) and _IMPORT_NAME.fullmatch(policy):
         return _imported(policy.replace(".py:", ":"), rules)
     if policy == MIXED_FIELD:
         raise SevensError(f"{MIXED_FIELD!r} is a field, not one policy: {', '.join(ARCHETYPES)}")
@@ -79,9 +81,71 @@ def load_policy(policy: PolicySpec, game: str | Rules = "passing") -> Policy:
     )
 
 
-def load_field(field: FieldSpec, game: str | Rules = "passing") -> Field[Policy]:
+def load_field(field: FieldSpec, game: str | Rules | None = None) -> Field[Policy]:
     """The `Field`, with each of its entries loaded by `load_policy`."""
+    game = own_rules(field) if game is None else game
     return Field([load_policy(entry, game) for entry in Field(field)])
+
+
+def own_rules(
+    *fields: FieldSpec, game: str | None = None, seats: int = 0, **options: object
+) -> Rules:
+    """The rules that some policies were made for, in single hands, with these options changed.
+
+    The first of `fields` in which any policy has rules of its own decides. Built-in names and
+    styles have none, and those of another game than `game` do not count. If none has, they are the
+    standard rules of `game`, or of passing. `seats` sets the table size, if the game allows it.
+
+    Raises:
+        SevensError: If two policies of the deciding field differ.
+    """
+
+    def changed(rules: Rules) -> Rules:
+        if rules.min_players <= seats <= rules.max_players:
+            return rules.with_options(**options | {"num_players": seats})
+        return rules.with_options(**options)
+
+    for field in (each for each in fields if each not in ((), [])):
+        found = {
+            changed(rules.with_options(hands=1)): policy
+            for policy in Field(field)
+            if (rules := _made_for(policy)) and game in (None, rules.game)
+        }
+        if len(found) > 1:
+            (one, first), (other, second), *_ = found.items()
+            ours, theirs = ({"game": each.game, **each.options} for each in (one, other))
+            name = next(name for name in ours if ours[name] != theirs[name])
+            raise SevensError(
+                f"{first} is for {name}={ours[name]!r}, and {second} for {theirs[name]!r}: "
+                "say which rules to play"
+            )
+        if found:
+            return next(iter(found))
+    return changed(game_rules("passing" if game is None else game))
+
+
+def _made_for(policy: object) -> Rules | None:
+    if means_built_in(policy, BUILT_IN):
+        return None
+    with contextlib.suppress(Exception):  # Loading it will say what is wrong.
+        if isinstance(policy, str | os.PathLike) and (path := user_path(policy)).exists():
+            from sevens_agents.neural.file_header import check_policy_file
+
+            saved = check_policy_file(path / POLICY_FILE if path.is_dir() else path)
+            rules, usual = game_rules(saved.game, **saved.rules), game_rules(saved.game).num_players
+            return rules.at_table_size(usual) if usual in saved.table_sizes else rules
+        if isinstance(policy, str) and _IMPORT_NAME.fullmatch(policy):
+            policy = pkgutil.resolve_name(policy.replace(".py:", ":"))
+        own = getattr(policy, "rules", None)
+        return game_rules(own if isinstance(own, Rules) else getattr(policy, "game", ""))
+    return None
+
+
+def typed_name(policy: str | os.PathLike[str]) -> str:
+    """Text that `load_policy` reads as it does this: `Path("./champion")` drops its dot."""
+    name = os.fspath(policy)
+    is_taken = not isinstance(policy, str) and name in (*BUILT_IN, MIXED_FIELD)
+    return f"./{name}" if is_taken else name
 
 
 def absolute_name(policy: str) -> str:
@@ -91,9 +155,9 @@ def absolute_name(policy: str) -> str:
 
 
 def _policy_path(policy: str | os.PathLike[str], rules: Rules) -> Path:
-    if not isinstance(policy, str) or policy not in _CHAMPION_FOLDERS:
+    if not means_built_in(policy, [*_CHAMPION_FOLDERS]):
         return user_path(policy)
-    folder = _CHAMPION_FOLDERS[policy]
+    folder = _CHAMPION_FOLDERS[str(policy)]
     games = sorted(path.stem for path in folder.glob("*.safetensors"))
     if rules.game not in games:
         raise SevensError(
@@ -123,7 +187,7 @@ def _as_policy(candidate: object, name: str, rules: Rules) -> Policy:
         )
     if isinstance(game := getattr(candidate, "game", None), str) and game != rules.game:
         raise SevensError(f"{name} is for {game}, not {rules.game}: set the game to {game}")
-    return candidate
+    return under_rules(candidate, rules)
 
 
 def _one_torch_thread() -> None:

@@ -48,7 +48,10 @@ class TabularPolicy(CheckedPolicy):
 
     def probabilities(self, observation: Floats, action_mask: Masks) -> Floats:
         """The probability of each action, with shape (rows, 59). It takes a batch as `act` does."""
-        observation, masks = self._checked(observation, action_mask)
+        seen = self._checked(observation, action_mask)
+        return np.asarray(self._as_seated(*seen, TabularPolicy._probabilities))
+
+    def _probabilities(self, observation: Floats, masks: Masks) -> Floats:
         keys, sizes = decision_keys(observation, self.rules), np.count_nonzero(masks, axis=1)
         found = self._keys.searchsorted(keys).clip(max=len(self._keys) - 1)
         stored, result = self._table[found], np.zeros((len(keys), NUM_ACTIONS), np.float32)
@@ -61,7 +64,7 @@ class TabularPolicy(CheckedPolicy):
         return np.asarray(result / result.sum(axis=1, keepdims=True))
 
     def _choose(self, rows: Floats, masks: Masks, rng: np.random.Generator) -> Ints:
-        totals = self.probabilities(rows, masks).cumsum(axis=1, dtype=np.float64)
+        totals = self._probabilities(rows, masks).cumsum(axis=1, dtype=np.float64)
         return np.asarray((totals > rng.random((len(rows), 1)) * totals[:, -1:]).argmax(axis=1))
 
     def save(self, path: str | os.PathLike[str]) -> None:

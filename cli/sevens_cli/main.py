@@ -37,6 +37,7 @@ COMMANDS = {
     "replay": "show or convert a hand history",
 }
 INTERRUPTED = 130
+_IMPORT_HELP = "\n--import MODULE imports your module first, since a name in a file never does."
 
 
 def main(args: Sequence[str] | None = None) -> None:
@@ -82,7 +83,7 @@ def _run(name: str, args: list[str]) -> None:
     if name in ("-h", "--help"):
         print("usage: sevens COMMAND [--help] [--import MODULE]\n")
         print("\n".join(f"  {command:<11} {job}" for command, job in COMMANDS.items()))
-        print("\n--import MODULE imports your module first, so that its networks can be loaded.")
+        print(_IMPORT_HELP)
         return
     if name == "--version":
         print(f"sevens {version('sevens')}")
@@ -98,10 +99,14 @@ def _run(name: str, args: list[str]) -> None:
                 f"--{flag.replace('_', '-')} is given twice: give it once, with all its values"
             )
     command = importlib.import_module(f"sevens_cli.commands.{name}")
-    if hasattr(command, "parse_and_run"):  # It needs to know which flags were typed.
-        command.parse_and_run(f"sevens {name}", args)
-    else:
-        tyro.cli(command.run, prog=f"sevens {name}", args=args)
+    try:
+        if hasattr(command, "parse_and_run"):  # It needs to know which flags were typed.
+            command.parse_and_run(f"sevens {name}", args)
+        else:
+            tyro.cli(command.run, prog=f"sevens {name}", args=args)
+    finally:
+        if {"-h", "--help"} & {*args}:  # The parser exits after its help, and never sees this flag.
+            print(_IMPORT_HELP)
 
 
 def _do_imports(args: list[str]) -> list[str]:

@@ -10,14 +10,15 @@ from typing import Annotated, Any
 
 import tyro
 
-from sevens_env import GAMES, Rules, SevensError, game_rules
+from sevens_env import GAMES, Rules, SevensError
 from sevens_env.files import user_path
 from sevens_env.rules.variant_files import read_variant
 
 Game = Annotated[
     str | None,
     tyro.conf.arg(
-        metavar="{" + ",".join(GAMES) + "}", help="By default that of --rules-file, or passing."
+        metavar="{" + ",".join(GAMES) + "}",
+        help="By default that of --rules-file or of the policy, or passing.",
     ),
 ]
 NumPlayers = Annotated[
@@ -84,9 +85,14 @@ class VariantFlags:
         game, from_file = read_variant(self.rules_file, self.game)
         return game, from_file | options
 
-    def parsed(self, default: str = "passing") -> Rules:
+    def parsed(self, *policies: str | Sequence[str], seats: int = 0) -> Rules:
+        """The flags, on top of a rules file or else of these policies' `own_rules`."""
+        from sevens_agents.registry import own_rules  # It takes a while to import.
+
         game, options = self.given()
-        return game_rules(default if game is None else game).with_options(**options)
+        for name in {"game", "seats"} & options.keys():
+            raise SevensError(f"there is no rule option {name!r}: give --game or --num-players")
+        return own_rules(*(() if self.rules_file else policies), game=game, seats=seats, **options)
 
 
 Variant = Annotated[VariantFlags, tyro.conf.arg(name="")]

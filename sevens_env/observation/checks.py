@@ -1,4 +1,4 @@
-"""The check on a batch of observations from outside, before compiled code reads it."""
+"""The checks on a batch of observations from outside, before compiled code reads it."""
 
 from typing import Any
 
@@ -6,11 +6,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sevens_env.actions import NUM_ACTIONS
+from sevens_env.compiled.bitsets import count
 from sevens_env.compiled.decorators import kernel
 from sevens_env.errors import SevensError
+from sevens_env.hands.best import best_values
+from sevens_env.hands.values import category_of, rank_at
+from sevens_env.observation import decoder
+from sevens_env.observation import fields as f
 from sevens_env.observation.layout import ObservationLayout
+from sevens_env.rules.options import Rules
+from sevens_env.rules.records import engine_rules
 
 _INFINITY = np.float32(np.inf)
+_ROWS_VALUED = 256
+"""Other rules show in most hands, so these are enough."""
 
 
 def checked_batch(
@@ -29,6 +38,25 @@ def checked_batch(
     if (row := _first_not_finite(rows)) >= 0:
         raise SevensError(f"row {row} of observation holds a NaN or an infinity")
     return rows, masks
+
+
+def by_table_size(rows: NDArray[np.float32], rules: Rules) -> list[tuple[Rules, Any]]:
+    """These rules at each table size that a checked batch shows, with an index of its rows.
+
+    Raises:
+        SevensError: If the observations value their hands otherwise than the rules do.
+    """
+    if (row := _first_misvalued(rows[:_ROWS_VALUED], engine_rules(rules))) >= 0:
+        raise SevensError(
+            f"row {row} of observation comes from other rules than {rules}: "
+            "give the table's own rules to `features` or `load_policy`"
+        )
+    seated = rows[:, f.COMMON_SIZE + f.SEATED :: f.SEAT_SIZE][:, : rules.max_players]
+    sizes = (seated != 0).sum(axis=1)
+    if (sizes == rules.num_players).all():
+        return [(rules, slice(None))]
+    sizes[sizes < rules.min_players] = rules.num_players  # As in a blank row, given as a trial.
+    return [(rules.at_table_size(size), sizes == size) for size in np.unique(sizes).tolist()]
 
 
 def _matrix(name: str, values: Any, width: int, dtype: type) -> NDArray[Any]:
@@ -52,4 +80,19 @@ def _first_not_finite(rows: NDArray[np.float32]) -> int:
             is_finite &= abs(rows[row, place]) < _INFINITY
         if not is_finite:
             return row
+    return -1
+
+
+@kernel
+def _first_misvalued(rows: NDArray[np.float32], rules: NDArray[np.void]) -> int:
+    for index in range(len(rows)):
+        hand, stated = decoder.plane_cards(rows[index]), rows[index, f.HAND_STRENGTH :]
+        if 0 < count(hand) <= rules[0]["hand_size"]:
+            high, _, wilds = best_values(hand, rules[0])
+            if (
+                category_of(high) != decoder.unscaled(stated[f.CATEGORY], f.CATEGORY_SCALE)
+                or rank_at(high, 0) != decoder.unscaled(stated[f.RANK], f.RANK_SCALE)
+                or wilds != decoder.unscaled(stated[f.WILDS], f.WILDS_SCALE)
+            ):
+                return index
     return -1

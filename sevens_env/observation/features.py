@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 
 from sevens_env.arrays import Floats, Masks
 from sevens_env.errors import SevensError
-from sevens_env.observation.checks import checked_batch
+from sevens_env.observation.checks import by_table_size, checked_batch
 from sevens_env.observation.feature_writer import write_features
 from sevens_env.observation.layout import ObservationLayout
 from sevens_env.rules.games import game_rules
@@ -24,7 +24,8 @@ def features(
     Args:
         observation: One raw observation, or a batch with a row for each.
         action_mask: The mask that came with it, or a row for each.
-        game: A game's name. If any option is not the default, the rules from `game_rules`.
+        game: A game's name. If any option but `num_players`, which the observation
+            shows, is not the default: the rules from `game_rules`.
 
     >>> import sevens_env
     >>> step = sevens_env.BatchEnv("stud8", num_tables=3).reset()
@@ -35,8 +36,12 @@ def features(
         batch = np.asarray(observation)[None], np.asarray(action_mask)[None]
         return np.asarray(features(*batch, game)[0])
     rules = game_rules(game)
-    encoder = Encoder(rules, "features")
-    return encoder.encode(*checked_batch(observation, action_mask, ObservationLayout(rules)))
+    rows, masks = checked_batch(observation, action_mask, ObservationLayout(rules))
+    (table, which), *others = by_table_size(rows, rules)
+    encoded = Encoder(table, "features").encode(rows, masks)
+    for table, which in others:
+        encoded[which] = Encoder(table, "features").encode(rows[which], masks[which])
+    return encoded
 
 
 class Encoder:

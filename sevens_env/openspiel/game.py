@@ -96,7 +96,7 @@ def _defaults_of(rules: Rules) -> Rules:
     """Rules that no options lead to get a name of their own, so that no other game is loaded."""
     if rules.game in GAMES and game_rules(rules.game, **rules.options) == rules:
         return GAMES[rules.game]
-    return replace(rules, game=f"{rules.game}_variant")
+    return replace(rules, game=f"{rules.game.removesuffix('_variant')}_variant")
 
 
 def _game_type(defaults: Rules) -> Any:

@@ -32,7 +32,12 @@ def checked_rules(rules: Rules, games: Mapping[str, Rules]) -> Rules:
         if not isinstance(text := getattr(rules, name), str):
             raise SevensError(f"the rules' {name} must be text, not {brief(text)}")
     if rules.game in games:
-        return _variant_of(games[rules.game], rules)
+        variant = _variant_of(games[rules.game], rules)
+        # A name and the options are all that files and policies know of a game.
+        is_other = (
+            replace(games[rules.game].with_options(**variant.options), title=rules.title) != variant
+        )
+        return replace(variant, game=f"{rules.game}_variant") if is_other else variant
     faults = []
     for game in sorted(games.values(), key=lambda game: len(_differences(game, rules))):
         try:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from sevens_env.errors import one_of
 from sevens_env.hands.low import LowRule
 from sevens_env.rules.checks import checked_rules
-from sevens_env.rules.options import Rules
+from sevens_env.rules.options import STANDARD, Rules
 from sevens_env.rules.passes import default_passes
 from sevens_env.rules.structure import BetSize, Declaration, Opening, Street
 
@@ -125,7 +125,7 @@ SPIT = Rules(
 )
 
 GAMES = {rules.game: rules for rules in (PASSING, STUD8, SPIT, MAKES_IT, STUD, MINI)}
-_BUILT_IN = dict(GAMES)  # Users can write to `GAMES`.
+STANDARD.update(GAMES)
 
 
 def game_rules(game: str | Rules = "passing", **options: object) -> Rules:
@@ -135,6 +135,6 @@ def game_rules(game: str | Rules = "passing", **options: object) -> Rules:
     20
     """
     rules = game if isinstance(game, Rules) else GAMES[one_of("game", game, GAMES)]
-    if not any(rules is each for each in _BUILT_IN.values()):
-        rules = checked_rules(rules, _BUILT_IN)
+    if not any(rules is each for each in STANDARD.values()):
+        rules = checked_rules(rules, STANDARD)
     return rules.with_options(**options)

@@ -1,5 +1,6 @@
 """`Rules`: one game with its options set, and the checks on each option."""
 
+import contextlib
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -34,7 +35,8 @@ class Rules:
 
     `game`, `title`, `options` and the attributes named in `options` are public; the other fields
     describe the game to the engine and may change. A hand-made or replaced value is checked when it
-    is used, and refused if it is dealt like none of the games.
+    is used, and refused if it is dealt like none of the games. If more than its options differ
+    from its game's, it is then named as in "stud8_variant".
     """
 
     game: str
@@ -80,8 +82,11 @@ class Rules:
     low_odd_chip: str = "high_card"
 
     def __repr__(self) -> str:
-        options = ", ".join(f"{name}={value!r}" for name, value in self.options.items())
-        return f"game_rules({self.game!r}, {options})"
+        with contextlib.suppress(AttributeError, KeyError, TypeError, ValueError):
+            if STANDARD[self.game].with_options(**self.options) == self:
+                options = ", ".join(f"{name}={value!r}" for name, value in self.options.items())
+                return f"game_rules({self.game!r}, {options})"
+        return f"Rules({', '.join(f'{name}={brief(value)}' for name, value in vars(self).items())})"
 
     @property
     def options(self) -> dict[str, Any]:
@@ -137,6 +142,10 @@ class Rules:
     @property
     def _has_default_passes(self) -> bool:
         return self.passes == default_passes(self.num_players)
+
+
+STANDARD: dict[str, Rules] = {}
+"""Filled in by `games`. Users can write to its `GAMES`, so that is another dict."""
 
 
 def require_in_deck(cards: Iterable[int], rules: Rules) -> None:

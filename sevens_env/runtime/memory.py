@@ -1,6 +1,8 @@
-"""Refusing work that cannot fit in memory, before any of it is allocated."""
+"""This process's share of the machine: its cores, and refusing work that cannot fit in memory."""
 
 import contextlib
+import math
+import os
 import sys
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
@@ -35,18 +37,34 @@ def require_memory(num_bytes: int, request: str) -> None:
         )
 
 
-def _room_in_cgroups() -> Iterator[tuple[int, str]]:
+def usable_cores() -> int:
+    """The cores that this process may run on, as far as a cgroup's quota lets it use them."""
+    counts = [len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1]
+    for controller, folder in _cgroups("cpu"):
+        names = ["cpu.cfs_quota_us", "cpu.cfs_period_us"] if controller else ["cpu.max"]
+        with contextlib.suppress(OSError, ValueError):  # No limit reads "max", or -1.
+            words = b" ".join((folder / name).read_bytes() for name in names).split()
+            quota, period = map(int, words)
+            counts += [math.ceil(quota / period)] * (quota > 0)
+    return min(counts)
+
+
+def _cgroups(wanted: str) -> Iterator[tuple[str, Path]]:
     """A limit may be on any ancestor. In a container, only some of their folders are there."""
     with contextlib.suppress(OSError):
         for line in _OWN_CGROUPS.read_text("utf-8").splitlines():
-            _, controller, path = line.split(":", 2)
-            if controller not in _CGROUP_FILES:
-                continue
-            group = PurePosixPath(path.lstrip("/"))
-            for each in (group, *group.parents):
-                with contextlib.suppress(OSError, ValueError):  # No limit reads "max".
-                    room = _room_in(_CGROUP_ROOT / controller / each, *_CGROUP_FILES[controller])
-                    yield room, " under this process's cgroup limit"
+            _, controllers, path = line.split(":", 2)
+            if not controllers or wanted in controllers.split(","):
+                group = PurePosixPath(path.lstrip("/"))
+                for mount in {controllers, controllers and wanted}:  # "cpu,cpuacct", or "cpu"
+                    for each in (group, *group.parents):
+                        yield controllers and wanted, _CGROUP_ROOT / mount / each
+
+
+def _room_in_cgroups() -> Iterator[tuple[int, str]]:
+    for controller, folder in _cgroups("memory"):
+        with contextlib.suppress(OSError, ValueError):  # No limit reads "max".
+            yield _room_in(folder, *_CGROUP_FILES[controller]), " under this process's cgroup limit"
 
 
 def _room_in(folder: Path, limit: str, usage: str, prefix: str) -> int:

@@ -1,9 +1,7 @@
 """Preparing table records for a new episode: seeds, and the set-up that a user asks for."""
 
-import difflib
 import functools
 from collections.abc import Mapping, Sequence
-from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -11,13 +9,14 @@ from numpy.typing import ArrayLike, NDArray
 
 from sevens_env.cards import NO_CARD, NUM_CARDS, check_distinct, parse_card, parse_cards
 from sevens_env.engine.state import NOBODY, TABLE, Phase
-from sevens_env.errors import MAX_SEED, SevensError, brief, warn, whole_number
+from sevens_env.errors import MAX_SEED, SevensError, brief, whole_number
 from sevens_env.hands.card_sets import card_set
 from sevens_env.rules.options import MAX_CHIPS, Rules, require_in_deck
 from sevens_env.rules.structure import CARDS_PER_SEAT, Street
 
 _KEYS = ("cards", "shared", "dealer", "stacks")
-_MOST_KEYS_READ = 100
+_LIBRARIES_KEYS = ("options", "reset_mask")
+"""PettingZoo's tests pass the first, and Gymnasium's vector environments the second."""
 _BYTES = np.dtype(f"V{TABLE.itemsize}")
 
 
@@ -90,18 +89,15 @@ def set_up_tables(tables: NDArray[np.void], rules: Rules, options: Any) -> None:
 
 
 def apply_setup(table: np.void, rules: Rules, options: Mapping[str, Any]) -> None:
-    """Put `cards`, `shared`, `dealer` and `stacks` in a fresh record.
-
-    Other keys are ignored, with a warning if they look like a mistake.
-    """
+    """Put `cards`, `shared`, `dealer` and `stacks` in a fresh record. Other keys are refused."""
     if not isinstance(options, Mapping):
         raise SevensError(f"options must be a dict such as {{'dealer': 0}}, not {brief(options)}")
-    _warn_of_mistakes(rules, options)
     arrange_table(table, rules, options)
+    _refuse_unused(rules, options)
 
 
 def arrange_table(table: np.void, rules: Rules, options: Mapping[str, Any]) -> None:
-    """`apply_setup` without its warnings, for a set-up that no user gave to `reset`."""
+    """`apply_setup` without its check of the keys, for a set-up that no user gave to `reset`."""
     if (dealer := options.get("dealer")) is not None:
         table["dealer"] = whole_number("dealer", dealer, 0, rules.num_players - 1)
     if (stacks := options.get("stacks")) is not None:
@@ -128,22 +124,17 @@ def arrange_table(table: np.void, rules: Rules, options: Mapping[str, Any]) -> N
         table["seats"]["deal"][index, : len(hand)] = hand
 
 
-def _warn_of_mistakes(rules: Rules, options: Mapping[str, Any]) -> None:
-    """Unrelated keys get no warning: wrappers and PettingZoo's tests add their own."""
-    for key in islice(options, _MOST_KEYS_READ):
-        if key in _KEYS or not isinstance(key, str):
-            continue
-        if near := difflib.get_close_matches(key[:20].lower(), _KEYS, n=1, cutoff=0.75):
-            warn(f"reset ignores the option {brief(key)}: did you mean {near[0]!r}?")
-        elif key in rules.option_names:
-            warn(f"reset ignores the option {key!r}: give it when you make the environment")
+def _refuse_unused(rules: Rules, options: Mapping[str, Any]) -> None:
+    for key in options:
+        if key not in (*_KEYS, *_LIBRARIES_KEYS):
+            raise SevensError(
+                f"reset has no option {brief(key)}: it takes {', '.join(_KEYS)}. "
+                "Give rules and other settings when you make the environment"
+            )
     if options.get("shared") is not None:
         may_run_short = rules.num_players * CARDS_PER_SEAT > NUM_CARDS
         if not may_run_short and all(street != Street.SHARED for street, _ in rules.streets):
-            warn(
-                f"{rules.game} for {rules.num_players} players has no shared card: "
-                "the option 'shared' only keeps that card out of the deal"
-            )
+            raise SevensError(f"{rules.game} for {rules.num_players} players has no shared card")
 
 
 def _num_seats(name: str, value: Any) -> int:

@@ -135,7 +135,7 @@ def test_a_wrapper_gives_what_it_does_over_sb3s_own(wrap):
 
 
 def test_threads_take_turns():
-    envs = SingleSeatVecEnv("stud", opponents="random")
+    envs = SingleSeatVecEnv("stud", opponents="random", on_illegal="substitute")
     envs.reset()
     assert_waits_for(lambda: envs.step([0]), envs.reset)
 

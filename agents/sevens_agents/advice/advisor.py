@@ -10,13 +10,15 @@ from pathlib import PurePath
 import numpy as np
 
 from sevens_agents.advice.beliefs import RangeModel
+from sevens_agents.advice.earlier import Reminded, earlier_decisions
 from sevens_agents.advice.estimates import Reals, estimate_choices
 from sevens_agents.advice.hand_text import read_hand_text
 from sevens_agents.advice.likely_worlds import likely_worlds
 from sevens_agents.advice.probabilities import choice_probabilities
 from sevens_agents.play.fields import Field, FieldSpec, PolicySpec
 from sevens_agents.play.tables import Tables
-from sevens_agents.registry import BUILT_IN, CHAMPION, load_policy
+from sevens_agents.policy import PolicyWithMemory, fresh_copy, has_memory
+from sevens_agents.registry import BUILT_IN, CHAMPION, load_policy, own_rules
 from sevens_agents.search.values import choices_at, table_values
 from sevens_env import Rules, SevensError, TableStates, TableView, action_name, game_rules
 from sevens_env.arrays import Ints
@@ -66,7 +68,7 @@ class Advisor:
     Args:
         policy: Whose probabilities to give, and who makes the seat's later decisions.
         against: What the other seats are taken to be, drawn evenly. By default `policy`.
-        game: A game's name, or its `Rules`.
+        game: A game's name, or its `Rules`. By default those that the policies were made for.
         in_order: Whether `against` has one policy for each other seat, from the left.
     """
 
@@ -74,10 +76,11 @@ class Advisor:
         self,
         policy: PolicySpec = CHAMPION,
         against: FieldSpec | None = None,
-        game: str | Rules = "passing",
+        game: str | Rules | None = None,
         *,
         in_order: bool = False,
     ) -> None:
+        game = own_rules([policy], against or ()) if game is None else game
         self.rules, self._in_order = game_rules(game).with_options(hands=1), in_order
         specs = [policy, *Field([policy] if against is None else against)]
         if in_order and len(specs) != self.rules.num_players:
@@ -95,7 +98,7 @@ class Advisor:
 
     @functools.cached_property
     def _beliefs(self) -> RangeModel:
-        return RangeModel.learn(self.rules, self._policies, self._rivals)
+        return RangeModel.learn(self.rules, list(map(fresh_copy, self._policies)), self._rivals)
 
     def advise(self, hand: str | TableView, *, seed: int = 0) -> Advice:
         """Advice for a hand as text, or for the viewer of a `TableView`. It reads no other cards.
@@ -109,8 +112,13 @@ class Advisor:
         if one.actor[0] != seat:
             raise SevensError(f"seat {seat} has no decision to make: seat {one.actor[0]} is next")
         choices = choices_at(one)
-        chances = choice_probabilities(self._policies[0], one, choices, rng)
-        tokens = self._play_out(view, choices, _worlds_for_each(chances, view), rng)
+        earlier = earlier_decisions(view, one) if has_memory(self._policies[0]) else []
+        chances = choice_probabilities(self._policies[0], one, choices, rng, earlier)
+        own, *others = map(fresh_copy, self._policies)
+        if isinstance(own, PolicyWithMemory):
+            own = Reminded(own, earlier + [one] * len(choices[0]))
+        tables = Tables(self.rules, [own, *others], rng)
+        tokens = self._play_out(tables, view, choices, _worlds_for_each(chances, view))
         estimates = estimate_choices(tokens, chances, self.rules.largest_bet)
         found = [
             Choice(
@@ -128,15 +136,10 @@ class Advisor:
         return Advice(tuple(found), len(tokens), self._assumes)
 
     def _play_out(
-        self,
-        view: TableView,
-        choices: list[tuple[int, ...]],
-        counts: Ints,
-        rng: np.random.Generator,
+        self, tables: Tables, view: TableView, choices: list[tuple[int, ...]], counts: Ints
     ) -> Reals:
         """Net chips by world and choice. Choice i is tried in the first `counts[i]` worlds."""
-        seating = self._seating(view.viewer or 0, counts.max(), rng)
-        tables = Tables(self.rules, self._policies, rng)
+        seating = self._seating(view.viewer or 0, counts.max(), tables.rng)
         worlds = TableStates(self.rules, likely_worlds(view, self._beliefs, tables, seating))
         tokens = np.full((len(worlds), len(choices)), np.nan)
         for start, end in itertools.pairwise([0, *np.unique(counts).tolist()]):
@@ -173,7 +176,7 @@ def advise(
     policy: PolicySpec = CHAMPION,
     against: FieldSpec | None = None,
     *,
-    game: str | Rules = "passing",
+    game: str | Rules | None = None,
     seed: int = 0,
 ) -> Advice:
     """For each legal choice: the policy's probability, and the expected tokens.
@@ -184,11 +187,13 @@ def advise(
         hand: Seven cards, a hand so far as text, or one seat's `TableView`.
         policy: As in `Advisor`.
         against: As in `Advisor`.
-        game: The rules of a hand that is text. A view has its own.
+        game: The rules of a hand that is text, as in `Advisor`. A view has its own.
         seed: Chooses the worlds.
     """
-    view = read_hand_text(hand, game) if isinstance(hand, str) else hand
-    rules = view.rules if isinstance(view, TableView) else game_rules(game)
+    game = hand.rules if isinstance(hand, TableView) else game
+    rules = game_rules(own_rules([policy], against or ()) if game is None else game)
+    view = read_hand_text(hand, rules) if isinstance(hand, str) else hand
+    rules = view.rules if isinstance(view, TableView) else rules
     rivals = (policy,) if against is None else tuple(Field(against))
     is_built_in = all(isinstance(spec, str) and spec in BUILT_IN for spec in (policy, *rivals))
     advisor = (_kept_advisor if is_built_in else Advisor)(policy, rivals, rules)

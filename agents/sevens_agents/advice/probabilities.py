@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sevens_agents.play.asking import Seen, ask
-from sevens_agents.policy import Policy
+from sevens_agents.policy import Policy, fresh_copy
 from sevens_env import TableStates
 
 SAMPLES = 200
@@ -23,14 +23,14 @@ def choice_probabilities(
 ) -> NDArray[np.float64]:
     """The chance of each choice at one table. That of a set is summed over the orders of picking.
 
-    A policy with memory is first shown the tables of the seat's `earlier` decisions.
+    A copy of a policy that may remember is first shown the seat's `earlier` decisions.
     """
     reached: dict[frozenset[int], float] = {frozenset(): 1.0}
     for size in range(len(choices[0])):
         picks, copies = np.array(list(map(sorted, reached)), np.int64), [0] * len(reached)
         past = [each[copies] for each in earlier]
         past += [table[copies].after(picks[:, :count]) for count in range(size + 1)]
-        rows = ask(policy, [Seen(*each.observe()) for each in past], SAMPLES, rng)
+        rows = ask(fresh_copy(policy), [Seen(*each.observe()) for each in past], SAMPLES, rng)
         following = defaultdict[frozenset[int], float](float)
         for (cards, chance), row in zip(reached.items(), rows, strict=True):
             for action in np.flatnonzero(row).tolist():

@@ -12,7 +12,7 @@ from sevens_agents.archetypes.opponent_model import RIVAL
 from sevens_agents.archetypes.styles import ARCHETYPES, STYLES, Style, style_records
 from sevens_agents.batch_checks import CheckedPolicy, CompiledForm, Kernel
 from sevens_agents.policy import Policy
-from sevens_env import Rules, game_rules
+from sevens_env import GAMES, Rules, game_rules
 from sevens_env.arrays import Floats, Ints, Masks
 from sevens_env.errors import one_of
 from sevens_env.rules.records import engine_rules
@@ -35,6 +35,7 @@ class ScriptedPolicy(CheckedPolicy):
         self._given, self.name = style, style if isinstance(style, str) else "style"
         self.style = STYLES.get(style) if isinstance(style, str) else style
         if self.style:
+            one_of("the game of a scripted player", rules.game, GAMES)
             self._records = engine_rules(rules), style_records([self.style]), odds_tables_for(rules)
 
     def __repr__(self) -> str:

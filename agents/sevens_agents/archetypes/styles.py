@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from sevens_agents.policy import BuiltIn
 from sevens_env import SevensError
 from sevens_env.errors import brief, one_of
 from sevens_env.files import read_settings, user_path
@@ -124,7 +125,9 @@ STYLES = {
     "reader": Style(reads_passes=0.8, likes_piggy=1),
     "caller": Style(calls_at=0, raises_at=math.inf, bluffs=0),
 }
-ARCHETYPES = ("low_builder", "five_chaser", "piggy_hunter", "spoiler", "reader")
+ARCHETYPES: tuple[str, ...] = tuple(
+    map(BuiltIn, ("low_builder", "five_chaser", "piggy_hunter", "spoiler", "reader"))
+)
 """The names of the five archetypes, which together make the field "archetypes"."""
 
 _SETTINGS = [setting.name for setting in fields(Style)]

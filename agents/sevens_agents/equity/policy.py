@@ -11,6 +11,7 @@ from sevens_agents.equity.kernels import play_equity
 from sevens_agents.equity.sampling import SCRATCH
 from sevens_env import Rules, game_rules
 from sevens_env.arrays import Floats, Ints, Masks
+from sevens_env.errors import one_of
 from sevens_env.rules.records import engine_rules
 
 EQUITY = "equity"
@@ -21,7 +22,7 @@ class EquityPolicy(CheckedPolicy):
 
     def __init__(self, game: str | Rules) -> None:
         super().__init__(rules := game_rules(game))
-        assumed = BY_GAME[rules.game]
+        assumed = BY_GAME[one_of("the game of equity", rules.game, BY_GAME)]
         odds = odds_tables_for(rules, assumed.per_card_passed)
         self._records = (engine_rules(rules), np.array([tuple(assumed)], ASSUMPTIONS), odds)
 

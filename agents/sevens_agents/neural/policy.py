@@ -60,6 +60,11 @@ class TrainedPolicy(CheckedPolicy):
     def with_rules(self, rules: Rules) -> "TrainedPolicy":
         return TrainedPolicy(self.network, rules)
 
+    def _at(self, rules: Rules) -> "TrainedPolicy":
+        twin = copy.copy(self)  # It shares the recurrent states.
+        twin.rules = rules
+        return twin
+
     def compiled_form(self, rules: Rules) -> CompiledForm:
         copied = self.network.compiled_copy() if rules == self.rules else None
         if copied is None:
@@ -74,7 +79,10 @@ class TrainedPolicy(CheckedPolicy):
 
     def probabilities(self, observation: Floats, action_mask: Masks) -> Floats:
         """The probability of each action, with shape (rows, 59). It takes a batch as `act` does."""
-        rows, masks = self._checked(observation, action_mask)
+        seen = self._checked(observation, action_mask)
+        return np.asarray(self._as_seated(*seen, TrainedPolicy._probabilities))
+
+    def _probabilities(self, rows: Floats, masks: Masks) -> Floats:
         chances, actions = self._chances(rows, masks)
         result = np.zeros((len(actions), NUM_ACTIONS + 1), np.float32)  # -1 is a spare column.
         np.put_along_axis(result, actions, chances.numpy(), axis=1)

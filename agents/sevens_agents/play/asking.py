@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sevens_agents.policy import Policy, PolicyWithMemory, declared
+from sevens_agents.policy import Policy, PolicyWithMemory, declared, has_memory
 from sevens_env import NUM_ACTIONS, SevensError
 from sevens_env.arrays import Floats, Ints, Masks
 
@@ -24,17 +24,17 @@ def ask(
 ) -> NDArray[np.float64]:
     """The chance of each action at the last of these batches, which follow each other.
 
-    A policy with memory is first shown the others. One that does not declare `probabilities` is
+    A policy that may remember is first shown the others. One that declares no `probabilities` is
     asked `samples` times. It may remember its own choices, so only the samples that made those of
     `taken` count, and a row with none is all zeros.
     """
     exact, size = declared(policy, "probabilities"), len(past[-1].action_mask)
-    samples, remembers = 1 if exact else samples, isinstance(policy, PolicyWithMemory)
+    samples = 1 if exact else samples
     rows, places = np.arange(size).repeat(samples), np.arange(size * samples)
     counts = np.ones((len(rows), 1), np.bool_)
     if isinstance(policy, PolicyWithMemory):
         policy.end_episodes(places.copy())
-    for seen in past if remembers else past[-1:]:
+    for seen in past if has_memory(policy) else past[-1:]:
         observation, mask = seen.observation.take(rows, 0), seen.action_mask.take(rows, 0)
         if isinstance(policy, PolicyWithMemory):
             policy.locate(places.copy(), np.zeros_like(places))

@@ -6,13 +6,14 @@ import gymnasium
 
 from sevens_agents.play.fields import MIXED_FIELD, FieldSpec
 from sevens_agents.single_seat.open_seats import OpenSeats
+from sevens_agents.single_seat.vector_base import SeatsView, refuse_change
 from sevens_env import NUM_ACTIONS, Rules, SevensError, TableView, game_rules
 from sevens_env.arrays import Flags, Floats
-from sevens_env.rendering.modes import RENDER_METADATA, Renders
+from sevens_env.rendering.modes import RENDER_METADATA
 from sevens_env.runtime.illegal_actions import as_action
 
 
-class SingleSeatEnv(Renders, gymnasium.Env[Floats, Any]):
+class SingleSeatEnv(SeatsView, gymnasium.Env[Floats, Any]):
     """One seat of a table, with the opponents played inside.
 
     The mask of legal actions is `info["action_mask"]` and `action_masks()`. If an episode ends
@@ -51,9 +52,8 @@ class SingleSeatEnv(Renders, gymnasium.Env[Floats, Any]):
         **options: object,
     ) -> None:
         self._start_rendering(render_mode)
-        self.rules = game_rules(game, **options)
         settings = opponents, seat, on_illegal, reward_scale, observation, no_fold_steps
-        self._seats = OpenSeats(self.rules, 1, 0, *settings)
+        self._seats = OpenSeats(game_rules(game, **options), 1, 0, *settings)
         self.observation_space = self._seats.layout.vector_space()
         self.action_space = gymnasium.spaces.Discrete(NUM_ACTIONS)
 
@@ -74,6 +74,10 @@ class SingleSeatEnv(Renders, gymnasium.Env[Floats, Any]):
                 raise SevensError("the episode is over: call reset() first")
             (reward,) = seats.step([as_action(action, "the agent")], self.np_random)
             return self._observe(), float(reward), bool(seats.terminated[0]), False, seats.info(0)
+
+    def set_wrapper_attr(self, name: str, value: Any, **how: Any) -> Any:
+        refuse_change(name)  # Or a wrapper would keep it, to no effect.
+        return super().set_wrapper_attr(name, value, **how)
 
     def action_masks(self) -> Flags:
         """True for each legal action."""

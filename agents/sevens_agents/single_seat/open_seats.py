@@ -45,7 +45,7 @@ class OpenSeats:
         /,
         opponents: FieldSpec = MIXED_FIELD,
         seat: int | None = None,
-        on_illegal: str = "substitute",
+        on_illegal: str = "raise",
         reward_scale: float = 1.0,
         observation: str = "raw",
         no_fold_steps: int = 0,

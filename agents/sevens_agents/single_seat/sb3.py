@@ -20,8 +20,8 @@ _INFO_BYTES = 2000
 class SingleSeatVecEnv(VectorBase, VecEnv):  # type: ignore[misc]
     """Many `SingleSeatEnv` tables, stepped together by the compiled engine.
 
-    It takes the same arguments, and gives `MaskablePPO` its masks. Wrap it in `VecMonitor` for
-    episode statistics.
+    It takes the same arguments, with `on_illegal="raise"` by default, and gives `MaskablePPO` its
+    masks. Wrap it in `VecMonitor` for episode statistics.
     """
 
     spec = None

@@ -1,23 +1,43 @@
-"""What the vector environments of Gymnasium and Stable-Baselines3 have in common."""
+"""What the single-seat environments of Gymnasium and Stable-Baselines3 have in common."""
 
 from collections.abc import Sequence
 from typing import Any
 
 from sevens_agents.single_seat.open_seats import OpenSeats
-from sevens_env import Rules, SevensError
+from sevens_env import GAMES, Rules, SevensError
 from sevens_env.arrays import Flags, Floats
 from sevens_env.errors import brief, whole_number
 from sevens_env.rendering.modes import Renders
 
 TABLE_METHODS = ("action_masks", "view", "render", "get_wrapper_attr", "set_wrapper_attr")
 _SHARED = ("metadata", "np_random", "render_mode", "spec")
-_FIXED = (
+_SETTINGS = {
     *("rules", "game", "opponents", "seat", "on_illegal", "reward_scale", "observation"),
-    *("no_fold_steps", "observation_space", "action_space", "num_envs"),
-)
+    *("no_fold_steps", *(name for rules in GAMES.values() for name in rules.option_names)),
+}
+_SHAPES = ("observation_space", "action_space", "num_envs")
 
 
-class VectorBase(Renders):
+def refuse_change(name: str, also: Sequence[str] = ()) -> None:
+    if name in _SETTINGS or name in also:
+        raise SevensError(f"{name} is fixed when the environment is made: make a new one")
+
+
+class SeatsView(Renders):
+    """An environment over `OpenSeats`. A setting that is assigned later could not act."""
+
+    _seats: OpenSeats
+
+    @property
+    def rules(self) -> Rules:
+        return self._seats.rules
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        refuse_change(name)
+        super().__setattr__(name, value)
+
+
+class VectorBase(SeatsView):
     """Makes the tables of a vector environment look like separate `SingleSeatEnv` objects.
 
     They share the environment's own attributes. Any other that a user sets is kept for each table.
@@ -29,7 +49,6 @@ class VectorBase(Renders):
         self.num_envs = whole_number("num_envs", num_envs, 1)
         self._start_rendering(arguments.pop("render_mode", None))
         self._seats = OpenSeats(game, self.num_envs, extra_bytes, **arguments)
-        self.rules = self._seats.rules
         self._set_by_user: dict[tuple[str, int], Any] = {}
 
     def action_masks(self) -> Flags:
@@ -48,13 +67,12 @@ class VectorBase(Renders):
         return getattr(self, f"single_{name}" if is_batched else name)
 
     def _set(self, name: str, tables: Sequence[int], values: Sequence[Any]) -> None:
+        refuse_change(name, _SHAPES)
         if name in _SHARED:
             is_alike = all(value is values[0] or value == values[0] for value in values)
             if len(set(tables)) < self.num_envs or not is_alike:
                 raise SevensError(f"all the tables share one {name}: set the same for all")
             setattr(self, name, values[0])
-        elif name in _FIXED or name in self.rules.option_names:
-            raise SevensError(f"{name} is fixed when the environment is made: make a new one")
         else:
             self._set_by_user |= {(name, t): v for t, v in zip(tables, values, strict=True)}
 

@@ -18,7 +18,7 @@ from sevens_agents.advice.recorded import worded_decisions
 from sevens_agents.registry import CHAMPION
 from sevens_cli import options
 from sevens_cli.output import console, printable, signed_tokens
-from sevens_env import SevensError, TableView
+from sevens_env import Rules, SevensError, TableView
 from sevens_env.errors import whole_number
 from sevens_env.files import user_path
 from sevens_env.histories import read_hands
@@ -64,7 +64,7 @@ def run(
     elif (hand, seat, decision) != (1, 0, None):
         raise SevensError("--hand, --seat and --decision are for a .jsonl, .phh or .phhs file")
     else:
-        view = _typed(text, variant)
+        view = _typed(text, variant.parsed(policy, against))
     advice = advise(view, policy, against or None, seed=seed)
     if json:
         asked = {"policy": policy, "game": view.rules.game, "phase": view.phase, "played": played}
@@ -88,8 +88,7 @@ def _recorded(path: str, hand: int, seat: int, decision: int | None) -> Decision
     return decisions[whole_number("--decision", decision, 1, len(decisions)) - 1][0]
 
 
-def _typed(text: str, variant: options.VariantFlags) -> TableView:
-    rules = variant.parsed()
+def _typed(text: str, rules: Rules) -> TableView:
     # Unlike `Path`, this takes any length.
     is_name = os.path.isfile(user_path(text)) or _FILE_NAME.fullmatch(text.partition("#")[0])  # noqa: PTH113
     if text != "-" and not is_name:

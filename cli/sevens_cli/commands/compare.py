@@ -6,6 +6,7 @@ from typing import Annotated
 
 import tyro
 
+from sevens_agents.play.fields import MIXED_FIELD
 from sevens_cli import options
 from sevens_cli.output import console, interval, printable, results_table
 from sevens_cli.terminal.flags import SCORING, ScoreFlags
@@ -17,7 +18,7 @@ def run(
     first: Annotated[str, tyro.conf.arg(metavar="A")],
     second: Annotated[str, tyro.conf.arg(metavar="B")],
     /,
-    against: tuple[str, ...] = ("archetypes",),
+    against: tuple[str, ...] = (MIXED_FIELD,),
     variant: options.Variant = options.NO_VARIANT,
     scoring: tyro.conf.OmitArgPrefixes[ScoreFlags] = SCORING,
     json: options.AsJson = False,
@@ -29,7 +30,7 @@ def run(
         second: The same.
         against: Policies from which the other seats are drawn; "archetypes" is all five.
     """
-    table = Scoring(variant.parsed()).rules
+    table = Scoring(variant.parsed([first, second], against)).rules
     with scoring.started("Comparing") as arguments:
         result = compare_policies(first, second, against, game=table, **arguments)
     if json:

@@ -5,6 +5,7 @@ from json import dumps
 
 import tyro
 
+from sevens_agents.play.fields import MIXED_FIELD
 from sevens_cli import options
 from sevens_cli.output import console, results_table
 from sevens_cli.terminal.flags import SCORING, ScoreFlags
@@ -14,7 +15,7 @@ from sevens_training.evaluation.options import Scoring
 
 def run(
     policy: str,
-    against: tuple[str, ...] = ("archetypes",),
+    against: tuple[str, ...] = (MIXED_FIELD,),
     variant: options.Variant = options.NO_VARIANT,
     scoring: tyro.conf.OmitArgPrefixes[ScoreFlags] = SCORING,
     json: options.AsJson = False,
@@ -25,7 +26,7 @@ def run(
         policy: A built-in name, a policy or style file, a run folder or module:attribute.
         against: Policies from which the other seats are drawn; "archetypes" is all five.
     """
-    table = Scoring(variant.parsed()).rules
+    table = Scoring(variant.parsed(policy, against)).rules
     with scoring.started("Evaluating") as arguments:
         result = evaluate_policy(policy, against, game=table, **arguments)
     if json:

@@ -12,7 +12,7 @@ from sevens_cli.terminal.flags import DEALING, DealFlags
 from sevens_env import SevensError
 from sevens_env.files import write_atomically
 from sevens_training.findings import QUESTIONS, Study, page_files, question_text
-from sevens_training.findings.pages import GENERATED_NOTICE, IMAGES, PAGES
+from sevens_training.findings.pages import IMAGES, PAGES
 from sevens_training.findings.study import CHAMPION, DEFAULT_DEALS
 
 
@@ -23,19 +23,24 @@ def run(
     variant: options.Variant = options.NO_VARIANT,
     deals: int = DEFAULT_DEALS,
     dealing: tyro.conf.OmitArgPrefixes[DealFlags] = DEALING,
+    overwrite: options.Overwrite = False,
 ) -> None:
     """Simulate 7s, 8s, and 9s, and write the findings and the strategy page with their pictures.
 
     Args:
         policy: A built-in name, a policy or style file, a run folder or module:attribute.
         question: Print the answer to this question alone, and write no file.
-        out: Gets findings.md, strategy.md and images/findings-*.png, in place of an earlier run's.
+        out: Gets findings.md, strategy.md and images/findings-*.png.
         deals: Deals at the policy's own table. The other tables, and the time, scale with it.
     """
     if not question:
-        _check_folder(out)
+        _check_folder(out, overwrite)
     study = Study(
-        policy, game=variant.parsed(), deals=deals, seed=dealing.seed, duplicate=dealing.replays
+        policy,
+        game=variant.parsed(policy),
+        deals=deals,
+        seed=dealing.seed,
+        duplicate=dealing.replays,
     )
     if question is not None:
         print(question_text(study, question))
@@ -48,14 +53,12 @@ def run(
     notice(f"Wrote {' and '.join(PAGES)} in {out}, and their pictures in {out / IMAGES}")
 
 
-def _check_folder(folder: Path) -> None:
+def _check_folder(folder: Path, overwrite: bool) -> None:
     """Refuse before the run what would otherwise fail after it."""
     for needed in (folder, folder / IMAGES):
         nearest = next(path for path in (needed, *needed.parents) if os.path.lexists(path))
         if not nearest.is_dir() or not os.access(nearest, os.W_OK):
             raise SevensError(f"--out needs {str(nearest)!r} to be a folder that can be written")
-    for page in filter(Path.exists, (folder / name for name in PAGES)):
-        if not (page.is_file() and GENERATED_NOTICE.encode() in page.read_bytes()):
-            raise SevensError(
-                f"{str(page)!r} was not written by this command: move it, or choose another --out"
-            )
+    for name in (*PAGES, *(f"{IMAGES}/findings-{question}.png" for question in QUESTIONS)):
+        if os.path.lexists(path := folder / name):
+            options.check_output("--out", path, (path.suffix,), overwrite)

@@ -1,6 +1,7 @@
 """`sevens solve`."""
 
 import math
+from dataclasses import replace
 from json import dumps
 from pathlib import Path
 
@@ -27,7 +28,9 @@ def run(
         iterations: Or else after so many.
         run_dir: A new or empty folder, for the policy and its curve.
     """
-    rules, target = variant.parsed("mini"), scale_factor("target", target)
+    if not (variant.game or variant.rules_file):
+        variant = replace(variant, game="mini")
+    rules, target = variant.parsed(), scale_factor("target", target)
     if run_dir.exists() and any(run_dir.iterdir()):
         raise SevensError(
             f"{run_dir} is not empty, and is never overwritten: give another --run-dir"

@@ -15,10 +15,9 @@ from sevens_agents import Field
 from sevens_cli import options
 from sevens_cli.output import console, notice, printable
 from sevens_cli.terminal.flags import CORES, CoreFlags
-from sevens_env import SevensError, game_rules
+from sevens_env import SevensError
 from sevens_env.files import write_atomically
 from sevens_training import HomeGame, play_table
-from sevens_training.evaluation.home_game import rules_for_seats
 from sevens_training.evaluation.pictures import home_game_png
 
 _TOTALS = ("any_broke_rate", "any_broke_ci95", "hands_played")
@@ -56,12 +55,9 @@ def run(
     for flag, count in (("--names", len(names) or None), ("--num-players", typed)):
         if count not in (None, len(specs)):
             raise SevensError(f"{flag} is for {count} seats, and {len(specs)} policies are seated")
-    game, given = variant.given()
-    rules = game_rules(game or "passing")
-    size = rules_for_seats(rules, len(specs)).num_players
-    if given.get("num_players", size) != size:
-        notice(f"note: the rules file seats {given['num_players']}, and this table {size}")
-    rules, players = rules.with_options(**given | {"num_players": size}), list(names or specs)
+    if (size := variant.given()[1].get("num_players", len(specs))) != len(specs):
+        notice(f"note: the rules file seats {size}, and this table {len(specs)}")
+    rules, players = variant.parsed(specs, seats=len(specs)), list(names or specs)
     options.check_output("--csv", csv, (".csv",), overwrite)
     options.check_output("--picture", picture, (".png",), overwrite)
     asked: dict[str, Any] = {"hands": hands, "evenings": evenings}

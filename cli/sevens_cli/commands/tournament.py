@@ -39,9 +39,9 @@ def run(
         kept: Let each run folder stand for all the policies that it kept, and its last.
         heat_map: Also draw the matrix in this file.
     """
-    table = Scoring(variant.parsed()).rules
     options.check_output("--heat-map", heat_map, (".png",), overwrite)
     names = with_kept_policies(policies, of_runs=kept)
+    table = Scoring(variant.parsed(names)).rules
     with scoring.started("Playing") as arguments:
         tournament = play_tournament(names, game=table, **arguments)
     if json:

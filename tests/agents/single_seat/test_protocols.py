@@ -108,7 +108,8 @@ def test_there_is_a_warning_just_where_gymnasium_logs_wrong_returns(mode):
     ],
 )
 def test_a_vector_wrapper_gives_what_it_does_over_gymnasiums_own(name, args):
-    pair = [getattr(wrappers.vector, name)(envs, *args) for envs in native_and_synced()]
+    both = native_and_synced(on_illegal="substitute")
+    pair = [getattr(wrappers.vector, name)(envs, *args) for envs in both]
     np.testing.assert_equal(*(envs.reset(seed=7)[0] for envs in pair))
     for _ in range(6):
         np.testing.assert_equal(*(envs.step(np.full(4, Action.RAISE))[:4] for envs in pair))
@@ -182,6 +183,24 @@ def test_attributes_read_and_set_as_in_gymnasiums_own_vector_environment():
             call()
 
 
+@pytest.mark.parametrize("name", ["opponents", "ante", "reward_scale", "rules"])
+def test_a_setting_that_is_assigned_later_is_refused(name):
+    wrapped = gymnasium.make_vec(STUD8, 2, "sync", wrappers=[wrappers.RecordEpisodeStatistics])
+    for envs in (*native_and_synced(), wrapped):
+        with pytest.raises(SevensError, match=f"{name} is fixed"):
+            envs.set_attr(name, "random")
+    for env in (SingleSeatEnv("stud8"), SingleSeatVectorEnv("stud8")):
+        with pytest.raises(SevensError, match=f"{name} is fixed"):
+            setattr(env, name, 5)
+
+
+def test_a_vector_environment_refuses_an_unmasked_action_by_default():
+    envs = gymnasium.make_vec(STUD8, 2)
+    envs.reset(seed=1)
+    with pytest.raises(SevensError, match="may not play 0"):
+        envs.step([0, 0])
+
+
 def test_a_spec_makes_the_same_environment_again():
     envs = gymnasium.make_vec(STUD8, 3, opponents="random", ante=2, autoreset_mode="Disabled")
     again = gymnasium.make_vec(envs.spec)
@@ -203,7 +222,7 @@ def test_a_generator_that_is_set_decides_the_deals_too(make):
 @pytest.mark.parametrize("name", ["reset", "action_masks"])
 @pytest.mark.parametrize(("make", "action"), [(SingleSeatEnv, 0), (SingleSeatVectorEnv, [0])])
 def test_threads_take_turns(make, action, name):
-    env = make("stud8", opponents="random")
+    env = make("stud8", opponents="random", on_illegal="substitute")
     env.reset(seed=1)
     assert_waits_for(lambda: env.step(action), getattr(env, name))
 

@@ -67,7 +67,7 @@ def test_episodes_without_a_turn_reach_gymnasiums_statistics():
 
 
 def test_only_the_tables_with_an_illegal_action_are_flagged():
-    envs = SingleSeatVectorEnv("passing", 3, opponents="random")
+    envs = SingleSeatVectorEnv("passing", 3, opponents="random", on_illegal="substitute")
     envs.reset(seed=0)
     actions = envs.action_masks().argmax(axis=1)
     actions[1] = Action.FOLD

@@ -155,4 +155,6 @@ def test_every_command_has_help(sevens, capsys, command):
     assert command in sevens("--help")
     with pytest.raises(SystemExit, match=r"^0$"):
         sevens(f"{command} --help")
-    assert f"sevens {command}" in capsys.readouterr().out
+    printed = capsys.readouterr().out
+    assert f"sevens {command}" in printed
+    assert "--import MODULE" in printed

@@ -7,6 +7,7 @@ import pytest
 
 import sevens_env
 from sevens_env import Action, BatchEnv, ObservationLayout, SevensError, features, game_rules
+from sevens_env.observation.features import Encoder
 from tests.env.play import NEVER_FOLDS, choose, moments, seats_for
 
 CHECKSUMS = {
@@ -185,5 +186,6 @@ def test_any_finite_values_give_features_inside_the_box(game):
     rng, step = np.random.default_rng(0), BatchEnv(game, 500, seed=1).reset()
     noise = rng.choice([0, 1, -3, 1e30, 0.37, 0.9], step.observation[:, 52:].shape)
     step.observation[:, 52:] = noise
-    values = features(step.observation, rng.integers(2, size=step.action_mask.shape), game)
+    masks = rng.integers(2, size=step.action_mask.shape).astype(np.int8)
+    values = Encoder(game_rules(game), "features").encode(step.observation, masks)
     assert ((values >= 0) & (values <= 1)).all()

@@ -40,6 +40,16 @@ def test_a_batch_counts_all_its_buffers(observation, monkeypatch):
     assert_counts_its_memory(use, monkeypatch)
 
 
+def join_cgroups(membership, folders, tmp_path, monkeypatch):
+    (tmp_path / "own").write_text(membership + "\n")
+    for folder, files in folders.items():
+        (tmp_path / folder).mkdir(parents=True, exist_ok=True)
+        for name, content in files.items():
+            (tmp_path / folder / name).write_text(f"{content}\n")
+    monkeypatch.setattr(memory, "_OWN_CGROUPS", tmp_path / "own")
+    monkeypatch.setattr(memory, "_CGROUP_ROOT", tmp_path)
+
+
 V1 = {"memory.limit_in_bytes": 500 * MB, "memory.usage_in_bytes": 450 * MB}
 V1["memory.stat"] = f"inactive_file 1\ntotal_inactive_file {30 * MB}\ntotal_active_file {20 * MB}"
 V2 = {"memory.max": 500 * MB, "memory.current": 450 * MB}
@@ -59,13 +69,7 @@ NO_LIMIT = {"memory.max": "max", "memory.current": 1}
     ],
 )
 def test_a_cgroup_limit_counts(membership, folders, tmp_path, monkeypatch):
-    (tmp_path / "own").write_text(membership + "\n")
-    for folder, files in folders.items():
-        (tmp_path / folder).mkdir(parents=True, exist_ok=True)
-        for name, content in files.items():
-            (tmp_path / folder / name).write_text(f"{content}\n")
-    monkeypatch.setattr(memory, "_OWN_CGROUPS", tmp_path / "own")
-    monkeypatch.setattr(memory, "_CGROUP_ROOT", tmp_path)
+    join_cgroups(membership, folders, tmp_path, monkeypatch)
     memory.require_memory(100 * MB, "this")
     with pytest.raises(SevensError, match=r"0\.10 GB is available under this process's cgroup"):
         memory.require_memory(101 * MB, "this")
@@ -85,3 +89,24 @@ def test_a_ulimit_counts(limit, used):
             BatchEnv("stud", 100_000)
     finally:
         resource.setrlimit(kind, before)
+
+
+def quota(microseconds):
+    return {"cpu.cfs_quota_us": microseconds, "cpu.cfs_period_us": 100_000}
+
+
+@on_linux
+@pytest.mark.parametrize(
+    ("membership", "folders", "cores"),
+    [
+        ("3:cpu,cpuacct:/jobs/7", {"cpu,cpuacct/jobs/7": quota(200_000)}, 2),
+        ("3:cpuacct,cpu:/jobs/7", {"cpu/jobs": quota(150_000), "cpu/jobs/7": quota(-1)}, 2),
+        ("3:cpu:/docker/only/the/host/has/this", {"cpu": quota(10_000)}, 1),
+        ("3:cpu:/\n2:cpuset:/", {"cpu": quota(-1), "cpuset": quota(1)}, 64),
+        ("0::/a/b", {"a": {"cpu.max": "300000 100000"}, "a/b": {"cpu.max": "max 100000"}}, 3),
+    ],
+)
+def test_a_cpu_quota_counts(membership, folders, cores, tmp_path, monkeypatch):
+    join_cgroups(membership, folders, tmp_path, monkeypatch)
+    monkeypatch.setattr("os.sched_getaffinity", lambda _: range(64))
+    assert memory.usable_cores() == cores

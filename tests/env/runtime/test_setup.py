@@ -1,25 +1,26 @@
 """Setting up a hand for study."""
 
+import contextlib
 import itertools
-import re
 import tracemalloc
 
 import numpy as np
 import pytest
 
 import sevens_env
+from sevens_agents.single_seat import SingleSeatEnv, SingleSeatVectorEnv
 from tests.env.play import NEVER_FOLDS, frozen, is_over, moments
 
 CARDS = ["As", "2h", "3d", "7c", "8h", "Qs", "Kc"]
 FULL_DECK_GAMES = [name for name, rules in sevens_env.GAMES.items() if rules.deck == "full"]
 
 
-@pytest.mark.filterwarnings("ignore:.*has no shared card")
 @pytest.mark.parametrize("game", FULL_DECK_GAMES)
 def test_a_seat_is_dealt_the_given_cards_in_order(game):
     env, players = sevens_env.env(game), sevens_env.GAMES[game].num_players
     stacks = [400 + seat for seat in range(players)]
-    setup = {"cards": [[], CARDS], "dealer": 2, "stacks": stacks, "shared": "Kd"}
+    setup = {"cards": [[], CARDS], "dealer": 2, "stacks": stacks}
+    setup["shared"] = "Kd" if game == "spit" else None
     for _ in moments(env, 1, NEVER_FOLDS, setup):
         view = env.view()
         if game == "passing":
@@ -31,7 +32,7 @@ def test_a_seat_is_dealt_the_given_cards_in_order(game):
     assert view.shared == ("Kd" if game == "spit" else None)
     assert [s.stack + s.staked - s.won_high - s.won_low for s in view.seats] == stacks
     dealt = [card for seat in view.seats for card in seat.cards]
-    assert len({*dealt, "Kd"}) == 7 * players + 1
+    assert len({*dealt, view.shared}) == 7 * players + 1
 
 
 def test_cards_are_read_as_people_type_them_and_the_seed_fills_the_gaps():
@@ -45,39 +46,28 @@ def test_cards_are_read_as_people_type_them_and_the_seed_fills_the_gaps():
 
 
 @pytest.mark.filterwarnings("error")
-def test_unrelated_keys_are_ignored_in_silence(game):
+def test_the_keys_that_libraries_add_are_ignored(game):
     env, plain = sevens_env.env(game), sevens_env.env(game)
-    env.reset(seed=2, options={"options": 1, "task": 2, "reset_mask": 3, "render": 4, 5: 6})
+    env.reset(seed=2, options={"options": 1, "reset_mask": 3})
     plain.reset(seed=2)
     assert frozen(env.state()) == frozen(plain.state())
 
 
-@pytest.mark.parametrize(
-    ("key", "advice"),
-    [
-        ("card", "did you mean 'cards'"),
-        ("Cards", "did you mean 'cards'"),
-        ("crads", "did you mean 'cards'"),
-        ("stack", "did you mean 'stacks'"),
-        ("dealers", "did you mean 'dealer'"),
-        ("share", "did you mean 'shared'"),
-        ("ante", "give it when you make the environment"),
-    ],
-)
-def test_a_key_that_looks_like_a_mistake_gets_a_warning(key, advice):
-    for env in (sevens_env.env("stud"), sevens_env.parallel_env("stud")):
-        with pytest.warns(UserWarning, match=f"'{key}': {advice}") as given:
+@pytest.mark.parametrize("key", ["card", "Cards", "stack", "ante", "opponents", "seat", "seed", 5])
+def test_a_key_that_would_not_act_is_refused(key):
+    makers = sevens_env.env, sevens_env.parallel_env, SingleSeatEnv
+    batches = sevens_env.BatchEnv("stud", 2), SingleSeatVectorEnv("stud", 2)
+    for env in (*(make("stud") for make in makers), *batches):
+        with pytest.raises(sevens_env.SevensError, match=f"reset has no option {key!r}"):
             env.reset(options={key: 1})
-        assert [warning.filename for warning in given] == [__file__]
 
 
 @pytest.mark.parametrize("game", FULL_DECK_GAMES)
-def test_a_shared_card_gets_a_warning_just_where_none_can_be_dealt(game, recwarn):
+def test_a_shared_card_is_refused_just_where_none_can_be_dealt(game):
     for players in {6, 7, sevens_env.GAMES[game].max_players}:
-        recwarn.clear()
-        sevens_env.env(game, num_players=players).reset(options={"shared": "As"})
-        warned = any(re.search("has no shared card", str(each.message)) for each in recwarn)
-        assert warned == (game != "spit" and players < 8)
+        refusal = pytest.raises(sevens_env.SevensError, match="has no shared card")
+        with refusal if game != "spit" and players < 8 else contextlib.nullcontext():
+            sevens_env.env(game, num_players=players).reset(options={"shared": "As"})
 
 
 def test_huge_input_is_refused_without_being_read():
@@ -133,7 +123,6 @@ def test_the_seed_fills_a_small_hand_from_the_rest_of_a_short_deck():
     assert third_cards == {"Ah", "3d", "8h"}
 
 
-@pytest.mark.filterwarnings("ignore:.*has no shared card")
 @pytest.mark.parametrize(
     ("setup", "message"),
     [

@@ -313,7 +313,7 @@ def test_the_command_writes_the_pages_and_each_sections_command_repeats_it(empty
         (["--question", "why"], "question must be one of 'high'"),
         (["--policy", "nobody"], "there is no policy 'nobody'"),
         (["--out", "findings.md/docs"], "'findings.md' to be a folder"),
-        (["--out", "."], "was not written by this command"),
+        (["--out", "."], "exists: give another --out"),
     ],
 )
 def test_bad_input_is_refused_and_changes_nothing(empty_folder, flags, message):

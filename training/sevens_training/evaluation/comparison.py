@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from sevens_agents import Field, FieldSpec, PolicySpec, load_policy
+from sevens_agents import MIXED_FIELD, Field, FieldSpec, PolicySpec, load_policy, own_rules
 from sevens_env import Rules
 from sevens_env.arrays import Ints
 from sevens_training.evaluation.intervals import Estimate, Moments, Z
@@ -40,9 +40,9 @@ class Comparison:
 def compare_policies(
     first: PolicySpec,
     second: PolicySpec,
-    against: FieldSpec = "archetypes",
+    against: FieldSpec = MIXED_FIELD,
     *,
-    game: str | Rules = "passing",
+    game: str | Rules | None = None,
     hands: int = 20_000,
     seed: int = 0,
     duplicate: bool | None = None,
@@ -55,6 +55,7 @@ def compare_policies(
     The arguments are those of `evaluate_policy`, and each policy plays `hands` hands. Where no
     deal may be played twice, the two get different deals.
     """
+    game = own_rules([first, second], against) if game is None else game
     scoring = Scoring(game, hands, seed, duplicate, workers, processes, on_progress)
     rules = scoring.rules
     one, other, *field = (load_policy(spec, rules) for spec in (first, second, *Field(against)))

@@ -6,7 +6,15 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from sevens_agents import EveningTables, Field, Policy, PolicySpec, fresh_copy, load_policy
+from sevens_agents import (
+    EveningTables,
+    Field,
+    Policy,
+    PolicySpec,
+    fresh_copy,
+    load_policy,
+    own_rules,
+)
 from sevens_env import Rules, SevensError, game_rules
 from sevens_env.arrays import Flags, Ints
 from sevens_env.errors import MAX_SEED, one_of, warn, whole_number
@@ -86,7 +94,7 @@ class Evenings(NamedTuple):
 def play_table(
     policies: Sequence[PolicySpec],
     *,
-    game: str | Rules = "passing",
+    game: str | Rules | None = None,
     hands: int = 60,
     evenings: int = 1000,
     when_broke: Literal["leave", "rebuy"] = "leave",
@@ -100,7 +108,8 @@ def play_table(
     Args:
         policies: One for each seat, clockwise, as `load_policy` takes them. "archetypes" fills
             five seats. Their number sets the size of the table.
-        game: A game's name, or its `Rules`. Everyone starts each evening with its `stack`.
+        game: A game's name, or its `Rules`; by default those that the policies were made for.
+            Everyone starts each evening with its `stack`.
         hands: Hands in an evening, up to 10,000.
         evenings: How many evenings, up to 100,000.
         when_broke: Whether a player with no chips leaves, or buys the starting stack again.
@@ -110,6 +119,7 @@ def play_table(
         on_progress: Called with the share of the evenings that is done.
     """
     specs = Field(policies)
+    game = own_rules(specs, seats=len(specs)) if game is None else game
     rules = rules_for_seats(game_rules(game), len(specs))
     plan = Plan(
         rules,

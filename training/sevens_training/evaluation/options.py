@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from sevens_agents import Policy, fresh_copy, has_memory
 from sevens_env import Rules, SevensError, game_rules
 from sevens_env.errors import MAX_SEED, one_of, warn, whole_number
+from sevens_env.runtime.memory import usable_cores
 from sevens_training.workers import JobPool, RayPool, local
 from sevens_training.workers.pools import MAX_WORKERS, Result, Shared
 
@@ -51,22 +52,18 @@ class Scoring:
         shared: Shared,
         jobs: range,
         policies: Sequence[Policy],
-        duplicate: bool = False,
     ) -> Iterator[Result]:
         """`function(shared, job)` for each job, wherever `policies` play as in one process."""
-        from joblib import cpu_count  # It takes a while to import.
-
-        count, remembers = self.processes or cpu_count(), any(map(has_memory, policies))
+        count, remembers = self.processes or usable_cores(), any(map(has_memory, policies))
         if isinstance(self.workers, RayPool):
             if self.processes not in (None, 1):
                 raise SevensError("give either Ray workers or processes, not both")
             results = self.workers.map(function, shared, jobs)
-        # Only a caller who asks for duplicate deals has said that a copy holds all of a memory.
-        elif count == 1 or len(jobs) == 1 or (remembers and not duplicate):
+        # Threads would share a memory. New processes would lack all that was changed in a module.
+        elif count == 1 or len(jobs) == 1 or remembers:
             results = JobPool().map(function, shared, jobs)
         else:
-            spread = local.in_processes if remembers else local.in_threads
-            results = spread(count, function, shared, jobs)
+            results = local.in_threads(count, function, shared, jobs)
         for done, result in enumerate(results, 1):
             yield result
             if self.on_progress:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sevens_agents import (
+    MIXED_FIELD,
     Field,
     FieldSpec,
     Policy,
@@ -17,6 +18,7 @@ from sevens_agents import (
     fresh_copy,
     has_memory,
     load_policy,
+    own_rules,
 )
 from sevens_env import Action, Rules
 from sevens_env.arrays import Ints
@@ -75,9 +77,9 @@ class _Tally(NamedTuple):
 
 def evaluate_policy(
     policy: PolicySpec,
-    against: FieldSpec = "archetypes",
+    against: FieldSpec = MIXED_FIELD,
     *,
-    game: str | Rules = "passing",
+    game: str | Rules | None = None,
     hands: int = 20_000,
     seed: int = 0,
     duplicate: bool | None = None,
@@ -93,7 +95,8 @@ def evaluate_policy(
         policy: Anything that `load_policy` takes.
         against: A policy or a list of them, from which the other seats are drawn evenly for each
             deal. "archetypes" stands for all five.
-        game: A game's name, or its `Rules`.
+        game: A game's name, or its `Rules`. By default those that the policy was made for, or
+            else its opponents, or else passing.
         hands: How many hands to play, rounded up to a multiple of the number of seats.
         seed: Chooses the deals, the seating and the policies' random numbers.
         duplicate: Play each deal once from every seat, which cancels some luck. By default this is
@@ -101,9 +104,10 @@ def evaluate_policy(
             keep all their memory in their attributes, and gives each replay its own copy of them.
         workers: From `start_workers`. They do not change the result.
         processes: How many of this machine's cores to play on, or None for all. Nor does this
-            change the result. A policy that may remember uses one, unless `duplicate` is True.
+            change the result. A policy that may remember uses one.
         on_progress: Called with the share of the hands that is done.
     """
+    game = own_rules([policy], against) if game is None else game
     scoring = Scoring(game, hands, seed, duplicate, workers, processes, on_progress)
     field = [load_policy(spec, scoring.rules) for spec in Field(against)]
     return play_matches([[load_policy(policy, scoring.rules), *field]], scoring)[0]
@@ -130,9 +134,7 @@ def play_matches(
     totals = [_Tally(Moments(), Moments(), Counter())] * len(matches)
     jobs = range(len(matches) * -(-rotations // ROTATIONS_PER_JOB))
     batch: list[Ints] = []
-    for job, (by_deal, tally) in enumerate(
-        scoring.run_jobs(_play_job, matches, jobs, policies, duplicate)
-    ):
+    for job, (by_deal, tally) in enumerate(scoring.run_jobs(_play_job, matches, jobs, policies)):
         index = job % len(matches)
         totals[index] = _Tally._make(map(operator.add, totals[index], tally))
         batch = [*batch[:index], by_deal]

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from sevens_agents import Field, absolute_name, load_policy
+from sevens_agents import Field, absolute_name, load_policy, own_rules, typed_name
 from sevens_env import Rules, SevensError
 from sevens_env.arrays import Ints
 from sevens_env.files import user_path
@@ -37,7 +37,9 @@ class Tournament:
 
 def play_tournament(policies: Sequence[str | os.PathLike[str]], **options: Any) -> Tournament:
     """`evaluate_policy`, with its keyword `options`, for every ordered pair of named policies."""
-    scoring, names = Scoring(**options), _checked_names(policies)
+    names = _checked_names(policies)
+    game = options.pop("game", None)
+    scoring = Scoring(own_rules(names) if game is None else game, **options)
     rules, pairings = scoring.rules, list(itertools.permutations(names, 2))
     lineups = list(itertools.permutations([load_policy(name, rules) for name in names], 2))
     # In a full round robin, a rating is what a policy wins alone, less what it pays as the field.
@@ -83,7 +85,7 @@ def _checked_names(policies: Sequence[str | os.PathLike[str]]) -> tuple[str, ...
     for policy in listed:
         if not isinstance(policy, str | os.PathLike):
             raise SevensError(f"a tournament takes the names or paths of policies, not {policy!r}")
-    names = tuple(os.fspath(policy) for policy in listed)
+    names = tuple(map(typed_name, listed))
     for name in names:
         if names.count(name) > 1:
             raise SevensError(f"{name!r} is entered twice: name each policy once")

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from sevens_env import evaluate
+from sevens_env import Rules, SevensError, evaluate
 from sevens_training.evaluation.intervals import Estimate
 from sevens_training.findings.hands import DECLARATIONS, SIX_FOUR, Hands, high_of
 from sevens_training.findings.ratios import Ratio, Tally
@@ -81,7 +81,19 @@ def _with_verdict(claim: Claim, share: Estimate | None) -> str:
     return f"{percent(share)}<br>{share_verdict(claim, share)}" if share else TOO_FEW
 
 
+def _is_six_four(rules: Rules) -> bool:
+    try:
+        low = evaluate(EXAMPLE, rules).low
+    except SevensError:  # The deck or the size of a hand rules it out.
+        return False
+    return low is not None and low.value == SIX_FOUR
+
+
 def example_hand(study: Study) -> Finding:
+    question = f"Should {EXAMPLE} go low, as the description says?"
+    if not _is_six_four(study.rules):
+        method = "The description is of a six-four, which these rules do not make of those cards."
+        return Finding(question, "The question does not arise.", "", method)
     tally = study.at_own_table(count_example)
     leads = {name: tally["Low leads", name].mean for name in _NOT_LOW}
     signs = set(map(sign, leads.values()))
@@ -92,7 +104,7 @@ def example_hand(study: Study) -> Finding:
         takes, misses = tally["example takes", name], tally["example misses", name]
         rows.append([name, tokens(takes.mean, signed=False), percent(misses.share)])
     return Finding(
-        f"Should {EXAMPLE} go low, as the description says?",
+        question,
         f"{verdict}: among {study.own_table}, Low gains {margins}.",
         table(["Declaring", "Tokens taken from the pot", "Takes nothing"], rows),
         "By the usual rules the hand is a six-four with an ace-high straight. Each seat that "

@@ -4,8 +4,7 @@ import shlex
 import textwrap
 from collections.abc import Callable
 
-from sevens_agents import has_memory
-from sevens_env import GAMES
+from sevens_agents import has_memory, own_rules
 from sevens_env.errors import one_of
 from sevens_training.findings import (
     claims,
@@ -89,7 +88,7 @@ def _section(study: Study, name: str, finding: Finding) -> str:
     # An indented block has no fence that a policy's name could close.
     command = textwrap.indent(shlex.join(_command(study, name)), "    ", lambda _: True)
     blocks = _wrapped(f"**{answer}**"), finding.table, _wrapped(finding.method), command
-    return "\n\n".join([f"## {finding.question}", *blocks])
+    return "\n\n".join([f"## {finding.question}", *filter(None, blocks)])
 
 
 def _command(study: Study, name: str) -> list[str]:
@@ -98,7 +97,7 @@ def _command(study: Study, name: str) -> list[str]:
     words += ["--deals", str(study.deals)] * (study.deals != DEFAULT_DEALS)
     words += ["--seed", str(study.seed)] * bool(study.seed)
     words += ["--duplicate"] * (study.duplicate and has_memory(study.policy))
-    usual = GAMES["passing"].options
+    usual = own_rules(study.spec).options
     rules = [
         f"{key}={value!r}" for key, value in study.rules.options.items() if value != usual[key]
     ]

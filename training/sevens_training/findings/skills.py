@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from sevens_agents import Field, Policy, PolicyWithMemory, Style, load_field, load_policy
+from sevens_agents import BuiltIn, Field, Policy, PolicyWithMemory, Style, load_field, load_policy
 from sevens_env import ObservationLayout, Phase, Rules
 from sevens_env.arrays import Floats, Ints, Masks
 from sevens_training.findings.hands import Deals
@@ -12,7 +12,7 @@ from sevens_training.findings.ratios import Ratio, Tally
 from sevens_training.findings.study import Study
 from sevens_training.findings.writing import TOO_FEW, Finding, leaders, listed, sign, table, tokens
 
-SUBSTITUTE = "reader"
+SUBSTITUTE = BuiltIn("reader")
 _PHASES = {
     phase.name.lower(): phase
     for phase in (Phase.PASSING, Phase.ORDERING, Phase.BETTING, Phase.DECLARING)

@@ -4,14 +4,15 @@ import itertools
 import os
 from collections.abc import Callable
 
-from sevens_agents import Field, load_field, load_policy
+from sevens_agents import BuiltIn, Field, load_field, load_policy, own_rules, typed_name
 from sevens_env import Rules, SevensError
 from sevens_env.errors import whole_number
 from sevens_training.evaluation.options import Scoring
 from sevens_training.findings.hands import Deals, Hands
 from sevens_training.findings.ratios import Ratio, Tally
 
-CHAMPION = "champion"
+CHAMPION = BuiltIn("champion")
+HAND_SIZE = 5
 DEFAULT_DEALS = 20_000
 MAX_DEALS = 10**9
 SCRIPTED_TIMES = 3
@@ -30,17 +31,21 @@ class Study:
         self,
         policy: str | os.PathLike[str] = CHAMPION,
         *,
-        game: str | Rules = "passing",
+        game: str | Rules | None = None,
         deals: int = DEFAULT_DEALS,
         seed: int = 0,
         duplicate: bool | None = None,
     ) -> None:
         if not isinstance(policy, str | os.PathLike):
             raise SevensError("the findings name their policy: give a built-in one, or a file")
-        scoring = Scoring(game, seed=seed, duplicate=duplicate)
-        self.rules, self.seed, self.spec = scoring.rules, scoring.seed, os.fspath(policy)
+        scoring = Scoring(
+            own_rules(policy) if game is None else game, seed=seed, duplicate=duplicate
+        )
+        self.rules, self.seed, self.spec = scoring.rules, scoring.seed, typed_name(policy)
         if self.rules.game != "passing":
             raise SevensError(f"the findings are about passing, not {self.rules.game}")
+        if self.rules.hand_size < HAND_SIZE:
+            raise SevensError(f"the findings are about five-card hands, not {self.rules.hand_size}")
         self.deals = whole_number("deals", deals, 1, MAX_DEALS)
         self.policy = load_policy(policy, self.rules)
         self.duplicate = scoring.repeats_deals([self.policy])
@@ -72,7 +77,7 @@ class Study:
     ) -> Tally:
         """With every seat drawn from a scripted field."""
         table = rules or self.rules
-        field = load_field(players, table)
+        field = load_field(BuiltIn(players), table)
         return self.total(lambda deals: count(deals.play(table, field)), times)
 
     def at_both_tables(self, count: Callable[[Hands], Tally]) -> dict[str, Tally]:
