@@ -47,5 +47,6 @@ def _name(hand: Hand) -> str:
 
 
 def _kind(hand: Hand) -> str:
-    kind = "no pair" if hand.category == "high_card" else hand.category.replace("_", " ")
-    return "a " * (hand.category in _COUNTED) + kind
+    if hand.category in ("high_card", "no_pair"):
+        return "an unpaired hand"
+    return "a " * (hand.category in _COUNTED) + hand.category.replace("_", " ")

@@ -32,9 +32,9 @@ def _sentences(event: e.Event, view: TableView, voice: Voice) -> Iterator[Senten
             yield Sentence(does(seat, "have"), f"{has} and {is_} dealt ", hand)
         case e.Passed(round_, known):
             size, distance = rules.passes[round_]
-            way = f"{abs(distance)} to the {'left' if distance > 0 else 'right'}"
-            way = pass_distance(distance) if voice.spoken else way
-            yield Sentence(f"Pass {round_ + 1}: everyone passes {card_count(size)}, {way}")
+            way = f", {abs(distance)} to the {'left' if distance > 0 else 'right'}"
+            way = f" {pass_distance(distance)}" if voice.spoken else way
+            yield Sentence(f"Pass {round_ + 1}: everyone passes {card_count(size)}{way}")
             for seat, target, passed in known:
                 yield Sentence(does(seat, "pass"), " ", cards(passed), " to ", voice.player(target))
         case e.Ordered(orders):

@@ -19,8 +19,8 @@ def card_count(count: int, more: bool = False) -> str:
 
 
 def pass_distance(seats: int) -> str:
-    count = f"{abs(seats)} seats " * (abs(seats) > 1)
-    return f"{count}to the {'left' if seats > 0 else 'right'}"
+    place = ("next", "second", "third", "fourth", "fifth", "sixth")[abs(seats) - 1]
+    return f"to the {place} player on the {'left' if seats > 0 else 'right'}"
 
 
 def stage_name(view: TableView) -> str:

@@ -52,8 +52,8 @@ def pot_stories(end: HandEnded, view: TableView, voice: Voice) -> Iterator[PotSt
             why = [*_players(pot, end, voice), *_piggies(pot, players, view, voice)]
             why += split(pot, view)
             for contest in contests:
-                why += _verdict(contest, pot, players, voice)
                 why += payments(contest.name, contest.side, view, voice)
+                why += _verdict(contest, pot, players, voice)
         else:
             cause = "the others are all-in for less" if number else "everyone else folded"
             outcome = Sentence(voice.does(pot.players[0], "win"), f" {chips}, since {cause}")

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 
-from sevens_env.cards import NUM_CARDS
+from sevens_env.cards import NUM_CARDS, card_name
 from sevens_env.hands.low import LowRule
 from sevens_env.hands.values import HAND_SIZE, HIGH_CATEGORIES
 from sevens_env.rules.options import FULL_DECK, Rules
+from sevens_env.rules.records import engine_rules
 from sevens_env.rules.structure import CARDS_PER_SEAT, BetSize, Declaration, Opening, Street
 from sevens_env.words.phrases import PLURAL, card_count, pass_distance
 from sevens_env.words.sentences import Sentence, Words, cards, joined
@@ -53,7 +54,7 @@ def about_game(rules: Rules) -> str:
         deal = "Pass cards, then turn them up" if rules.passes else "Turn your cards up one by one"
     if rules.deck != FULL_DECK or rules.hand_size < CARDS_PER_SEAT:
         deal = f"{rules.hand_size} cards each, from a deck of {len(rules.deck_cards)}. {deal}"
-    wilds = [PLURAL[rank] for rank in rules.wild_ranks]
+    wilds = [PLURAL[rank] for rank in wild_ranks(rules)]
     wilds += ["cards that add up to seven"] * rules.groups
     wilds += ["some sets of two cards"] * bool(most_composites(rules))
     pot = {
@@ -93,7 +94,7 @@ def about_low(rules: Rules) -> str:
 
 def about_wilds(rules: Rules) -> str:
     """Which cards are wild by themselves, or in groups."""
-    ranks = _listed(PLURAL[rank] for rank in rules.wild_ranks)
+    ranks = _listed(PLURAL[rank] for rank in wild_ranks(rules))
     groups = " So are any of your cards that add up to seven, with the ace as one." * rules.groups
     return f"All {ranks} are wild.{groups}" if ranks else ""
 
@@ -108,8 +109,13 @@ def about_piggy(rules: Rules) -> str:
 
 
 def most_composites(rules: Rules) -> int:
-    """Composites must leave five cards to play."""
-    return max(rules.hand_size - HAND_SIZE, 0) * rules.composites
+    return int(engine_rules(rules)[0]["max_composites"])
+
+
+def wild_ranks(rules: Rules) -> list[str]:
+    """Those that the deck holds."""
+    held = {card_name(card)[0] for card in rules.deck_cards}
+    return [rank for rank in rules.wild_ranks if rank in held]
 
 
 def _goal(rules: Rules) -> Iterator[Words]:
@@ -134,7 +140,7 @@ def _order_of_play(rules: Rules) -> Iterator[Words]:
     yield f"Each player {ante}is dealt {card_count(rules.hole_cards)} face down."
     if rules.passes:
         passes = (f"{card_count(size)} {pass_distance(seats)}" for size, seats in rules.passes)
-        yield "Everyone passes at once: ", joined(passes, ", then "), "."
+        yield "Everyone passes cards at the same time: ", joined(passes, ", then "), "."
     if rules.reveal_rounds:
         yield (
             f"Each player puts {card_count(rules.reveal_rounds)} in order, and keeps the rest "
@@ -179,7 +185,7 @@ def _betting(rules: Rules) -> Iterator[Words]:
 
 
 def _wilds(rules: Rules) -> Iterator[Words]:
-    if rules.wild_ranks:
+    if wild_ranks(rules):
         yield about_wilds(rules), " A card may be in only one group." * rules.groups
     if most := most_composites(rules):
         yield (
@@ -187,7 +193,7 @@ def _wilds(rules: Rules) -> Iterator[Words]:
             "and one black, eight ranks apart (2 and 10, up to 6 and ace). ",
             "Two such sets can play, if they share no card." if most > 1 else "One set can play.",
         )
-    if rules.wild_ranks or most:
+    if wild_ranks(rules) or most:
         yield "A wild plays as whichever card is best, even one that is held or not in the deck."
 
 
@@ -197,7 +203,8 @@ def _high_hands(rules: Rules) -> Iterator[Words | Sentence]:
         yield Sentence(f"{words}: {_CATEGORIES[name][1]}.", is_detail=True)
     yield (
         "Between hands of one kind, the higher ranks win: first those that make it, and then the "
-        "other cards (the kickers). The ace is highest, and no suit beats another."
+        "other cards (the kickers). Ranks run from 2 to 10, jack, queen, king and ace. No suit "
+        "beats another."
     )
 
 
@@ -207,7 +214,7 @@ def _low_hands(rules: Rules) -> Iterator[Words]:
     yield f"{about_low(rules)} The ace counts only as one."
     yield "Compare the highest cards, and then the next highest: the lower wins."
     if rules.low == LowRule.ACE_TO_SIX:
-        yield "Any hand may go low. The kinds rank in reverse: no pair beats a pair, and so on."
+        yield "Any hand may go low. The worse a kind is for high, the better it is for low."
 
 
 def _declaring(rules: Rules) -> Iterator[Words]:
@@ -239,7 +246,7 @@ def _sharing(rules: Rules) -> Iterator[Words]:
 
 
 def _categories(rules: Rules) -> list[str]:
-    has_wilds = rules.wild_ranks or most_composites(rules)
+    has_wilds = wild_ranks(rules) or most_composites(rules)
     names = HIGH_CATEGORIES if has_wilds else HIGH_CATEGORIES[:-1]
     return [name for name in names if _CATEGORIES[name][0] <= rules.hand_size]
 

@@ -67,13 +67,14 @@ def uses_the_aids(person, decision):
     page = person.page
     if decision == 0:
         assert page.locator(".name span").evaluate_all(CUT_NAMES) == 0
-        assert {"Low builder 1", "Low builder 6"} < {*page.locator(".name").all_text_contents()}
+        if person.screen == "phone":
+            person.reads("#stage", "Low builder 1", "Low builder 6")
         person.press("#show-help")
         person.reads("#help", "The goal", "order of play", "Full house", "Piggy", "eight ranks")
         person.sees("#help-title", "#rulebook h3:first-child", "#help .close")
         person.picture("help")
         page.keyboard.press("Escape")
-    elif decision == 1:
+    elif decision == 1 and person.screen == "desktop":  # It is the slowest of the hints.
         asks_for_a_hint(person, "Pass ")
     elif decision == 4:
         asks_for_a_hint(person, "as card 1")
@@ -82,7 +83,7 @@ def uses_the_aids(person, decision):
         person.press("text=Undo", "Backspace")
         expect(page.locator("[aria-pressed=true]")).to_have_count(0)
     elif decision == 6:
-        asks_for_a_hint(person, re.compile("^(Check|Bet|Fold|Call|Raise)"))
+        asks_for_a_hint(person, re.compile("Hint: (Check|Bet|Fold|Call|Raise)"))
         person.press(".dismiss", "Escape")
         expect(page.locator("#advice")).to_be_hidden()
 
@@ -96,7 +97,7 @@ def test_a_whole_hand_shows_nothing_that_the_seat_cannot_see(person, game, tmp_p
     page = person.visit("archetypes")
     person.picture("lobby")
     person.replies.clear()
-    person.sit(game, 8 if game == "stud8" else None)
+    person.sit(game, 8 if game == "stud8" else 2 if person.screen == "desktop" else None)
     replies, declaration = [], "both" if person.screen == "desktop" else "low"
     while person.mode() == "deciding":
         if game == "passing":
@@ -156,7 +157,9 @@ def test_a_review_is_the_same_after_a_download_and_a_restart(person, tmp_path):
     result = page.inner_text(".prompt").split()[-1]
     person.press("button:has-text('Review')")
     before = seen()
-    costs = [float(text.partition(":")[2] or 0) for text in page.locator(".cost").all_inner_texts()]
+    costs = [
+        float(text.partition("cost")[2] or 0) for text in page.locator(".cost").all_inner_texts()
+    ]
     assert costs == sorted(costs, reverse=True)
     assert costs[0] > costs[-1]
     assert page.locator(".review .wild").count() > 0

@@ -19,7 +19,7 @@ def run(
     seed: int | None = None,
     hints: str = CHAMPION,
     save: options.UserPath | None = None,
-    overwrite: bool = False,
+    overwrite: options.Overwrite = False,
 ) -> None:
     """Serve a card table to the browser on this machine, until Ctrl-C.
 
@@ -31,11 +31,11 @@ def run(
         seed: Chooses the deals and the opponents' random choices.
         hints: The policy that gives hints and reviews.
         save: The .jsonl file that each hand is added to. By default, a new one in your data folder.
-        overwrite: Let --save replace a file that exists.
     """
     table = variant.parsed()
     if seed is not None:
         whole_number("--seed", seed, 0, MAX_SEED)
+    options.check_output("--save", save, (".jsonl",), overwrite)
     with (
         listen(whole_number("--port", port, 0, 65535)) as listener,
         HandLog(save, overwrite=overwrite) as log,

@@ -17,7 +17,8 @@ from sevens_cli.web.room import OutOfDate, Room, replay_of
 from sevens_cli.web.scenes import Json, help_page
 from sevens_env import SevensError
 from sevens_env.errors import whole_number
-from sevens_env.histories.files import parse_hands
+from sevens_env.histories.files import _entries as parse_entries  # TEMP
+from sevens_env.histories.files import opened
 from sevens_env.histories.jsonl import format_jsonl
 from sevens_env.rules.structure import CARDS_PER_SEAT, MAX_SEATS
 
@@ -147,7 +148,7 @@ def create_app(room: Room, coach: Coach) -> Flask:
         data = _contents()
         # Not the table's lock, or moves would wait. But only one thread may catch warnings.
         with reading, warnings.catch_warnings(record=True, action="always") as notes:
-            records = parse_hands(data, f".{ending}")
+            records = opened(parse_entries(data, f".{ending}"))
         with lock:
             return room.open(records) | {"notes": [str(note.message) for note in notes or ()]}
 

@@ -150,5 +150,5 @@ def _row(choice: Choice, view: TableView) -> Json:
     return {
         "choice": drawn(Sentence(_named(choice, view)), view.rules),
         "tokens": signed_tokens(choice.tokens, view),
-        "interval": " to ".join(signed_tokens(end, view) for end in choice.ci95),
+        "interval": " to ".join(dict.fromkeys(signed_tokens(end, view) for end in choice.ci95)),
     }

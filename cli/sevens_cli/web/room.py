@@ -2,7 +2,7 @@
 
 import logging
 import secrets
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -37,7 +37,7 @@ class Room:
         # Random, so that a tab left open from an earlier server is out of date too.
         self._turn, self._played_id, self._opened_id = _new_id(), _new_id(), _new_id()
         self.played: list[HandRecord] = []
-        self._opened: list[HandRecord] = []
+        self._opened: Mapping[int, HandRecord] = {}
 
     def state(self, frames: Sequence[Json] = ()) -> Json:
         table = self._evening.state() if self._evening else None
@@ -76,23 +76,24 @@ class Room:
             raise SevensError("there is no table yet: choose a game first")
         return self._evening
 
-    def open(self, records: Sequence[HandRecord]) -> Json:
-        """List a file's hands, in place of those of the last one that was opened."""
-        self._opened_id, self._opened = _new_id(), list(records)
+    def open(self, records: Mapping[int, HandRecord]) -> Json:
+        """List a file's hands by number, in place of those of the last one that was opened."""
+        self._opened_id, self._opened = _new_id(), records
         return self.hands()
 
     def hands(self) -> Json:
         return {
-            "played": _listing(self._played_id, self.played),
+            "played": _listing(self._played_id, dict(enumerate(self.played, 1))),
             "opened": _listing(self._opened_id, self._opened),
             "saved": recorded_name(self._log.summary()) if self.played else None,
         }
 
     def hand(self, source: str, number: int) -> HandRecord:
-        hands = {self._played_id: self.played, self._opened_id: self._opened}.get(source)
-        if not hands:
+        played = dict(enumerate(self.played, 1))
+        hands = {self._played_id: played, self._opened_id: self._opened}.get(source, {})
+        if number not in hands:
             raise OutOfDate("that hand is no longer open")
-        return hands[whole_number("the hand", number, 1, len(hands)) - 1]
+        return hands[number]
 
     def _keep(self, hand: HandRecord) -> None:
         self.played.append(hand)
@@ -145,7 +146,7 @@ def _warm_up(evening: Evening) -> None:
         evening.play(["call"] if "call" in legal else legal[: decision["picks"] or 1])
 
 
-def _listing(source: str, hands: Sequence[HandRecord]) -> list[Json]:
+def _listing(source: str, hands: Mapping[int, HandRecord]) -> list[Json]:
     return [
         {
             "id": f"{source}/{number}",
@@ -155,7 +156,7 @@ def _listing(source: str, hands: Sequence[HandRecord]) -> list[Json]:
             if (seat := _person(hand)) is None
             else f"{in_money(hand.payoffs[seat], hand.decimals):+,}",
         }
-        for number, hand in enumerate(hands, 1)
+        for number, hand in hands.items()
     ]
 
 

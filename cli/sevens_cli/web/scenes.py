@@ -22,7 +22,7 @@ from sevens_env.words.comparisons import name_among
 from sevens_env.words.narration import narrate
 from sevens_env.words.phrases import DECLARATIONS, last_bets, spoken_hand, stage_name
 from sevens_env.words.pot_story import Contest, PotStory, is_out, outside_the_pots, pot_stories
-from sevens_env.words.rulebook import most_composites, rulebook
+from sevens_env.words.rulebook import most_composites, rulebook, wild_ranks
 from sevens_env.words.sentences import Card, Part, Player, Sentence, Voice
 
 YOU = "You"
@@ -143,7 +143,7 @@ def help_page(rules: Rules) -> Json:
             }
             for heading, lines in rulebook(rules).items()
         ],
-        "wild": rules.wild_ranks[:1],
+        "wild": next(iter(wild_ranks(rules)), None),
         "combines": bool(rules.groups or most_composites(rules)),
         "passes": bool(rules.passes),
     }

@@ -120,8 +120,18 @@ def test_a_move_is_answered_while_a_file_is_being_read(player, monkeypatch):
         assert [reply.status_code for reply in moves] == [200]
         return []
 
-    monkeypatch.setattr(app, "parse_hands", parse)
+    monkeypatch.setattr(app, "parse_entries", parse)
     assert person.client.post("/api/open/jsonl", data="x").status_code == 200
+
+
+def test_a_faulty_hand_in_a_file_is_named_and_renumbers_no_other(player):
+    person = player("mini")
+    person.finish_hand()
+    line = person.client.get("/api/hands.jsonl").data
+    reply = person.client.post("/api/open/jsonl", data=line + b"{}\n" + line).json
+    assert [hand["number"] for hand in reply["opened"]] == [1, 3]
+    assert "hand 2" in reply["notes"][0]
+    assert person.get(f"hands/{reply['opened'][1]['id']}")["names"] == ["You", "Caller"]
 
 
 @pytest.mark.parametrize("name", ["hands_v1.jsonl", "hands_v2.jsonl", "hand.phh"])

@@ -39,19 +39,19 @@ def test_side_pots_and_an_uncalled_bet():
         "The main pot: 24",
         "It is between Al, Bo and Cy",
         "High gets 12 and low gets 12",
-        "The next best high is held by Al: five of a kind beats four of a kind",
         "Bo wins 12 for high",
+        "The next best high is held by Al: five of a kind beats four of a kind",
+        "Cy wins 12 for low",
         "Nobody else is left going low",
         "Bo has a better low, but did not declare low",
-        "Cy wins 12 for low",
         "Side pot 1: 6",
         "It is between Al and Cy: Bo went all-in for less",
         "High gets 3 and low gets 3",
-        "Nobody else is left going high",
         "Al wins 3 for high",
+        "Nobody else is left going high",
+        "Cy wins 3 for low",
         "Nobody else is left going low",
         "Al has a better low, but did not declare low",
-        "Cy wins 3 for low",
         "Al takes back 4 that nobody called",
     ]
 
@@ -88,7 +88,7 @@ def test_the_reason_is_given(name, reason):
         ),
         ("high", "Kc Kd Kh 2s 2c", "Qh Qs Qc Ad Ac", "kings full of twos", "king beats queen"),
         ("low", "8c 6d 4h 3s 2c", "8d 7s 3c 2d Ac", "8-6-4-3-2", "for low, six beats seven"),
-        ("low", "Kc Qd 4h 3s 2c", "2h 2s 3c 4d Ac", "K-Q-4-3-2", "for low, no pair beats a pair"),
+        ("low", "Kc Qd 4h 3s 2c", "2h 2s 3c 4d Ac", "K-Q-4-3-2", "unpaired hand beats a pair"),
     ],
 )
 def test_the_first_difference_decides(side, winner, loser, name, why):

@@ -44,7 +44,7 @@ def test_only_what_is_in_play_is_told():
     for word in ("Piggy", "Wild", "Low hands", "passes", "Five of a kind"):
         assert word in text()
         assert word not in text("stud")
-    for word in ("traight", "lush", "Two cards play", "Two pair", "6-4-3-2-A"):
+    for word in ("traight", "lush", "Two cards play", "Two pair", "nines", "6-4-3-2-A"):
         assert word in text()
         assert word not in text("mini")
     assert "passes" not in text(passes=[])

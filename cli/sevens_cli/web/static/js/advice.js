@@ -6,7 +6,6 @@ import { $, button, el, fill, notify, styled } from "./dom.js";
 
 let asked = 0; // So that an answer which comes late is dropped.
 
-const GRADES = { ideal: "best", close: "close", slip: "slip", blunder: "big mistake" };
 const waiting = () => el("p.quiet", {}, "Thinking… The first answer at a table can take ten seconds or more.");
 
 export function clearAdvice() {
@@ -27,7 +26,7 @@ export async function showHint(turn, ordered, refresh) {
     const { advice, remarks, choices, assumes } = await post("hint", { turn, actions: ordered });
     const head = el("thead", {}, el("tr", {}, ["Best first", "Tokens", "95% range"].map((text) => el("th", {}, text))));
     show(
-      el("h2", {}, sentence(advice)),
+      el("h2", {}, el("small", {}, "Hint: "), sentence(advice)),
       el("p", {}, sentence(remarks)),
       el("p.guide", {}, "Tokens are your average result for the whole hand, counting what you have already paid."),
       el("table.values", {}, head, el("tbody", {}, choices.map(row))),
@@ -69,8 +68,8 @@ function verdict({ stage, played, best, cost, grade, refusal }) {
   if (refusal) return [el("small", {}, stage), el("span.quiet", {}, `Not valued: ${refusal}.`)];
   const isBest = grade === "ideal";
   return [
-    el("span.cost", {}, GRADES[grade], !isBest && `: ${cost}`),
+    el("span.cost", {}, isBest ? "best" : `${grade}: cost ${cost}`),
     el("small", {}, stage),
-    el("span.played", {}, sentence(played), !isBest && [el("small", {}, " Best: "), sentence(best)]),
+    el("span.played", {}, sentence(played), !isBest && [el("small", {}, " · the best was "), sentence(best)]),
   ];
 }

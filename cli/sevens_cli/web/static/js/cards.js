@@ -50,7 +50,10 @@ export function plays(places) {
   return el("div.plays", {}, places.map(place));
 }
 
+/** Ranks such as 6-4-3-2-A stay on one line. */
+const unbroken = (text) => text.split(/((?:[\dJQKA]+-)+[\dJQKA]+)/).map((piece, place) => (place % 2 ? el("span.ranks", {}, piece) : piece));
+
 /** A sentence from the server: text, cards and seats. */
 export function sentence(parts) {
-  return parts.map((part) => (part.card ? inlineCard(part) : part.name ? el("b", {}, part.name) : part));
+  return parts.map((part) => (part.card ? inlineCard(part) : part.name ? el("b", {}, part.name) : unbroken(part)));
 }

@@ -35,8 +35,8 @@ export async function showReplay(id, leave, { allOpen = false, start = 0, ...cho
   document.body.dataset.mode = "replay";
   fill(
     $("#panel"),
-    summary,
     el("div.stepper", {}, back, slider, forward),
+    summary,
     el(
       "div.buttons",
       {},

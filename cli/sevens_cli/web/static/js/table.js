@@ -107,7 +107,7 @@ function drawShowdown(result) {
       el(
         "li",
         {},
-        el("p", {}, el("b", {}, name), ` ${hand}`, won && el("span.prize", {}, `wins ${won}`), busted && el("em", {}, " busts")),
+        el("p", {}, el("b", {}, name), ": ", sentence([hand]), won && el("span.prize", {}, `wins ${won}`), busted && el("em", {}, " busts")),
         plays(places),
       ),
       { winner: won },
