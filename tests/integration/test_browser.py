@@ -118,6 +118,7 @@ def test_a_whole_hand_shows_nothing_that_the_seat_cannot_see(person, game, tmp_p
         assert (0, Action[declaration.upper()]) in hand.actions
 
 
+@on_both
 def test_enter_on_a_card_only_chooses_it_and_fold_has_its_own_place(person):
     page = person.visit("random", game="mini", seed=1)
     person.sit("mini")

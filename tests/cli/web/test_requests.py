@@ -101,7 +101,7 @@ def test_bad_uploads(person):
         "413 this request may have at most 4,000,000": ("jsonl", b"\n" * (MAX_UPLOAD_BYTES + 1)),
         "line 2: each line must be one hand in JSON": ("jsonl", b"\n{oops"),
         "is not UTF-8": ("jsonl", "{}".encode("utf-16")),
-        "there are no hands in it": ("JSONL", b"\n"),
+        "no hands": ("JSONL", b"\n"),
         "the file is empty": ("phh", b" "),
         "the file's ending must be one of": ("py", b"print()"),
     }
