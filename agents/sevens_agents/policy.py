@@ -12,9 +12,6 @@ from sevens_env import Rules
 class BuiltIn(str):
     """A policy's name that Sevens supplied and nobody typed, so it can never mean a folder."""
 
-    def __str__(self) -> str:
-        return self
-
 
 @runtime_checkable
 class Policy(Protocol):

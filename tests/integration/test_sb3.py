@@ -45,7 +45,7 @@ def test_sb3_checker_passes(game):
 @every_game
 @pytest.mark.parametrize("options", OPTIONS, ids=str)
 def test_payoffs_are_those_of_the_aec_environment(game, options):
-    episodes, seat = [random_episode(game, seed, options) for seed in SEEDS], 2
+    episodes, seat = [random_episode(game, seed, options) for seed in SEEDS], 1
     envs = SingleSeatVecEnv(
         game, len(SEEDS), opponents=Replay(episodes), seat=seat, on_illegal="raise", **options
     )
@@ -64,7 +64,7 @@ def test_it_gives_just_what_sb3s_own_vector_environment_gives(game):
     dummy = DummyVecEnv([lambda: SingleSeatEnv(game, **arguments)] * 4)
     for envs in (native, dummy):
         envs.seed(7)
-        envs.set_options({"dealer": 3})
+        envs.set_options({"dealer": 1})
     np.testing.assert_equal(native.reset(), dummy.reset())
     rng, ends = np.random.default_rng(0), 0
     for _ in range(45):

@@ -11,7 +11,6 @@ import tyro
 from rich import box
 from rich.table import Table
 
-from sevens_agents import Field
 from sevens_cli import options
 from sevens_cli.output import console, notice, printable
 from sevens_cli.terminal.flags import CORES, CoreFlags
@@ -19,6 +18,7 @@ from sevens_env import SevensError
 from sevens_env.files import write_atomically
 from sevens_training import HomeGame, play_table
 from sevens_training.evaluation.pictures import home_game_png
+from sevens_training.evaluation.tournament import field_names
 
 _TOTALS = ("any_broke_rate", "any_broke_ci95", "hands_played")
 
@@ -50,7 +50,7 @@ def run(
         csv: Also write a row for each seat to this file.
         picture: Also draw the results in this file.
     """
-    specs = list(map(str, Field(policies)))
+    specs = field_names(policies)
     typed = replace(variant, rules_file=None).given()[1].get("num_players")
     for flag, count in (("--names", len(names) or None), ("--num-players", typed)):
         if count not in (None, len(specs)):

@@ -58,13 +58,18 @@ def play_tournament(policies: Sequence[str | os.PathLike[str]], **options: Any) 
     return Tournament(rules, names, dict(zip(pairings, results, strict=True)), dict(ranked))
 
 
+def field_names(names: Sequence[str]) -> list[str]:
+    """With "archetypes" replaced by the five."""
+    return [each for each in Field(names) if isinstance(each, str)]
+
+
 def with_kept_policies(names: Sequence[str], *, of_runs: bool) -> list[str]:
     """Replace each folder of policy files by its files, in order, and "archetypes" by the five.
 
     With `of_runs`, a run folder gives all that it kept, and then its present policy.
     """
     listed: list[str] = []
-    for name in map(str, Field(names)) if names else ():
+    for name in field_names(names) if names else ():
         folder = user_path(absolute_name(name))
         is_run = (folder / "policy.safetensors").exists()
         if not (folder.is_absolute() and folder.is_dir()) or (is_run and not of_runs):
