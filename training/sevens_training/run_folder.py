@@ -10,6 +10,7 @@ from typing import Literal
 import filelock
 import pydantic
 
+from sevens_agents import BuiltIn, typed_name
 from sevens_agents.neural.tensor_file import read_tensor_file, require_utf8, write_tensor_file
 from sevens_env import SevensError
 from sevens_env.errors import warn
@@ -89,6 +90,8 @@ class RunFolder:
         config, stored = self.config(), self._stored_fingerprints()
 
         def found(name: object) -> object:
+            if isinstance(name, str) and typed_name(Path(name)) == f"./{name}":
+                return BuiltIn(name)  # It is no folder, since a run stores absolute paths.
             if not (stored and stored.folder and _is_path(name)) or Path(str(name)).exists():
                 return name
             with contextlib.suppress(ValueError):  # On Windows it may be on another drive.

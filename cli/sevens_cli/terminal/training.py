@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from sevens_agents import ARCHETYPES, load_policy
+from sevens_agents import ARCHETYPES, MIXED_FIELD, load_policy
 from sevens_cli.output import console, progress_bar, results_table, status
 from sevens_cli.terminal.flags import RayFlags
 from sevens_training import evaluate_policy, start_workers
@@ -46,7 +46,7 @@ def train_and_report(
 
 def _print_results(run: Run, hands: int, workers: JobPool) -> None:
     rules = run.config.table_rules()[-1]
-    policy, fields, results = load_policy(run.policy_file, rules), (*ARCHETYPES, "archetypes"), {}
+    policy, fields, results = load_policy(run.policy_file, rules), (*ARCHETYPES, MIXED_FIELD), {}
     # A network's only memory is its state, so copies of it may replay deals.
     with progress_bar("Evaluating") as report:
         for field in fields:
@@ -54,6 +54,6 @@ def _print_results(run: Run, hands: int, workers: JobPool) -> None:
                 policy, field, game=rules, hands=hands, duplicate=True, workers=workers
             )
             report(len(results) / len(fields))
-    played = results["archetypes"].hands
+    played = results[MIXED_FIELD].hands
     title = f"{rules.game}, {rules.num_players} seats, {played:,} fresh hands each"
     console().print(results_table(title, results))

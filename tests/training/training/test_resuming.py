@@ -122,6 +122,12 @@ def test_a_run_resumes_after_its_opponent_has_moved(whole_run, empty_folder, rec
     assert not recwarn
 
 
+def test_a_stored_name_stays_built_in_beside_a_folder_of_that_name(empty_folder):
+    train(TrainConfig(**TINY, opponents="champion"), "champion", on_update=STOP)
+    assert resume("champion").finished
+    assert RunFolder("champion").config().opponents == ("champion",)
+
+
 def test_only_a_typed_name_is_imported(empty_folder, capsys):
     def run(command):
         sys.modules.pop("their_rival", None)

@@ -9,7 +9,7 @@ from pathlib import Path
 import sevens_agents
 import sevens_env
 import sevens_training
-from sevens_agents import ARCHETYPES, Policy, Style
+from sevens_agents import ARCHETYPES, BuiltIn, Policy, Style
 from sevens_agents.neural import Network, TrainedPolicy
 
 OPPONENT = "the opponent "
@@ -39,8 +39,8 @@ def policy_fingerprint(name: str, policy: Policy) -> str:
         contents += [each.numpy().tobytes() for _, each in weights]
     elif isinstance(style := getattr(policy, "style", None), Style):
         contents.append(b"" if name in (*ARCHETYPES, "caller") else repr(style).encode())
-    elif Path(name).is_absolute() and Path(name).is_file():  # A solved strategy.
-        contents.append(Path(name).read_bytes())
+    elif not isinstance(name, BuiltIn) and Path(name).is_absolute() and Path(name).is_file():
+        contents.append(Path(name).read_bytes())  # A solved strategy.
     return _digest(contents)
 
 
