@@ -110,6 +110,5 @@ def check_the_table(address):
     for file in static.rglob("*.*"):
         assert ask(f"static/{file.relative_to(static).as_posix()}") == file.read_bytes()
     turn = json.loads(ask("api/table"))["turn"]
-    assert (
-        json.loads(ask("api/sit", turn=turn, game="stud8", opponents=[0, 1]))["table"]["hand"] == 1
-    )
+    seated = ask("api/sit", turn=turn, game="stud8", opponents=["low_builder", "five_chaser"])
+    assert json.loads(seated)["table"]["hand"] == 1
