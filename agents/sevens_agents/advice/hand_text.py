@@ -14,6 +14,7 @@ from sevens_env import Action, PublicAction, Rules, SevensError, TableView, card
 from sevens_env.compiled.bitsets import lowest
 from sevens_env.errors import brief, one_of
 from sevens_env.histories.error_context import located
+from sevens_env.rules.options import require_in_deck
 from sevens_env.rules.structure import Declaration
 from sevens_env.runtime.table import Table
 from sevens_env.words.moves import parse_bet, parse_declaration, parse_move, split_bets, typed_cards
@@ -130,7 +131,8 @@ class _TypedHand:
         if key in ("pass", "order"):
             self._pick(text)
         else:
-            self._see(key, list(map(card_name, typed_cards(text))))
+            require_in_deck(cards := typed_cards(text), self._rules)
+            self._see(key, list(map(card_name, cards)))
 
     def _require_due(self, key: str) -> None:
         # New cards may be given in any order.

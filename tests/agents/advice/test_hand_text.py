@@ -156,3 +156,16 @@ def test_the_command_tells_a_slip_in_a_hand_from_a_missing_file(empty_folder):
 def test_an_impossible_hand_is_refused_with_the_card_or_the_action(game, text, message):
     with pytest.raises(SevensError, match=message):
         read_hand_text(text, GAMES[game])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "As 2c 9h",
+        "As 2c 7c; pass: 2c; received: 9h",
+        "As 2c 7c; pass: 2c; received: Kd; order: As; up: 9h",
+    ],
+)
+def test_a_card_that_the_deck_lacks_is_refused(text):
+    with pytest.raises(SevensError, match="9h is not in the deck"):
+        read_hand_text(text, "mini")

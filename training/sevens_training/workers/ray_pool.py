@@ -19,7 +19,8 @@ from sevens_training.workers.pools import MAX_WORKERS, JobPool
 
 _RETRIES = 5
 _BYTES_PER_WORKER = 300_000_000
-_LIBRARIES = {*sys.stdlib_module_names, "sevens_env", "sevens_agents", "sevens_training"}
+_OURS = ("sevens_env", "sevens_agents", "sevens_training", "sevens_cli")
+_LIBRARIES = {*sys.stdlib_module_names, *_OURS}
 _INSTALLED = {"site-packages", "dist-packages"}
 
 
