@@ -55,18 +55,13 @@ def read_hand(path: str | os.PathLike[str], number: int) -> HandRecord:
     return chosen(read_entries(path), number)
 
 
-def parse_hands(data: bytes, ending: str) -> list[HandRecord]:
-    """`read_hands` for the contents of a file with this ending, such as ".jsonl"."""
-    return list(opened(_entries(data, ending)).values())
-
-
 def read_entries(path: str | os.PathLike[str]) -> list[HandRecord | Fault]:
     """Each hand of a file, or why it cannot be taken, so that a fault renumbers no other hand."""
     path = user_path(path)
     with path.open("rb") as file, located(str(path)):
         if not path.is_file():
             _format_of(path.suffix)  # Before reading what may be a pipe that never ends.
-        return _entries(file.read(MAX_FILE_BYTES + 1), path.suffix)
+        return parse_entries(file.read(MAX_FILE_BYTES + 1), path.suffix)
 
 
 def opened(entries: Sequence[HandRecord | Fault]) -> dict[int, HandRecord]:
@@ -86,7 +81,7 @@ def chosen(entries: Sequence[HandRecord | Fault], number: int) -> HandRecord:
     return entry
 
 
-def _entries(data: bytes, ending: str) -> list[HandRecord | Fault]:
+def parse_entries(data: bytes, ending: str) -> list[HandRecord | Fault]:
     try:
         parse, _ = _format_of(ending)
         if len(data) > MAX_FILE_BYTES:

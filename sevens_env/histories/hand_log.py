@@ -4,7 +4,6 @@ import contextlib
 import os
 import secrets
 import time
-from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Self
@@ -108,9 +107,3 @@ def _new_path() -> Path:
 def _storable(texts: tuple[str, ...], limit: int) -> tuple[str, ...]:
     """A run folder's name may be too long for a record, or not UTF-8. That must lose no hand."""
     return tuple(text.encode(errors="backslashreplace").decode()[:limit] for text in texts)
-
-
-@contextlib.contextmanager
-def open_hand_log(path: Path) -> Iterator[Callable[[HandRecord], None]]:  # TEMP
-    with HandLog(path) as log:
-        yield log.add

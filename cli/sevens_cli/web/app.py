@@ -17,8 +17,7 @@ from sevens_cli.web.room import OutOfDate, Room, replay_of
 from sevens_cli.web.scenes import Json, help_page
 from sevens_env import SevensError
 from sevens_env.errors import whole_number
-from sevens_env.histories.files import _entries as parse_entries  # TEMP
-from sevens_env.histories.files import opened
+from sevens_env.histories.files import opened, parse_entries
 from sevens_env.histories.jsonl import format_jsonl
 from sevens_env.rules.structure import CARDS_PER_SEAT, MAX_SEATS
 

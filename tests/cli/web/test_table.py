@@ -10,7 +10,7 @@ from sevens_agents.interactive.human_seat import HumanSeat
 from sevens_cli.web import app
 from sevens_cli.web.scenes import Scenes
 from sevens_env import GAMES, Action, env
-from sevens_env.histories.files import parse_hands
+from sevens_env.histories.files import parse_entries
 from sevens_env.views.table_view import table_view
 from tests.cli.web.traffic import as_text, leaks
 
@@ -41,7 +41,7 @@ def test_stacks_carry_over_and_a_broke_seat_buys_in_again(player):
     person.finish_hand()
     log = person.send("deal")["table"]["log"]
     person.finish_hand()
-    first, second = parse_hands(person.client.get("/api/hands.jsonl").data, ".jsonl")
+    first, second = parse_entries(person.client.get("/api/hands.jsonl").data, ".jsonl")
     assert sorted(first.finishing_stacks) == [0, 0, 6]
     assert second.stacks == tuple(stack or 2 for stack in first.finishing_stacks)
     assert json.dumps(log).count("in again for 2") == 2
@@ -138,7 +138,7 @@ def test_a_faulty_hand_in_a_file_is_named_and_renumbers_no_other(player):
 def test_a_recorded_file_opens_and_replays_to_its_result(player, name):
     person, data, ending = player("stud"), (FORMATS / name).read_bytes(), Path(name).suffix
     listed = person.client.post(f"/api/open/{ending[1:]}", data=data).json["opened"]
-    for entry, hand in zip(listed, parse_hands(data, ending), strict=True):
+    for entry, hand in zip(listed, parse_entries(data, ending), strict=True):
         seats = person.get(f"hands/{entry['id']}")["frames"][-1]["scene"]["seats"]
         assert [int(seat["net"].replace(".", "").replace(",", "")) for seat in seats] == list(
             hand.payoffs

@@ -75,7 +75,7 @@ def test_a_faulty_hand_keeps_its_number_and_the_others_open(name, old, new, tmp_
 def test_a_file_with_very_many_faults_is_given_up(monkeypatch):
     monkeypatch.setattr(files, "MAX_FAULTS", 5)
     with pytest.raises(SevensError, match="more than 5 hands are faulty, such as line 6"):
-        files.parse_hands(b"x\n" * 1000, ".jsonl")
+        files.opened(files.parse_entries(b"x\n" * 1000, ".jsonl"))
 
 
 @pytest.mark.parametrize("name", ["h.phh", "h.phhs", "h.jsonl", "h.txt"])
@@ -97,7 +97,7 @@ def test_a_rooms_own_history_is_told_to_be_converted(name, text, encoding, tmp_p
 def test_a_faulty_phh_hand_that_quotes_a_room_is_told_its_own_fault():
     text = 'event = "PokerStars Hand #1"\nvariant = "F7S"'
     with pytest.raises(SevensError, match="'antes' is missing"):
-        files.parse_hands(text.encode(), ".phh")
+        files.opened(files.parse_entries(text.encode(), ".phh"))
 
 
 def test_names_and_policies_stay_text(tmp_path, capsys):
