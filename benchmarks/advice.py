@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from benchmarks.measuring import SCORING_SEED, print_table
+from benchmarks.measuring import print_table
 from sevens_agents import Tables, load_policy
 from sevens_agents.advice import Advisor
 from sevens_agents.search.values import choices_at, table_values
@@ -24,6 +24,8 @@ from sevens_env.arrays import Records
 from sevens_training.evaluation.intervals import mean_of
 
 PHASES = ("passing", "ordering", "betting", "declaring")
+SCORING_SEED = 2041
+"""Chooses deals on which advice's correction was not fitted."""
 DECISIONS, BINS = 400, 5
 """Decisions of each phase, for each of `repeats`."""
 TRIED = ("advised", "the policy's", "random")

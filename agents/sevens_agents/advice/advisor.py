@@ -47,7 +47,7 @@ class Choice:
     tokens: float
     """The net chips that it is expected to bring from the whole hand."""
     ci95: tuple[float, float]
-    """The 95% interval from the sampling of worlds. It does not cover a wrong assumption."""
+    """The 95% interval from sampling and from the measured error of the model of the rivals."""
 
 
 @dataclass(frozen=True)

@@ -21,8 +21,8 @@ from sevens_cli.output import console, printable, signed_tokens
 from sevens_env import Rules, SevensError, TableView
 from sevens_env.errors import whole_number
 from sevens_env.files import user_path
-from sevens_env.histories import read_hands
 from sevens_env.histories.error_context import located
+from sevens_env.histories.files import read_hand
 from sevens_env.rendering.text import render_text
 from sevens_env.words.phrases import stage_name
 
@@ -76,8 +76,7 @@ def run(
 
 
 def _recorded(path: str, hand: int, seat: int, decision: int | None) -> Decision:
-    hands = read_hands(path)
-    decisions = worded_decisions(hands[whole_number("--hand", hand, 1, len(hands)) - 1], seat)
+    decisions = worded_decisions(read_hand(path, hand), seat)
     if not decisions:
         raise SevensError(f"seat {seat} made no decision in hand {hand}")
     if decision is None:

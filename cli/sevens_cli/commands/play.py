@@ -36,7 +36,7 @@ def run(
         save: The .jsonl file to which each hand is added. Otherwise a new one in your data folder.
     """
     options.check_output("--save", save, (".jsonl",), overwrite)
-    table = variant.parsed()
+    table = variant.parsed(against, hints)
     if hands is not None:
         whole_number("--hands", hands, 1)
     seed = secrets.randbelow(10**9) if seed is None else seed

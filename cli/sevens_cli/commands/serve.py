@@ -32,7 +32,7 @@ def run(
         hints: The policy that gives hints and reviews.
         save: The .jsonl file that each hand is added to. By default, a new one in your data folder.
     """
-    table = variant.parsed()
+    table = variant.parsed(against, hints)
     if seed is not None:
         whole_number("--seed", seed, 0, MAX_SEED)
     options.check_output("--save", save, (".jsonl",), overwrite)

@@ -109,7 +109,16 @@ def test_a_blunder_costs_what_it_loses_and_a_lucky_fold_does_not_come_first():
         tokens = np.column_stack([np.full(400, -15.0), calls - calls.mean() + mean])
         fold, call = estimate_choices(tokens, np.array([0, 1.0]), 10)
         assert (fold, fold[0] > call[0]) == ((-15, -15, -15), is_fold_best)
-        assert call[0] == pytest.approx(mean) or not is_fold_best
+        assert call[0] == pytest.approx(mean - 0.065 * calls.std()) or not is_fold_best
+
+
+def test_the_interval_holds_the_models_error_however_many_worlds_there_are():
+    calls = np.tile([-30.0, 30.0], 50_000)
+    tokens = np.column_stack([np.full(len(calls), -15.0), calls])
+    fold, (value, low, high) = estimate_choices(tokens, np.array([0, 1.0]), 10)
+    assert fold == (-15, -15, -15)
+    assert value == pytest.approx(-0.065 * 30)
+    assert (high - low) / 2 == pytest.approx(1.96 * 0.06 * 30, abs=0.01)
 
 
 def test_bets_are_named_as_players_name_them():

@@ -29,7 +29,7 @@ def test_the_command_uses_the_cores_that_it_has_work_for(
     (empty_folder / "typed.toml").write_text("seed = 1")
     (empty_folder / "stored.toml").write_text("format_version = 1")
     chosen = []
-    monkeypatch.setattr(scaling.joblib, "cpu_count", lambda: cores)
+    monkeypatch.setattr(scaling, "usable_cores", lambda: cores)
     monkeypatch.setattr(scaling, "_BYTES_PER_PROCESS", 0)
     monkeypatch.setattr(scaling, "update_bytes", lambda *_: 0)
     monkeypatch.setattr(training, "train_and_report", lambda run, _ray, **_: chosen.append(run[0]))

@@ -56,7 +56,7 @@ def test_a_rank_selects_its_own_gpu_before_it_opens_any(monkeypatch):
 )
 def test_one_gpu_does_not_keep_policy_iteration_from_the_cores(monkeypatch, method, expected):
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
-    monkeypatch.setattr(scaling.joblib, "cpu_count", lambda: 16)
+    monkeypatch.setattr(scaling, "usable_cores", lambda: 16)
     monkeypatch.setattr(scaling, "require_memory", lambda *_: None)
     count = scaling.default_processes(TrainConfig(method=method), "auto")
     device = scaling.device_for_processes(TrainConfig(method=method, processes=count), "auto")

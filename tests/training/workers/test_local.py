@@ -1,6 +1,8 @@
 """Jobs on several cores: their order, their failures, and the scores that they give."""
 
 import importlib
+import os
+import signal
 import subprocess
 import sys
 import threading
@@ -13,7 +15,7 @@ from sevens_training import evaluate_policy, play_table
 from sevens_training.evaluation import scores
 from sevens_training.evaluation.tournament import play_tournament
 from sevens_training.workers import JobPool, RayPool, local
-from sevens_training.workers.ray_pool import pickled_with_code
+from sevens_training.workers.pickling import pickled_with_code
 
 RAISES = False
 
@@ -107,3 +109,46 @@ def test_a_tournament_is_the_same_on_any_number_of_cores():
 def test_a_bad_number_of_processes_is_refused(options, message):
     with pytest.raises(SevensError, match=message):
         evaluate_policy("random", "random", **options)
+
+
+@pytest.fixture
+def eager(monkeypatch):
+    """Processes are started for any amount of work."""
+    monkeypatch.setattr(local, "WORTH_STARTING_SECONDS", -1)
+
+
+@pytest.mark.slow
+@pytest.mark.filterwarnings("error")
+def test_processes_take_over_and_only_the_caller_hears_ctrl_c(eager):
+    def square(caller, job):
+        if os.getpid() != caller:
+            signal.raise_signal(signal.SIGINT)
+        return job * job, os.getpid() != caller
+
+    results = list(local.in_processes(2, square, os.getpid(), range(6)))
+    assert results == [(job * job, job > 0) for job in range(6)]
+    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+
+
+@pytest.mark.slow
+def test_the_caller_takes_over_from_a_process_that_dies(eager):
+    def square(caller, job):
+        if job == 3 and os.getpid() != caller:
+            os._exit(1)
+        return job * job
+
+    with pytest.warns(UserWarning, match="going on in one process"):
+        assert list(local.in_processes(2, square, os.getpid(), range(6))) == [0, 1, 4, 9, 16, 25]
+
+
+@pytest.mark.slow
+@pytest.mark.filterwarnings("error")
+def test_new_processes_play_with_a_constant_as_it_is_now(monkeypatch, eager):
+    monkeypatch.setattr(scores, "ROTATIONS_PER_JOB", 512)  # As it is in the new processes.
+    monkeypatch.setattr(sys.modules[__name__], "RAISES", True)
+    one, two = (
+        evaluate_policy(ReadsAConstant(), game="stud", hands=8000, duplicate=True, processes=n)
+        for n in (1, 2)
+    )
+    assert one == two
+    assert two.raise_rate > 0

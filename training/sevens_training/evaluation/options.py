@@ -8,6 +8,7 @@ from sevens_env import Rules, SevensError, game_rules
 from sevens_env.errors import MAX_SEED, one_of, warn, whole_number
 from sevens_env.runtime.memory import usable_cores
 from sevens_training.workers import JobPool, RayPool, local
+from sevens_training.workers.pickling import is_users_code
 from sevens_training.workers.pools import MAX_WORKERS, Result, Shared
 
 MAX_HANDS = 10**10
@@ -59,9 +60,11 @@ class Scoring:
             if self.processes not in (None, 1):
                 raise SevensError("give either Ray workers or processes, not both")
             results = self.workers.map(function, shared, jobs)
-        # Threads would share a memory. New processes would lack all that was changed in a module.
-        elif count == 1 or len(jobs) == 1 or remembers:
+        # Unless the caller vouches for it, a memory may lie where other cores would split it.
+        elif count == 1 or len(jobs) == 1 or (remembers and not self.duplicate):
             results = JobPool().map(function, shared, jobs)
+        elif any(map(is_users_code, policies)):  # It may hold the GIL.
+            results = local.in_processes(count, function, shared, jobs)
         else:
             results = local.in_threads(count, function, shared, jobs)
         for done, result in enumerate(results, 1):

@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import cast
 
-import joblib
 import torch
 
 from sevens_agents import absolute_name, load_policy
@@ -18,6 +17,7 @@ from sevens_agents.exact import exact_exploitability, tree_size
 from sevens_agents.neural import TrainedPolicy
 from sevens_env import SevensError
 from sevens_env.errors import warn, whole_number
+from sevens_env.runtime.memory import usable_cores
 from sevens_training.evaluation.scores import evaluate_policy
 from sevens_training.learning.config import SHAPE, TrainConfig, make_config
 from sevens_training.learning.fingerprints import (
@@ -146,7 +146,7 @@ def start(
     size = config.num_processes
     if isinstance(pool, RayPool):
         warn(f"the run's {size} processes play their own tables, not the workers")
-    spare = joblib.cpu_count() // size if choose_device(device).type == "cuda" else 1
+    spare = usable_cores() // size if choose_device(device).type == "cuda" else 1
     threads = whole_number(
         "threads", min(max(spare, 1), 4) if threads is None else threads, 1, 1024
     )

@@ -1,10 +1,9 @@
 """How many processes a run should use on this machine."""
 
-import joblib
 import torch
 
 from sevens_env.errors import whole_number
-from sevens_env.runtime.memory import require_memory
+from sevens_env.runtime.memory import require_memory, usable_cores
 from sevens_training.learning.config import TrainConfig
 from sevens_training.learning.learner import update_bytes
 from sevens_training.learning.matchmaking import decisions_per_episode
@@ -22,7 +21,7 @@ def default_processes(config: TrainConfig, device: Device) -> int:
     if not torch.distributed.is_available() or loopback_interface() is None:
         return 1
     plays_on_gpu = config.method == "ppo" and choose_device(device).type == "cuda"
-    most = torch.cuda.device_count() if plays_on_gpu else joblib.cpu_count()
+    most = torch.cuda.device_count() if plays_on_gpu else usable_cores()
 
     def require_room(count: int) -> None:
         candidate = config.model_copy(update={"processes": count})

@@ -2,26 +2,19 @@
 
 import contextlib
 import importlib.util
-import pickle
-import sys
 from collections.abc import Iterator
 from concurrent.futures import Executor, Future
 from functools import partial
-from pathlib import PurePath
 from typing import Any
-
-import cloudpickle
 
 from sevens_env import SevensError
 from sevens_env.errors import whole_number
 from sevens_env.runtime.memory import require_memory
+from sevens_training.workers.pickling import pickled_with_code, run_pickled
 from sevens_training.workers.pools import MAX_WORKERS, JobPool
 
 _RETRIES = 5
 _BYTES_PER_WORKER = 300_000_000
-_OURS = ("sevens_env", "sevens_agents", "sevens_training", "sevens_cli")
-_LIBRARIES = {*sys.stdlib_module_names, *_OURS}
-_INSTALLED = {"site-packages", "dist-packages"}
 
 
 class RayPool(JobPool):
@@ -33,7 +26,7 @@ class _RayExecutor(Executor):
         import ray
 
         self._ray: Any = ray
-        self._task = self._ray.remote(num_cpus=1, max_retries=_RETRIES)(_run_pickled)
+        self._task = self._ray.remote(num_cpus=1, max_retries=_RETRIES)(run_pickled)
         self._work = self._stored = None
 
     def submit(self, work: Any, /, *args: Any, **kwargs: Any) -> Future[Any]:
@@ -51,36 +44,6 @@ class _RayExecutor(Executor):
             future.set_exception(error.cause if isinstance(error.cause, SevensError) else error)
         else:
             future.set_exception(SevensError(f"Ray could not finish a job: {error}"))
-
-
-def pickled_with_code(work: object) -> bytes:
-    """A pickle that holds the user's own code and the globals that it reads, as they are now.
-
-    A worker would otherwise import the modules afresh, and lack all that was changed in them since.
-    """
-    with contextlib.ExitStack() as stack:
-        for name in sys.modules.keys() - cloudpickle.list_registry_pickle_by_value():
-            if _is_users(name, module := sys.modules[name]):
-                cloudpickle.register_pickle_by_value(module)
-                stack.callback(cloudpickle.unregister_pickle_by_value, module)
-        try:
-            return bytes(cloudpickle.dumps(work))
-        except (TypeError, pickle.PicklingError) as error:
-            raise SevensError(
-                f"to play on Ray, a policy and the globals that it reads must be picklable: {error}"
-            ) from error
-
-
-def _is_users(name: str, module: object) -> bool:
-    facts = getattr(module, "__dict__", {})
-    path, package = PurePath(str(facts.get("__file__"))), name.partition(".")[0]
-    is_library = package in _LIBRARIES or _INSTALLED & {*path.parts}
-    return facts.get("__name__") == name and path.suffix == ".py" and not is_library
-
-
-def _run_pickled(work: bytes, *args: Any, **kwargs: Any) -> Any:
-    """Each job unpickles its own copy. Ray would share the arrays between jobs, read-only."""
-    return pickle.loads(work)(*args, **kwargs)
 
 
 @contextlib.contextmanager
