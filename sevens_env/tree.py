@@ -35,8 +35,8 @@ from sevens_env.runtime.table_batch import TableBatch
 MAX_ENDINGS = 10**9
 _SAMPLED_HANDS = 2048
 _TABLES_AT_ONCE = 1024
-_BYTES_PER_ENDING = 400
-"""With its share of the information sets, and of a solver's arrays."""
+_BYTES_PER_PAYOFF, _BYTES_PER_SET = 80, 700
+"""With the copies made on the way, and a solver's arrays. A set has an observation too."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,21 +95,26 @@ def tree_size(game: str | Rules) -> float:
     """
     rules = game_rules(game).with_options(hands=1)
     rng = np.random.default_rng(0)
-    states, paths, endings = _dealt(rules, None), np.ones(_SAMPLED_HANDS), 0.0
-    hands = _num_deals(rules)
+    states, decisions, endings = _dealt(rules, None), 0.0, 0.0
+    paths = np.full(_SAMPLED_HANDS, _num_deals(rules) / _SAMPLED_HANDS)
     while len(states):
         _, masks = states.observe()
+        decisions += paths.sum()
         paths *= masks.sum(axis=1)  # A random path stands for the product of its choices.
         states = states.after((masks * rng.random(masks.shape)).argmax(axis=1))
         is_over = states.phase == Phase.OVER
-        endings += paths[is_over].sum() * hands / _SAMPLED_HANDS
+        endings += paths[is_over].sum()
         states, paths = states[~is_over], paths[~is_over]
     size = f"the tree of {rules.game} with these rules has about {endings:.2g} endings"
     if endings > MAX_ENDINGS:
         raise SevensError(
             f"{size}, and the limit is {MAX_ENDINGS:.0e}: try mini, a shorter deck or smaller hands"
         )
-    require_memory(int(endings * _BYTES_PER_ENDING), f"{size}, which")
+    # A seat cannot tell a rival's hidden card from one that was not dealt.
+    sets = decisions / (1 + len(rules.deck_cards) - rules.num_players * rules.hand_size)
+    for_sets = sets * (_BYTES_PER_SET + 4 * ObservationLayout(rules).size)
+    for_endings = endings * rules.num_players * _BYTES_PER_PAYOFF
+    require_memory(int(for_sets + for_endings), f"{size}, which")
     return float(endings)
 
 

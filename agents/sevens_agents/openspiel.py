@@ -12,8 +12,9 @@ from sevens_env.openspiel import SevensGame, SevensState  # First, to explain a 
 # isort: split
 from open_spiel.python import policy as openspiel
 
+from sevens_agents.play.asking import Seen, ask
 from sevens_agents.play.fields import PolicySpec
-from sevens_agents.policy import PolicyWithMemory, declared, fresh_copy, under_rules
+from sevens_agents.policy import PolicyWithMemory, declared, fresh_copy
 from sevens_agents.registry import load_policy
 from sevens_env import NUM_ACTIONS, ObservationLayout, Rules, SevensError
 from sevens_env.arrays import Floats, Ints, Masks
@@ -86,11 +87,9 @@ class ToOpenSpiel(openspiel.Policy):  # type: ignore[misc]
 
     def __init__(self, policy: PolicySpec, game: SevensGame, samples: int, seed: int) -> None:
         super().__init__(game, list(range(game.num_players())))
-        self._policy = fresh_copy(under_rules(load_policy(policy, game.rules), game.rules))
-        self._probabilities = declared(self._policy, "probabilities")
-        self.is_exact = self._probabilities is not None
-        self._rows, self._seed = 1 if self.is_exact else samples, seed
-        self._has_episodes = isinstance(self._policy, PolicyWithMemory)
+        self._policy = fresh_copy(load_policy(policy, game.rules))
+        self._samples, self._seed = samples, seed
+        self.is_exact = declared(self._policy, "probabilities") is not None
 
     def action_probabilities(
         self, state: SevensState, player_id: int | None = None
@@ -100,33 +99,27 @@ class ToOpenSpiel(openspiel.Policy):  # type: ignore[misc]
             raise SevensError("a policy has probabilities only for the seat that is to act")
         key = zlib.crc32(state.information_state_string(seat).encode())
         rng = np.random.default_rng([self._seed, key])
-        if self._has_episodes:
-            self._remind(state, rng)
-        if self.is_exact:
-            weights = np.asarray(self._probabilities(*self._batch(state))[0], np.float64)
-        else:
-            actions = self._policy.act(*self._batch(state), rng)
-            weights = np.bincount(actions, minlength=NUM_ACTIONS).astype(np.float64)
-        legal = state.legal_actions()
-        if np.delete(weights, legal).any() or not weights.sum() > 0:
-            raise SevensError(f"the policy does not keep to the legal actions, which are {legal}")
-        return dict(zip(legal, (weights[legal] / weights.sum()).tolist(), strict=True))
+        earlier = self._earlier(state) if isinstance(self._policy, PolicyWithMemory) else []
+        past = [*earlier, _seen(state)]
+        chances = ask(self._policy, past, self._samples, rng)[0]
+        if not chances.any():  # No sample played like this, so those that played otherwise count.
+            past = [seen._replace(taken=None) for seen in past]
+            chances = ask(self._policy, past, self._samples, rng)[0]
+        return {action: float(chances[action]) for action in state.legal_actions()}
 
-    def _batch(self, state: SevensState) -> tuple[Floats, Masks]:
-        """The decision, once for each sample. A policy with memory takes each for a table."""
-        row, mask = state.observe(seat := state.current_player())
-        if self._has_episodes:
-            self._policy.locate(np.arange(self._rows), np.full(self._rows, seat))  # type: ignore[attr-defined]
-        return np.tile(row, (self._rows, 1)), np.tile(mask, (self._rows, 1))
-
-    def _remind(self, state: SevensState, rng: np.random.Generator) -> None:
+    def _earlier(self, state: SevensState) -> list[Seen]:
         """OpenSpiel asks in any order, so the seat's earlier decisions are shown again."""
-        self._policy.end_episodes(np.arange(self._rows))  # type: ignore[attr-defined]
-        past = self.game.new_initial_state()
+        replay, earlier = self.game.new_initial_state(), []
         for action in state.history():
-            if past.current_player() == state.current_player():
-                self._policy.act(*self._batch(past), rng)
-            past.apply_action(action)
+            if replay.current_player() == state.current_player():
+                earlier.append(_seen(replay, np.array([action])))
+            replay.apply_action(action)
+        return earlier
+
+
+def _seen(state: SevensState, taken: Ints | None = None) -> Seen:
+    row, mask = state.observe(state.current_player())
+    return Seen(row[None], mask[None], taken)
 
 
 class FromOpenSpiel:
@@ -156,8 +149,14 @@ class FromOpenSpiel:
         rows, masks = checked_batch(observation, action_mask, self._layout)
         chances = np.zeros(masks.shape)
         for index, seat in enumerate(self._seats(rows)):
-            chances[index] = self._ask(seat, Knowledge(rows[index]), masks[index])
+            for order, weight in self._orders(rows[index], seat).items():
+                known = Knowledge(rows[index], order)
+                chances[index] += weight * self._ask(seat, known, masks[index])
         return chances
+
+    def _orders(self, row: Floats, seat: int) -> dict[tuple[int, ...], float]:
+        """The chance of each order of its picks, where an information state has one."""
+        return {(): 1.0}
 
     def _seats(self, rows: Floats) -> list[int]:
         to_dealer = self._layout.split(rows)["seat_dealer"][..., 0].argmax(axis=1)
@@ -189,6 +188,8 @@ class _RecallsPicks(FromOpenSpiel):
     """
 
     has_memory = True
+    # A class that replaces `act` must declare these again.
+    with_rules, probabilities = FromOpenSpiel.with_rules, FromOpenSpiel.probabilities
 
     def __init__(self, policy: Any, game: SevensGame) -> None:
         super().__init__(policy, game)
@@ -221,14 +222,8 @@ class _RecallsPicks(FromOpenSpiel):
             self._picks[place] = (*order, action)[:most]
         return actions
 
-    def probabilities(self, observation: Floats, action_mask: Masks) -> NDArray[np.float64]:
-        rows, masks = checked_batch(observation, action_mask, self._layout)
-        chances = np.zeros(masks.shape)
-        for index, seat in enumerate(self._seats(rows)):
-            for order, weight in Past(self._game, rows[index], seat).orders(self._ask_at).items():
-                known = Knowledge(rows[index], order)
-                chances[index] += weight * self._ask(seat, known, masks[index])
-        return chances
+    def _orders(self, row: Floats, seat: int) -> dict[tuple[int, ...], float]:
+        return Past(self._game, row, seat).orders(self._ask_at)
 
     def _ask_at(self, state: SevensState) -> NDArray[np.float64]:
         seat = state.current_player()

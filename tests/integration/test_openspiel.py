@@ -6,22 +6,29 @@ import subprocess
 import sys
 import zlib
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pyspiel
 import pytest
+import torch
 from open_spiel.python import policy as policies
 from open_spiel.python import rl_environment
-from open_spiel.python.algorithms import cfr, exploitability, ismcts, mcts
+from open_spiel.python.algorithms import best_response, cfr, exploitability, ismcts, mcts
 from open_spiel.python.algorithms.expected_game_score import policy_value
 
 from sevens_agents import load_policy
+from sevens_agents.exact import exact_exploitability
+from sevens_agents.neural import make_network
+from sevens_agents.neural.policy import TrainedPolicy
 from sevens_agents.openspiel import from_openspiel, to_openspiel
 from sevens_env import GAMES, Action, IllegalActionError, SevensError, game_rules
+from sevens_env.observation.keys import observation_keys
 from sevens_env.openspiel import SevensState, load_game
 from sevens_env.openspiel.position import SHARED
 from sevens_env.runtime.table import Table
 from sevens_training import evaluate_policy
+from tests.agents.exact.test_exact import LikesItsFirstPick
 from tests.env.observation.test_hidden_cards import twins_of
 from tests.env.play import NEVER_FOLDS, STEADY, choose
 
@@ -240,6 +247,7 @@ def test_resampling_does_not_depend_on_what_is_hidden(name):
         assert one.history() == other.history()
 
 
+@pytest.mark.exhaustive
 def test_nash_conv_of_random_play_is_that_of_an_independent_solver():
     game = load_game(FIVE_CARDS)
     value = exploitability.nash_conv(game, policies.UniformRandomPolicy(game)) / 2
@@ -367,6 +375,74 @@ def test_a_policy_that_crosses_both_ways_is_unchanged(name):
         state.apply_action(rng.choice(legal))
 
 
+def uneven(observation, action_mask):
+    """Chances that are far from uniform, and different at every observation."""
+    angles = (observation_keys(observation) % 9973)[:, None] * np.arange(1, 60)
+    weights = action_mask * (np.sin(angles) ** 4 + 0.01)
+    return weights / weights.sum(axis=1, keepdims=True)
+
+
+def best_responses(game, policy, dealer):
+    """OpenSpiel's, from the opener round to the dealer."""
+    root, count = game.new_initial_state().child(dealer), game.num_players()
+    seats = [(dealer + 1 + place) % count for place in range(count)]
+    return [best_response.BestResponsePolicy(game, n, policy, root).value(root) for n in seats]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"deck": "As 2c 7c Kc Kd", "bet_cap": 20, "stack": 17},
+        {"passes": [(1, 1)], "stack": 7},
+        {"passes": [(2, 1)]},
+        pytest.param({"passes": [(2, 1), (1, 1)], "stack": 6}, marks=pytest.mark.exhaustive),
+    ],
+    ids=["short raise", "short bet", "two cards", "two passes"],
+)
+def test_our_best_responses_are_openspiels_with_another_dealer(options):
+    game = load_game(FOUR_CARDS, **options)
+    policy = SimpleNamespace(act=print, probabilities=uneven, has_memory=False)
+    theirs = best_responses(game, to_openspiel(policy, game), dealer=0)
+    assert exact_exploitability(policy, game.rules).by_seat == pytest.approx(theirs)
+
+
+def test_a_recurrent_network_is_as_exploitable_as_openspiel_finds():
+    game = load_game(FOUR_CARDS)
+    with torch.random.fork_rng():
+        torch.manual_seed(0)
+        network = make_network("recurrent", FOUR_CARDS, 16, 1)
+        for weights in network.parameters():
+            torch.nn.init.normal_(weights, std=0.3)
+    policy = TrainedPolicy(network, FOUR_CARDS)
+    theirs = best_responses(game, to_openspiel(policy, game), dealer=0)
+    ours = exact_exploitability(policy, FOUR_CARDS)
+    assert (ours.by_seat, ours.samples) == (pytest.approx(theirs, abs=1e-4), None)
+
+
+@pytest.mark.exhaustive
+def test_a_policy_from_openspiel_that_recalls_its_picks_is_measured_exactly():
+    game = load_game(FOUR_CARDS, passes=[(2, 1)], stack=16)
+    ours = exact_exploitability(from_openspiel(Arbitrary(game), game), game.rules)
+    assert ours.by_seat == pytest.approx(best_responses(game, Arbitrary(game), dealer=1))
+    assert ours.samples is None
+
+
+def test_a_policy_that_recalls_its_picks_is_refused_under_other_rules():
+    game = load_game(FOUR_CARDS, passes=[(2, 1)])
+    with pytest.raises(SevensError, match="this OpenSpiel policy is for"):
+        load_policy(from_openspiel(Arbitrary(game), game), FIVE_CARDS)
+
+
+def test_a_sampled_policy_that_recalls_its_own_choices_is_led_through_them():
+    game = load_game(FOUR_CARDS, passes=[(1, 1)])
+    policy = to_openspiel(LikesItsFirstPick(), game, samples=32)
+    for place in (0, -1):
+        state = next(decisions(game, np.random.default_rng(0)))
+        for _ in range(2):
+            state.apply_action(state.legal_actions()[place])
+        assert policy(state)[state.legal_actions()[place]] == 1
+
+
 def test_a_policy_that_goes_by_the_order_of_its_picks_is_worth_the_same_at_our_tables():
     rules = game_rules(FOUR_CARDS, passes=[(2, 1)])
     game = load_game(rules)
@@ -410,7 +486,7 @@ def test_our_policies_are_exact_or_else_sampled_in_openspiel():
     assert not sampled.is_exact
     assert list(sampled(second).values()) == pytest.approx([0.25, 0.75, 0], abs=0.03)
     assert sampled(second) == sampled(second)
-    with pytest.raises(SevensError, match="does not keep to the legal actions"):
+    with pytest.raises(SevensError, match="must return a legal action"):
         sampled(first)  # The bring-in may not fold.
 
 

@@ -6,10 +6,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sevens_agents.exact.sequence_form import Reals, SequenceForm, sequence_form
 from sevens_agents.tabular import TabularPolicy, decision_keys
 from sevens_env import Rules, game_rules
+from sevens_env.arrays import Ints
 from sevens_env.errors import scale_factor, whole_number
 
 _ITERATIONS_PER_CHECK = 10
@@ -38,6 +40,7 @@ def solve(
     """Run CFR+ (Tammelin, 2014) until the exploitability is under `target`.
 
     With two players it converges to an equilibrium. With more it may not, so check the result.
+    Nor may it if an all-in can be under half a bet, since an observation does not say who made it.
 
     Args:
         game: A game's name, or its `Rules`. Its tree must fit in memory.
@@ -49,9 +52,11 @@ def solve(
     target, most = scale_factor("target", target), whole_number("iterations", iterations, 1)
     rules, started = game_rules(game).with_options(hands=1), time.perf_counter()
     form = sequence_form(rules)
-    for done, (totals, current) in enumerate(_cfr_plus(form), start=1):
+    keys, cells = _table_cells(form)
+    for done, totals in enumerate(_cfr_plus(form), start=1):
         if done in (1, most) or not done % _ITERATIONS_PER_CHECK:
-            average = form.normalised(totals, otherwise=current)
+            # Sets that look alike share a row of the table, which mixes them by their reach.
+            average = form.normalised(np.append(1, np.bincount(cells, totals[1:])[cells]))
             exploitability = statistics.fmean(form.best_responses(average))
             if on_progress:
                 steps, seconds = done * len(form.sizes), time.perf_counter() - started
@@ -62,11 +67,13 @@ def solve(
                 break
     reach = form.reach(average)
     values = tuple(float(form.values(seat, reach, average)[0]) for seat in range(rules.num_players))
-    return Solution(_as_policy(form, average, reach), exploitability, values, done)
+    table = np.full((len(keys), form.sizes.max()), -1, np.float32)
+    table.flat[cells] = average[1:]
+    return Solution(TabularPolicy(keys, table, rules), exploitability, values, done)
 
 
-def _cfr_plus(form: SequenceForm) -> Iterator[tuple[Reals, Reals]]:
-    """After each iteration: the weighted sum of the strategies' reaches, and the newest strategy.
+def _cfr_plus(form: SequenceForm) -> Iterator[Reals]:
+    """After each iteration: the weighted sum of the strategies' reaches.
 
     The seats update in turn, and iteration t has weight t² (Brown and Sandholm, 2019).
     """
@@ -80,11 +87,11 @@ def _cfr_plus(form: SequenceForm) -> Iterator[tuple[Reals, Reals]]:
             expected = np.add.reduceat(values * strategy, form.starts[:-1])[form.sets]
             regrets = (regrets + (values - expected) * is_own).clip(min=0)
             strategy = form.normalised(regrets)
-        yield totals, strategy
+        yield totals
 
 
-def _as_policy(form: SequenceForm, strategy: Reals, reach: Reals) -> TabularPolicy:
-    """Sets that look alike, as after two picks in either order, are mixed by their reach."""
+def _table_cells(form: SequenceForm) -> tuple[NDArray[np.uint64], Ints]:
+    """The keys of a policy's table, and the flat index in it of each sequence but the empty one."""
     tree, sets = form.tree, form.sets[1:]
     keys = np.concatenate(
         [
@@ -93,10 +100,4 @@ def _as_policy(form: SequenceForm, strategy: Reals, reach: Reals) -> TabularPoli
         ]
     )
     keys, rows = np.unique(keys, return_inverse=True)
-    table = np.zeros((len(keys), form.sizes.max()))
-    places = rows[sets], np.arange(1, len(strategy)) - form.starts[sets]
-    np.add.at(table, places, strategy[1:] * (reach[tree.parents[sets]] + 1e-30))
-    table /= table.sum(axis=1, keepdims=True)
-    is_legal = np.zeros(table.shape, np.bool_)
-    is_legal[places] = True
-    return TabularPolicy(keys, np.where(is_legal, table, -1).astype(np.float32), tree.rules)
+    return keys, rows[sets] * form.sizes.max() + np.arange(1, len(form.sets)) - form.starts[sets]

@@ -29,13 +29,14 @@ class SequenceForm:
     def sequences(self, level: slice) -> slice:
         return slice(self.starts[level.start], self.starts[level.stop])
 
-    def normalised(self, weights: Reals, otherwise: Reals | None = None) -> Reals:
-        """A strategy in proportion to `weights`. Where all are 0, it is `otherwise` or uniform."""
+    def normalised(self, weights: Reals) -> Reals:
+        """A strategy in proportion to `weights`. Where all are 0, it is uniform."""
         totals = np.append(
             weights[0], np.add.reduceat(weights, self.starts[:-1]).repeat(self.sizes)
         )
-        fallback = 1 / self.sizes[self.sets] if otherwise is None else otherwise.copy()
-        return np.asarray(np.divide(weights, totals, out=fallback, where=totals > 0))
+        return np.asarray(
+            np.divide(weights, totals, out=1 / self.sizes[self.sets], where=totals > 0)
+        )
 
     def reach(self, strategy: Reals) -> Reals:
         """By sequence: the product of its seat's probabilities on the way."""

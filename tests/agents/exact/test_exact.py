@@ -1,6 +1,7 @@
 """Exact exploitability and the solver, against an independent solver's figures."""
 
 import functools
+import tracemalloc
 from types import SimpleNamespace
 
 import numpy as np
@@ -8,7 +9,7 @@ import pytest
 
 from sevens_agents import ARCHETYPES, Tables, load_policy
 from sevens_agents.exact import exact_exploitability, solve
-from sevens_env import ObservationLayout, SevensError, game_rules
+from sevens_env import Action, ObservationLayout, SevensError, game_rules
 from sevens_env.tree import game_tree
 from sevens_training import evaluate_policy
 
@@ -83,6 +84,25 @@ def test_a_policy_with_memory_is_led_through_its_own_choices():
     assert remembering.by_seat == pytest.approx(exact_exploitability(twin, FOUR_CARDS).by_seat)
 
 
+def test_a_policy_with_memory_is_asked_until_a_sample_reaches_each_decision():
+    """It passes at random, and then shows its lower card, calls and goes low."""
+
+    def probabilities(observation, action_mask):
+        wanted = action_mask * np.isin(np.arange(59), [*range(52), Action.CALL, Action.LOW])
+        has_passed = ObservationLayout(FIVE_CARDS).split(observation)["sent"][:, :1] > 0
+        wanted = np.where(has_passed, np.eye(59)[wanted.argmax(axis=1)], wanted)
+        return wanted / wanted.sum(axis=1, keepdims=True)
+
+    def act(observation, action_mask, rng):
+        totals = probabilities(observation, action_mask).cumsum(axis=1)
+        return (totals > rng.random((len(totals), 1))).argmax(axis=1)
+
+    sampled = SimpleNamespace(act=act, locate=lambda *_: None, end_episodes=lambda _: None)
+    found = exact_exploitability(sampled, FIVE_CARDS, samples=2)
+    exact = exact_exploitability(SimpleNamespace(act=act, probabilities=probabilities), FIVE_CARDS)
+    assert found.by_seat == pytest.approx(exact.by_seat)
+
+
 def test_the_solver_finds_the_known_value_and_its_policy_is_that_strategy():
     solution = solved()
     assert solution.exploitability < 0.002
@@ -95,6 +115,28 @@ def test_picks_in_either_order_share_a_row_of_the_table():
     rules = game_rules("mini", deck="As 2c 7c Kc", hand_size=2, passes=[(2, 1)], bet_cap=10)
     solution = solve(rules, target=0.01)
     assert exact_exploitability(solution.policy, rules).tokens_per_hand < 0.01
+
+
+def test_the_solvers_figure_is_its_policys_where_an_observation_forgets_who_went_all_in():
+    rules = FIVE_CARDS.with_options(stack=7)
+    solution = solve(rules, iterations=100)
+    measured = exact_exploitability(solution.policy, rules).tokens_per_hand
+    assert measured == pytest.approx(solution.exploitability, abs=1e-5)
+
+
+def test_the_memory_that_is_asked_for_at_once_covers_the_solver(monkeypatch):
+    """Nothing is hidden here, so there are many information sets for each ending."""
+    rules, asked = FOUR_CARDS.with_options(passes=[(1, 1)] * 3), []
+    monkeypatch.setattr("sevens_env.tree.require_memory", lambda size, _: asked.append(size))
+    solve(FOUR_CARDS, iterations=1)  # Loads the kernels, and puts another tree in the cache.
+    asked.clear()
+    tracemalloc.start()
+    try:
+        solve(rules, iterations=1)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak < asked[0]
 
 
 @pytest.mark.parametrize("players", [2, 3])
