@@ -124,7 +124,7 @@ class RunFolder:
             yield
 
     def check_fingerprints(self, now: dict[str, str]) -> None:
-        """Store these the first time. After that, warn of any that differ from the stored ones."""
+        """Store these the first time. Later, refuse a replaced opponent, and warn of the rest."""
         if (stored := self._stored_fingerprints()) is None:
             if self.checkpoint_file.exists():
                 warn(
@@ -134,15 +134,23 @@ class RunFolder:
             folder = os.fsencode(self.path.absolute()).decode(errors="replace")
             stored = _Fingerprints(fingerprints=now, folder=folder)
             write_atomically(self.fingerprints_file, stored.model_dump_json(indent=2).encode())
-        changes = [
-            f"{name} (from {before} to {now[name]})"
+        changes = {
+            name: f"{name} (from {before} to {now[name]})"
             for name, before in stored.fingerprints.items()
             if now.get(name, before) != before
-        ]
+        }
+        # Without `folder` they are an earlier release's, whose digests may differ from ours.
+        for name in changes if stored.folder and self.checkpoint_file.exists() else ():
+            if _is_path(name.removeprefix(OPPONENT)):
+                raise SevensError(
+                    f"{name} is no longer the policy that {self.path} has played: put the path of "
+                    f"that one in {self.config_file.name} (a longer run keeps it in policies/), "
+                    f"or delete {self.fingerprints_file.name} to go on against the new one"
+                )
         if changes:
             warn(
                 f"{self.path} may not go on exactly as it would have, because these have changed "
-                f"since it started: {'; '.join(changes)}"
+                f"since it started: {'; '.join(changes.values())}"
             )
 
     def save(self, learner: Learner) -> None:

@@ -97,3 +97,16 @@ def test_common_layers_train_and_resume(tmp_path):
     config = TrainConfig(network=variant("Common", build=build), past_share=0.25, **TINY)
     train(config, tmp_path / "cut", on_update=at_update(1, interrupt))
     assert learned(resume(tmp_path / "cut").folder) == learned(train(config, tmp_path / "a").folder)
+
+
+def test_a_size_that_the_network_ignores_is_refused(tmp_path):
+    with pytest.raises(SevensError, match="depth would have no effect"):
+        train(TrainConfig(network=Sound, depth=3, **TINY), tmp_path / "run")
+    assert not (tmp_path / "run").exists()
+
+    def mix(self, hidden):  # The depth adds no weights.
+        return hidden.roll(self.made_with.depth, 1)
+
+    assert train(
+        TrainConfig(network=variant("Rolled", mix=mix), depth=3, **TINY), tmp_path
+    ).finished

@@ -26,7 +26,8 @@ from sevens_training.workers import JobPool
 from tests.training.ppo import recall
 from tests.training.training.test_runs import at_update, interrupt, learned
 
-SMALL = {"game": "stud8", "steps": 600, "tables": 8, "width": 8}
+UNSIZED = {"game": "stud8", "steps": 600, "tables": 8}
+SMALL = UNSIZED | {"width": 8}
 RECURRENT = TrainConfig(network="recurrent", shards=2, past_share=0.25, magnet=0.1, **SMALL)
 MY_MODULE = """
 import torch
@@ -218,7 +219,7 @@ class Faulty(Network):
 def test_a_wrong_output_is_refused_before_a_folder_is_made(tmp_path, monkeypatch, fault, message):
     monkeypatch.setattr(Faulty, "fault", staticmethod(fault))
     with pytest.raises(SevensError, match=f"Faulty.*{message}"):
-        train(TrainConfig(network=Faulty, **SMALL), tmp_path / "run")
+        train(TrainConfig(network=Faulty, **UNSIZED), tmp_path / "run")
     assert not (tmp_path / "run").exists()
 
 
@@ -231,7 +232,7 @@ def test_a_wrong_output_is_refused_before_a_folder_is_made(tmp_path, monkeypatch
     ],
 )
 def test_a_nan_is_named_and_the_last_checkpoint_survives(tmp_path, monkeypatch, fault, message):
-    config = TrainConfig(network=Faulty, **SMALL)
+    config = TrainConfig(network=Faulty, **UNSIZED)
     with monkeypatch.context() as patch:
         patch.setattr(runs, "CHECKPOINT_SECONDS", 0)
         go_wrong = at_update(1, lambda: patch.setattr(Faulty, "fault", staticmethod(fault)))
@@ -264,7 +265,7 @@ def test_a_class_is_not_swapped_for_a_later_one_of_the_same_name():
 
 
 def test_files_of_a_class_that_has_changed_are_refused(tmp_path, monkeypatch):
-    train(TrainConfig(network=Faulty, **SMALL), tmp_path)
+    train(TrainConfig(network=Faulty, **UNSIZED), tmp_path)
     build = Faulty.__init__
 
     def with_another_layer(self, *arguments):

@@ -270,11 +270,24 @@ def test_a_resume_says_what_has_changed(empty_folder, monkeypatch, recwarn):
     assert not recwarn
 
     trained(2, "rival")
+    with pytest.raises(SevensError, match="rival is no longer the policy"):
+        resume("run")
+    trained(1, "rival")
     (empty_folder / "my_opponent.py").write_text(MY_OPPONENT.replace("argmax", "argmin"))
     monkeypatch.setattr(importlib.metadata, "version", lambda name: "99")
-    with pytest.warns(UserWarning, match=r"Sevens \(.* to 99.*rival .*my_opponent:First") as notes:
+    with pytest.warns(UserWarning, match=r"Sevens \(.* to 99.*my_opponent:First") as notes:
         assert resume("run").finished
     assert "caller" not in str(notes[0].message)
+
+
+@pytest.mark.parametrize(
+    "table",
+    [{"game": "spit", "num_players": 3, "rules": {"ante": 3}}, {"rules": {"wild_ranks": "2"}}],
+)
+def test_a_run_takes_the_rules_of_the_policy_that_it_starts_from(tmp_path, table):
+    first = train(TrainConfig(steps=1, tables=4, width=4, **table), tmp_path / "first")
+    second = train(TrainConfig(steps=1, tables=4, start_from=first.folder), tmp_path / "second")
+    assert second.config.table_rules() == first.config.table_rules()
 
 
 def test_a_run_without_a_checkpoint_says_that_its_first_weights_have_changed(empty_folder):

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from sevens_agents import OPEN_SEAT, Tables
-from sevens_agents.neural import Inputs, Network
+from sevens_agents.neural import Inputs, Network, make_network
 from sevens_env import Rules, SevensError
 
 _TABLES, _ROWS = 16, 16
@@ -34,6 +34,27 @@ def try_network(make: Callable[[], Network], rules: Rules) -> None:
             ) from error
     if fault:
         raise SevensError(f"the network {network.made_with.name} {fault}")
+
+
+def require_effect(make: Callable[[], Network], rules: Rules, setting: str, default: int) -> None:
+    """Refuse a `width` or `depth` if the network is just the same with the default one."""
+
+    @torch.no_grad()
+    def traits(network: Network) -> tuple[object, ...]:
+        torch.default_generator.manual_seed(0)
+        shapes = [torch.nn.init.normal_(each, std=0.1).shape for each in network.parameters()]
+        outputs = network.log_probabilities_of(_decisions(network, rules))[:2]
+        return shapes, [each.numpy().tobytes() for each in outputs]
+
+    with torch.random.fork_rng(devices=[]):
+        made = (given := make()).made_with
+        sizes = {"width": made.width, "depth": made.depth} | {setting: default}
+        try:
+            is_same = traits(given) == traits(make_network(made.name, rules, **sizes))
+        except Exception:  # The user's code may need its own size, which it then does use.
+            return
+    if is_same:
+        raise SevensError(f"{setting} would have no effect, since {made.name} does not use it")
 
 
 def _decisions(network: Network, rules: Rules) -> Inputs:

@@ -12,10 +12,10 @@ from typing import cast
 
 import torch
 
-from sevens_agents import absolute_name, load_policy
+from sevens_agents import absolute_name, load_policy, own_rules
 from sevens_agents.exact import exact_exploitability, tree_size
 from sevens_agents.neural import TrainedPolicy
-from sevens_env import SevensError
+from sevens_env import SevensError, game_rules
 from sevens_env.errors import warn, whole_number
 from sevens_env.runtime.memory import usable_cores
 from sevens_training.evaluation.scores import evaluate_policy
@@ -29,7 +29,7 @@ from sevens_training.learning.imports import named_modules, require_imported
 from sevens_training.learning.learner import Learner
 from sevens_training.learning.matchmaking import Matchmaker
 from sevens_training.learning.metrics import Figures, metrics_log
-from sevens_training.learning.network_trial import try_network
+from sevens_training.learning.network_trial import require_effect, try_network
 from sevens_training.policy_iteration.learner import ValueLearner
 from sevens_training.ppo.learner import PPOLearner
 from sevens_training.ranks.hardware import Device, choose_device, use_threads
@@ -172,6 +172,13 @@ def _to_store(config: TrainConfig) -> TrainConfig:
     }
     if config.processes is None and torchrun_size() > 1:
         settings["processes"] = torchrun_size()
+    if config.start_from and "game" not in settings and not config.rules:
+        own = own_rules([config.start_from])
+        usual = game_rules(own.game).at_table_size(own.num_players).options
+        rules = {name: value for name, value in own.options.items() if value != usual[name]}
+        settings |= {"game": own.game, "rules": rules}
+        if not config.num_players and own.num_players != game_rules(own.game).num_players:
+            settings["num_players"] = own.num_players
     return make_config(settings)
 
 
@@ -291,6 +298,9 @@ def _new_learner(
     matchmaker = Matchmaker(config)
     if ":" in config.network and not resumed:
         try_network(matchmaker.new_network, matchmaker.rules)
+        for name in ("width", "depth") if first is None else ():
+            if getattr(config, name) != (usual := TrainConfig.model_fields[name].default):
+                require_effect(matchmaker.new_network, matchmaker.rules, name, usual)
     learner = _LEARNERS[config.method](config, matchmaker, choose_device(device), group)
     if first is not None:
         learner.start_from(first)
