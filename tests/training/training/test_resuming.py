@@ -13,6 +13,7 @@ from sevens_agents import load_policy
 from sevens_cli.main import main
 from sevens_env import SevensError
 from sevens_training.learning import learner
+from sevens_training.learning.imports import require_imported
 from sevens_training.learning.matchmaking import Matchmaker
 from sevens_training.ppo.learner import PPOLearner
 from sevens_training.run_folder import RunFolder
@@ -151,11 +152,30 @@ def test_only_a_typed_name_is_imported(empty_folder, capsys):
     del sys.modules["their_rival"]
 
 
-@pytest.mark.parametrize("name", ["os:getcwd", "shutil:os.getpid", "torch:_no_such_module.x"])
-def test_a_file_cannot_call_pythons_own_functions(tmp_path, name):
+@pytest.mark.parametrize(
+    "name",
+    [
+        "os:getcwd",
+        "shutil:os.getpid",
+        "torch:_no_such_module.x",
+        "numpy:show_config",
+        "sevens_env:game_rules",
+    ],
+)
+def test_a_file_cannot_call_a_librarys_functions(tmp_path, name):
     (tmp_path / "config.toml").write_text(f'opponents = "{name}"')
     with pytest.raises(SevensError, match="is not a policy, a style or a function that makes one"):
         resume(tmp_path)
+
+
+def a_maker():
+    return "a policy"
+
+
+def test_a_file_can_name_the_users_own_function():
+    require_imported([f"{__name__}:a_maker"])
+    with pytest.raises(SevensError, match="is not a policy"):
+        require_imported([f"{__name__}:train"])
 
 
 def test_a_restart_by_torchrun_goes_on_with_its_run(whole_run, empty_folder, monkeypatch):

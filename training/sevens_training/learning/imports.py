@@ -7,9 +7,11 @@ import os
 import re
 import sys
 from collections.abc import Iterable
+from importlib import metadata
 
 from sevens_agents import Style
 from sevens_env import SevensError
+from sevens_training.workers.pickling import OURS
 
 
 def named_modules(names: Iterable[object]) -> dict[str, str]:
@@ -34,8 +36,27 @@ def require_imported(policies: Iterable[object]) -> None:
         with contextlib.suppress(AttributeError):  # A plain `getattr` may import.
             attributes = name.partition(":")[2].split(".")
             found = functools.reduce(inspect.getattr_static, attributes, sys.modules[module])
-        # Loading calls a function, and Python's own, such as `os:abort`, make no policy.
-        package = str(getattr(found, "__module__", "builtins")).partition(".")[0]
-        is_maker = package not in sys.stdlib_module_names or isinstance(found, functools.partial)
-        if not (is_maker or isinstance(found, Style) or hasattr(found, "act")):
+        if isinstance(found, Style) or hasattr(found, "act"):
+            continue
+        # Loading calls a function, and a library's, such as `os:abort`, makes no policy.
+        home = getattr(found, "__module__", None) or "builtins"
+        if _is_library((module if isinstance(found, functools.partial) else home).split(".")[0]):
             raise SevensError(f"{name} is not a policy, a style or a function that makes one")
+
+
+@functools.cache
+def _is_library(package: str) -> bool:
+    """Whether it comes with Python, Sevens or anything that Sevens requires."""
+    if package in sys.stdlib_module_names or package in OURS:
+        return True
+    required, waiting = set(), {"sevens"}
+    while waiting:
+        required.add(name := waiting.pop())
+        with contextlib.suppress(metadata.PackageNotFoundError):
+            waiting |= set(map(_project, metadata.requires(name) or ())) - required
+    owners = metadata.packages_distributions().get(package, ())
+    return not required.isdisjoint(map(_project, owners))
+
+
+def _project(requirement: str) -> str:
+    return re.sub(r"[_.]", "-", re.split(r"[^\w.-]", requirement)[0]).lower()

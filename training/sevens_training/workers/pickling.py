@@ -10,8 +10,8 @@ import cloudpickle
 
 from sevens_env import SevensError
 
-_OURS = ("sevens_env", "sevens_agents", "sevens_training", "sevens_cli")
-_LIBRARIES = {*sys.stdlib_module_names, *_OURS}
+OURS = ("sevens_env", "sevens_agents", "sevens_training", "sevens_cli")
+_LIBRARIES = {*sys.stdlib_module_names, *OURS}
 _INSTALLED = {"site-packages", "dist-packages"}
 
 
