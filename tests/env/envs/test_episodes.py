@@ -44,10 +44,11 @@ def test_playing_leaves_the_global_generators_alone():
 def test_deals_go_on_from_the_last_seed_and_differ_without_one(game):
     def deals(seed):
         env, views = sevens_env.env(game), []
-        for each in (seed, None, None):
+        for each in (seed, *[None] * 23):
             env.reset(seed=each)
             views.append(env.view())
-        return views
+        # Eight at a time, since single deals of `mini` are often alike by chance.
+        return [tuple(views[first : first + 8]) for first in (0, 8, 16)]
 
     assert deals(1) == deals(1)
     assert len({*deals(1), *deals(2), *deals(None), *deals(None)}) == 12
