@@ -1,6 +1,6 @@
 """Summing through shared memory, with threads in the place of processes."""
 
-import threading
+import multiprocessing
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -14,7 +14,7 @@ def test_every_rank_gets_each_rounds_sum(monkeypatch, size):
     monkeypatch.setattr(process_group, "_SHARED_FLOATS", 1200)  # The long ones go in parts.
     torch.manual_seed(0)
     rounds = [torch.randn(size, length) for length in (1, 3, 1001, 1001, 1001) * 10]
-    add_up = process_group.SharedMemorySum(size, threading.Barrier(size))
+    add_up = process_group.SharedMemorySum(size, multiprocessing.get_context("spawn"))
 
     def take_part(rank):
         own = [each[rank].clone() for each in rounds]

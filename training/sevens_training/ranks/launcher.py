@@ -92,7 +92,7 @@ def launch(
     context = multiprocessing.get_context("spawn")
     theirs, ours = context.Pipe(duplex=False)
     with _hang_ups_held():  # The first lock starts the resource tracker of `multiprocessing`.
-        sums, messages = SharedMemorySum(size, context.Barrier(size)), context.SimpleQueue()
+        sums, messages = SharedMemorySum(size, context), context.SimpleQueue()
     pickled = cloudpickle.dumps(job), _pickled_networks()
     results: dict[int, Result] = {}
     failures: list[BaseException] = []

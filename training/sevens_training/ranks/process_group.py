@@ -4,7 +4,7 @@ import atexit
 import contextlib
 import os
 from collections.abc import Iterator, Sequence
-from threading import Barrier
+from multiprocessing.context import BaseContext
 from typing import Any, TypeVar
 
 import torch
@@ -57,8 +57,8 @@ class SharedMemorySum:
     With every core busy, Gloo's own threads wait for a turn, and an exchange takes milliseconds.
     """
 
-    def __init__(self, size: int, barrier: Barrier) -> None:
-        self.size, self._barrier = size, barrier
+    def __init__(self, size: int, context: BaseContext) -> None:
+        self.size, self._signals = size, [context.Semaphore(0) for _ in range(size)]
         self._rows = torch.zeros(size + 1, _SHARED_FLOATS // (size + 1))  # The last is the sum.
         self._rows.share_memory_()  # type: ignore[no-untyped-call]
 
@@ -67,11 +67,23 @@ class SharedMemorySum:
         for part in torch.split(values, self._rows.shape[1]):
             rows = self._rows[:, : len(part)]
             rows[rank] = part
-            self._barrier.wait()
+            self._barrier(rank)
             own = rows.tensor_split(self.size, dim=1)[rank]
             own[-1] = sum(own[1:-1], own[0])
-            self._barrier.wait()
+            self._barrier(rank)
             part.copy_(rows[-1])
+
+    def _barrier(self, rank: int) -> None:
+        """`multiprocessing.Barrier` takes several times as many turns of the scheduler."""
+        leader, *followers = self._signals
+        if rank:
+            leader.release()
+            self._signals[rank].acquire()
+            return
+        for _ in followers:
+            leader.acquire()
+        for each in followers:
+            each.release()
 
 
 class DistributedGroup(ProcessGroup):
@@ -114,6 +126,8 @@ class DistributedGroup(ProcessGroup):
 
     @torch.no_grad()
     def copy_from_leader(self, parameters: Sequence[Tensor]) -> None:
+        if self._shared_sum and parameters[0].is_cpu:
+            return  # One machine's processes round alike, so they have those weights already.
         flat = torch.cat([each.reshape(-1) for each in parameters])
         with _in_contact():
             dist.broadcast(flat, src=0)
