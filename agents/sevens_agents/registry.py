@@ -82,9 +82,11 @@ def load_policy(policy: PolicySpec, game: str | Rules | None = None) -> Policy:
 
 
 def load_field(field: FieldSpec, game: str | Rules | None = None) -> Field[Policy]:
-    """The `Field`, with each of its entries loaded by `load_policy`."""
-    game = own_rules(field) if game is None else game
-    return Field([load_policy(entry, game) for entry in Field(field)])
+    """The `Field`, with its entries loaded by `load_policy`. Repeats share one policy."""
+    field = Field(field)
+    rules = game_rules(own_rules(field) if game is None else game)
+    field.require_seats(rules.num_players)
+    return field.map(lambda entry: load_policy(entry, rules))
 
 
 def own_rules(
@@ -108,7 +110,7 @@ def own_rules(
     for field in (each for each in fields if each not in ((), [])):
         found = {
             changed(rules.with_options(hands=1)): policy
-            for policy in Field(field)
+            for policy in Field(field).distinct()[0]
             if (rules := _made_for(policy)) and game in (None, rules.game)
         }
         if len(found) > 1:
