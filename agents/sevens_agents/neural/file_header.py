@@ -20,6 +20,10 @@ MAX_BYTES, MAX_WIDTH = 2**30, 4096
 _NETWORK_NAME = re.compile(r"cardwise|seatwise|plain|recurrent|[\w.]{1,200}:[\w.<>]{1,200}")
 
 
+_NAMED_CLASSES: dict[str, type] = {}
+"""Keeps each alive, since a config holds only its name."""
+
+
 def network_name(name: str | type) -> str:
     """The name under which a network is stored, given that name or a subclass of `Network`.
 
@@ -35,6 +39,7 @@ def network_name(name: str | type) -> str:
                 f"a run stores only the name of its network, and {name} now means another class: "
                 "give each class a name of its own"
             )
+        _NAMED_CLASSES[name] = kind
     if not isinstance(name, str) or not _NETWORK_NAME.fullmatch(name):
         raise SevensError(
             "network must be cardwise, seatwise, plain, recurrent or module:Class, "
