@@ -92,7 +92,6 @@ class TableStates:
     """Whether it went both ways and failed in the main pot."""
 
     _live: Flags = _seat_set("live")
-    _picked: Ints = _seat_field("picked")
 
     def __init__(self, rules: Rules, records: Records) -> None:
         self.rules, self.records = rules, records
@@ -131,7 +130,7 @@ class TableStates:
     @property
     def has_picked(self) -> Flags:
         """Whether it has picked a card in this pass or ordering."""
-        return np.asarray(self._picked != 0)
+        return np.asarray(self.records["seats"]["picked"][:, : self.rules.num_players] != 0)
 
     def observe(self, seats: ArrayLike | None = None) -> tuple[Floats, Masks]:
         """The raw observation and action mask of a seat at each table: by default, the actor."""
@@ -157,6 +156,13 @@ class TableStates:
         records, _, which, players = copies._for_kernels(seats)
         for column in np.atleast_2d(given.T):
             step_seats(records, self.rules, which, players, column)
+        return copies
+
+    def with_turn(self, seats: ArrayLike) -> "TableStates":
+        """Copies in which a seat goes next, wherever it has yet to decide in private."""
+        copies = self[:]
+        records, rules, which, players = copies._for_kernels(seats)
+        kernels.give_turns(records, rules, which, 1 << players, np.empty(len(which), np.bool_))
         return copies
 
     def redeclared(

@@ -27,8 +27,7 @@ def earlier_decisions(view: TableView, world: TableStates) -> list[TableStates]:
     table, found = TableStates(rules, dealt), []
     for actor, action in moves:
         if actor == seat:
-            found.append(table[:])
-            found[-1].records["actor"] = seat  # Where seats decide in private, any may be first.
+            found.append(table.with_turn(seat))
         table = table.after([action], actor)
     return found
 
