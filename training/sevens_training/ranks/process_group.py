@@ -126,8 +126,6 @@ class DistributedGroup(ProcessGroup):
 
     @torch.no_grad()
     def copy_from_leader(self, parameters: Sequence[Tensor]) -> None:
-        if self._shared_sum and parameters[0].is_cpu:
-            return  # One machine's processes round alike, so they have those weights already.
         flat = torch.cat([each.reshape(-1) for each in parameters])
         with _in_contact():
             dist.broadcast(flat, src=0)
