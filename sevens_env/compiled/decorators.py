@@ -11,6 +11,7 @@ from numba.core import event
 from numba.extending import lower_builtin, register_jitable, type_callable
 
 from sevens_env.compiled.cache import KernelCache
+from sevens_env.compiled.pipeline import HelperPipeline, KernelPipeline
 
 Record: TypeAlias = Any
 """One row of a NumPy record array, read as `row["field"]` so that it also runs uncompiled."""
@@ -23,12 +24,17 @@ _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 def compiled(function: Function) -> Function:
     """Mark a function that kernels call. Called from Python, it runs as plain Python."""
-    return cast(Function, register_jitable(**_noted(function))(function))
+    return cast(Function, _helper(function))
 
 
 def inlined(function: Function) -> Function:
     """Like `compiled`, but always inlined. In the observation writer that saves 4-12% of a step."""
-    return cast(Function, register_jitable(**_noted(function, forceinline=True))(function))
+    return cast(Function, _helper(function, forceinline=True))
+
+
+def _helper(function: Function, **options: Any) -> Function:
+    options = _noted(function, pipeline_class=HelperPipeline, **options)
+    return cast(Function, register_jitable(**options)(function))
 
 
 def compile_as(function: Callable[..., Any], generate: Callable[..., Any]) -> None:
@@ -59,9 +65,11 @@ def atomic_kernel(function: Function) -> Function:
 
 
 def _cached(function: Function, nogil: bool) -> Function:
-    dispatcher = numba.njit(**_noted(function, nogil=nogil))(function)
+    dispatcher = numba.njit(**_noted(function, nogil=nogil, pipeline_class=KernelPipeline))(
+        function
+    )
     if not numba.config.DISABLE_JIT:
-        dispatcher._cache = KernelCache(function)
+        KernelCache(dispatcher)
     return cast(Function, dispatcher)
 
 

@@ -120,7 +120,7 @@ def start():
     print(fresh(21), "reused" if fresh.stats.cache_hits else "compiled")
 
 def damage(change):
-    (path,) = pathlib.Path("cache").glob("double-*")
+    (path,) = pathlib.Path("cache").glob("double-*.kernel")
     path.write_bytes(change(path.read_bytes()))
 """
 
@@ -132,6 +132,21 @@ def run_script(folder, lines):
     done = subprocess.run(command, cwd=folder, env=variables, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     return done.stdout.splitlines(), done.stderr
+
+
+@pytest.mark.slow
+def test_processes_that_start_together_compile_once(tmp_path):
+    meet = """
+import multiprocessing
+def together(barrier):
+    barrier.wait()
+    start()
+context = multiprocessing.get_context("fork")
+barrier = context.Barrier(2)
+for each in [context.Process(target=together, args=(barrier,)) for _ in range(2)]:
+    each.start()
+"""
+    assert sorted(run_script(tmp_path, meet)[0]) == ["42 compiled", "42 reused"]
 
 
 @pytest.mark.slow
