@@ -15,6 +15,8 @@ _WARM_UP_STEPS = 20
 _STEPS_PER_COVARIANCE, _STEPS_PER_BASIS = 3, 45
 _DAMPING = 0.01
 """Of the mean size of a layer's gradient. Smaller components are mostly rounding errors."""
+_TINY = 1e-16
+"""Keeps an idle unit's moments from zero and from denormal numbers, on which a CPU is slow."""
 
 
 class Soap(torch.optim.Optimizer):
@@ -28,7 +30,7 @@ class Soap(torch.optim.Optimizer):
     def step(self, closure: Any = None) -> Any:
         (settings,) = self.param_groups
         for weights in settings["params"]:
-            state, gradient = self.state[weights], weights.grad
+            state, gradient = self.state[weights], weights.grad + _TINY
             if not state:
                 state["step"] = torch.zeros((), dtype=torch.int64)
                 state["mean"], state["squares"] = weights.new_zeros(2, *weights.shape)
@@ -60,7 +62,8 @@ def _basis(state: dict[str, Tensor], gradient: Tensor, step: int) -> Tensor:
         if covariance.isfinite().all():
             # On a GPU, float32 often fails to converge where many eigenvalues are equal.
             precise = covariance if covariance.is_cpu else covariance.double()
-            state["basis"] = torch.linalg.eigh(precise).eigenvectors.float()
+            # Contiguous, as a checkpoint has it: products round differently in another layout.
+            state["basis"] = torch.linalg.eigh(precise).eigenvectors.float().contiguous()
         else:  # The NaN reaches the weights, where the learner reports it.
             state["basis"] = torch.full_like(covariance, torch.nan)
     return state["basis"]
