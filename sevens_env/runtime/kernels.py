@@ -8,7 +8,6 @@ from enum import IntEnum
 
 from sevens_env.actions import WAIT
 from sevens_env.arrays import Flags, Floats, Ints, Masks, Records
-from sevens_env.compiled.atomics import fetch_and_add
 from sevens_env.compiled.bitsets import has, lowest
 from sevens_env.compiled.decorators import atomic_kernel, kernel
 from sevens_env.compiled.prefetch import prefetch
@@ -24,10 +23,9 @@ from sevens_env.engine.showdown import payoff
 from sevens_env.engine.state import TABLE, Phase
 from sevens_env.observation.simd import write_actions
 from sevens_env.observation.writer import write_hidden, write_observation
+from sevens_env.runtime.thread_pool import claim, finish, wait_for_all
 
-_CLAIMED, _FINISHED = range(2)
 _ROWS_PER_CLAIM = 128
-_WORKER_DELAY = 10_000
 _ROWS_AHEAD = 2
 _BUSY_BYTES = TABLE.fields["log"][1] + 64  # type: ignore[index]
 """The part of a table that most steps touch: up to the start of its log."""
@@ -64,9 +62,8 @@ def step_tables(
     the rows; each returns when all the rows are done.
     """
     game, num_rows = rules[0], len(which)
-    first = fetch_and_add(progress, _CLAIMED, _ROWS_PER_CLAIM)
-    while first < num_rows:
-        end = min(first + _ROWS_PER_CLAIM, num_rows)
+    first, end = claim(progress, _ROWS_PER_CLAIM, num_rows)
+    while first < end:
         for row in range(first, end):
             prefetch(tables, which[min(row + _ROWS_AHEAD, num_rows - 1)], _BUSY_BYTES)
             table, paid = tables[which[row]], rewards[row]
@@ -92,15 +89,9 @@ def step_tables(
             legal[which[row]] = legal_actions(table, game, observer)
             write_actions(masks[row], 0, legal[which[row]])
             write_observation(observations[row], table, game, observer)
-        fetch_and_add(progress, _FINISHED, end - first)
-        first = fetch_and_add(progress, _CLAIMED, _ROWS_PER_CLAIM)
-    # Spinning through another thread's last rows is quicker than being woken. Without this
-    # loop and the next, a step on two threads takes 8-19% longer.
-    while fetch_and_add(progress, _FINISHED, 0) < num_rows:
-        pass
-    # Let the caller take the GIL first. If it must sleep for it, a step takes 2-19% longer.
-    for _ in range(_WORKER_DELAY * is_worker):
-        fetch_and_add(progress, _FINISHED, 0)
+        finish(progress, end - first)
+        first, end = claim(progress, _ROWS_PER_CLAIM, num_rows)
+    wait_for_all(progress, num_rows, is_worker)
 
 
 @kernel

@@ -84,7 +84,7 @@ class TableBatch:
         extra_bytes: int = 0,
     ) -> None:
         self.rules, self.pause = rules, int(pause)
-        self._pool = ThreadPool(whole_number("threads", threads, 1, MAX_THREADS))
+        self.pool = ThreadPool(whole_number("threads", threads, 1, MAX_THREADS))
         self.layout = ObservationLayout(rules)
         self.engine_rules = engine_rules(rules)
         self.records: Records = np.zeros(0, TABLE)
@@ -134,7 +134,7 @@ class TableBatch:
         if len(which) < len(self.legal):
             step = Step._make(buffer[: len(which)] for buffer in step)
         state = self.records, self.engine_rules, which, actions, self.pause
-        self._pool.run(kernels.step_tables, *state, *step, self.legal, np.zeros(2, np.int64))
+        self.pool.run(kernels.step_tables, *state, *step, self.legal, np.zeros(2, np.int64))
         return step
 
     def step_seats(self, which: Ints, seats: Ints, actions: Ints) -> None:

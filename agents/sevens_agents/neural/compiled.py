@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -14,15 +14,16 @@ from sevens_agents.neural.layers import (
     LANES,
     LAYER,
     MAX_DEPTH,
-    Places,
+    SCAN,
     Words,
     apply_layer,
     pack,
 )
 from sevens_agents.neural.seatwise import encoder, fields
 from sevens_agents.neural.seatwise.fields import MAX_WIDTH, NUM_CHOICES, SLOTS, STAGES
+from sevens_agents.neural.seatwise.holdings import CACHE_SIZE, HOLDING
 from sevens_env import Action, ObservationLayout, Phase, SevensError, TableStates
-from sevens_env.arrays import Floats, Ints, Masks, Records
+from sevens_env.arrays import Floats, Ints, Masks, Records, aligned_zeros
 from sevens_env.compiled.decorators import Record, compiled, kernel
 from sevens_env.rules.records import engine_rules
 
@@ -43,32 +44,20 @@ NETWORK = np.dtype(
 )
 
 
-class Scratch(NamedTuple):
-    """Kernels cannot allocate, so their callers bring this. Inputs are batches of one row."""
-
-    context: Floats
-    rows: Floats
-    cards: Floats
-    actions: Ints
-    values: Floats
-    chances: Floats
-    units: Floats
-    places: Places
-
-    @classmethod
-    def empty(cls, has_picks: bool) -> "Scratch":
-        return cls(
-            np.zeros(
-                (1, max(fields.CONTEXT_SIZE, cardwise_fields.CONTEXT_SIZE) + LANES), np.float32
-            ),
-            np.zeros((1, SLOTS, fields.ROW_SIZE), np.float32),
-            np.zeros((1, SLOTS * has_picks, CARD_SIZE), np.float32),
-            np.zeros((1, NUM_CHOICES), np.int64),
-            np.zeros(NUM_CHOICES, np.float32),
-            np.zeros(NUM_CHOICES, np.float32),
-            np.zeros((5, MAX_WIDTH + BLOCK), np.float32),
-            np.zeros(MAX_WIDTH, np.int32),
-        )
+_UNITS = MAX_WIDTH + SCAN
+SCRATCH = np.dtype(
+    [
+        ("units", np.float32, (5, _UNITS)),
+        ("context", np.float32, (1, _UNITS)),
+        ("rows", np.float32, (1, SLOTS, fields.ROW_SIZE)),
+        ("values", np.float32, LANES),
+        ("chances", np.float32, LANES),
+        ("actions", np.int64, (1, LANES)),
+        ("cache", HOLDING, CACHE_SIZE),
+        ("cards", np.float32, (1, SLOTS, -(-CARD_SIZE // LANES) * LANES)),
+    ]
+)
+"""Kernels cannot allocate, so their callers bring this, as zeros. It serves one set of rules."""
 
 
 class CompiledNetwork:
@@ -103,7 +92,7 @@ class CompiledNetwork:
         hidden = np.empty((size, self._hidden_size), np.float32)
         _sample(
             self.words, self.network, context, rows, legal - np.int64(1),
-            rng.random(size, np.float32), choices, chances, hidden, Scratch.empty(False),
+            rng.random(size, np.float32), choices, chances, hidden, aligned_zeros((1,), SCRATCH),
         )  # fmt: skip
         if (choices == NO_ACTION).any():
             raise SevensError("the network's weights are so large that it overflows")
@@ -122,7 +111,7 @@ class CompiledNetwork:
             )
         shape, rules = (len(states), NUM_CHOICES), engine_rules(states.rules)
         actions, (values, chances) = np.empty(shape, np.int64), np.empty((2, *shape), np.float32)
-        (seen, masks), scratch = states.observe(), Scratch.empty(False)
+        (seen, masks), scratch = states.observe(), aligned_zeros((1,), SCRATCH)
         _estimate(self.words, self.network, seen, masks, rules, actions, values, chances, scratch)
         staked, unit = value_scale(states)
         return actions, chances, values * unit - staked
@@ -146,18 +135,20 @@ def sample_action(
     mask: Masks,
     rules: Records,
     uniform: float,
-    scratch: Scratch,
+    scratch: Record,
 ) -> int:
     """An action for a batch of one row, or `NO_ACTION` if the network overflows."""
-    context, rows = scratch.context, scratch.rows if network["stages"] else scratch.cards
+    context, actions = scratch["context"][:], scratch["actions"][:]
     if network["stages"]:
-        encoder.encode(observation, mask, rules, context, rows, scratch.actions)
+        rows = scratch["rows"][:]
+        encoder.encode_with(observation, mask, rules, context, rows, actions, scratch["cache"][:])
     else:
-        cardwise_encoder.encode(observation, mask, rules, context, rows, scratch.actions)
-    actions = scratch.actions[0, : rows.shape[1] + _NUM_ACTIONS]
-    _forward(words[network["start"] :], network, rows[0], actions, False, scratch)
-    choice = _draw(scratch.chances[: len(actions)], uniform)
-    return NO_ACTION if choice == NO_ACTION else int(actions[choice])
+        rows = scratch["cards"][:]
+        cardwise_encoder.encode(observation, mask, rules, context, rows, actions)
+    legal = actions[0, :NUM_CHOICES]
+    _forward(words[network["start"] :], network, rows[0], legal, False, scratch)
+    choice = _draw(scratch["chances"][: len(legal)], uniform)
+    return NO_ACTION if choice == NO_ACTION else int(legal[choice])
 
 
 @kernel
@@ -171,16 +162,23 @@ def _sample(
     choices: Ints,
     log_probabilities: Floats,
     hidden: Floats,
-    scratch: Scratch,
+    scratches: Records,
 ) -> None:
+    scratch = scratches[0]
     for row in range(len(contexts)):
         for place in range(contexts.shape[1]):
-            scratch.context[0, place] = contexts[row, place]
-        last = scratch.units[_forward(words, networks[0], rows[row], actions[row], True, scratch)]
+            scratch["context"][0, place] = contexts[row, place]
+        inputs = rows[row]
+        if networks[0]["stages"]:  # A layer reads past the end of its inputs.
+            inputs = scratch["rows"][0]
+            for slot in range(SLOTS):
+                for place in range(fields.ROW_SIZE):
+                    inputs[slot, place] = rows[row, slot, place]
+        last = scratch["units"][_forward(words, networks[0], inputs, actions[row], True, scratch)]
         for unit in range(hidden.shape[1]):
             hidden[row, unit] = np.float32(0) if last[unit] < 0 else last[unit]
-        choices[row] = _draw(scratch.chances[: actions.shape[1]], uniform[row])
-        log_probabilities[row] = math.log(scratch.chances[choices[row]])
+        choices[row] = _draw(scratch["chances"][: actions.shape[1]], uniform[row])
+        log_probabilities[row] = math.log(scratch["chances"][choices[row]])
 
 
 @kernel
@@ -193,60 +191,62 @@ def _estimate(
     actions: Ints,
     values: Floats,
     chances: Floats,
-    scratch: Scratch,
+    scratches: Records,
 ) -> None:
+    scratch = scratches[0]
+    context, rows, cache = scratch["context"][:], scratch["rows"][:], scratch["cache"][:]
     for row in range(len(observations)):
         one = slice(row, row + 1)
-        seen, mask = observations[one], masks[one]
-        encoder.encode(seen, mask, rules, scratch.context, scratch.rows, actions[one])
-        _forward(words, networks[0], scratch.rows[0], actions[row], True, scratch)
+        encoder.encode_with(
+            observations[one], masks[one], rules, context, rows, actions[one], cache
+        )
+        _forward(words, networks[0], rows[0], actions[row], True, scratch)
         for choice in range(NUM_CHOICES):
-            values[row, choice] = scratch.values[choice]
-            chances[row, choice] = scratch.chances[choice]
+            values[row, choice] = scratch["values"][choice]
+            chances[row, choice] = scratch["chances"][choice]
 
 
 @compiled
 def _forward(
-    words: Words, network: Record, rows: Floats, actions: Ints, is_whole: bool, scratch: Scratch
+    words: Words, network: Record, rows: Floats, actions: Ints, is_whole: bool, scratch: Record
 ) -> int:
     """Fill the scratch's values and chances.
 
     Returns the row of its `units` that holds the last hidden layer, before the ReLU.
     Unless `is_whole`, a seat-wise pick skips the trunk, which adds the same to every value.
     """
-    context, units = scratch.context[0], scratch.units
-    values, places = scratch.values, scratch.places
+    context, units, values = scratch["context"][0], scratch["units"], scratch["values"][:]
     zeros, shared, pooled, one, other = units[0], units[1], units[2], units[3], units[4]
     layers, stages, size = network["layers"], network["stages"], network["layers_per_stage"]
     first, trunk, temperature, is_pick = 0, 1, np.float32(1), False
-    for choice in range(NUM_CHOICES):
+    for choice in range(LANES):
         values[choice] = 0
     if stages:
         stage = min(max(int(context[fields.STAGE]) + stages - _NUM_STAGES, 0), stages - 1)
         first, trunk, temperature = stage * size, _POOLED + 1, network["temperatures"][stage]
-        is_pick = context[fields.STAGE] != Phase.BETTING.value
-        pooled_size = layers[first + _ROW_OUTPUT]["outputs"]
+        is_pick, own = context[fields.STAGE] != Phase.BETTING.value, layers[first:]
+        pooled_size = own[_ROW_OUTPUT]["blocks"] * BLOCK * (is_whole or not is_pick)
         for unit in range(pooled_size):
             pooled[unit] = 0
-        apply_layer(words, layers[first + _ROW_CONTEXT], context, zeros, shared, places)
+        apply_layer(words, own[_ROW_CONTEXT], context, zeros, shared)
         for slot in range(SLOTS):
             if rows[slot, fields.PRESENT]:
-                apply_layer(words, layers[first + _ROW_INPUT], rows[slot], shared, one, places)
-                apply_layer(words, layers[first + _ROW_OUTPUT], one, zeros, other, places)
+                apply_layer(words, own[_ROW_INPUT], rows[slot], shared, one)
+                apply_layer(words, own[_ROW_OUTPUT], one, zeros, other)
                 for unit in range(pooled_size):
                     pooled[unit] += np.float32(0) if other[unit] < 0 else other[unit]
                 if is_pick:
-                    apply_layer(words, layers[first + _ROW_HEAD], other, zeros, one, places)
+                    apply_layer(words, own[_ROW_HEAD], other, zeros, one)
                     values[slot] = one[0]
-        if is_pick and not is_whole:
-            _softmax(values, actions, temperature, scratch.chances)
+        if not pooled_size:
+            _softmax(values, actions, temperature, scratch["chances"][:])
             return 0
-        apply_layer(words, layers[first + _CONTEXT], context, zeros, shared, places)
-        apply_layer(words, layers[first + _POOLED], pooled, shared, one, places)
+        apply_layer(words, own[_CONTEXT], context, zeros, shared)
+        apply_layer(words, own[_POOLED], pooled, shared, one)
     else:
-        apply_layer(words, layers[0], context, zeros, one, places)
+        apply_layer(words, layers[0], context, zeros, one)
     for layer in range(first + trunk, first + size):
-        apply_layer(words, layers[layer], one, zeros, other, places)
+        apply_layer(words, layers[layer], one, zeros, other)
         one, other = other, one
 
     if stages:
@@ -260,7 +260,7 @@ def _forward(
                 values[slot] += rows[slot, feature] * one[feature]
         for action in range(_NUM_ACTIONS):
             values[len(rows) + action] = one[CARD_SIZE + action]
-    _softmax(values, actions, temperature, scratch.chances)  # type: ignore[arg-type]
+    _softmax(values, actions, temperature, scratch["chances"][:])  # type: ignore[arg-type]
     return int(4 - (size - trunk) % 2)
 
 

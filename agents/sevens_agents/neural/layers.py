@@ -1,7 +1,7 @@
 """Linear layers as compiled code that skips inputs which are not positive.
 
-Skipping is also the ReLU. A layer's time goes on reading its weights from the processor's cache,
-so those of a network that rounds them to bfloat16 are stored at half the size.
+Skipping is also the ReLU. The weights of a network that rounds them to bfloat16 are stored at half
+the size, so that more of them stay in the processor's cache.
 """
 
 from collections.abc import Sequence
@@ -12,141 +12,150 @@ from llvmlite import ir
 from numba.core import cgutils
 from numpy.typing import NDArray
 
-from sevens_env.arrays import Floats
-from sevens_env.compiled.bitsets import lowest, without_lowest
-from sevens_env.compiled.decorators import compile_as, compiled
+from sevens_env.arrays import Floats, aligned_zeros
+from sevens_env.compiled.decorators import compile_as
 
 Words = NDArray[np.uint32]
-"""Rows of `BLOCK // 2` words. One input's weights for a block are two rows of float32, or one row
-of bfloat16 in which a word holds those of outputs `i` and `i + BLOCK // 2`."""
-Places = NDArray[np.int32]
+"""Rows of `LANES` words. One input's weights for a block are two rows of float32, or one row of
+bfloat16 in which a word holds those of outputs `i` and `i + LANES`."""
 
 MAX_DEPTH = 8
 LANES = 16
-"""Inputs are read so many at a time."""
-BLOCK = 64
-"""A layer's outputs are computed so many at a time, which fit in the processor's registers."""
-_HALF, _CACHE_LINE = BLOCK // 2, 64
-LAYER = np.dtype([(name, np.int64) for name in ("start", "inputs", "outputs", "stride")])
-"""A layer's first row of `Words`, its sizes once padded, and the rows that an input takes."""
+"""The floats in a vector. A layer's inputs are padded to a multiple of this."""
+BLOCK = 2 * LANES
+"""Its outputs are padded to a multiple of this."""
+SCAN = 64
+"""Inputs are tested so many at a time, so an array of them needs that much room at its end."""
+LAYER = np.dtype([(name, np.int64) for name in ("start", "inputs", "blocks", "stride")])
+"""A layer's first row of `Words`, its padded sizes, and the rows that a block takes."""
+
+_INDEX, _VECTOR = ir.IntType(64), ir.VectorType(ir.FloatType(), LANES)
 
 
 def pack(weights: Sequence[Floats], as_bfloat16: bool) -> tuple[Words, NDArray[np.void]]:
-    """Lay out each layer's weight and bias: for each block of outputs, its biases, then each input.
+    """Lay out each layer: the blocks of its biases, and then those of each input.
 
     Returns the words, and a `LAYER` record for each layer.
     """
     parts, layers, start, stride = [], [], 0, 1 if as_bfloat16 else 2
     for weight, bias in zip(weights[::2], weights[1::2], strict=True):
-        inputs, outputs = -(-weight.shape[1] // LANES) * LANES, -(-len(bias) // BLOCK) * BLOCK
-        padded = np.zeros((1 + inputs, outputs), np.float32)
+        inputs, blocks = -(-weight.shape[1] // LANES) * LANES, -(-len(bias) // BLOCK)
+        padded = np.zeros((1 + inputs, blocks * BLOCK), np.float32)
         padded[0, : len(bias)], padded[1 : 1 + weight.shape[1], : len(bias)] = bias, weight.T
-        parts += np.hsplit(padded, outputs // BLOCK)
-        layers.append((start, inputs, outputs, stride))
-        start += stride * (1 + inputs) * outputs // BLOCK
+        parts.append(padded.reshape(-1, BLOCK))
+        layers.append((start, inputs, blocks, stride))
+        start += stride * (1 + inputs) * blocks
     bits = np.concatenate(parts).view(np.uint32)
     if as_bfloat16:
         halves = (bits + 0x7FFF + (bits >> 16 & 1)) >> 16  # To the nearest, and ties to even.
-        bits = (halves[:, :_HALF] | halves[:, _HALF:] << 16).view(np.uint32)
-    return joined([bits.reshape(-1, _HALF)]), np.array(layers, LAYER)
+        bits = (halves[:, :LANES] | halves[:, LANES:] << 16).view(np.uint32)
+    return joined([bits.reshape(-1, LANES)]), np.array(layers, LAYER)
 
 
 def joined(parts: Sequence[Words]) -> Words:
-    """The rows of all the parts, starting on a cache line so that no vector load straddles two."""
-    size = sum(part.size for part in parts)
-    memory = np.empty(size + _CACHE_LINE, np.uint32)
-    start = -memory.ctypes.data % _CACHE_LINE // memory.itemsize
-    return np.concatenate(parts, out=memory[start : start + size].reshape(-1, _HALF))
+    return np.concatenate(parts, out=aligned_zeros((sum(map(len, parts)), LANES), np.uint32))
 
 
-@compiled
-def apply_layer(
-    words: Words, layer: Any, inputs: Floats, base: Floats, outputs: Floats, places: Places
-) -> None:
-    """`outputs = base + bias + weight @ relu(inputs)`. `places` is scratch."""
-    size, found = layer["inputs"], np.uint64(0)
-    for first in range(0, size, BLOCK):
-        positive = 0
-        for lane in range(0, min(size - first, BLOCK), LANES):
-            positive |= _positive_lanes(inputs, first + lane) << lane
-        while positive:
-            places[found] = first + lowest(positive)
-            found += np.uint64(1)
-            positive = without_lowest(positive)
-    start, stride = layer["start"], layer["stride"]
-    for first in range(0, layer["outputs"], BLOCK):
-        _sum_rows(outputs[first:], base[first:], words[start:], inputs, places[:found], stride)
-        start += stride * (1 + size)
+def apply_layer(words: Words, layer: Any, inputs: Floats, base: Floats, outputs: Floats) -> None:
+    """`outputs = base + bias + weight @ relu(inputs)`. A NaN counts as positive.
+
+    With plain Numba loops, champions take over twice as long to play.
+    """
+    start, size, blocks, stride = layer.item()
+    rows = words[start : start + (1 + size) * blocks * stride].reshape(1 + size, blocks, -1)
+    if stride == 1:
+        rows = np.concatenate([rows << 16, rows >> 16 << 16], axis=2)
+    weights = rows.reshape(1 + size, -1).view(np.float32)
+    places, width = np.flatnonzero(~(inputs[:size] <= 0)), blocks * BLOCK
+    outputs[:width] = base[:width] + weights[0] + inputs[places] @ weights[1 + places]
 
 
-def _positive_lanes(inputs: Floats, first: int) -> int:
-    """A bit for each of the next `LANES` inputs that is above zero, or NaN."""
-    return int(~(inputs[first : first + LANES] <= 0) @ (1 << np.arange(LANES)))
-
-
-def _sum_rows(
-    outputs: Floats, base: Floats, words: Words, inputs: Floats, places: Places, stride: int
-) -> None:
-    """One block of a layer. With a plain Numba loop, champions take twice as long to play."""
-    rows = stride * np.append(0, 1 + places)
-    low, high = words[rows], words[rows + stride - 1]
-    weights = np.hstack((low, high) if stride == 2 else (low << 16, low >> 16 << 16)).view("f4")
-    outputs[:BLOCK] = base[:BLOCK] + weights[0] + inputs[places] @ weights[1:]
-
-
-def _emit_positive_lanes(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    inputs = context.make_array(signature.args[0])(context, builder, args[0])
-    lanes = ir.VectorType(ir.FloatType(), LANES)
-    address = builder.bitcast(builder.gep(inputs.data, [args[1]]), lanes.as_pointer())
-    flags = builder.fcmp_unordered(">", builder.load(address, align=1), lanes(None))
-    return builder.zext(builder.bitcast(flags, ir.IntType(LANES)), ir.IntType(64))
-
-
-def _emit_sum(context: Any, builder: Any, signature: Any, args: Any) -> None:
-    arrays = [context.make_array(signature.args[n])(context, builder, args[n]) for n in range(5)]
-    with builder.if_else(builder.icmp_signed("==", args[5], args[5].type(1))) as branches:
-        for stride, branch in enumerate(branches, start=1):
-            with branch:
-                _emit_loop(builder, arrays, stride)
-
-
-def _emit_loop(builder: Any, arrays: list[Any], stride: int) -> None:
-    outputs, base, words, inputs, places = arrays
-    index = ir.IntType(32)
-    half, row = ir.VectorType(ir.FloatType(), _HALF), ir.VectorType(index, _HALF)
-    multiply_add = cgutils.get_or_insert_function(
-        builder.module, ir.FunctionType(half, [half] * 3), f"llvm.fmuladd.v{_HALF}f32"
+def _emit_call(context: Any, builder: Any, signature: Any, args: Any) -> None:
+    """One shared function on bare pointers: Numba would pass seven numbers for each array."""
+    arrays = (
+        context.make_array(signature.args[n])(context, builder, args[n]) for n in (0, 2, 3, 4)
     )
+    pointers = [builder.bitcast(array.data, _VECTOR.as_pointer()) for array in arrays]
+    pointers.append(builder.bitcast(args[1], _INDEX.as_pointer()))
+    kind = ir.FunctionType(ir.VoidType(), [each.type for each in pointers])
+    function = cgutils.get_or_insert_function(builder.module, kind, "sevens_apply_layer")
+    if function.is_declaration:
+        function.linkage = "linkonce_odr"
+        function.attributes.add("noinline")
+        # As many blocks are summed at once as the processor has registers for.
+        has_avx512 = "+avx512f" in context.codegen().magic_tuple()[2]
+        _emit_layer(function, (8, 4, 2, 1) if has_avx512 else (2, 1))
+    builder.call(function, pointers)
 
-    def address(array: Any, kind: Any, number: Any) -> Any:
-        return builder.gep(builder.bitcast(array.data, kind.as_pointer()), [number])
 
-    def weights(number: Any) -> list[Any]:
+def _emit_layer(function: Any, widths: tuple[int, ...]) -> None:
+    builder = ir.IRBuilder(function.append_basic_block())
+    blocks, stride = (builder.load(builder.gep(function.args[4], [_INDEX(n)])) for n in (2, 3))
+    with builder.if_else(builder.icmp_signed("==", stride, _INDEX(1))) as branches:
+        for rows, branch in enumerate(branches, start=1):
+            with branch:
+                first = _INDEX(0)
+                for width in widths:
+                    end = builder.and_(blocks, _INDEX(-width))
+                    with cgutils.for_range_slice(builder, first, end, _INDEX(width)) as (block, _):
+                        _emit_blocks(builder, block, width, rows)
+                    first = end
+    builder.ret_void()
+
+
+def _emit_blocks(builder: Any, first: Any, width: int, stride: int) -> None:
+    """`width` blocks of outputs from `first` on, with their sums in registers."""
+    words, inputs, base, outputs, layer = builder.function.args
+    start, size, blocks = (builder.load(builder.gep(layer, [_INDEX(n)])) for n in range(3))
+    lanes, scanned = ir.VectorType(ir.IntType(32), LANES), ir.VectorType(ir.FloatType(), SCAN)
+    multiply_add = cgutils.get_or_insert_function(
+        builder.module, ir.FunctionType(_VECTOR, [_VECTOR] * 3), f"llvm.fmuladd.v{LANES}f32"
+    )
+    pitch = builder.mul(blocks, _INDEX(stride))
+    biases = builder.gep(words, [builder.add(start, builder.mul(first, _INDEX(stride)))])
+    numbers = builder.bitcast(inputs, ir.FloatType().as_pointer())
+    places = [builder.add(builder.add(first, first), _INDEX(n)) for n in range(2 * width)]
+
+    def weights(row: Any) -> list[Any]:
+        loaded = [
+            builder.load(builder.gep(row, [_INDEX(n)]), align=1) for n in range(width * stride)
+        ]
         if stride == 2:
-            first = address(words, half, builder.add(number, number))
-            return [builder.load(builder.gep(first, [index(part)]), align=1) for part in (0, 1)]
-        both = builder.load(address(words, row, number), align=1)
-        parts = builder.shl(both, row([16] * _HALF)), builder.and_(both, row([-1 << 16] * _HALF))
-        return [builder.bitcast(part, half) for part in parts]
+            return loaded
+        shift, upper = lanes([16] * LANES), lanes([-1 << 16] * LANES)
+        pairs = (builder.bitcast(each, lanes) for each in loaded)
+        halves = ((builder.shl(pair, shift), builder.and_(pair, upper)) for pair in pairs)
+        return [builder.bitcast(half, _VECTOR) for both in halves for half in both]
 
     totals = [
         cgutils.alloca_once_value(
-            builder, builder.fadd(bias, builder.load(address(base, half, index(part)), align=1))
+            builder, builder.fadd(bias, builder.load(builder.gep(base, [place]), align=1))
         )
-        for part, bias in enumerate(weights(index(0)))
+        for place, bias in zip(places, weights(biases), strict=True)
     ]
-    with cgutils.for_range(builder, places.nitems) as loop:
-        place = builder.sext(builder.load(builder.gep(places.data, [loop.index])), loop.index.type)
-        value = builder.load(builder.gep(inputs.data, [place]))
-        first = builder.insert_element(half(ir.Undefined), value, index(0))
-        repeated = builder.shuffle_vector(first, first, row(None))
-        for total, weight in zip(totals, weights(builder.add(place, place.type(1))), strict=True):
-            builder.store(
-                builder.call(multiply_add, [repeated, weight, builder.load(total)]), total
-            )
-    for part, total in enumerate(totals):
-        builder.store(builder.load(total), address(outputs, half, index(part)), align=1)
+    with cgutils.for_range_slice(builder, _INDEX(0), size, _INDEX(SCAN)) as (offset, _):
+        values = builder.gep(numbers, [offset])
+        rows = builder.gep(biases, [builder.mul(builder.add(offset, _INDEX(1)), pitch)])
+        loaded = builder.load(builder.bitcast(values, scanned.as_pointer()), align=1)
+        positive = builder.bitcast(builder.fcmp_unordered(">", loaded, scanned(None)), _INDEX)
+        excess = builder.sub(builder.add(offset, _INDEX(SCAN)), size)
+        excess = builder.select(builder.icmp_signed(">", excess, _INDEX(0)), excess, _INDEX(0))
+        positive = builder.and_(positive, builder.lshr(_INDEX(-1), excess))
+        left = cgutils.alloca_once_value(builder, positive)
+        with cgutils.for_range(builder, builder.ctpop(positive)):
+            bits = builder.load(left)
+            place = builder.cttz(bits, cgutils.true_bit)
+            builder.store(builder.and_(bits, builder.sub(bits, _INDEX(1))), left)
+            value = builder.load(builder.gep(values, [place]))
+            value = builder.insert_element(_VECTOR(ir.Undefined), value, _INDEX(0))
+            value = builder.shuffle_vector(value, value, lanes(None))
+            row = builder.gep(rows, [builder.mul(place, pitch)])
+            for total, weight in zip(totals, weights(row), strict=True):
+                builder.store(
+                    builder.call(multiply_add, [value, weight, builder.load(total)]), total
+                )
+    for place, total in zip(places, totals, strict=True):
+        builder.store(builder.load(total), builder.gep(outputs, [place]), align=1)
 
 
-compile_as(_positive_lanes, _emit_positive_lanes)
-compile_as(_sum_rows, _emit_sum)
+compile_as(apply_layer, _emit_call)

@@ -5,7 +5,7 @@ row. So a seat still sees nothing but its observation.
 """
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -14,31 +14,45 @@ from sevens_agents.archetypes.odds_tables import ODDS_TABLES
 from sevens_agents.archetypes.opponent_model import RIVAL
 from sevens_agents.archetypes.styles import STYLE
 from sevens_agents.batch_checks import NO_ACTION, Kernel
-from sevens_agents.neural.compiled import NETWORK, Scratch, sample_action
+from sevens_agents.neural.compiled import NETWORK, SCRATCH, sample_action
 from sevens_agents.neural.layers import Words, joined
 from sevens_agents.policy import Policy, declared
-from sevens_env.arrays import Flags, Floats, Ints, Masks, Records
-from sevens_env.compiled.decorators import kernel
-from sevens_env.engine.dealing import GENERATOR, random_fraction
+from sevens_env.actions import FOLD, RAISE
+from sevens_env.arrays import Flags, Floats, Ints, Masks, Records, aligned_zeros
+from sevens_env.compiled.atomics import fetch_and_add
+from sevens_env.compiled.decorators import Record, compiled, kernel
+from sevens_env.engine.dealing import GENERATOR, mix_bits, random_fraction
 from sevens_env.engine.state import NOBODY
+from sevens_env.observation.keys import observation_key
 from sevens_env.rules.structure import MAX_SEATS
 from sevens_env.runtime.common_numbers import Streams, common_fraction
 from sevens_env.runtime.kernels import step_tables
 from sevens_env.runtime.table_batch import Step, TableBatch
+from sevens_env.runtime.thread_pool import JOINED, claim, finish, wait_for_all
 
-
-class _Scratch(NamedTuple):
-    """Batches of one row."""
-
-    uniform: Floats
-    action: Ints
-    rewards: Floats
-    progress: Ints
-    rivals: Records
+_ROWS_PER_CLAIM = 56
+"""Enough that the replays of a deal seldom fall to different threads."""
+_RECENT_DECISIONS, _ACTION_BITS = 1 << 15, np.uint64(63)
+_WORKSPACE = np.dtype(
+    [
+        ("network", SCRATCH),
+        ("recent", np.uint64, _RECENT_DECISIONS),  # Each is a decision's key, and its action.
+        # Batches of one row:
+        ("action", np.int64, 1),
+        ("progress", np.int64, 2),
+        ("uniform", np.float32, 1),
+        ("rewards", np.float32, (1, MAX_SEATS)),
+        ("rivals", RIVAL, MAX_SEATS),
+    ],
+    align=True,
+)
 
 
 class CompiledSeats:
-    """Takes the turns of the policies that declare a `compiled_form`, and counts their actions."""
+    """Takes the turns of the policies that declare a `compiled_form`, on the tables' threads.
+
+    It counts their actions in `action_counts`, by thread, policy and action.
+    """
 
     def __init__(self, tables: TableBatch, policies: Sequence[Policy], action_counts: Ints) -> None:
         self._tables, self._policies, self._action_counts = tables, policies, action_counts
@@ -47,13 +61,6 @@ class CompiledSeats:
         self._forms = {index: make(tables.rules) for index, make in self._makers.items()}
         scripted = Kernel.RANDOM, Kernel.STYLE
         self._trained = {i for i, form in self._forms.items() if form.kernel not in scripted}
-        self._scratch = _Scratch(
-            uniform=np.zeros(1, np.float32),
-            action=np.zeros(1, np.int64),
-            rewards=np.zeros((1, tables.rules.num_players), np.float32),
-            progress=np.zeros(2, np.int64),
-            rivals=np.zeros(MAX_SEATS, RIVAL),
-        ), Scratch.empty(tables.layout.has_picks)  # fmt: skip
         self._lay_out()
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -81,6 +88,7 @@ class CompiledSeats:
         # With None, the kernel is compiled without the networks' code, and so sooner.
         players = kernels, styles, odds, networks, joined(words) if words else None
         self._players = players if kernels.any() else None
+        self._workspaces = aligned_zeros((self._tables.pool.size * kernels.any(),), _WORKSPACE)
 
     def play_on(
         self, which: Ints, step: Step, seating: Ints, rng: np.random.Generator, streams: Streams
@@ -92,9 +100,10 @@ class CompiledSeats:
         """
         if self._players:
             tables, generators = self._tables, rng.random(len(which)).view(GENERATOR)
-            _play_on(
-                tables.records, tables.engine_rules, tables.legal, tables.pause, which, *step,
-                seating, *self._players, generators, streams, self._action_counts, *self._scratch,
+            tables.pool.run(
+                _play_on, tables.records, tables.engine_rules, tables.legal, tables.pause, which,
+                *step, seating, *self._players, generators, streams, self._action_counts,
+                self._workspaces, np.zeros(3, np.int64),
             )  # fmt: skip
 
 
@@ -119,37 +128,70 @@ def _play_on(
     generators: Records,
     streams: Streams,
     action_counts: Ints,
-    scratch: _Scratch,
-    units: Scratch,
+    workspaces: Records,
+    progress: Ints,
+    is_worker: bool,
 ) -> None:
-    uniform, action, paid, progress = scratch[:4]
-    is_worker = len(which) < 0  # A literal False would have `step_tables` compiled a second time.
-    for row in range(len(which)):
-        one = slice(row, row + 1)
-        seen, mask = observations[one], masks[one]
-        while seats[row] != NOBODY and not done[row]:
-            index = seating[which[row], seats[row]]
-            if kernels[index] == Kernel.NONE:
-                break
-            if len(streams):
-                uniform[0] = common_fraction(tables[which[row]], streams[which[row]])
-            else:
-                uniform[0] = random_fraction(generators[row])
-            if kernels[index] == Kernel.RANDOM:
-                play_at_random(mask, uniform, action)
-            elif kernels[index] == Kernel.STYLE:
-                style = styles[index : index + 1]
-                play_styles(seen, mask, uniform, rules, style, odds, scratch.rivals, action)
-            elif words is not None:
-                network = networks[index]
-                action[0] = sample_action(words, network, seen, mask, rules, uniform[0], units)
-            if action[0] == NO_ACTION or not mask[0, action[0]]:
-                break  # The policy's own `act` gets this turn, and says what is wrong.
-            action_counts[index, action[0]] += 1
-            progress[0] = progress[1] = 0
-            step_tables(
-                tables, rules, which[one], action, pause,
-                seen, mask, seats[one], paid, done[one], legal, progress, is_worker,
-            )  # fmt: skip
-            for seat in range(rewards.shape[1]):
-                rewards[row, seat] += paid[0, seat]
+    thread = fetch_and_add(progress, JOINED, 1)
+    own, counts = workspaces[thread], action_counts[thread]
+    uniform, action, paid = own["uniform"][:], own["action"][:], own["rewards"][:]
+    alone = len(which) < 0  # A literal False would have `step_tables` compiled a second time.
+    first, end = claim(progress, _ROWS_PER_CLAIM, len(which))
+    while first < end:
+        for row in range(first, end):
+            one = slice(row, row + 1)
+            seen, mask = observations[one], masks[one]
+            while seats[row] != NOBODY and not done[row]:
+                index = seating[which[row], seats[row]]
+                if kernels[index] == Kernel.NONE:
+                    break
+                if len(streams):
+                    uniform[0] = common_fraction(tables[which[row]], streams[which[row]])
+                else:
+                    uniform[0] = random_fraction(generators[row])
+                if kernels[index] == Kernel.RANDOM:
+                    play_at_random(mask, uniform, action)
+                elif kernels[index] == Kernel.STYLE:
+                    style, rivals = styles[index : index + 1], own["rivals"][:]
+                    play_styles(seen, mask, uniform, rules, style, odds, rivals, action)
+                elif words is not None:
+                    may_repeat = len(streams) > 0
+                    action[0] = _ask(words, networks[index], seen, mask, rules, own, may_repeat)
+                if action[0] == NO_ACTION or not mask[0, action[0]]:
+                    break  # The policy's own `act` gets this turn, and says what is wrong.
+                counts[index, action[0]] += 1
+                own["progress"][0] = own["progress"][1] = 0
+                step_tables(
+                    tables, rules, which[one], action, pause,
+                    seen, mask, seats[one], paid, done[one], legal, own["progress"][:], alone,
+                )  # fmt: skip
+                for seat in range(rewards.shape[1]):
+                    rewards[row, seat] += paid[0, seat]
+        finish(progress, end - first)
+        first, end = claim(progress, _ROWS_PER_CLAIM, len(which))
+    wait_for_all(progress, len(which), is_worker)
+
+
+@compiled
+def _ask(
+    words: Words,
+    network: Record,
+    seen: Floats,
+    mask: Masks,
+    rules: Records,
+    own: Record,
+    may_repeat: bool,
+) -> int:
+    """A network's action. Copies of a table often meet the same decision, with the same number."""
+    uniform, key, place = own["uniform"][0], np.uint64(0), np.uint64(0)
+    if may_repeat:
+        asked = (network["start"] << 1 | mask[0, FOLD]) << 1 | mask[0, RAISE]
+        key = mix_bits(np.uint64(asked << 24 | int(uniform * (1 << 24))))
+        key = mix_bits(key + observation_key(seen[0]))
+        place = mix_bits(key) % np.uint64(_RECENT_DECISIONS)
+        if own["recent"][place] ^ key <= _ACTION_BITS:
+            return int(np.int64(own["recent"][place] ^ key))
+    action = sample_action(words, network, seen, mask, rules, uniform, own["network"])
+    if may_repeat and action != NO_ACTION:
+        own["recent"][place] = key ^ np.uint64(action)
+    return action

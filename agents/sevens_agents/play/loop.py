@@ -63,12 +63,16 @@ class GameLoop:
             for index, policy in enumerate(self.policies)
             if isinstance(policy, PolicyWithMemory)
         }
-        self.action_counts = np.zeros((len(policies), NUM_ACTIONS), np.int64)
-        """By policy and action: how often it has been played."""
+        self._counts = np.zeros((tables.pool.size, len(policies), NUM_ACTIONS), np.int64)
         self.streams = NO_STREAMS
         """If set, the tables' policies draw common random numbers."""
         compiled = [] if every_turn else self.policies
-        self._compiled = CompiledSeats(tables, compiled, self.action_counts)
+        self._compiled = CompiledSeats(tables, compiled, self._counts)
+
+    @property
+    def action_counts(self) -> Ints:
+        """By policy and action: how often it has been played."""
+        return np.asarray(self._counts.sum(axis=0))
 
     def turns(
         self, rng: np.random.Generator, which: Ints | None = None, actions: Ints | None = None
@@ -136,7 +140,7 @@ class GameLoop:
         if not len(rows := np.flatnonzero(players != OPEN_SEAT)):
             return rows, rows
         actions = self.choose(rng, which, players, *step[:3])[rows]
-        np.add.at(self.action_counts, (players[rows], actions), 1)
+        np.add.at(self._counts[0], (players[rows], actions), 1)
         return rows, actions
 
     def end_episodes(self, tables: Ints) -> None:

@@ -25,8 +25,10 @@ def play_out(
 ) -> Floats:
     """`Tables.play_out`, with checked arguments, and a loop whose tables pause after a hand."""
     returns = np.empty(len(rows), np.float32)
+    # A table's copies go side by side, since the networks cache what they have just seen.
+    order = np.argsort(decisions.table[rows], kind="stable")
     for first in range(0, len(rows), _COPIES_AT_ONCE):
-        source = rows[part := slice(first, first + _COPIES_AT_ONCE)]
+        source = rows[part := order[first : first + _COPIES_AT_ONCE]]
         states, picks = decisions.states[source], actions[part].reshape(len(source), -1)
         seats = states.actor
         if picks.shape[1] > 1:

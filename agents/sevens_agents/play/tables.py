@@ -32,7 +32,7 @@ class Tables:
         game: A game's name, or its `Rules`.
         policies: Loaded policies. A *seating* gives each seat's index in them, or `OPEN_SEAT`.
         rng: The source of all deals and random choices, or a seed for one.
-        threads: How many threads step the tables.
+        threads: How many threads step the tables, and play the compiled policies.
 
     Attributes:
         seating: By table and seat. A change takes effect at the next step.
@@ -66,7 +66,7 @@ class Tables:
     @property
     def action_counts(self) -> Ints:
         """By policy and action: how often it has been played in its own seats."""
-        return self._loop.action_counts.copy()
+        return self._loop.action_counts
 
     def deal(
         self,
@@ -193,7 +193,7 @@ class Tables:
             decisions.streams if decisions.streams.all() else random_seeds(self.rng, len(seating))
         )
         # The policies are copied at every call, since their owner may be training them.
-        batch = TableBatch(self.rules, 1, pause=Pause.AFTER_HAND)
+        batch = TableBatch(self.rules, 1, pause=Pause.AFTER_HAND, threads=self._batch.pool.size)
         loop = GameLoop(batch, list(map(fresh_copy, self.policies)), seating, every_turn=False)
         decisions = replace(decisions, seating=seating, streams=streams)
         estimate = player if callable(player) else None

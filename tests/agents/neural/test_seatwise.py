@@ -54,7 +54,7 @@ def test_the_inputs_never_change(game):
     [
         (game_rules("passing"), 130, 3),
         (game_rules("passing", num_players=6, stack=30), 1, 1),
-        (game_rules("spit"), 64, 2),
+        (game_rules("spit"), 480, 2),  # 15 blocks are summed 8, 4, 2 and 1 at a time.
         (game_rules("stud8", num_players=8), fields.MAX_WIDTH, 1),
     ],
 )

@@ -9,7 +9,7 @@ import torch
 from torch import nn
 from torch.nn.utils import prune
 
-from sevens_agents import load_policy
+from sevens_agents import Tables, load_policy
 from sevens_agents.archetypes.policy import SCRIPTED, ScriptedPolicy
 from sevens_agents.neural import TrainedPolicy, make_network
 from sevens_agents.play.loop import OPEN_SEAT, GameLoop
@@ -73,6 +73,30 @@ def test_given_the_same_random_numbers_they_play_the_same_hands(game):
         counts += alone.action_counts
     assert (counts == together.action_counts).all()
     assert counts.any(axis=1).all()
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_neither_threads_nor_cached_decisions_change_a_hand(threads):
+    """Copies share cards and numbers. They differ in which network sits where, and in a stack."""
+    rules, rng = game_rules("passing", num_players=3), np.random.default_rng(0)
+    policies = [network_policy(rules, 8, seed=seed, architecture="seatwise") for seed in (0, 1)]
+    seating, stacks = rng.integers(2, size=(240, 3)), rng.choice([12, 200], size=(240, 3))
+    seeds = np.arange(240, dtype=np.uint64) // np.uint64(8)
+    streams = seeds + np.arange(240, dtype=np.uint64) % np.uint64(2)
+
+    def played(rows, threads=1):
+        tables = Tables(rules, policies, 0, threads=threads)
+        for _ in range(1 + (threads > 1)):  # A pool's first job runs alone.
+            tables.deal(
+                seating[rows], seeds=seeds[rows], streams=streams[rows], stacks=stacks[rows]
+            )
+        return tables.states.records, tables.action_counts // (1 + (threads > 1))
+
+    together, counts = played(slice(None), threads)
+    apart = [played(slice(first, None, 8)) for first in range(8)]
+    for first, (records, _) in enumerate(apart):
+        assert (records == together[first::8]).all()
+    assert (sum(each for _, each in apart) == counts).all()
 
 
 def test_they_stop_at_an_open_seat_and_show_it_only_its_own_observation():

@@ -81,7 +81,8 @@ class ValueLearner(Learner):
         return list(workers.map(collect, setup, self._shards()))
 
     def _learn(self, rollouts: list[Rollout], rng: np.random.Generator) -> tuple[int, Figures]:
-        config, network, examples = self.config, self.network, self._examples(rollouts)
+        config, network = self.config, self.network
+        examples = [self._examples(rollouts, stage) for stage in network.stages]
         (settings,) = self.optimizer.param_groups
         settings["lr"] = config.grown_learning_rate * (1 - self.progress)
         size = sum(len(each.context) for each in examples)
@@ -109,20 +110,15 @@ class ValueLearner(Learner):
         }
         return size, figures | _play_statistics(rollouts)
 
-    def _examples(self, rollouts: list[Rollout]) -> list[Examples]:
-        by_stage: list[list[Examples]] = [[] for _ in self.network.stages]
-        for rules, (observation, mask, targets, comparisons), *_ in rollouts:
+    def _examples(self, rollouts: list[Rollout], stage: Phase) -> Examples:
+        parts, dtype = [], fastest_dtype(self.device)
+        for rules, labelled, *_ in rollouts:
+            which = np.minimum(labelled.phase, Phase.BETTING) == stage
+            observation, mask, *labels = (column[which] for column in labelled[:4])
             (context, rows, _), _ = self.network.inputs_of(observation, mask, rules)
-            dtype = fastest_dtype(self.device)
-            labels = torch.from_numpy(targets), torch.from_numpy(comparisons)
-            for place, parts in enumerate(by_stage):
-                (which,) = (self.network.stage_of(context) == place).nonzero(as_tuple=True)
-                inputs = (each.index_select(0, which).to(dtype) for each in (context, rows))
-                parts.append(Examples(*inputs, *(each[which] for each in labels)))
-        return [
-            Examples._make(torch.cat(column).to(self.device) for column in zip(*parts, strict=True))
-            for parts in by_stage
-        ]
+            parts.append((context.to(dtype), rows.to(dtype), *map(torch.from_numpy, labels)))
+        columns = parts[0] if len(parts) == 1 else map(torch.cat, zip(*parts, strict=True))
+        return Examples._make(column.to(self.device) for column in columns)
 
 
 def stage_losses(tower: nn.Module, examples: Examples, has_rivals: bool) -> Tensor:

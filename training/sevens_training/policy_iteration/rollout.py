@@ -41,6 +41,7 @@ class Labelled(NamedTuple):
     """By choice, in the network's units. NaN where it was not played out."""
     comparisons: Flags
     """By live rival: whether its hidden high beats the learner's, or ties; the same for low."""
+    phase: Ints
 
 
 class Rollout(NamedTuple):
@@ -91,8 +92,10 @@ def collect(setup: Setup, shard: Shard) -> Rollout:
 
     targets = (labels + estimates.staked) / estimates.unit
     targets[:, FOLD_CHOICE] = np.nan
-    states = decisions.states[kept]
-    labelled = Labelled(*states.observe(), targets[kept], _comparisons(states))
+    (rows,) = kept.nonzero()
+    rows = rows[np.argsort(decisions.table[rows], kind="stable")]  # So they are encoded faster.
+    states = decisions.states[rows]
+    labelled = Labelled(*states.observe(), targets[rows], _comparisons(states), states.phase)
     return Rollout(rules, labelled, winnings, ~is_own.all(axis=1), chances.mean(axis=0))
 
 

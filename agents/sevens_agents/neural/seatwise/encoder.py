@@ -9,17 +9,20 @@ import numpy as np
 
 from sevens_agents.neural.seatwise import fields as out
 from sevens_agents.neural.seatwise.holdings import (
+    CACHE_SIZE,
+    HOLDING,
+    SPARE_WILDS,
     add_ranks,
+    values_of,
     write_comparison,
     write_holding,
     write_outline,
 )
 from sevens_env.actions import FOLD, NUM_ACTIONS, RAISE
-from sevens_env.arrays import Floats, Ints, Masks, Records
+from sevens_env.arrays import Floats, Ints, Masks, Records, aligned_zeros
 from sevens_env.compiled.bitsets import count, highest, lowest, without_lowest
 from sevens_env.compiled.decorators import Record, compiled, inlined, kernel
 from sevens_env.engine.state import ALL_WAGERS, Phase
-from sevens_env.hands.best import best_values, best_values_with
 from sevens_env.hands.card_sets import (
     ACE,
     DECK,
@@ -43,7 +46,6 @@ _DECLARING = f.PHASE + Phase.DECLARING.value
 _LOW_CARDS = (EIGHT_OR_UNDER | 1 << ACE) * EVERY_SUIT & DECK
 
 
-@kernel
 def encode(
     observations: Floats,
     masks: Masks,
@@ -56,42 +58,63 @@ def encode(
 
     Returns the first decision that no table could have given, or -1.
     """
+    cache = aligned_zeros((CACHE_SIZE,), HOLDING)
+    return encode_with(observations, masks, rules, contexts, rows, actions, cache)
+
+
+@kernel
+def encode_with(
+    observations: Floats,
+    masks: Masks,
+    rules: Records,
+    contexts: Floats,
+    rows: Floats,
+    actions: Ints,
+    cache: Records,
+) -> int:
     game = rules[0]
     for index in range(len(observations)):
         seen, mask, context = observations[index], masks[index], contexts[index]
         facts = decoder.facts_of(seen, game)
         if count(facts.hand) > game["hand_size"]:
             return index
-        _clear(context)
+        _clear(context, out.CONTEXT_SIZE)
         for slot in range(out.SLOTS):
-            _clear(rows[index, slot])
+            _clear(rows[index, slot], out.ROW_SIZE)
             actions[index, slot] = -1
         for action in range(FOLD, NUM_ACTIONS):
             actions[index, out.SLOTS + action - FOLD] = action if mask[action] else -1
         context[out.SEATS] = (game["max_players"] - game["num_players"]) / 4
         if facts.is_passing or facts.is_ordering:
             legal = decoder.plane_cards(mask)
-            _write_picks(context, rows[index], actions[index], seen, facts, legal, game)
+            _write_picks(context, rows[index], actions[index], seen, facts, legal, game, cache)
         else:
             context[out.MAY], context[out.MAY + 1] = mask[FOLD] != 0, mask[RAISE] != 0
-            _write_betting(context, rows[index], seen, facts, game)
+            _write_betting(context, rows[index], seen, facts, game, cache)
     return -1
 
 
 @inlined
-def _clear(row: Row) -> None:
-    for place in range(len(row)):
+def _clear(row: Row, length: int) -> None:
+    for place in range(length):
         row[place] = 0
 
 
 @compiled
 def _write_picks(
-    context: Row, rows: Floats, actions: Ints, seen: Row, facts: Facts, legal: int, rules: Record
+    context: Row,
+    rows: Floats,
+    actions: Ints,
+    seen: Row,
+    facts: Facts,
+    legal: int,
+    rules: Record,
+    cache: Records,
 ) -> None:
     picks, is_pass = seen[decoder.picks_start(seen) :], facts.is_passing
     hand, kept, picked = facts.hand, facts.kept, facts.picked
     dead, unseen = facts.sent & ~hand, rules["deck"] & ~(hand | facts.sent)
-    high, low, wilds = _write_own_cards(context, kept, picked, dead, unseen, rules)[0]
+    high, low, wilds = _write_own_cards(context, kept, picked, dead, unseen, rules, cache)[0]
     add_ranks(context[out.RECEIVED :], decoder.coded_cards(picks[f.RECEIVED :], MAX_PASSED))
     context[out.STAGE] = Phase.PASSING.value if is_pass else Phase.ORDERING.value
     context[out.ROUND + (facts.round if is_pass else min(count(picked), 5))] = 1
@@ -104,11 +127,11 @@ def _write_picks(
         choices = without_lowest(choices)
         row, rank, rest = rows[slot], card // 4, kept & ~card_bit(card)
         if is_pass:
-            without = write_holding(row, rest, unseen, rules)[0]
+            without = write_holding(row, rest, unseen, rules, cache)
             row[out.PARTNERS] = count(_partners(rest, rules) & unseen) / 8
         else:
-            write_holding(row, picked | card_bit(card), unseen, rules)
-            without = best_values(rest, rules)
+            write_holding(row, picked | card_bit(card), unseen, rules, cache)
+            without = values_of(rest, 0, rules, cache)
         row[out.CARD_RANK + rank] = 1
         row[out.IS_WILD] = card_bit(card) & rules["wild_cards"] != 0
         row[out.OF_A_KIND] = cards_of_rank(rest, rank) / 2
@@ -130,7 +153,7 @@ def _partners(cards: int, rules: Record) -> int:
 
 @compiled
 def _write_own_cards(
-    context: Row, hand: int, shown: int, dead: int, unseen: int, rules: Record
+    context: Row, hand: int, shown: int, dead: int, unseen: int, rules: Record, cache: Records
 ) -> tuple[Values, Values]:
     """Returns the values of the hand, and of what it shows."""
     add_ranks(context[out.DEAD_RANKS :], dead)
@@ -144,20 +167,24 @@ def _write_own_cards(
     context[out.OUTS + 2] = count(unseen & _LOW_CARDS & ~of_its_ranks) / 16
     context[out.OUTS + 3] = count(unseen & of_its_ranks) / 16
     return (
-        write_holding(context[out.HAND :], hand, unseen, rules)[0],
-        write_holding(context[out.SHOWN :], shown, unseen, rules)[0],
+        write_holding(context[out.HAND :], hand, unseen, rules, cache),
+        write_holding(context[out.SHOWN :], shown, unseen, rules, cache),
     )
 
 
 @compiled
-def _write_betting(context: Row, rows: Floats, seen: Row, facts: Facts, rules: Record) -> None:
+def _write_betting(
+    context: Row, rows: Floats, seen: Row, facts: Facts, rules: Record, cache: Records
+) -> None:
     seats, round_, known = rules["num_players"], facts.round, facts.rivals_show | facts.sent
     if rules["num_reveals"]:
         for place, later in enumerate((round_ + 1, np.int64(rules["num_reveals"]))):
             cards = decoder.own_up_cards(seen, later, rules)  # type: ignore[arg-type]
-            write_outline(context[out.TO_SHOW + place * out.OUTLINE_SIZE :], cards, rules)
+            write_outline(context[out.TO_SHOW + place * out.OUTLINE_SIZE :], cards, rules, cache)
     board, unseen = facts.up | facts.shared, rules["deck"] & ~(known | facts.hand)
-    held, showing = _write_own_cards(context, facts.hand, board, known & ~facts.hand, unseen, rules)
+    held, showing = _write_own_cards(
+        context, facts.hand, board, known & ~facts.hand, unseen, rules, cache
+    )
     _write_wagers(context[out.OWN_WAGERS :], seen[f.COMMON_SIZE :], round_)
     _write_prices(context, seen)
 
@@ -169,7 +196,7 @@ def _write_betting(context: Row, rows: Floats, seen: Row, facts: Facts, rules: R
             continue
         row, theirs = rows[rivals], decoder.cards_of(seat) | facts.shared
         rivals += 1
-        high = _write_rival(row, seat, theirs, round_, held, unseen, rules)
+        high = _write_rival(row, seat, theirs, round_, held, unseen, rules, cache)
         row[out.SEATS_LEFT + seats_left - 1] = 1
         row[out.AGAINST_BOARD] = high > showing[0]
         row[out.AGAINST_BOARD + 1] = cards_toward_low(theirs, rules) > cards_toward_low(
@@ -177,7 +204,7 @@ def _write_betting(context: Row, rows: Floats, seen: Row, facts: Facts, rules: R
         )
         if rules["num_passes"]:
             _write_passes(
-                row, seen, seats_left, theirs, facts.hand | facts.rivals_show, held, rules
+                row, seen, seats_left, theirs, facts.hand | facts.rivals_show, held, rules, cache
             )
         claim = high * seats + (dealer - seats_left) % seats
         if claim > best_board:
@@ -228,14 +255,20 @@ def _write_wagers(row: Row, seat: Row, round_: int) -> None:
 
 @compiled
 def _write_rival(
-    row: Row, seat: Row, board: int, round_: int, own: Values, unseen: int, rules: Record
+    row: Row,
+    seat: Row,
+    board: int,
+    round_: int,
+    own: Values,
+    unseen: int,
+    rules: Record,
+    cache: Records,
 ) -> int:
     """Returns the board's best high."""
-    values = write_holding(row, board, unseen, rules)
+    high = write_holding(row, board, unseen, rules, cache)[0]
     hidden = max(rules["hand_size"] - count(board), 0)
-    for level in range(4):
-        spare = min(level, hidden)
-        theirs = values[spare] if spare < 3 else best_values_with(board, spare, rules)
+    for level in range(SPARE_WILDS):
+        theirs = values_of(board, min(level, hidden), rules, cache)
         write_comparison(row[out.AGAINST_HAND + level * out.COMPARISON_SIZE :], theirs, own)
     _write_wagers(row[out.RIVAL_WAGERS :], seat, round_)
     row[out.GOING], row[out.GOING + 1] = seat[f.GOING_HIGH] != 0, seat[f.GOING_LOW] != 0
@@ -246,12 +279,19 @@ def _write_rival(
     row[out.LAST_CARD] = last & rules["wild_cards"] != 0
     row[out.LAST_CARD + 1] = cards_toward_low(board, rules) > cards_toward_low(before, rules)
     row[out.LAST_CARD + 2] = before & EVERY_SUIT << highest(last) % LANE_BITS != 0
-    return values[0][0]
+    return high
 
 
 @compiled
 def _write_passes(
-    row: Row, seen: Row, seats_left: int, board: int, exposed: int, own: Values, rules: Record
+    row: Row,
+    seen: Row,
+    seats_left: int,
+    board: int,
+    exposed: int,
+    own: Values,
+    rules: Record,
+    cache: Records,
 ) -> None:
     sent = received = 0
     for pass_ in range(rules["num_passes"]):
@@ -264,7 +304,7 @@ def _write_passes(
     row[out.SENT_SHOWN] = count(sent & board) / 2
     if sent & ~exposed:
         for spare in range(2):
-            theirs = best_values_with(board | sent & ~exposed, spare, rules)
+            theirs = values_of(board | sent & ~exposed, spare, rules, cache)
             write_comparison(row[out.WITH_SENT + spare * out.COMPARISON_SIZE :], theirs, own)
 
 
