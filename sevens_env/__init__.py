@@ -9,6 +9,7 @@ from sevens_env.envs.batch import BatchEnv
 from sevens_env.envs.parallel import SevensParallelEnv
 from sevens_env.envs.registration import register_games as _register_games
 from sevens_env.envs.sampling import sample_worlds
+from sevens_env.envs.text import SevensTextEnv
 from sevens_env.errors import IllegalActionError, SevensError
 from sevens_env.observation.features import features
 from sevens_env.observation.layout import ObservationLayout
@@ -20,15 +21,18 @@ from sevens_env.runtime.table_batch import Step
 from sevens_env.views.best_hands import BestHands, Hand, evaluate
 from sevens_env.views.pots import PotSide, PotView
 from sevens_env.views.table_view import Bet, SeatView, TableView
+from sevens_env.words.questions import AnswerCounts, Question
 
 env = SevensEnv
 parallel_env = SevensParallelEnv
+text_env = SevensTextEnv
 _register_games()
 
 __all__ = [
     "GAMES",
     "NUM_ACTIONS",
     "Action",
+    "AnswerCounts",
     "BatchEnv",
     "BestHands",
     "Bet",
@@ -39,6 +43,7 @@ __all__ = [
     "PotSide",
     "PotView",
     "PublicAction",
+    "Question",
     "Rules",
     "SeatView",
     "SevensError",
@@ -56,4 +61,5 @@ __all__ = [
     "parse_cards",
     "read_rules",
     "sample_worlds",
+    "text_env",
 ]

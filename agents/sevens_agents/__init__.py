@@ -12,6 +12,7 @@ from sevens_agents.play.tables import Tables
 from sevens_agents.policy import BuiltIn, Policy, PolicyWithMemory, fresh_copy, has_memory
 from sevens_agents.registry import absolute_name, load_field, load_policy, own_rules, typed_name
 from sevens_agents.single_seat.registration import register_games
+from sevens_agents.text.policy import TextPolicy
 
 if TYPE_CHECKING:
     from sevens_agents.advice import advise
@@ -31,6 +32,7 @@ __all__ = [
     "PolicyWithMemory",
     "Style",
     "Tables",
+    "TextPolicy",
     "absolute_name",
     "advise",
     "fresh_copy",

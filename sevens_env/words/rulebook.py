@@ -28,17 +28,20 @@ _STREETS = {Street.UP: "face up", Street.DOWN: "face down", Street.SHARED: "shar
 _TIES = {"seat": "nearest the dealer's left", "suit": "by suit: clubs, diamonds, hearts, spades"}
 
 
-def rulebook(rules: Rules) -> dict[str, list[Sentence]]:
-    """All the rules, under headings. The items of a ranked list are details."""
+def rulebook(rules: Rules, *, knows_poker: bool = False) -> dict[str, list[Sentence]]:
+    """All the rules, under headings. The items of a ranked list are details.
+
+    For a reader who `knows_poker`, its common terms are not explained.
+    """
     sections = {
         "The goal": _goal(rules),
         "The order of play": _order_of_play(rules),
-        "Betting": _betting(rules),
+        "Betting": _betting(rules, knows_poker),
         "Wild cards": _wilds(rules),
-        "High hands, best first": _high_hands(rules),
+        "High hands, best first": _high_hands(rules, knows_poker),
         "Low hands": _low_hands(rules),
         "Declaring, and Piggy": _declaring(rules),
-        "Sharing the pot": _sharing(rules),
+        "Sharing the pot": _sharing(rules, knows_poker),
     }
     return {
         heading: [line if isinstance(line, Sentence) else Sentence(line) for line in lines]
@@ -155,12 +158,12 @@ def _order_of_play(rules: Rules) -> Iterator[Words]:
     yield f"Those who are still in{declare} show their cards. The deal then moves to the left."
 
 
-def _betting(rules: Rules) -> Iterator[Words]:
-    yield (
-        "Turns go to the left. If nobody has bet, you may check (stay in for nothing) or bet. "
-        "After a bet you must call (match it), raise (bet more) or fold (give up the hand, and "
-        "what you have paid)."
+def _betting(rules: Rules, knows_poker: bool) -> Iterator[Words]:
+    terms = (
+        " If nobody has bet, you may check (stay in for nothing) or bet. After a bet you must call "
+        "(match it), raise (bet more) or fold (give up the hand, and what you have paid)."
     )
+    yield "Turns go to the left.", "" if knows_poker else terms
     small, big = f"{rules.small_bet:,}", f"{rules.big_bet:,}"
     sizes = [size for _, size in rules.streets]
     if rules.bet:
@@ -197,7 +200,10 @@ def _wilds(rules: Rules) -> Iterator[Words]:
         yield "A wild plays as whichever card is best, even one that is held or not in the deck."
 
 
-def _high_hands(rules: Rules) -> Iterator[Words | Sentence]:
+def _high_hands(rules: Rules, knows_poker: bool) -> Iterator[Words | Sentence]:
+    if knows_poker:
+        yield ", ".join(reversed(_categories(rules))).replace("_", " ").capitalize(), "."
+        return
     for name in reversed(_categories(rules)):
         words = name.replace("_", " ").capitalize()
         yield Sentence(f"{words}: {_CATEGORIES[name][1]}.", is_detail=True)
@@ -230,7 +236,7 @@ def _declaring(rules: Rules) -> Iterator[Words]:
     yield "If every player busts, the best high and the best low are paid after all."
 
 
-def _sharing(rules: Rules) -> Iterator[Words]:
+def _sharing(rules: Rules, knows_poker: bool) -> Iterator[Words]:
     if rules.low != LowRule.NONE:
         unit = f"in {rules.split_unit}s where it can be, " * (rules.split_unit > 1)
         yield f"The pot is halved {unit}and what is left over goes to high."
@@ -238,6 +244,9 @@ def _sharing(rules: Rules) -> Iterator[Words]:
     order = "by the cards' ranks and suits" if rules.odd_chips_by_card else "from the dealer's left"
     lowest = ", for low from the lowest card" * (rules.low_odd_chip == "low_card")
     yield f"Equal hands share. Tokens left over go one each, {order}{lowest}."
+    if knows_poker:
+        yield "All-ins make side pots."
+        return
     yield (
         "A player who runs out of tokens is all-in: still in the hand, but able to win from each "
         "rival only as much as they put in. Further bets make a side pot, which the others settle "

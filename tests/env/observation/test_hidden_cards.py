@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import sevens_env
-from sevens_env import Action, game_rules
+from sevens_env import Action, action_name, game_rules
 from sevens_env.engine.state import Phase
 from sevens_env.observation import fields
 from sevens_env.runtime.setup import apply_setup, fresh_tables
@@ -85,6 +85,29 @@ def batch_sights(hand, observer, encoding="raw"):
         yield step.rewards, step.done
 
 
+text_env = functools.cache(sevens_env.text_env)
+
+
+def text_sights(hand, observer, encoding="raw"):
+    """The text environment's prompts, which are also those of a `TextPolicy`, and its result."""
+    env, agent = text_env(hand.rules), f"player_{observer}"
+    env.reset(seed=hand.seed, options=hand.setup)
+    *earlier, last = hand.stages
+    env._table.reset(hand.seed, hand.setup)  # Prompts are slow, so skip to the last stage.
+    for seat, action in (move for stage in earlier for move in stage.moves):
+        env._table.play(seat, action)
+    env._select_next(env._table)
+    answers = [(seat, [action]) for seat, action in last.moves]
+    if last.start.is_picking:
+        answers = [(seat, last.actions_of(seat)) for seat in dict(last.moves)]
+    yield env.observe(agent)
+    for seat, actions in answers[:-1]:
+        if env.agent_selection == f"player_{seat}":  # Or else it had only one choice.
+            env.step(" ".join(map(action_name, actions)))
+            if env.view(agent).phase == last.start.phase:
+                yield env.observe(agent), env.infos[agent], env.rewards
+
+
 @functools.cache
 def hands_of(game):
     rules = game_rules(game)
@@ -136,6 +159,28 @@ def first_leak(game, sights, encoding="raw"):
 @pytest.mark.parametrize("encoding", ["raw", "features"])
 def test_a_seat_sees_nothing_that_it_may_not_know(game, sights, encoding):
     assert first_leak(game, sights, encoding) is None
+
+
+@pytest.mark.parametrize(
+    "game",
+    [
+        pytest.param(game, marks=() if game == "mini" else pytest.mark.exhaustive)
+        for game in sevens_env.GAMES
+    ],
+)
+def test_a_prompt_tells_nothing_that_its_seat_may_not_know(game):
+    assert first_leak(game, text_sights) is None
+
+
+@pytest.mark.parametrize("leak", ["cards", "picked", "declared"])
+def test_a_leak_planted_in_a_prompt_is_caught(leak, monkeypatch):
+    honest = sevens_env.text_env.observe
+
+    def observe(env, agent):
+        return f"{honest(env, agent)} {[getattr(seat, leak) for seat in env.view().seats]}"
+
+    monkeypatch.setattr(sevens_env.text_env, "observe", observe)
+    assert first_leak("mini", text_sights)
 
 
 def test_the_hands_reach_every_phase_and_round(game):
