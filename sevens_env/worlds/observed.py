@@ -85,7 +85,9 @@ class _Seen:
         unit = rules.largest_bet
         self.bets, self.wagers = by_seat("bets", unit), by_seat("wagers", ALL_WAGERS)
         stacks = by_seat("stack", unit * f.STACK_BETS) + by_seat("staked", unit * f.POT_BETS)
-        self.stacks = np.where(_same(stacks, rules.stack), rules.stack, stacks)[:, 0]
+        self.stacks = np.where(np.isclose(stacks, rules.stack, _ROUNDING), rules.stack, stacks)[
+            :, 0
+        ]
 
         self.sent, self.received, (self.shared,) = map(cards, ("sent", "received", "shared"))
         self.cards = cards("seat_cards")[: rules.num_players, : rules.hand_size].tolist()
@@ -133,12 +135,18 @@ class _Replay:
 
     def bet(self, start: list[int]) -> list[list[int]]:
         """Make these bets, and go on to the present. Returns the starts of other ways to it."""
-        played, others = list[int](), []
-        while self._view.phase == "betting" and not self._is_present():
+        played, others, seen = list[int](), [], self._seen
+        while self._view.phase == "betting":
+            round_ = self._view.round
+            is_now = (seen.phase, seen.round, seen.actor) == (Phase.BETTING, round_, self._actor)
+            if is_now and self._has_paid(round_):
+                break
             action, *rest = start[len(played) :][:1] or self._possible_bets()
             others += [[*played, other] for other in rest]
             played.append(action)
             self._tell(self._actor, action)
+            if self._view.round > round_ and not self._has_paid(round_):
+                break  # A wrong guess must not breed more in later rounds.
         return others
 
     def declare(self) -> None:
@@ -154,22 +162,25 @@ class _Replay:
         kernels.observe_seat(self._records, self._game, 0, 0, again, mask)
         return bool(np.allclose(again, observation, 10 * _ROUNDING, 4 * _ROUNDING))
 
-    def _is_present(self) -> bool:
-        seen, view = self._seen, self._view
-        if (seen.phase, seen.round, seen.actor) != (Phase.BETTING, view.round, self._actor):
-            return False
-        return bool(_same(self._table["seats"]["bets"][: len(seen.bets)], seen.bets).all())
+    def _has_paid(self, round_: int) -> bool:
+        """Whether each seat has put in what the observation says for this round."""
+        seen, seats = self._seen, self._table["seats"][: len(self._seen.bets)]
+        errors = abs(seats["bets"][:, round_] - seen.bets[:, round_])
+        return bool((errors <= _ROUNDING * seats["staked"]).all())
 
     def _possible_bets(self) -> list[int]:
         seen, view, index = self._seen, self._view, self._actor
-        total, may_raise = seen.bets[index, view.round], self._legal >> RAISE & 1
+        seat, may_raise = view.seats[index], self._legal >> RAISE & 1
         if seen.wagers[index, view.round] & ALL_WAGERS >> self._table["num_wagers"] + 1:
             return [RAISE if may_raise else CALL]
-        has_paid_all = math.isclose(total, view.seats[index].bet, rel_tol=_ROUNDING)
-        if has_paid_all and self._legal >> FOLD & 1:
+        total = seen.bets[index, view.round]
+        if self._legal >> FOLD & 1 and math.isclose(total, seat.bet, rel_tol=_ROUNDING):
             return [FOLD]
-        is_short = may_raise and view.level < total < raise_target(self._table, self._game[0])
-        return [CALL, RAISE] if is_short else [CALL]
+        # An all-in for under half a raise is no wager, so only its chips tell of it.
+        goes_all_in = seat.bet + seat.stack - total <= _ROUNDING * (seat.stack + seat.staked)
+        if may_raise and goes_all_in and total < raise_target(self._table, self._game[0]):
+            return [CALL, RAISE]
+        return [CALL]
 
     def _play(self, seat: int, action: int) -> None:
         self._actor, self._legal = kernels.step_table(self._records, self._game, seat, action)
@@ -188,7 +199,3 @@ class _Replay:
         else:
             self._view = self.view()
         self.events += action_events(before, index, action, self._view)
-
-
-def _same(chips: Ints, others: Ints | int) -> np.ndarray:
-    return np.asarray(abs(chips - others) <= _ROUNDING * chips)

@@ -64,7 +64,8 @@ class TextPolicy:
 
     def __deepcopy__(self, memo: object) -> "TextPolicy":
         twin = copy.copy(self)  # A model may be gigabytes.
-        twin.answer_counts, twin._plans = AnswerCounts(), copy.deepcopy(self._plans)
+        twin.answer_counts = AnswerCounts()
+        twin._plans = OrderedDict((place, cards.copy()) for place, cards in self._plans.items())
         return twin
 
     def with_rules(self, rules: Rules) -> "TextPolicy":

@@ -1,21 +1,15 @@
 """The environment in words."""
 
 import copy
-import re
 
 import pytest
 from pettingzoo.test import api_test, seed_test
 
 import sevens_env
 from sevens_env import IllegalActionError, Question, SevensError, action_name
+from tests.env.answering import first_choice
 
 MINI_DEAL = {"dealer": 1, "cards": ["As 2c Kd", "Ah 7c Kc"]}
-
-
-def first_choice(prompt):
-    if picks := re.search(r"^Choose (\d).* from (.*)\.$", prompt, re.MULTILINE):
-        return " ".join(picks[2].split()[: int(picks[1])])
-    return re.findall(r"raise|bet|call|check|high", prompt.rpartition("Choose ")[2])[-1]
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")

@@ -15,7 +15,7 @@ from sevens_env.runtime.snapshot import Snapshot
 from sevens_env.runtime.table import Table
 from sevens_env.views import table_view as views
 from tests.env.observation.twins import environment, record_hand, twin_of
-from tests.env.play import NEVER_FOLDS, OFTEN_FOLDS, STEADY, frozen
+from tests.env.play import NEVER_FOLDS, OFTEN_FOLDS, STEADY, frozen, is_over
 
 HOUSE_RULES = {
     "passing": [
@@ -100,12 +100,14 @@ def text_sights(hand, observer, encoding="raw"):
     answers = [(seat, [action]) for seat, action in last.moves]
     if last.start.is_picking:
         answers = [(seat, last.actions_of(seat)) for seat in dict(last.moves)]
-    yield env.observe(agent)
-    for seat, actions in answers[:-1]:
-        if env.agent_selection == f"player_{seat}":  # Or else it had only one choice.
-            env.step(" ".join(map(action_name, actions)))
-            if env.view(agent).phase == last.start.phase:
+    # A seat of `spit` with no low is not asked to declare, so only the observer's turns are alike.
+    skips_turns = hand.rules.game == "spit" and last.start.phase == "declaring"
+    yield None if answers else env.observe(agent)
+    for seat, actions in answers:
+        if env.agent_selection == f"player_{seat}" and not is_over(env):
+            if seat == observer or not skips_turns:
                 yield env.observe(agent), env.infos[agent], env.rewards
+            env.step(" ".join(map(action_name, actions)))
 
 
 @functools.cache
