@@ -153,9 +153,12 @@ class Field(Sequence[Entry]):
 
     def distinct(self) -> tuple[list[Entry], Ints]:
         """The entries without repeats, and `places`: `places[seating]` is a seating of those."""
-        found: dict[Hashable, tuple[int, Entry]] = {}
-        places = [found.setdefault(_identity(each), (len(found), each))[0] for each in self]
-        return [entry for _, entry in found.values()], np.array([*places, OPEN_SEAT])
+        keys, found = list(map(identity, self)), dict[Hashable, Entry]()
+        for key, entry in zip(keys, self, strict=True):
+            if key not in found or not isinstance(entry, BuiltIn):  # A typed name may be a folder.
+                found[key] = entry
+        places = {key: place for place, key in enumerate(found)}
+        return [*found.values()], np.array([*map(places.get, keys), OPEN_SEAT])
 
     def map(self, function: Callable[[Entry], Other]) -> "Field[Other]":
         """The same field of `function(entry)`, which is called once for all repeats of an entry."""
@@ -220,9 +223,9 @@ def _checked_weights(weights: Any, entries: list[PolicySpec]) -> list[float]:
     return list(map(float, given))
 
 
-def _identity(entry: object) -> Hashable:
-    """Equal for repeats. A name that was typed may be refused where the built-in one is not."""
-    return (type(entry), entry) if isinstance(entry, str | Path | Style) else id(entry)
+def identity(entry: object) -> Hashable:
+    """What is equal for the repeats of an entry."""
+    return entry if isinstance(entry, str | Path | Style) else id(entry)
 
 
 def _name(entry: object) -> str:

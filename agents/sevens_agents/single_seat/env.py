@@ -21,8 +21,9 @@ class SingleSeatEnv(SeatsView, gymnasium.Env[Floats, Any]):
 
     Args:
         game: A game's name, or rules from `game_rules`.
-        opponents: A policy's name, file or object, or a list of them. Every episode, each other
-            seat draws one uniformly. "archetypes" stands for all five.
+        opponents: A `Field`, or what it takes: a policy's name, file or object, a list of them or
+            a dict of weights. The other seats are drawn from it for each episode.
+            `info["opponents"]` has the index of each seat's entry, and -1 for your own seat.
         seat: The seat to play; None draws one for each episode. It is `info["seat"]`.
         render_mode: One of `metadata["render_modes"]`. Rendering shows this seat's view.
         on_illegal: "substitute" to play a passive action and set `info["illegal"]`, or "raise".

@@ -10,8 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sevens_agents.play.fields import MIXED_FIELD, FieldSpec
-from sevens_agents.play.loop import OPEN_SEAT, GameLoop
-from sevens_agents.registry import load_field
+from sevens_agents.single_seat.opponents import Opponents
 from sevens_env import ObservationLayout, Rules, TableView, game_rules
 from sevens_env.actions import FOLD, NUM_ACTIONS, WAIT
 from sevens_env.arrays import Floats, Ints, Records
@@ -24,7 +23,7 @@ from sevens_env.runtime.setup import apply_setup, fresh_tables, reseed, spawn_se
 from sevens_env.runtime.table_batch import TableBatch, action_array
 from sevens_env.views.table_view import table_view
 
-_SMALL_ARRAYS = 800
+_SMALL_ARRAYS = 1000
 """Bytes for each table: its seating, and the masks and flags in infos."""
 
 
@@ -49,6 +48,7 @@ class OpenSeats:
         reward_scale: float = 1.0,
         observation: str = "raw",
         no_fold_steps: int = 0,
+        threads: int = 1,
         **options: object,
     ) -> None:
         self.rules = rules = game_rules(game, **options)
@@ -68,13 +68,11 @@ class OpenSeats:
             rules,
             num_tables,
             pause=Pause.AFTER_EPISODE,
+            threads=threads,
             extra_bytes=4 * floats + _SMALL_ARRAYS + extra_bytes,
         )
-        seating = np.full((num_tables, rules.num_players), OPEN_SEAT)
-        self._field = load_field(opponents, rules)
-        self._loop = GameLoop(
-            self._tables, [*self._field], seating, "an opponent", every_turn=False
-        )
+        self._opponents = Opponents(self._tables, opponents)
+        self.opponents = self._opponents.entries
 
         self._raw = np.zeros((num_tables, self._tables.layout.size), np.float32)
         self.action_mask = np.zeros((num_tables, NUM_ACTIONS), np.int8)
@@ -121,14 +119,14 @@ class OpenSeats:
             reseed(records, rng.integers(MAX_SEED, size=len(records), dtype=np.uint64))
         self._last_rng = rng
         if len(self._tables.records):
-            self._loop.end_episodes(all_tables[~self._has_ended])
+            self._opponents.loop.end_episodes(all_tables[~self._has_ended])
         self._tables.load(records)
         self._start(all_tables, rng)
 
     def reset_some(self, records: Records, rng: np.random.Generator, which: Ints) -> None:
         """Start an episode at these tables, and leave the others as they are."""
         self.require_reset()
-        self._loop.end_episodes(which[~self._has_ended[which]])
+        self._opponents.loop.end_episodes(which[~self._has_ended[which]])
         self._tables.replace(which, records)
         self._start(which, rng)
 
@@ -158,6 +156,10 @@ class OpenSeats:
         self.terminated[:] = self._has_ended & ~restarts
         return paid * self._reward_scale
 
+    def set_opponents(self, opponents: FieldSpec) -> None:
+        with self.lock:
+            self._opponents.set_field(opponents)
+
     def observe(self, which: Ints | slice = slice(None)) -> Floats:
         """What the open seats know, as a new array."""
         return self._encoder.encode(self._raw[which], self.action_mask[which])
@@ -167,6 +169,7 @@ class OpenSeats:
             "action_mask": self.action_mask[table].copy(),
             "illegal": int(self.illegal[table]),
             "seat": int(self.seat[table]),
+            "opponents": self.opponents[table].copy(),
         }
 
     def action_masks(self) -> NDArray[np.bool_]:
@@ -192,21 +195,20 @@ class OpenSeats:
         """Draw the open seat and the opponents for new episodes."""
         if not len(which):
             return
-        num_players, loop = self.rules.num_players, self._loop
         if self._fixed_seat is None:
-            self.seat[which] = rng.integers(num_players, size=len(which))
+            self.seat[which] = rng.integers(self.rules.num_players, size=len(which))
         else:
             self.seat[which] = self._fixed_seat
-        loop.seating[which] = self._field.seating(rng, len(which), num_players)
-        loop.seating[which, self.seat[which]] = OPEN_SEAT
+        self._opponents.seat(which, self.seat[which], rng)
         self._has_ended[which] = self.terminated[which] = False
         self._unpaid[which] = self.illegal[which] = 0
 
     def _play(self, which: Ints, actions: Ints, rng: np.random.Generator) -> None:
         """Play these actions, then the opponents', until every table has stopped."""
         self._is_playable = False  # If an opponent fails, the tables are left between turns.
-        self._loop.read_weights(self._loop.seating[which])
-        for tables, _, _, step in self._loop.turns(rng, which, actions):
+        loop = self._opponents.loop
+        loop.read_weights(loop.seating[which])
+        for tables, _, _, step in loop.turns(rng, which, actions):
             if step.rewards.any():
                 self._unpaid[tables] += step.rewards[np.arange(len(tables)), self.seat[tables]]
             self._has_ended[tables] = step.done

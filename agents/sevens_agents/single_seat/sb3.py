@@ -13,15 +13,15 @@ from sevens_env.errors import whole_number
 
 __all__ = ["SingleSeatVecEnv"]
 
-_INFO_BYTES = 2000
+_INFO_BYTES = 2600
 """For each table: the info dicts of a reset, of a step and of the step before, with their masks."""
 
 
 class SingleSeatVecEnv(VectorBase, VecEnv):  # type: ignore[misc]
     """Many `SingleSeatEnv` tables, stepped together by the compiled engine.
 
-    It takes the same arguments, with `on_illegal="raise"` by default, and gives `MaskablePPO` its
-    masks. Wrap it in `VecMonitor` for episode statistics.
+    It takes the same arguments, with `on_illegal="raise"` by default, and `threads`. It gives
+    `MaskablePPO` its masks. Wrap it in `VecMonitor` for episode statistics.
     """
 
     spec = None
@@ -72,7 +72,7 @@ class SingleSeatVecEnv(VectorBase, VecEnv):  # type: ignore[misc]
     def env_method(
         self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
     ) -> list[Any]:
-        """Call `action_masks`, `view` or `render` for some tables."""
+        """Call `action_masks`, `view` or `render` for some tables, or `set_opponents` for all."""
         return self._call(method_name, self._tables_at(indices), *args, **kwargs)
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:

@@ -23,7 +23,8 @@ _SPACE_BYTES = 10
 class SingleSeatVectorEnv(VectorBase, VectorEnv[Floats, Any, NDArray[Any]]):
     """Many `SingleSeatEnv` tables, stepped together by the compiled engine.
 
-    It takes the same arguments, with `on_illegal="raise"` by default, and `autoreset_mode`:
+    It takes the same arguments, with `on_illegal="raise"` by default; `threads`, which play the
+    tables and do not change the results; and `autoreset_mode`:
     next-step, in which the action after a terminal observation is ignored; same-step; or disabled,
     in which you reset the tables that have ended, with `options={"reset_mask": terminated}`.
 
@@ -144,7 +145,7 @@ class SingleSeatVectorEnv(VectorBase, VectorEnv[Floats, Any, NDArray[Any]]):
     def _infos(self, present: Flags) -> dict[str, Any]:
         """In Gymnasium's form, where `_name` says which tables have a value for `name`."""
         infos = {}
-        for name in ("action_mask", "illegal", "seat"):
+        for name in ("action_mask", "illegal", "seat", "opponents"):
             infos[name], infos[f"_{name}"] = getattr(self._seats, name).copy(), present.copy()
         return infos
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from sevens_agents.play.fields import FieldSpec
 from sevens_agents.single_seat.open_seats import OpenSeats
 from sevens_env import GAMES, Rules, SevensError
 from sevens_env.arrays import Flags, Floats
@@ -12,13 +13,15 @@ from sevens_env.rendering.modes import Renders
 TABLE_METHODS = ("action_masks", "view", "render", "get_wrapper_attr", "set_wrapper_attr")
 _SHARED = ("metadata", "np_random", "render_mode", "spec")
 _SETTINGS = {
-    *("rules", "game", "opponents", "seat", "on_illegal", "reward_scale", "observation"),
+    *("rules", "game", "threads", "seat", "on_illegal", "reward_scale", "observation"),
     *("no_fold_steps", *(name for rules in GAMES.values() for name in rules.option_names)),
 }
 _SHAPES = ("observation_space", "action_space", "num_envs")
 
 
 def refuse_change(name: str, also: Sequence[str] = ()) -> None:
+    if name == "opponents":
+        raise SevensError("opponents cannot be assigned: call set_opponents")
     if name in _SETTINGS or name in also:
         raise SevensError(f"{name} is fixed when the environment is made: make a new one")
 
@@ -31,6 +34,14 @@ class SeatsView(Renders):
     @property
     def rules(self) -> Rules:
         return self._seats.rules
+
+    def set_opponents(self, opponents: FieldSpec) -> None:
+        """Draw the opponents from this field, from each table's next episode on.
+
+        Policies that are already here are not loaded again, unless their files have changed. Until
+        its episode ends, a table's `info["opponents"]` refers to the field that it was drawn from.
+        """
+        self._seats.set_opponents(opponents)
 
     def __setattr__(self, name: str, value: Any) -> None:
         refuse_change(name)
@@ -82,6 +93,11 @@ class VectorBase(SeatsView):
         if name == "set_wrapper_attr":
             self._set(args[0], tables, [args[1]] * len(tables))
             return [True] * len(tables)
+        if name == "set_opponents":
+            if len(set(tables)) < self.num_envs:
+                raise SevensError("all the tables share one field: set the opponents of all")
+            self.set_opponents(*args, **kwargs)
+            return [None] * len(tables)
         if name not in TABLE_METHODS:
             raise SevensError(
                 f"a table has no method {brief(name)} of its own, only {', '.join(TABLE_METHODS)}"
