@@ -6,13 +6,16 @@ import importlib
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import tyro
 
 from sevens_env import GAMES, Rules, SevensError
 from sevens_env.files import user_path
 from sevens_env.rules.variant_files import read_variant
+
+if TYPE_CHECKING:
+    from sevens_agents import Field, FieldSpec
 
 Game = Annotated[
     str | None,
@@ -42,6 +45,20 @@ RulesFile = Annotated[
     UserPath | None,
     tyro.conf.arg(metavar="FILE.toml", help="A house variant. The other flags override it."),
 ]
+Against = Annotated[
+    tuple[str, ...],
+    tyro.conf.arg(
+        metavar="POLICY[=WEIGHT] ...",
+        help='The field, such as champion=3 reader=1; "archetypes" is all five.',
+    ),
+]
+Draw = Annotated[
+    Literal["seat", "table", "order"],
+    tyro.conf.arg(
+        help="Draw an opponent for each seat, or one for each table, or seat them in the order "
+        "given, starting on the left."
+    ),
+]
 Switch = Annotated[bool, tyro.conf.FlagCreatePairsOff]
 AsJson = Annotated[Switch, tyro.conf.arg(help="Print JSON instead of a table.")]
 Overwrite = Annotated[Switch, tyro.conf.arg(help="Replace an output file that exists.")]
@@ -62,6 +79,24 @@ def parse_options(pairs: Sequence[str]) -> dict[str, Any]:
             raise SevensError(f"the rule option {name} is given twice: give it once")
         options[name] = value
     return options
+
+
+def parse_field(words: Sequence[str], draw: Draw = "seat") -> "Field[Any]":
+    """A field from POLICY or POLICY=WEIGHT words. A path that exists is never split."""
+    from sevens_agents import Field  # It takes a while to import.
+
+    entries, weights = list(words), dict[int, float]()
+    for place, word in enumerate(words):
+        name, equals, weight = word.rpartition("=")
+        if equals and not os.path.exists(user_path(word)):  # noqa: PTH110 - long names raise
+            try:
+                entries[place], weights[place] = name, float(weight)
+            except ValueError:
+                raise SevensError(
+                    f"{word!r} is no path, and its weight {weight!r} is not a number"
+                ) from None
+    given = [weights.get(place, 1) for place in range(len(words))] if weights else None
+    return Field(entries, given, draw=draw)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -85,7 +120,7 @@ class VariantFlags:
         game, from_file = read_variant(self.rules_file, self.game)
         return game, from_file | options
 
-    def parsed(self, *policies: str | Sequence[str], seats: int = 0) -> Rules:
+    def parsed(self, *policies: "FieldSpec", seats: int = 0) -> Rules:
         """The flags, on top of a rules file or else of these policies' `own_rules`."""
         from sevens_agents.registry import own_rules  # It takes a while to import.
 

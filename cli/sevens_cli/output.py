@@ -107,6 +107,18 @@ def results_table(title: str, results: Mapping[str, Evaluation], corner: str = "
     return table
 
 
+def opponents_table(result: Evaluation) -> Table:
+    """Who was met, and what was won where each sat."""
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 0, 0, 1))
+    table.add_column("opponent", overflow="fold", min_width=12)
+    for heading in ("share of\nthe seats", "tokens a hand\nwhere it sat", "95% interval"):
+        table.add_column(heading, justify="right", no_wrap=True)
+    for each in result.opponents:
+        score = f"{each.tokens_per_hand:+.2f}", interval(each.ci95)
+        table.add_row(printable(each.name), f"{each.share:.0%}", *score)
+    return table
+
+
 def status(figures: dict[str, float]) -> str:
     """An update in a few words, for the progress bar."""
     speed = f"{figures['steps'] / figures['time/seconds']:,.0f} decisions/s"

@@ -11,12 +11,20 @@ import time
 import psutil
 import pytest
 
+from sevens_agents import load_policy
 from sevens_env import SevensError
 from sevens_training.run_folder import RunFolder
 from sevens_training.training import TrainConfig, train
 from sevens_training.training.exploiter import exploit, resume_exploit
 from tests.integration.isolation import loopback_only
 from tests.integration.processes import TIME_LIMIT, finish, run, start
+from tests.training.training.test_leagues import (
+    FIELD,
+    TINY,
+    assert_a_stopped_run_resumes,
+    stop_at,
+    weights,
+)
 from tests.training.training.test_runs import at_update, interrupt, learned
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's process tools")
@@ -138,6 +146,19 @@ def test_processes_save_before_an_error_in_on_update_is_raised(tmp_path):
     with pytest.raises(ZeroDivisionError):
         train(config, tmp_path, on_update=lambda *_: 1 / 0)
     assert learned(tmp_path)[2]
+
+
+@pytest.mark.exhaustive
+def test_a_run_of_several_processes_that_a_callback_stopped_resumes_exactly(tmp_path):
+    config = TrainConfig(**TINY | {"steps": 800}, opponents=FIELD, processes=2)
+    assert_a_stopped_run_resumes(config, tmp_path)
+
+
+def test_a_callback_in_this_process_sees_the_policy_of_several_and_stops_them(tmp_path):
+    seen, config = [], TrainConfig(**TINY | {"steps": 10**6}, processes=2)
+    stopped = train(config, tmp_path, on_update=stop_at(2, seen))
+    assert (stopped.stopped, len(seen), len(RunFolder(tmp_path).metrics())) == (True, 2, 2)
+    assert weights(seen[0]) != weights(seen[1]) == weights(load_policy(tmp_path))
 
 
 @pytest.mark.exhaustive

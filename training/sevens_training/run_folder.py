@@ -24,7 +24,15 @@ CHECKPOINT_VERSION = 2
 """Version 1 had other names for some weights. The networks and the learner migrate them."""
 RUNS = Path("runs")
 _LOCK_FILE = ".lock"
-_MAY_CHANGE = ("steps", "minutes", "keep_every", "eval_every", "curve_hands", "exact")
+_MAY_CHANGE = (
+    "steps",
+    "minutes",
+    "keep_every",
+    "eval_every",
+    "eval_against",
+    "curve_hands",
+    "exact",
+)
 _PARTIAL_FILES = ".*.partial"
 
 
@@ -100,8 +108,8 @@ class RunFolder:
                     return str(moved)
             return name
 
-        opponents, start_from = tuple(map(found, config.opponents)), found(config.start_from)
-        return config.model_copy(update={"opponents": opponents, "start_from": start_from})
+        update = config.renamed_fields(found) | {"start_from": found(config.start_from)}
+        return config.model_copy(update=update)
 
     def _stored_fingerprints(self) -> _Fingerprints | None:
         if not self.fingerprints_file.exists():
@@ -224,6 +232,8 @@ class RunFolder:
         digests = of_opponents(learner.matchmaker.fingerprints())
         return (
             (len(before), len(set(before))) == (len(now), len(pairs))
+            and getattr(before, "shares", None) == getattr(now, "shares", None)
+            and getattr(before, "draw", None) == getattr(now, "draw", None)
             and all(old == new or _is_path(old) for old, new in pairs)
             and (stored is None or of_opponents(stored.fingerprints) == digests)
         )

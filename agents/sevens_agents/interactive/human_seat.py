@@ -22,8 +22,8 @@ from sevens_env.views.table_view import table_view
 class HumanSeat:
     """One person playing against policies. It reports only what that person's seat can see.
 
-    Each other seat keeps one policy of `field`: a random one, or with `in_order` the next of the
-    list. The deal moves left every hand. Stacks start afresh with each episode, which is one hand
+    Each other seat keeps the policy of `field` that is drawn for it.
+    The deal moves left every hand. Stacks start afresh with each episode, which is one hand
     unless `rules.hands` > 1. With `keep_stacks` they carry over, as in an evening with rebuys.
     """
 
@@ -34,18 +34,17 @@ class HumanSeat:
         seed: int,
         seat: int = 0,
         *,
-        in_order: bool = False,
         keep_stacks: bool = False,
     ) -> None:
         self.rules, self.seat = rules, whole_number("seat", seat, 0, rules.num_players - 1)
         self._table = TableBatch(rules, 1, pause=Pause.AFTER_HAND)
         self._table.reset(np.array([whole_number("seed", seed, 0, MAX_SEED)], np.uint64))
         self._rng = np.random.default_rng(seed)
-        seating = field.seating(self._rng, 1, rules.num_players)
-        if in_order:
-            seating[0] = np.roll(np.arange(rules.num_players) % len(field), self.seat + 1)
-        seating[0, self.seat] = OPEN_SEAT
-        self._loop = GameLoop(self._table, [*field], seating)
+        seating = field.seating(self._rng, 1, rules.num_players, self.seat)
+        policies, places = field.distinct()
+        self._loop = GameLoop(self._table, policies, places[seating])
+        self.opponents = {s: int(n) for s, n in enumerate(seating[0]) if n != OPEN_SEAT}
+        """For each other seat, its policy's place in the field."""
         self._evening = EveningTables(rules, 1, rebuys=True) if keep_stacks else None
         self._rebuys: list[BoughtIn] = []
         self._history: list[tuple[int, int]] = []
@@ -54,12 +53,6 @@ class HumanSeat:
         self.episode_is_over = False
         self.hands: list[HandRecord] = []
         """The finished hands, with all cards open."""
-
-    @property
-    def opponents(self) -> dict[int, int]:
-        """For each other seat, its policy's place in the field."""
-        seating = self._loop.seating[0].tolist()
-        return {seat: place for seat, place in enumerate(seating) if place != OPEN_SEAT}
 
     @property
     def net_chips(self) -> int:

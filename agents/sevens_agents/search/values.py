@@ -48,7 +48,7 @@ def action_values(
     Args:
         worlds: Tables that stand at the same decision, such as those of `sample_worlds`.
         policy: Makes the seat's later decisions. Anything that `load_policy` takes.
-        rivals: A policy or a list of them, from which each world's other seats are drawn uniformly.
+        rivals: A `Field`, or what it takes, from which each world's other seats are drawn.
         seed: Chooses the rivals and all random numbers; None takes a seed from the system.
     """
     if not isinstance(worlds, BatchEnv):
@@ -56,8 +56,9 @@ def action_values(
     rules, states = worlds.rules, TableStates(worlds.rules, worlds.save().records)
     rng = np.random.default_rng(None if seed is None else whole_number("seed", seed, 0, MAX_SEED))
     own, field = load_policy(policy, rules), load_field(rivals, rules)
-    seating = 1 + field.seating(rng, len(states), rules.num_players)
-    return table_values(Tables(rules, [own, *field], rng), states, seating, choices_at(states))
+    choices, (policies, places) = choices_at(states), field.distinct()
+    seating = 1 + places[field.seating(rng, len(states), rules.num_players, states.actor)]
+    return table_values(Tables(rules, [own, *policies], rng), states, seating, choices)
 
 
 def table_values(

@@ -6,7 +6,7 @@ import signal
 from collections.abc import Iterator
 from dataclasses import replace
 
-from sevens_agents import Field, load_field
+from sevens_agents import load_field
 from sevens_agents.interactive.human_seat import HumanSeat
 from sevens_agents.play.fields import MIXED_FIELD
 from sevens_agents.registry import CHAMPION
@@ -18,7 +18,8 @@ from sevens_env.views.table_view import seat_name
 
 
 def run(
-    against: tuple[str, ...] = (MIXED_FIELD,),
+    against: options.Against = (MIXED_FIELD,),
+    draw: options.Draw = "seat",
     variant: options.Variant = options.NO_VARIANT,
     hands: int | None = None,
     seed: int | None = None,
@@ -29,20 +30,20 @@ def run(
     """Sit at a table and play. Stacks start afresh every hand, unless --rules hands=N is a match.
 
     Args:
-        against: Policies from which the other seats are drawn; "archetypes" is all five.
         hands: Stop after this many hands. Otherwise play until you quit.
         seed: Chooses the deals and the opponents. Otherwise one is drawn, and told at the end.
         hints: The policy that answers `hint`.
         save: The .jsonl file to which each hand is added. Otherwise a new one in your data folder.
     """
     options.check_output("--save", save, (".jsonl",), overwrite)
-    table = variant.parsed(against, hints)
+    field = options.parse_field(against, draw)
+    table = variant.parsed(field, hints)
     if hands is not None:
         whole_number("--hands", hands, 1)
     seed = secrets.randbelow(10**9) if seed is None else seed
-    person = HumanSeat(table, load_field(against, table), seed)
+    person = HumanSeat(table, load_field(field, table), seed)
     dialogue = Dialogue(person, hints)
-    opponents = {seat: str(Field(against)[place]) for seat, place in person.opponents.items()}
+    opponents = {seat: str(field[place]) for seat, place in person.opponents.items()}
     policies = tuple(opponents.get(seat, "") for seat in range(table.num_players))
 
     def save_hands() -> None:

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 
 import tyro
 
+from sevens_agents import Field
 from sevens_cli import options
 from sevens_cli.terminal.flags import RayFlags
 from sevens_env import SevensError
@@ -12,6 +13,7 @@ from sevens_env.errors import whole_number
 from sevens_training.evaluation.options import MAX_HANDS
 from sevens_training.learning.config import TrainConfig, make_config, read_settings
 from sevens_training.learning.imports import named_modules, require_imported
+from sevens_training.learning.settings import FIELDS
 
 
 @dataclasses.dataclass(frozen=True)
@@ -37,7 +39,7 @@ TrainingFlags: Any = dataclasses.make_dataclass(
     [
         (name, Annotated[kind, tyro.conf.arg(help=field.description)], field.default)
         for name, field in TrainConfig.model_fields.items()
-        for kind in [tuple[str, ...] if name == "opponents" else field.annotation]
+        for kind in [tuple[str, ...] if name in FIELDS else field.annotation]
         if name != "rules"
     ],
     namespace={"__doc__": "What to learn, and how."},
@@ -48,22 +50,43 @@ TrainingFlags: Any = dataclasses.make_dataclass(
 def _flags(
     run: tyro.conf.OmitArgPrefixes[RunFlags],
     training: tyro.conf.OmitArgPrefixes[TrainingFlags],
+    draw: options.Draw = "seat",
+    eval_draw: options.Draw = "seat",
     rules: options.RuleOptions = (),
     rules_file: options.RulesFile = None,
-) -> tuple[RunFlags, Any, options.VariantFlags]:
-    """Train a policy by self-play."""
-    return run, training, options.VariantFlags(rules=rules, rules_file=rules_file)
+) -> tuple[RunFlags, Any, dict[str, options.Draw], options.VariantFlags]:
+    """Train a policy by self-play.
+
+    --opponents and --eval-against take weights, as in champion=3 reader=1. --draw goes with the
+    first, and --eval-draw with the second.
+    """
+    draws = {"draw": draw, "eval_draw": eval_draw}
+    return run, training, draws, options.VariantFlags(rules=rules, rules_file=rules_file)
 
 
 def parse_and_run(prog: str, args: list[str]) -> None:
-    run, training, variant = tyro.cli(_flags, prog=prog, args=args)
+    run, training, draws, variant = tyro.cli(_flags, prog=prog, args=args)
     given = set(options.flags_in(args))
-    if run.resume and given & {*TrainConfig.model_fields, "config", "run_dir", "rules_file"}:
+    if run.resume and given & {
+        *TrainConfig.model_fields,
+        *draws,
+        "config",
+        "run_dir",
+        "rules_file",
+    }:
         raise SevensError("--resume takes the settings and the folder of its run: give no others")
     settings = read_settings(run.config) if run.config else {}
     if given & {"steps", "minutes"}:  # Either flag replaces the file's budget.
         settings = {name: settings[name] for name in settings if name not in ("steps", "minutes")}
     settings |= {name: value for name, value in vars(training).items() if name in given}
+    names = [training.network, training.start_from]
+    for name, (flag, draw) in zip(FIELDS, draws.items(), strict=True):
+        if name in given:
+            field = options.parse_field(words := settings[name], draw)
+            is_plain = field == Field(words)  # It is then stored as typed.
+            settings[name], names = words if is_plain else field, [*names, *field]
+        elif flag in given:
+            raise SevensError(f"--{flag} goes with --{name}".replace("_", "-"))
     game, rules = dataclasses.replace(variant, game=settings.get("game")).given()
     if "num_players" in given and "num_players" not in options.parse_options(variant.rules):
         rules.pop("num_players", None)  # The flag overrides the rules file.
@@ -72,11 +95,13 @@ def parse_and_run(prog: str, args: list[str]) -> None:
     if "network" in given and ":" in training.network:
         settings["network"] = training.network.replace(".py:", ":")
     # Only a name that is typed here is imported, never one that a file holds.
-    typed = named_modules([training.network, *training.opponents, training.start_from])
+    typed = named_modules(names)
     for module in typed.values():
         options.import_module(module)
     config = make_config(settings, f"with {run.config}: " if run.config else "")
-    require_imported(name for name in (*config.opponents, config.start_from) if name not in typed)
+    require_imported(
+        name for name in (*config.field_entries, config.start_from) if name not in typed
+    )
     whole_number("--eval-hands", run.eval_hands, 0, MAX_HANDS)
 
     # Only now is PyTorch loaded, so that help and refusals come at once.

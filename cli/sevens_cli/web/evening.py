@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from sevens_agents import Field, fresh_copy, load_policy
+from sevens_agents import Field, fresh_copy, load_field
 from sevens_agents.interactive.human_seat import HumanSeat
 from sevens_cli.web.guide import guide
 from sevens_cli.web.lobby import recorded_name
@@ -27,9 +27,8 @@ class Evening:
         keep: Callable[[HandRecord], None],
     ) -> None:
         # A copy, since `module:attribute` may name one object that the hints play with too.
-        loaded = {spec: fresh_copy(load_policy(spec, rules)) for spec in dict.fromkeys(opponents)}
-        policies = Field([loaded[spec] for spec in opponents])
-        self.person = HumanSeat(rules, policies, seed, in_order=True, keep_stacks=True)
+        policies = load_field(Field(opponents, draw="order"), rules).map(fresh_copy)
+        self.person = HumanSeat(rules, policies, seed, keep_stacks=True)
         self.opponents, self._keep = opponents, keep
         self._scenes = Scenes(names, self.person.seat)
         self._log: list[list[str | Json]] = []

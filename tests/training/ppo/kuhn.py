@@ -50,6 +50,7 @@ class KuhnMatchmaker:
     hidden_size = 3
     reward_unit = 1.0
     decisions_per_episode = 3
+    opponent_names = ()
 
     def new_network(self):
         return PlainNetwork(toy_layout(len(STATES)), width=64, depth=2)

@@ -45,6 +45,7 @@ class RecallMatchmaker:
     hidden_size = 0
     reward_unit = 1.0
     decisions_per_episode = 10
+    opponent_names = ()
 
     def __init__(self, new_network):
         self.new_network = new_network

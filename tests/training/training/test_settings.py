@@ -46,7 +46,7 @@ CHANGED = {
 }
 EXCEPTIONS = {
     "keep": {"keep_every"},
-    "log": {"eval_every", "curve_hands", "exact"},
+    "log": {"eval_every", "eval_against", "curve_hands", "exact"},
     "place work": {"processes", "batch_growth"},
 }
 REFUSED = {

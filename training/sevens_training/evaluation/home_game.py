@@ -119,6 +119,8 @@ def play_table(
         on_progress: Called with the share of the evenings that is done.
     """
     specs = Field(policies)
+    if specs.draw == "table" or len(set(specs.weights)) > 1:
+        raise SevensError("a home game seats each policy once, so it takes no weights and no draw")
     game = own_rules(specs, seats=len(specs)) if game is None else game
     rules = rules_for_seats(game_rules(game), len(specs))
     plan = Plan(

@@ -13,6 +13,8 @@ _STUDENT_T = {1: 12.706, 2: 4.303, 3: 3.182, 4: 2.776}
 
 
 class Estimate(NamedTuple):
+    """A value, and the ends of its 95% interval."""
+
     value: float
     low: float
     high: float
@@ -75,7 +77,7 @@ class Moments:
     @property
     def margin(self) -> float:
         """Half the width of the mean's 95% interval."""
-        return _student_t(max(self.count - 1, 1)) * math.sqrt(self.variance / self.count)
+        return student_t(self.count - 1) * math.sqrt(self.variance / self.count)
 
     def estimate(self, per: int = 1) -> Estimate:
         """The mean with its interval, where each sample is a sum of `per` things."""
@@ -86,7 +88,7 @@ def mean_of(samples: ArrayLike) -> Estimate:
     """Student's interval for independent samples."""
     values = np.ravel(samples)
     spread = float(values.std(ddof=1)) if len(values) > 1 else math.inf
-    margin = _student_t(max(len(values) - 1, 1)) * spread / math.sqrt(len(values))
+    margin = student_t(len(values) - 1) * spread / math.sqrt(len(values))
     return Estimate.around(float(values.mean()), margin)
 
 
@@ -102,7 +104,11 @@ def wilson(share: float, shrinkage: float) -> Estimate:
     return Estimate(share, min(middle - half, share), max(middle + half, share)).clipped(0, 1)
 
 
-def _student_t(freedom: int) -> float:
+def student_t(freedom: float) -> float:
     """The 97.5% point of Student's t: tabulated where Fisher's expansion is poor."""
+    if (freedom := max(freedom, 1)) < len(_STUDENT_T) + 1 and freedom % 1:
+        below = int(freedom)  # Its logarithm is nearly linear in 1 / freedom.
+        way = (below + 1) * (1 - below / freedom)
+        return float(student_t(below) ** (1 - way) * student_t(below + 1) ** way)
     terms = ((Z**3 + Z) / 4, (5 * Z**5 + 16 * Z**3 + 3 * Z) / 96)
-    return _STUDENT_T.get(freedom, Z + terms[0] / freedom + terms[1] / freedom**2)
+    return _STUDENT_T.get(int(freedom), Z + terms[0] / freedom + terms[1] / freedom**2)

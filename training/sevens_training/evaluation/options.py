@@ -12,6 +12,7 @@ from sevens_training.workers.pickling import is_users_code
 from sevens_training.workers.pools import MAX_WORKERS, Result, Shared
 
 MAX_HANDS = 10**10
+_MOST_THREADS = 8
 
 
 @dataclass
@@ -46,6 +47,11 @@ class Scoring:
                 warn(f"{type(policy).__name__} cannot be copied, so no deal is played twice")
                 return False
         return True
+
+    def threads_for_each(self, jobs: range) -> int:
+        """With fewer jobs than cores, the spare ones help to play each job's tables."""
+        cores = 1 if isinstance(self.workers, RayPool) else self.processes or usable_cores()
+        return min(max(cores // len(jobs), 1), _MOST_THREADS)
 
     def run_jobs(
         self,

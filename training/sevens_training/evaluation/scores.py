@@ -1,5 +1,7 @@
 """Scoring a policy against a field, on duplicate deals."""
 
+import dataclasses
+import math
 import operator
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -7,9 +9,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sevens_agents import (
     MIXED_FIELD,
+    OPEN_SEAT,
     Field,
     FieldSpec,
     Policy,
@@ -17,19 +21,35 @@ from sevens_agents import (
     Tables,
     fresh_copy,
     has_memory,
+    load_field,
     load_policy,
     own_rules,
 )
 from sevens_env import Action, Rules
 from sevens_env.arrays import Ints
 from sevens_env.errors import MAX_SEED
-from sevens_training.evaluation.intervals import Moments
+from sevens_env.runtime.memory import require_memory
+from sevens_training.evaluation.intervals import Moments, student_t
 from sevens_training.evaluation.options import Scoring
 from sevens_training.seeds import Stream, deal_seeds, generator
 from sevens_training.workers import JobPool
 
 ROTATIONS_PER_JOB = 512
 """A rotation is one hand with the scored policy in each seat."""
+
+
+@dataclass(frozen=True)
+class OpponentScore:
+    """How a policy fared against one entry of a field."""
+
+    name: str
+    """As in `Field.names`."""
+    share: float
+    """The share of the opponents' seats that it had."""
+    tokens_per_hand: float
+    """The policy's mean net chips, with each hand counted once for each seat that this one had."""
+    ci95: tuple[float, float]
+    """The 95% confidence interval of that mean."""
 
 
 @dataclass(frozen=True)
@@ -58,6 +78,14 @@ class Evaluation:
     """The share of its Piggy declarations that failed in the main pot."""
     variance_ratio: float | None
     """The variance of the mean, divided by that of as many independent hands."""
+    opponents: tuple[OpponentScore, ...] = dataclasses.field(default=(), compare=False)
+    """Those that it met, in the field's order."""
+
+    @property
+    def by_deal(self) -> NDArray[np.float64]:
+        """Its net chips in each deal: the mean over the seats from which it played that deal."""
+        # It is no field, so that `asdict` stays small and fit for JSON.
+        return np.asarray(vars(self)["_winnings"] / (self.hands // self.deals))
 
 
 class _Match(NamedTuple):
@@ -67,12 +95,15 @@ class _Match(NamedTuple):
     seed: int
     rotations: int
     duplicate: bool
+    threads: int
 
 
 class _Tally(NamedTuple):
     by_deal: Moments
     by_hand: Moments
     events: Counter[str]
+    by_opponent: NDArray[np.float64]
+    """See `_opponent_sums`."""
 
 
 def evaluate_policy(
@@ -93,8 +124,8 @@ def evaluate_policy(
 
     Args:
         policy: Anything that `load_policy` takes.
-        against: A policy or a list of them, from which the other seats are drawn evenly for each
-            deal. "archetypes" stands for all five.
+        against: A `Field`, or what it takes: a policy, a list or a dict of weights. The other
+            seats are drawn from it for each deal. "archetypes" stands for all five.
         game: A game's name, or its `Rules`. By default those that the policy was made for, or
             else its opponents, or else passing.
         hands: How many hands to play, rounded up to a multiple of the number of seats.
@@ -109,38 +140,36 @@ def evaluate_policy(
     """
     game = own_rules([policy], against) if game is None else game
     scoring = Scoring(game, hands, seed, duplicate, workers, processes, on_progress)
-    field = [load_policy(spec, scoring.rules) for spec in Field(against)]
-    return play_matches([[load_policy(policy, scoring.rules), *field]], scoring)[0]
+    field = load_field(against, scoring.rules)
+    return play_matches([(load_policy(policy, scoring.rules), field)], scoring)[0]
 
 
 def play_matches(
-    lineups: Sequence[Sequence[Policy]],
-    scoring: Scoring,
-    on_deals: Callable[[Ints], object] | None = None,
+    pairings: Sequence[tuple[Policy, Field[Policy]]], scoring: Scoring
 ) -> list[Evaluation]:
-    """Score the first policy of each lineup against the rest of it.
+    """Score each policy against its field.
 
-    All get the same deals or, if no deal may be repeated, each takes the next seed. `on_deals` gets
-    the scored policies' winnings, by lineup and deal, a batch of deals at a time.
+    All get the same deals or, if no deal may be repeated, each takes the next seed.
     """
-    policies = list({id(policy): policy for lineup in lineups for policy in lineup}.values())
+    policies = [*{id(each): each for one, field in pairings for each in (one, *field)}.values()]
     rules, duplicate = scoring.rules, scoring.repeats_deals(policies)
     rotations = -(-scoring.hands // rules.num_players)
-    seeds = ((scoring.seed + n * (not duplicate)) % (MAX_SEED + 1) for n in range(len(lineups)))
+    deals = rotations if duplicate else rotations * rules.num_players
+    require_memory(8 * deals * len(pairings), f"the payoffs of {deals * len(pairings):,} deals")
+    jobs = range(len(pairings) * -(-rotations // ROTATIONS_PER_JOB))
+    seeds = ((scoring.seed + n * (not duplicate)) % (MAX_SEED + 1) for n in range(len(pairings)))
+    threads = scoring.threads_for_each(jobs)
     matches = [
-        _Match(rules, policy, Field(field), seed, rotations, duplicate)
-        for (policy, *field), seed in zip(lineups, seeds, strict=True)
+        _Match(rules, policy, field, seed, rotations, duplicate, threads)
+        for (policy, field), seed in zip(pairings, seeds, strict=True)
     ]
-    totals = [_Tally(Moments(), Moments(), Counter())] * len(matches)
-    jobs = range(len(matches) * -(-rotations // ROTATIONS_PER_JOB))
-    batch: list[Ints] = []
+    totals = [_Tally(Moments(), Moments(), Counter(), np.zeros(1))] * len(matches)
+    winnings = np.empty((len(matches), deals), np.int64)
     for job, (by_deal, tally) in enumerate(scoring.run_jobs(_play_job, matches, jobs, policies)):
         index = job % len(matches)
+        winnings[index, totals[index].by_deal.count :][: len(by_deal)] = by_deal
         totals[index] = _Tally._make(map(operator.add, totals[index], tally))
-        batch = [*batch[:index], by_deal]
-        if on_deals and len(batch) == len(matches):
-            on_deals(np.array(batch))
-    return [_summary(total, rules) for total in totals]
+    return list(map(_summary, totals, winnings, matches))
 
 
 def _play_job(matches: Sequence[_Match], job: int) -> tuple[Ints, _Tally]:
@@ -151,27 +180,56 @@ def _play_job(matches: Sequence[_Match], job: int) -> tuple[Ints, _Tally]:
     repeats = seats if match.duplicate else 1
     deals, own_seat = len(tables) // repeats, tables % seats
     seeds = deal_seeds(rng, deals).repeat(repeats)
-    seating = 1 + match.field.seating(rng, deals, seats).repeat(repeats, axis=0)
-    seating[tables, own_seat] = 0
+    if (field := match.field).draw == "order":
+        entries = field.seating(rng, len(tables), seats, own_seat)
+    else:  # The replays of a deal differ only in whose seat the policy takes.
+        entries = field.seating(rng, deals, seats).repeat(repeats, axis=0)
+        entries[tables, own_seat] = OPEN_SEAT
+    opponents, places = field.distinct()
+    met = places[entries]
 
     # A policy that may remember gets a copy for each replay of a deal.
-    policies = [match.policy, *match.field]
+    policies, seating = [match.policy, *opponents], met - OPEN_SEAT
     copies = np.array([repeats if has_memory(policy) else 1 for policy in policies])
     players = [fresh_copy(p) for p, n in zip(policies, copies, strict=True) for _ in range(n)]
     seating = (copies.cumsum() - copies)[seating] + own_seat[:, None] % copies[seating]
 
-    played = Tables(match.rules, players, rng)
+    played = Tables(match.rules, players, rng, threads=match.threads)
     played.deal(seating, seeds=seeds, streams=deal_seeds(rng, deals).repeat(repeats))
     ended, counts = played.states, played.action_counts[: copies[0]].sum(0)
     payoffs = ended.payoffs[tables, own_seat]
     events = Counter({action.name: int(counts[action]) for action in Action})
     events["BUST"] = int(ended.busted[tables, own_seat].sum())
     by_deal = payoffs.reshape(deals, repeats).sum(1)
-    return by_deal, _Tally(Moments.of(by_deal), Moments.of(payoffs), events)
+    sums = _opponent_sums(met, payoffs, tables // repeats, len(opponents))
+    return by_deal, _Tally(Moments.of(by_deal), Moments.of(payoffs), events, sums)
 
 
-def _summary(tally: _Tally, rules: Rules) -> Evaluation:
-    by_deal, by_hand, events = tally
+def _opponent_sums(seating: Ints, payoffs: Ints, deals: Ints, count: int) -> NDArray[np.float64]:
+    """By opponent: the sums of 1, n, x, n², nx and x² over the deals in which it sat.
+
+    In one deal, n is the number of its seats, and x the policy's payoffs, once for each of them.
+    """
+    hands, seats = np.nonzero(seating != OPEN_SEAT)
+    keys, groups = np.unique(deals[hands] * count + seating[hands, seats], return_inverse=True)
+    n, x = np.bincount(groups), np.bincount(groups, payoffs[hands])
+    terms = np.ones(len(keys)), n, x, n * n, n * x, x * x
+    return np.stack([np.bincount(keys % count, term, count) for term in terms], axis=1)
+
+
+def _summary(tally: _Tally, winnings: Ints, match: _Match) -> Evaluation:
+    (by_deal, by_hand, events, by_opponent), rules, field = tally, match.rules, match.field
+
+    def interval(mean: float, margin: float) -> tuple[float, float]:
+        return max(mean - margin, -rules.stack), min(mean + margin, (seats - 1) * rules.stack)
+
+    def opponent(name: str, sums: list[float]) -> OpponentScore:
+        deals, n, x, nn, nx, xx = sums
+        mean, margin = x / n, math.inf
+        if deals > 1:  # The variance of a ratio, to first order.
+            residuals = max(xx - 2 * mean * nx + mean**2 * nn, 0) * deals / (deals - 1)
+            margin = student_t(deals - 1) * math.sqrt(residuals) / n
+        return OpponentScore(name, n / by_hand.count / (seats - 1), mean, interval(mean, margin))
 
     def rate(event: str, *among: str) -> float | None:
         decisions = sum(events[name] for name in among)
@@ -181,11 +239,13 @@ def _summary(tally: _Tally, rules: Rules) -> Evaluation:
     repeats = by_hand.count // by_deal.count
     mean, margin = by_hand.mean, by_deal.margin / repeats
     has_spread = by_deal.count > 1 and by_hand.variance > 0
-    return Evaluation(
+    names = dict(zip(field.distinct()[1].tolist(), field.names, strict=False)).values()
+    opponents = zip(names, by_opponent.tolist(), strict=True)
+    result = Evaluation(
         hands=by_hand.count,
         deals=by_deal.count,
         tokens_per_hand=mean,
-        ci95=(max(mean - margin, -rules.stack), min(mean + margin, (seats - 1) * rules.stack)),
+        ci95=interval(mean, margin),
         fold_rate=events["FOLD"] / by_hand.count,
         raise_rate=rate("RAISE", "FOLD", "CALL", "RAISE"),
         low_rate=rate("LOW", *declarations),
@@ -193,4 +253,7 @@ def _summary(tally: _Tally, rules: Rules) -> Evaluation:
         piggy_rate=rate("BOTH", *declarations),
         piggy_bust_rate=rate("BUST", "BOTH"),
         variance_ratio=by_deal.variance / repeats / by_hand.variance if has_spread else None,
+        opponents=tuple(opponent(name, sums) for name, sums in opponents if sums[0]),
     )
+    vars(result)["_winnings"] = winnings
+    return result

@@ -3,16 +3,24 @@
 import contextlib
 import math
 import os
+from collections.abc import Callable
 from typing import Any
 
 import pydantic
 import tomli_w
 
+from sevens_agents import Field, Style
 from sevens_env import GAMES, Rules, SevensError, game_rules
 from sevens_env.errors import one_of
 from sevens_env.files import parse_settings, settings_bytes, user_path, with_plain_keys
 from sevens_training.learning.config_migrations import FORMAT_VERSION, migrated
-from sevens_training.learning.settings import PolicyIterationSettings, PPOSettings, SharedSettings
+from sevens_training.learning.settings import (
+    FIELDS,
+    PolicyIterationSettings,
+    PPOSettings,
+    SharedSettings,
+    stored_field,
+)
 
 _OWN_SETTINGS = {
     "ppo": PPOSettings.model_fields,
@@ -40,7 +48,7 @@ class TrainConfig(PolicyIterationSettings, PPOSettings, SharedSettings, frozen=T
 
     It takes the shared settings and those of its `method`, all as keywords, and refuses the rest.
     It also refuses one that the others leave without effect. `game` may be a `Rules`, and a policy
-    may be a path or, in `opponents`, a `Style`.
+    may be a path or, in a field, a `Style`. A field may be a `Field` or a dict of weights.
     """
 
     _is_from_file: bool = False
@@ -62,6 +70,19 @@ class TrainConfig(PolicyIterationSettings, PPOSettings, SharedSettings, frozen=T
         """If so, training imports none of the modules that it names."""
         return self._is_from_file
 
+    @property
+    def field_entries(self) -> list[str | Style]:
+        """Those of `opponents` and of `eval_against`, each once."""
+        return [*dict.fromkeys([*self.opponents, *self.eval_against])]
+
+    def renamed_fields(self, rename: Callable[[Any], Any]) -> dict[str, Any]:
+        """The settings that are fields, with `rename(entry)` for each entry."""
+        fields = {name: getattr(self, name) for name in FIELDS}
+        return {
+            name: field.map(rename) if isinstance(field, Field) else tuple(map(rename, field))
+            for name, field in fields.items()
+        }
+
     @pydantic.model_validator(mode="before")
     @classmethod
     def _with_defaults(cls, given: Any) -> Any:
@@ -77,12 +98,14 @@ class TrainConfig(PolicyIterationSettings, PPOSettings, SharedSettings, frozen=T
                 )
         if "steps" in given and given.get("minutes") is not None:
             raise ValueError("give minutes or steps, not both")
+        given = given | {name: stored_field(given[name]) for name in FIELDS if name in given}
         return _defaults(given) | given
 
     @pydantic.model_serializer(mode="wrap")
     def _only_those_that_act(self, dump: pydantic.SerializerFunctionWrapHandler) -> Any:
         acting = {*SharedSettings.model_fields, *_OWN_SETTINGS[self.method]}
         acting -= {"steps"} if self.minutes else set()
+        acting -= set() if self.eval_every else {"eval_against"}
         acting -= set(SHAPE) - self.model_fields_set if self.start_from else set()
         return {name: value for name, value in dump(self).items() if name in acting}
 
@@ -103,7 +126,10 @@ class TrainConfig(PolicyIterationSettings, PPOSettings, SharedSettings, frozen=T
 
     @pydantic.model_validator(mode="after")
     def _check_together(self) -> "TrainConfig":
-        self.table_rules()
+        sizes = [rules.num_players for rules in self.table_rules()]
+        for field, seated_at in ((self.opponents, sizes), (self.eval_against, sizes[-1:])):
+            for size in seated_at if isinstance(field, Field) else ():
+                Field(field).require_seats(size)
         if self.num_players and "num_players" in self.rules:
             raise ValueError("num_players is given both as a setting and as a rule: give it once")
         if self.opponent_share + self.past_share > 1:
@@ -150,7 +176,7 @@ class TrainConfig(PolicyIterationSettings, PPOSettings, SharedSettings, frozen=T
         if is_alone or (is_self_play and self.shards == 1):  # Shards may differ in table size.
             idle["balance_tables"] = "the learner has equally many seats at every table"
         if not self.eval_every:
-            idle["curve_hands"] = "there is no eval_every"
+            idle["curve_hands"] = idle["eval_against"] = "there is no eval_every"
         return idle
 
     def _check_policy_iteration(self) -> None:
@@ -198,6 +224,7 @@ class TrainConfig(PolicyIterationSettings, PPOSettings, SharedSettings, frozen=T
         game = game_rules(one_of("game", self.game, GAMES))
         rules = game.with_options(**self.rules)
         is_open = self.game == "passing" and "num_players" not in self.rules
+        is_open &= not _is_in_order(self.opponents)
         sizes = self.num_players or ((6, 7) if is_open else (rules.num_players,))
         return [game.with_options(**self.rules | {"num_players": size}) for size in sizes]
 
@@ -221,10 +248,18 @@ def _defaults(given: dict[str, Any]) -> dict[str, Any]:
     game = given.get("game", "passing")
     if given.get("method") != "policy_iteration":
         # In stud, a learner that meets itself at every table barely beats the archetypes.
-        return {"learner_seat_share": 0.0} if game == "stud" else {}
+        return (
+            {"learner_seat_share": 0.0}
+            if game == "stud" or _is_in_order(given.get("opponents"))
+            else {}
+        )
     if given.get("start_from"):
         return {n: v for n, v in _POLICY_ITERATION_DEFAULTS.items() if n not in ("width", "depth")}
     return _POLICY_ITERATION_DEFAULTS | {"no_fold_steps": _NO_FOLD_STEPS * (game == "passing")}
+
+
+def _is_in_order(opponents: object) -> bool:
+    return isinstance(opponents, Field) and opponents.draw == "order"
 
 
 def _as_settings(given: dict[str, Any]) -> dict[str, Any]:

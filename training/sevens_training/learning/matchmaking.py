@@ -1,16 +1,17 @@
 """The tables for a rollout, and which opponents sit at them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from sevens_agents import OPEN_SEAT, Field, Policy, Tables, fresh_copy, load_field
+from sevens_agents import OPEN_SEAT, Field, Tables, fresh_copy, load_policy
 from sevens_agents.neural import Network, TrainedPolicy, make_network
 from sevens_env import ObservationLayout, Rules
-from sevens_env.arrays import Ints
+from sevens_env.arrays import Floats, Ints
 from sevens_training.learning.config import TrainConfig
 from sevens_training.learning.fingerprints import OPPONENT, policy_fingerprint
+from sevens_training.learning.metrics import Figures
 
 _BETS_PER_REWARD = 10
 
@@ -42,15 +43,20 @@ class Matchmaker:
         self.reward_unit = float(_BETS_PER_REWARD * rules.largest_bet)
         """About the size of a payoff."""
         self.decisions_per_episode = decisions_per_episode(rules)
-        opponents = config.opponents if config.opponent_share else ()
-        self._fields = [load_field(opponents, each) for each in self.table_rules if opponents]
+        self._field = field = Field(config.opponents) if config.opponent_share else None
+        self._specs, self._places = field.distinct() if field else ([], np.zeros(0, np.int64))
+        self._opponents = [
+            [load_policy(spec, each) for spec in self._specs] for each in self.table_rules
+        ]
+        self.opponent_names = [*dict.fromkeys(field.names if field else ())]
+        """What the metrics call the first of the tables' policies: all but the present network."""
+        self.opponent_names += ["past"] * bool(config.past_share)
 
     def fingerprints(self) -> dict[str, str]:
         """A fingerprint of each opponent."""
         return {
             f"{OPPONENT}{name}": policy_fingerprint(str(name), policy)
-            for field in self._fields[:1]
-            for name, policy in zip(Field(self.config.opponents), field, strict=True)
+            for name, policy in zip(self._specs, self._opponents[0], strict=True)
         }
 
     def new_network(self) -> Network:
@@ -69,17 +75,15 @@ class Matchmaker:
         """
         # All the processes play one table size at a time, so that none waits long for another.
         size = shard.number % len(self.table_rules)
-        rules, field = self.table_rules[size], self._fields[size] if self._fields else None
+        rules, opponents = self.table_rules[size], self._opponents[size]
         own = [past[int(rng.integers(len(past)))]] if past else []
         own += [] if present is None else [present]
-        policies = [*map(fresh_copy, field or ()), *(TrainedPolicy(each, rules) for each in own)]
-        seating = self._seating(shard, rules.num_players, field, rng)
+        policies = [*map(fresh_copy, opponents), *(TrainedPolicy(each, rules) for each in own)]
+        seating = self._seating(shard, rules.num_players, rng)
         return Tables(rules, policies, rng, threads=shard.threads), seating
 
-    def _seating(
-        self, shard: Shard, seats: int, field: Field[Policy] | None, rng: np.random.Generator
-    ) -> Ints:
-        tables = shard.num_tables
+    def _seating(self, shard: Shard, seats: int, rng: np.random.Generator) -> Ints:
+        tables, field = shard.num_tables, self._field
         seating = np.full((tables, seats), OPEN_SEAT)
         # What one shard loses by rounding down, the update's next shard makes up.
         before = (shard.rank * self.config.shards + shard.number % self.config.shards) * tables
@@ -87,9 +91,31 @@ class Matchmaker:
             int(share * (before + tables)) - int(share * before)
             for share in (self.config.opponent_share, self.config.past_share)
         )
-        if field:
-            seating[:with_field] = field.seating(rng, with_field, seats)
-        seating[with_field : with_field + with_past] = len(field or ())
+        if field:  # An order is laid out for seat 0, and turned once the learner's seat is drawn.
+            first = 0 if field.draw == "order" else None
+            seating[:with_field] = self._places[field.seating(rng, with_field, seats, first)]
+        seating[with_field : with_field + with_past] = len(self._specs)
         seating[rng.random(seating.shape) < self.config.learner_seat_share] = OPEN_SEAT
-        seating[np.arange(tables), rng.integers(seats, size=tables)] = OPEN_SEAT
+        own = rng.integers(seats, size=(tables, 1))
+        if field and field.draw == "order":
+            seating = np.take_along_axis(seating, (np.arange(seats) - own) % seats, axis=1)
+        np.put_along_axis(seating, own, OPEN_SEAT, axis=1)
         return seating
+
+
+def opponent_figures(names: Sequence[str], played: Iterable[tuple[Ints, Floats]]) -> Figures:
+    """Each opponent's share of the opponents' seats, and what the learner won where it sat.
+
+    `names` are a matchmaker's. `played` has each shard's seating, and by table the mean winnings
+    of the learner's seats.
+    """
+    seats, won = np.zeros((2, len(names)))
+    for seating, winnings in played:
+        is_met = (seating != OPEN_SEAT) & (seating < len(names))
+        seats += np.bincount(seating[is_met], minlength=len(names))
+        won += np.bincount(seating[is_met], winnings[is_met.nonzero()[0]], len(names))
+    figures = {}
+    for name, count, total in zip(names, seats.tolist(), won.tolist(), strict=True):
+        figures[f"met/{name}"] = count / max(float(seats.sum()), 1)
+        figures |= {f"won_from/{name}": total / count} if count else {}
+    return figures

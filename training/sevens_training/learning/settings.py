@@ -1,6 +1,8 @@
 """The settings of a training run: those that both methods share, and each method's own."""
 
 import os
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 from typing import Annotated, Any, Literal
 
 import pydantic
@@ -24,19 +26,47 @@ def _path_as_name(value: Any) -> Any:
     return name
 
 
-def _opponents(given: Any) -> tuple[str | Style, ...]:
-    entries = list(given) if isinstance(given, list | tuple | Opponents) else [given]
-    for place, entry in enumerate(entries):
-        try:  # A file has a style as a table.
-            entries[place] = Style(**entry) if isinstance(entry, dict) else _path_as_name(entry)
-        except TypeError:
-            raise ValueError(f"opponents has a table that is no style: {entry!r:.100}") from None
-        if not isinstance(entries[place], str | Style):
-            raise ValueError(
-                "a run stores its opponents, so each must be a name, a path, a Style or "
-                f"module:attribute, not {entry!r:.100}"
-            )
-    return tuple(entries)
+def stored_field(given: Any) -> "tuple[str | Style, ...] | Opponents[str | Style]":
+    """A field as a config keeps it: a plain list as a tuple, and any other as a `Field`."""
+    if isinstance(given, dict) and "entries" in given:  # As a file has it.
+        if unknown := given.keys() - {"entries", "weights", "draw"}:
+            raise ValueError(f"a field has entries, weights and draw, and no {min(unknown)!r}")
+        given = Opponents(**given | {"entries": stored_field(given["entries"])})
+    elif isinstance(given, Mapping) and not (given and given.keys() <= vars(Style()).keys()):
+        given = Opponents(given)
+    if isinstance(given, Opponents) and (given.draw != "seat" or len(set(given.weights)) > 1):
+        return given.map(_stored_policy)
+    entries = given if isinstance(given, list | tuple | Opponents) else [given]
+    return tuple(map(_stored_policy, entries or Opponents([])))  # An empty field is refused.
+
+
+def _stored_policy(given: Any) -> str | Style:
+    try:  # A file has a style as a table.
+        policy = Style(**given) if isinstance(given, dict) else _path_as_name(given)
+    except TypeError:
+        raise ValueError(f"opponents has a table that is no style: {given!r:.100}") from None
+    if not isinstance(policy, str | Style):
+        raise ValueError(
+            "a run stores its opponents, so each must be a name, a path, a Style or "
+            f"module:attribute, not {given!r:.100}"
+        )
+    return policy
+
+
+def _plain_field(field: Sequence[str | Style]) -> Any:
+    entries = tuple(asdict(each) if isinstance(each, Style) else each for each in field)
+    if not isinstance(field, Opponents):
+        return entries
+    return {"entries": entries, "weights": field.weights, "draw": field.draw}
+
+
+StoredField = Annotated[
+    Sequence[str | Style],
+    pydantic.PlainValidator(stored_field),
+    pydantic.PlainSerializer(_plain_field),
+]
+FIELDS = "opponents", "eval_against"
+"""The settings that are fields."""
 
 
 class _Settings(pydantic.BaseModel, frozen=True, extra="forbid", use_attribute_docstrings=True):
@@ -69,17 +99,15 @@ class SharedSettings(_Settings, frozen=True):
     """Episodes played for each update, in one process."""
     shards: Annotated[int, Field(ge=1, le=4096)] = 1
     """Jobs that those episodes are split into. Give at least as many as there are workers."""
-    opponents: Annotated[tuple[str | Style, ...], pydantic.BeforeValidator(_opponents)] = (
-        "archetypes",
-    )
-    """The fixed policies that the learner also meets."""
+    opponents: StoredField = ("archetypes",)
+    """The fixed policies that the learner also meets: a field, which may have weights."""
     opponent_share: Share = 0.4
     """The share of tables that seat them; 0 is pure self-play."""
     past_share: Share = 0.0
     """The share of tables that seat an earlier self."""
     learner_seat_share: Share = 0.25
     """At both kinds of table the learner has one seat, and each other with this chance.
-    In stud the default is 0."""
+    In stud, and among opponents in a fixed order, the default is 0."""
 
     network: Annotated[str, pydantic.BeforeValidator(network_name)] = "cardwise"
     """cardwise shares weights across suits and seats; seatwise also reads the passes and each
@@ -107,7 +135,9 @@ class SharedSettings(_Settings, frozen=True):
     keep_every: Count | None = None
     """Keep a copy of the policy after every so many decisions, in the run's `policies` folder."""
     eval_every: Count | None = None
-    """Score the policy against the archetypes after every so many decisions, and at the end."""
+    """Score the policy after every so many decisions, and at the end."""
+    eval_against: StoredField = ("archetypes",)
+    """The field of those scores."""
     curve_hands: Annotated[int, Field(ge=1, le=10**9)] = 5000
     """Hands in each of those scores."""
     exact: bool = False

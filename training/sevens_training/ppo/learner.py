@@ -7,6 +7,7 @@ from torch import Tensor, nn
 from sevens_agents.neural import SeatwiseNetwork
 from sevens_env import Action
 from sevens_training.learning.learner import Learner, frozen_copy, play_figures
+from sevens_training.learning.matchmaking import opponent_figures
 from sevens_training.learning.metrics import Figures
 from sevens_training.ppo.critic import Critic
 from sevens_training.ppo.minibatches import minibatches, sequence_minibatches
@@ -57,6 +58,7 @@ class PPOLearner(Learner):
         against_others = np.concatenate([rollout.against_others for rollout in rollouts])
         counts = batch.actions.bincount(minlength=Action.WAIT)[Action.FOLD :].tolist()
         figures = play_figures([n / len(payoffs) for n in counts], payoffs[against_others])
+        figures |= opponent_figures(self.matchmaker.opponent_names, (r.by_table for r in rollouts))
         figures |= _update(self, batch, rng)
         return len(batch.choices), figures | {"time/batch_bytes": sum(c.nbytes for c in batch)}
 

@@ -73,6 +73,8 @@ class Rollout(NamedTuple):
     """The return of each seat that the learner played, in each episode."""
     against_others: Flags
     """Which of those were not pure self-play."""
+    by_table: tuple[Ints, Floats]
+    """The seating, and the mean return of the learner's seats."""
 
 
 @torch.no_grad()
@@ -100,6 +102,7 @@ def collect(setup: RolloutSetup, shard: Shard) -> Rollout:
         Batch._make([*stored, advantages, advantages + values, played, sequences, shares]),
         tables.payoffs[is_learner],
         has_others[is_learner],
+        (seating, tables.payoffs.mean(axis=1, where=is_learner)),
     )
 
 

@@ -20,7 +20,7 @@ _NOT_LEARNED_FROM = {"seed", "keep_every", "eval_every", "curve_hands", "exact"}
 _MAX_LABEL = 90
 _TITLES = {
     EXACT: "Exact exploitability: what a best response wins",
-    EVALUATION: "The saved policy, alone among the archetypes",
+    EVALUATION: "The saved policy, alone in the field of eval_against (by default the archetypes)",
     TRAINING: "In training, at tables with other policies (exploration included)",
 }
 

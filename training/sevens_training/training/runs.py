@@ -7,12 +7,21 @@ import threading
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import cast
 
 import torch
 
-from sevens_agents import absolute_name, load_policy, own_rules
+from sevens_agents import (
+    Field,
+    Policy,
+    absolute_name,
+    has_memory,
+    load_field,
+    load_policy,
+    own_rules,
+)
 from sevens_agents.exact import exact_exploitability, tree_size
 from sevens_agents.neural import TrainedPolicy
 from sevens_env import SevensError, game_rules
@@ -43,6 +52,7 @@ from sevens_training.ranks.process_group import (
     torchrun_size,
 )
 from sevens_training.run_folder import RunFolder
+from sevens_training.training.callbacks import Callback, OnUpdate, Relay, Report
 from sevens_training.training.scaling import device_for_processes, require_memory_for_processes
 from sevens_training.training.signals import stop_request
 from sevens_training.workers import JobPool, RayPool
@@ -51,8 +61,6 @@ CHECKPOINT_SECONDS = 30
 CURVE_SEED = 2**40
 """Every point of a curve is scored on the same deals, which are not those of a final score."""
 _LEARNERS = {"ppo": PPOLearner, "policy_iteration": ValueLearner}
-OnUpdate = Callable[[float, dict[str, float]], object]
-"""Is told the share of the run that is done, and the figures that were logged."""
 
 
 @dataclass(frozen=True)
@@ -63,13 +71,15 @@ class Run:
     steps: int
     seconds: float
     finished: bool
-    """False if it was interrupted."""
+    """False if it was interrupted or stopped before its end."""
+    stopped: bool = False
+    """Whether `on_update` stopped it."""
 
     def require_finished(self, command: str = "train") -> None:
         """Pass on the interruption that the run held back while it saved."""
-        if not self.finished:
+        if not (self.finished or self.stopped):
             words = ["sevens", command, "--resume", str(self.folder)]
-            modules = named_modules([self.config.network, *self.config.opponents]).values()
+            modules = named_modules([self.config.network, *self.config.field_entries]).values()
             words += [word for module in dict.fromkeys(modules) for word in ("--import", module)]
             raise KeyboardInterrupt(f"Stopped and saved. To go on: {shlex.join(words)}")
 
@@ -91,8 +101,9 @@ def train(
         run_dir: A new or empty folder; by default the next free `runs/GAME-N`.
         device: Where the network plays and learns.
         workers: From `start_workers`, to play on. Processes that are started do not use them.
-        on_update: Is told the share that is done and the logged figures, after each update. If
-            it raises, the run is saved first.
+        on_update: Called in this process after each update, with the share that is done and the
+            logged figures. If it needs a third argument, that is a `Control`, which has the policy
+            and can stop the run. If it raises, the run is saved first.
         threads: PyTorch's threads in each process. One that is started has 1 on the CPU by default.
     """
     return start(config, run_dir, device, workers, on_update, threads)
@@ -123,7 +134,7 @@ def start(
     files: Mapping[str, bytes] | None = None,
 ) -> Run:
     """Start a `new` run, with any other `files` in its folder, or else the one in `run_dir`."""
-    report, pool = on_update or (lambda *_: None), workers or JobPool()
+    report, pool = Callback(on_update), workers or JobPool()
     if new:
         if run_dir is None and torchrun_may_restart():
             raise SevensError("with --max-restarts, give --run-dir, for a restart to find the run")
@@ -131,7 +142,7 @@ def start(
     elif not is_follower():
         config = (folder := RunFolder(run_dir or "")).config()
         first = None if folder.checkpoint_file.exists() else config.start_from
-        require_imported([*config.opponents, first])
+        require_imported([*config.field_entries, first])
     joins = torchrun_size() > 1 and (new is None or new.num_processes > 1)
     if joins or config.num_processes == 1:
         group = join_torchrun(device) if joins else ALONE
@@ -155,19 +166,21 @@ def start(
             new = _new_learner(new, "cpu", ALONE)[0].config
         run_dir = RunFolder.create(run_dir, new, files).path
 
-    def job(group: ProcessGroup, stop: threading.Event, report: OnUpdate) -> Run:
-        return _Rank(group, stop, report, device, JobPool()).train(None, run_dir)
+    relay = Relay(RunFolder(run_dir or "").path, config.table_rules()[-1], report.takes_control)
+
+    def job(group: ProcessGroup, stop: threading.Event, tell: Callable[..., object]) -> Run:
+        return _Rank(group, stop, partial(relay.send, tell), device, JobPool()).train(None, run_dir)
 
     with stop_request() as stop:
-        return launch(job, size, device, threads, stop, report)
+        return launch(job, size, device, threads, stop, partial(relay.receive, report))
 
 
 def _to_store(config: TrainConfig) -> TrainConfig:
     """With paths that hold from any folder. It is checked again, since `model_copy` does not."""
     if config.is_from_file:
-        require_imported([*config.opponents, config.start_from])
+        require_imported([*config.field_entries, config.start_from])
     settings = {name: getattr(config, name) for name in config.model_fields_set} | {
-        "opponents": [absolute_name(n) if isinstance(n, str) else n for n in config.opponents],
+        **config.renamed_fields(lambda n: absolute_name(n) if isinstance(n, str) else n),
         "start_from": config.start_from and absolute_name(config.start_from),
     }
     if config.processes is None and torchrun_size() > 1:
@@ -188,7 +201,7 @@ class _Rank:
 
     group: ProcessGroup
     stop: threading.Event
-    on_update: OnUpdate
+    report: Report
     device: Device
     workers: JobPool
     files: Mapping[str, bytes] | None = None
@@ -205,7 +218,7 @@ class _Rank:
     def _lead(self, new: TrainConfig | None, run_dir: str | os.PathLike[str] | None) -> Run:
         folder = RunFolder(run_dir or "")
         config = new or folder.config_to_resume()
-        learner, fingerprints = _new_learner(
+        learner, fingerprints, field = _new_learner(
             config, self.device, self.group, None if new else folder
         )
         is_restart = torchrun_may_restart() and folder.config_file.exists()
@@ -217,19 +230,24 @@ class _Rank:
         with folder.lock():
             folder.restore(learner)
             folder.check_fingerprints(fingerprints)
-            self._train_and_save(learner, folder)
-        counters = learner.steps, learner.seconds, learner.progress >= 1
+            stopped = self._train_and_save(learner, folder, field)
+        counters = learner.steps, learner.seconds, learner.progress >= 1, stopped
         return Run(folder.path, folder.policy_file, learner.config, *counters)
 
-    def _train_and_save(self, learner: Learner, folder: RunFolder) -> None:
+    def _train_and_save(
+        self, learner: Learner, folder: RunFolder, field: Field[Policy] | None
+    ) -> bool:
+        """`field` is that of the curve's scores. Returns whether the callback stopped the run."""
+
         def is_due(every: int | None) -> bool:
             return every is not None and learner.steps // every > before // every
 
         config, saved_at, before = learner.config, learner.seconds, learner.steps
+        stopped = False
         with metrics_log(folder.path, resume_at=learner.steps) as log:
             for figures in self._updates(learner):
-                if is_due(config.eval_every) or (config.eval_every and learner.progress >= 1):
-                    figures |= self._score(learner)
+                if field and (is_due(config.eval_every) or learner.progress >= 1):
+                    figures |= self._score(learner, field)
                 log(figures)
                 # A checkpoint goes with each kept policy, so that no resume goes back past one.
                 if is_kept := is_due(config.keep_every):
@@ -239,11 +257,13 @@ class _Rank:
                     saved_at = learner.seconds
                 before = learner.steps
                 try:
-                    self.on_update(learner.progress, figures)
+                    if stopped := self.report(learner.progress, figures, learner.policy):
+                        self.stop.set()
                 except BaseException:
                     folder.save(learner)
                     raise
         folder.save(learner)
+        return stopped
 
     def _updates(self, learner: Learner) -> Iterator[Figures]:
         """Update in step with the other processes, until the end or until any is asked to stop."""
@@ -251,16 +271,24 @@ class _Rank:
         while learner.progress < 1 and not self.group.largest(self.stop.is_set()):
             yield learner.update(self.workers)
 
-    def _score(self, learner: Learner) -> Figures:
-        """What the policy that would be saved now wins from the archetypes."""
+    def _score(self, learner: Learner, field: Field[Policy]) -> Figures:
+        """What the policy that would be saved now wins from the field."""
         policy, hands = learner.policy(), learner.config.curve_hands
         rules = policy.rules.with_options(hands=1)
         # A network's only memory is its state, so copies of it may replay deals.
+        replays = not any(has_memory(p) and not isinstance(p, TrainedPolicy) for p in field)
         score = evaluate_policy(
-            policy, game=rules, hands=hands, seed=CURVE_SEED, duplicate=True, workers=self.workers
+            policy,
+            field,
+            game=rules,
+            hands=hands,
+            seed=CURVE_SEED,
+            duplicate=replays,
+            workers=self.workers,
         )
         names = "eval/tokens_per_hand", "eval/ci95_low", "eval/ci95_high"
         figures = dict(zip(names, (score.tokens_per_hand, *score.ci95), strict=True))
+        figures |= {f"eval_won_from/{each.name}": each.tokens_per_hand for each in score.opponents}
         if learner.config.exact:
             figures["eval/exploitability"] = exact_exploitability(policy, rules).tokens_per_hand
         return figures
@@ -268,14 +296,19 @@ class _Rank:
 
 def _new_learner(
     config: TrainConfig, device: Device, group: ProcessGroup, resumed: RunFolder | None = None
-) -> tuple[Learner, dict[str, str]]:
-    """A learner, and the fingerprints of all that it read. A checkpoint replaces `start_from`."""
+) -> tuple[Learner, dict[str, str], Field[Policy] | None]:
+    """A learner, the fingerprints of all that it read, and the field of any `eval_every`.
+
+    A checkpoint replaces `start_from`.
+    """
     if group.size not in (1, config.num_processes):
         raise SevensError(
             f"the run has processes={config.num_processes}, and torchrun started {group.size}"
         )
     if config.exact:
         tree_size(config.table_rules()[-1])
+    single_hands = config.table_rules()[-1].with_options(hands=1)
+    field = load_field(config.eval_against, single_hands) if config.eval_every else None
     fingerprints, first = software_fingerprints(), None
     if config.start_from is not None and not (resumed and resumed.checkpoint_file.exists()):
         policy = load_policy(config.start_from, config.table_rules()[-1])
@@ -304,4 +337,5 @@ def _new_learner(
     learner = _LEARNERS[config.method](config, matchmaker, choose_device(device), group)
     if first is not None:
         learner.start_from(first)
-    return learner, fingerprints | matchmaker.fingerprints() | network_fingerprints(learner.network)
+    fingerprints |= matchmaker.fingerprints() | network_fingerprints(learner.network)
+    return learner, fingerprints, field
