@@ -1,10 +1,12 @@
 """The single-seat environments in Stable-Baselines3."""
 
+import copy
 import pickle
 from functools import partial
 
 import numpy as np
 import pytest
+from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.utils import get_action_masks, is_masking_supported
 from stable_baselines3.common.env_checker import check_env
 from stable_baselines3.common.vec_env import (
@@ -15,6 +17,7 @@ from stable_baselines3.common.vec_env import (
     VecNormalize,
 )
 
+from sevens_agents import Field
 from sevens_agents.single_seat import SingleSeatEnv
 from sevens_agents.single_seat.sb3 import SingleSeatVecEnv
 from sevens_env import GAMES, SevensError
@@ -149,3 +152,32 @@ def test_the_memory_check_counts_copies_and_infos(observation, monkeypatch):
             held[0] = envs.step(envs.action_masks().argmax(axis=1))
 
     assert_counts_its_memory(use, monkeypatch, 2000)
+
+
+class Snapshot:
+    def __init__(self, model):
+        self.policy, self.rows = copy.deepcopy(model.policy), 0
+
+    def act(self, observation, action_mask, rng):
+        self.rows += len(observation)
+        return self.policy.predict(observation, action_masks=action_mask)[0]
+
+
+def test_maskable_ppo_trains_against_a_growing_pool_of_its_snapshots_in_one_environment():
+    def note(variables, _):
+        met[-1] |= {int(info["opponents"].max()) for info in variables["infos"]}
+        return True
+
+    envs = SingleSeatVecEnv("spit", 32, num_players=3, opponents="caller", reward_scale=0.1)
+    model = MaskablePPO("MlpPolicy", VecMonitor(envs), n_steps=16, n_epochs=1, device="cpu", seed=0)
+    pool, met = ["caller"], []
+    for _ in range(4):
+        met.append(set())
+        model.learn(512, note, reset_num_timesteps=False)
+        pool.append(Snapshot(model))
+        model.env.env_method("set_opponents", Field(pool, range(1, len(pool) + 1), draw="table"))
+    assert met == [set(range(size)) for size in (1, 2, 3, 4)]
+    assert [snapshot.rows > 0 for snapshot in pool[1:]] == [True, True, True, False]
+    assert len({snapshot.policy.action_net.weight.sum().item() for snapshot in pool[1:]}) == 4
+    with pytest.raises(SevensError, match="share one field"):
+        envs.env_method("set_opponents", "caller", indices=[0])
