@@ -185,12 +185,13 @@ def test_attributes_read_and_set_as_in_gymnasiums_own_vector_environment():
 
 @pytest.mark.parametrize("name", ["opponents", "ante", "reward_scale", "rules"])
 def test_a_setting_that_is_assigned_later_is_refused(name):
+    message = "call set_opponents" if name == "opponents" else f"{name} is fixed"
     wrapped = gymnasium.make_vec(STUD8, 2, "sync", wrappers=[wrappers.RecordEpisodeStatistics])
     for envs in (*native_and_synced(), wrapped):
-        with pytest.raises(SevensError, match=f"{name} is fixed"):
+        with pytest.raises(SevensError, match=message):
             envs.set_attr(name, "random")
     for env in (SingleSeatEnv("stud8"), SingleSeatVectorEnv("stud8")):
-        with pytest.raises(SevensError, match=f"{name} is fixed"):
+        with pytest.raises(SevensError, match=message):
             setattr(env, name, 5)
 
 

@@ -10,6 +10,7 @@ from sevens_cli.main import main
 from sevens_env import SevensError, game_rules
 from sevens_training import evaluate_policy
 from sevens_training.learning.matchmaking import Matchmaker, Shard, opponent_figures
+from sevens_training.learning.metrics import short_names
 from sevens_training.run_folder import RunFolder
 from sevens_training.training import TrainConfig, exploit, read_config, resume, train
 from sevens_training.training.runs import CURVE_SEED
@@ -126,6 +127,11 @@ def test_the_figures_count_a_table_once_for_each_seat_of_an_opponent():
     seating = np.array([[0, 0, -1], [-1, 0, 1], [3, -1, 3], [-1, -1, -1]])
     figures = opponent_figures(["a", "b", "c"], [(seating, np.array([3.0, 9, 50, 70]))])
     assert figures == {"met/a": 0.75, "won_from/a": 5, "met/b": 0.25, "won_from/b": 9, "met/c": 0}
+
+
+def test_the_metrics_shorten_paths_as_far_as_they_stay_apart():
+    assert [*short_names(["/runs/a", "reader"]).values()] == ["a", "reader"]
+    assert [*short_names(["/runs/x/past", "past"]).values()] == ["x/past", "past"]
 
 
 def test_the_commands_take_a_field_and_the_metrics_say_who_was_met(empty_folder, capsys):

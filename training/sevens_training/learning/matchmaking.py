@@ -11,7 +11,7 @@ from sevens_env import ObservationLayout, Rules
 from sevens_env.arrays import Floats, Ints
 from sevens_training.learning.config import TrainConfig
 from sevens_training.learning.fingerprints import OPPONENT, policy_fingerprint
-from sevens_training.learning.metrics import Figures
+from sevens_training.learning.metrics import Figures, short_names
 
 _BETS_PER_REWARD = 10
 
@@ -48,9 +48,9 @@ class Matchmaker:
         self._opponents = [
             [load_policy(spec, each) for spec in self._specs] for each in self.table_rules
         ]
-        self.opponent_names = [*dict.fromkeys(field.names if field else ())]
+        names = [*(field.names if field else ()), *["past"] * bool(config.past_share)]
+        self.opponent_names = [*short_names(names).values()]
         """What the metrics call the first of the tables' policies: all but the present network."""
-        self.opponent_names += ["past"] * bool(config.past_share)
 
     def fingerprints(self) -> dict[str, str]:
         """A fingerprint of each opponent."""

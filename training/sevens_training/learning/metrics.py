@@ -5,7 +5,7 @@ import json
 import os
 import re
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, SupportsFloat
 
@@ -26,6 +26,14 @@ def read_metrics(path: Path) -> list[Figures]:
             if isinstance(figures := json.loads(line), dict) and type(figures.get("steps")) is int:
                 updates.append(figures)
     return updates
+
+
+def short_names(names: Sequence[str]) -> dict[str, str]:
+    """Each with as few folders as tell them all apart, so that it survives a move of the runs."""
+    paths, size = {name: Path(name).parts for name in names}, 1
+    while len({parts[-size:] for parts in paths.values()}) < len(set(paths.values())):
+        size += 1
+    return {name: "/".join(parts[-size:]) for name, parts in paths.items()}
 
 
 @contextlib.contextmanager

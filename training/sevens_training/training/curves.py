@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
+from sevens_agents import MIXED_FIELD
 from sevens_env import SevensError
 from sevens_training.learning.config import TrainConfig
 from sevens_training.run_folder import RunFolder
@@ -20,7 +21,7 @@ _NOT_LEARNED_FROM = {"seed", "keep_every", "eval_every", "curve_hands", "exact"}
 _MAX_LABEL = 90
 _TITLES = {
     EXACT: "Exact exploitability: what a best response wins",
-    EVALUATION: "The saved policy, alone in the field of eval_against (by default the archetypes)",
+    EVALUATION: "The saved policy, alone among the archetypes",
     TRAINING: "In training, at tables with other policies (exploration included)",
 }
 
@@ -109,7 +110,10 @@ def draw_curves(runs: Sequence[str | os.PathLike[str]]) -> Figure:
         axes.locator_params(axis="x", nbins=6)
         axes.grid(axis="y", color="0.9")
         axes.spines[["top", "right"]].set_visible(False)
-    figure.suptitle(_TITLES[name], fontsize=11)
+    title, configs = _TITLES[name], (_config(RunFolder(run)) for run in runs)
+    if name == EVALUATION and any(c and c.eval_against != (MIXED_FIELD,) for c in configs):
+        title = "The saved policy, alone in each run's field (eval_against)"
+    figure.suptitle(title, fontsize=11)
     return figure
 
 

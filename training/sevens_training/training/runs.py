@@ -37,7 +37,7 @@ from sevens_training.learning.fingerprints import (
 from sevens_training.learning.imports import named_modules, require_imported
 from sevens_training.learning.learner import Learner
 from sevens_training.learning.matchmaking import Matchmaker
-from sevens_training.learning.metrics import Figures, metrics_log
+from sevens_training.learning.metrics import Figures, metrics_log, short_names
 from sevens_training.learning.network_trial import require_effect, try_network
 from sevens_training.policy_iteration.learner import ValueLearner
 from sevens_training.ppo.learner import PPOLearner
@@ -288,7 +288,8 @@ class _Rank:
         )
         names = "eval/tokens_per_hand", "eval/ci95_low", "eval/ci95_high"
         figures = dict(zip(names, (score.tokens_per_hand, *score.ci95), strict=True))
-        figures |= {f"eval_won_from/{each.name}": each.tokens_per_hand for each in score.opponents}
+        short = short_names(field.names)
+        figures |= {f"eval_won_from/{short[o.name]}": o.tokens_per_hand for o in score.opponents}
         if learner.config.exact:
             figures["eval/exploitability"] = exact_exploitability(policy, rules).tokens_per_hand
         return figures
