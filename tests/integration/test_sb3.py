@@ -1,6 +1,5 @@
 """The single-seat environments in Stable-Baselines3."""
 
-import copy
 import pickle
 from functools import partial
 
@@ -156,7 +155,10 @@ def test_the_memory_check_counts_copies_and_infos(observation, monkeypatch):
 
 class Snapshot:
     def __init__(self, model):
-        self.policy, self.rows = copy.deepcopy(model.policy), 0
+        spaces = model.observation_space, model.action_space
+        self.policy = model.policy_class(*spaces, model.lr_schedule, **model.policy_kwargs)
+        self.policy.load_state_dict(model.policy.state_dict())
+        self.rows = 0
 
     def act(self, observation, action_mask, rng):
         self.rows += len(observation)

@@ -22,9 +22,9 @@ from sevens_env.views.table_view import table_view
 class HumanSeat:
     """One person playing against policies. It reports only what that person's seat can see.
 
-    Each other seat keeps the policy of `field` that is drawn for it.
-    The deal moves left every hand. Stacks start afresh with each episode, which is one hand
-    unless `rules.hands` > 1. With `keep_stacks` they carry over, as in an evening with rebuys.
+    Each other seat keeps the policy of `field` that is drawn for it. The deal moves left every
+    hand. Stacks start afresh with each episode, which is one hand unless `rules.hands` > 1. With
+    `keep_stacks` they carry over, as in an evening with rebuys.
     """
 
     def __init__(

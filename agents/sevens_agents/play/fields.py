@@ -103,7 +103,7 @@ class Field(Sequence[Entry]):
         groups: Any = [ARCHETYPES if means_built_in(e, [MIXED_FIELD]) else [e] for e in entries]
         self._entries: list[Entry] = [entry for group in groups for entry in group]
         self._names = self._names or list(map(_name, self._entries))
-        self.weights = (1.0,) * len(self)
+        self.weights: tuple[float, ...] = (1.0,) * len(self)
         if weights is not None:
             weighted = zip(groups, _checked_weights(weights, list(entries)), strict=True)
             self.weights = tuple(weight / len(group) for group, weight in weighted for _ in group)

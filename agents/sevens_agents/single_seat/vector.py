@@ -23,10 +23,10 @@ _SPACE_BYTES = 10
 class SingleSeatVectorEnv(VectorBase, VectorEnv[Floats, Any, NDArray[Any]]):
     """Many `SingleSeatEnv` tables, stepped together by the compiled engine.
 
-    It takes the same arguments, with `on_illegal="raise"` by default; `threads`, which play the
-    tables and do not change the results; and `autoreset_mode`:
-    next-step, in which the action after a terminal observation is ignored; same-step; or disabled,
-    in which you reset the tables that have ended, with `options={"reset_mask": terminated}`.
+    It takes the same arguments, with `on_illegal="raise"` by default, and two more. `threads` play
+    the tables, and do not change the results. `autoreset_mode` is next-step, in which the action
+    after a terminal observation is ignored; same-step; or disabled, in which you reset the tables
+    that have ended, with `options={"reset_mask": terminated}`.
 
     >>> envs = gymnasium.make_vec("sevens_agents:sevens/Stud8-v0", num_envs=3)
     >>> observations, infos = envs.reset(seed=1)

@@ -69,6 +69,9 @@ def test_a_field_goes_through_a_config_file(tmp_path):
         read_config(file) == config != TrainConfig(**config.model_dump() | {"opponents": [*FIELD]})
     )
     assert read_config(file).opponents == FIELD
+    stored = "entries = ['caller', {bluffs = 0.5}]\nweights = [3, 1]\ndraw = 'table'"
+    file.write_text(f"format_version = 3\n[opponents]\n{stored}")
+    assert read_config(file).opponents == FIELD
     file.write_text("opponents = {caller = 3, reader = 1}")
     assert read_config(file).opponents == Field(["caller", "reader"], [3, 1])
 

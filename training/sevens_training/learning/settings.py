@@ -31,7 +31,9 @@ def stored_field(given: Any) -> "tuple[str | Style, ...] | Opponents[str | Style
     if isinstance(given, dict) and "entries" in given:  # As a file has it.
         if unknown := given.keys() - {"entries", "weights", "draw"}:
             raise ValueError(f"a field has entries, weights and draw, and no {min(unknown)!r}")
-        given = Opponents(**given | {"entries": stored_field(given["entries"])})
+        given = Opponents(
+            stored_field(given["entries"]), given.get("weights"), draw=given.get("draw")
+        )
     elif isinstance(given, Mapping) and not (given and given.keys() <= vars(Style()).keys()):
         given = Opponents(given)
     if isinstance(given, Opponents) and (given.draw != "seat" or len(set(given.weights)) > 1):
