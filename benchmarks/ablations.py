@@ -1,4 +1,4 @@
-"""What each part of the learner is worth in `passing`, at equal decisions, over three seeds."""
+"""What each part of PPO is worth in `passing`, at equal decisions, over three seeds."""
 
 import statistics
 import tempfile
@@ -32,7 +32,9 @@ def scores(config: TrainConfig) -> list[float]:
 
 
 def row(change: dict[str, object]) -> list[str]:
-    runs = [scores(TrainConfig(steps=STEPS, seed=seed, **change)) for seed in (1, 2, 3)]
+    runs = [
+        scores(TrainConfig(method="ppo", steps=STEPS, seed=seed, **change)) for seed in (1, 2, 3)
+    ]
     name = "".join(f"`{key}={value}`" for key, value in change.items()) or "None"
     return [
         name,

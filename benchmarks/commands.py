@@ -1,39 +1,42 @@
-"""Whole commands with their defaults, on all cores: what a user waits for."""
+"""`sevens train` with its defaults, on all cores, in this tree and in the last release."""
 
 import itertools
 import json
+import statistics
 import tempfile
 import time
-from collections.abc import Callable
 from pathlib import Path
-from subprocess import DEVNULL
+from subprocess import DEVNULL, PIPE
 from typing import NamedTuple
 
 import psutil
+import tyro
 
-from benchmarks.measuring import SCORING_SEED, print_table, tokens
-from benchmarks.trees import ROOT, peak_megabytes, start_python
+from benchmarks.measuring import SCORING_SEED, print_table
+from benchmarks.trees import LAST_RELEASE, ROOT, peak_megabytes, start_python, tree_of
 from sevens_training import evaluate_policy
 
-SEEDS = 1, 2, 3
-TARGET = 5
-HANDS = 42_000
-CHAMPION_HANDS = 28_672
+POINTS = 6
+"""In each run's learning curve."""
+HANDS = {"archetypes": 42_000, "champion": 28_000}
 
 
-class Finished(NamedTuple):
+class Result(NamedTuple):
     seconds: float
-    megabytes: list[float]
-    """Each process's peak."""
+    megabytes: float
+    archetypes: float
+    champions: float
 
-    def memory(self) -> str:
-        return f"{max(self.megabytes):,.0f} / {sum(self.megabytes):,.0f}"
+    def cells(self) -> list[str]:
+        return [f"{self[0]:.0f} s", f"{self[1]:,.0f}", f"{self[2]:+.2f}", f"{self[3]:+.2f}"]
 
 
-def sevens(*args: object, poll: Callable[[float], None] = lambda _: None) -> Finished:
-    """Run a command, and call `poll` with its age five times a second."""
-    started, peaks = time.perf_counter(), {}
-    with start_python(ROOT, "-m", "sevens_cli", *args, stdout=DEVNULL, stderr=DEVNULL) as process:
+def train(tree: Path, *flags: object) -> tuple[float, float]:
+    """The command's seconds, and the sum of its processes' peak megabytes."""
+    started, peaks, quiet = time.perf_counter(), {}, {"stdout": DEVNULL, "stderr": DEVNULL}
+    with start_python(
+        tree, "-m", "sevens_cli", "train", "--device=cpu", *flags, **quiet
+    ) as process:
         parent = psutil.Process(process.pid)
         for turn in itertools.count():
             if process.poll() is not None:
@@ -43,66 +46,69 @@ def sevens(*args: object, poll: Callable[[float], None] = lambda _: None) -> Fin
             for each in family:
                 peaks[each.pid] = max(peaks.get(each.pid, 0), peak_megabytes(each.pid))
             time.sleep(0.2)
-            poll(time.perf_counter() - started)
-    assert process.returncode == 0, args
-    return Finished(time.perf_counter() - started, list(peaks.values()))
+    assert process.returncode == 0, (tree, flags)
+    return time.perf_counter() - started, sum(peaks.values())
 
 
-def train(seed: int, folder: Path, *flags: object) -> tuple[float, Finished, dict[float, bytes]]:
-    """Decisions a second, the whole command, and each saved policy by the command's age."""
-    saved, policy = {}, folder / "policy.safetensors"
-
-    def keep_policy(age: float) -> None:
-        if policy.exists():
-            saved.setdefault(policy.stat().st_mtime_ns, (age, policy.read_bytes()))
-
-    flags = "--seed", seed, "--run-dir", folder, "--eval-hands", 0, "--device", "cpu", *flags
-    finished = sevens("train", "--keep-every", 250_000, *flags, poll=keep_policy)
-    last = json.loads((folder / "metrics.jsonl").read_text().splitlines()[-1])
-    return last["steps"] / last["time/seconds"], finished, dict(saved.values())
+def default_steps(tree: Path, game: str) -> int:
+    code = f"from sevens_training.training import *; print(TrainConfig(game={game!r}).steps)"
+    return int(start_python(tree, "-c", code, stdout=PIPE).communicate()[0])
 
 
-def score(policy: Path, hands: int, seed: int):
-    return evaluate_policy(policy, hands=hands, seed=seed, processes=None)
+def result_of(tree: Path, game: str, seed: int, folder: Path) -> Result:
+    every = default_steps(tree, game) // POINTS + 1
+    cost = train(tree, "--game", game, "--seed", seed, "--eval-every", every, "--run-dir", folder)
+    scores = (
+        evaluate_policy(folder, field, hands=hands, seed=SCORING_SEED, processes=None)
+        for field, hands in HANDS.items()
+    )
+    return Result(*cost, *(score.tokens_per_hand for score in scores))
 
 
-def time_to_target(policies: dict[float, bytes], file: Path) -> str:
-    """When the first policy was saved that reaches the target in a short match and a long one."""
-    for age, contents in policies.items():
-        file.write_bytes(contents)
-        scores = (score(file, hands, seed=hands).tokens_per_hand for hands in (7_000, HANDS))
-        if next(scores) > TARGET - 1 and next(scores) >= TARGET:
-            return f"{age:.0f} s"
-    return "not reached"
+def curve(folder: Path) -> str:
+    lines = map(json.loads, (folder / "metrics.jsonl").read_text().splitlines())
+    points = (each for each in lines if "eval/tokens_per_hand" in each)
+    return ", ".join(f"{p['eval/tokens_per_hand']:+.1f} at {p['time/seconds']:.0f}" for p in points)
 
 
-def training_row(seed: int, scratch: Path) -> list[object]:
-    speed, finished, policies = train(seed, folder := scratch / f"seed-{seed}")
-    times = time_to_target(policies, scratch / "scored.safetensors"), f"{finished.seconds:.0f} s"
-    final = score(folder / "policy.safetensors", HANDS, SCORING_SEED)
-    return [seed, f"{speed:,.0f}", *times, tokens(final), finished.memory()]
+def main(
+    games: tuple[str, ...] = ("passing",),
+    seeds: tuple[int, ...] = (1, 2, 3),
+    against: str = LAST_RELEASE,
+    keep: Path | None = None,
+) -> None:
+    """Each row is one run, with its kernels already compiled. Run it on an idle machine.
+
+    Args:
+        games: Each gets a table.
+        seeds: The training seeds.
+        against: A git revision, or a folder that holds one.
+        keep: A folder in which to leave the runs.
+    """
+    trees = {"This tree": ROOT, against: tree_of(against)}
+    headings = "Tree", "Seed", "Time", "Peak MB", "Among archetypes", "Among champions"
+    with tempfile.TemporaryDirectory() as scratch:
+        for place, tree in enumerate(trees.values()):
+            train(tree, "--steps=1", "--eval-hands=7", "--run-dir", Path(scratch, str(place)))
+        for game in games:
+            rows, results = [], ([], [])
+            for seed, (place, name) in itertools.product(seeds, enumerate(trees)):
+                folder = Path(keep or scratch, f"{game}-{('this', 'other')[place]}-{seed}")
+                results[place].append(result := result_of(trees[name], game, seed, folder))
+                rows.append([name, seed, *result.cells(), curve(folder)])
+            ours, theirs = (Result(*map(statistics.mean, zip(*r, strict=True))) for r in results)
+            rows += [
+                [n, "Mean", *r.cells(), ""] for n, r in zip(trees, (ours, theirs), strict=True)
+            ]
+            ratios = (f"{a / b:.2f}" for a, b in zip(ours[:2], theirs[:2], strict=True))
+            gains = (f"{a - b:+.2f}" for a, b in zip(ours[2:], theirs[2:], strict=True))
+            rows.append(["Ratio or gain", "", *ratios, *gains, ""])
+            print_table([*headings, f"Tokens in `{game}`, at seconds of training"], rows)
 
 
 def run(repeats: int) -> None:
-    """Each row is one run."""
-    memory = "Peak MB, largest process / all"
-    with tempfile.TemporaryDirectory() as scratch:
-        train(0, Path(scratch, "compiling"), "--steps", 1)
-        print_table(
-            [
-                "`sevens train --seed`",
-                "Decisions/s",
-                f"To +{TARGET}",
-                "To the end",
-                "Result",
-                memory,
-            ],
-            (training_row(seed, Path(scratch)) for seed in SEEDS),
-        )
-    match = "evaluate", "--policy", "champion-v1", "--against", "champion-v1", "--hands"
-    sevens(*match, 1)  # So that nothing is compiled on the clock.
-    finished = sevens(*match, CHAMPION_HANDS)
-    print_table(
-        ["`sevens evaluate --hands`", "Time", memory],
-        [(f"{CHAMPION_HANDS:,}", f"{finished.seconds:.1f} s", finished.memory())],
-    )
+    main(games=("passing", "stud8", "spit", "makes_it", "stud"))
+
+
+if __name__ == "__main__":
+    tyro.cli(main)

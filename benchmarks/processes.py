@@ -1,4 +1,4 @@
-"""Training in one process against two, each with one thread, and where an update's time goes."""
+"""PPO in one process against two, each with one thread, and where an update's time goes."""
 
 import statistics
 
@@ -12,7 +12,9 @@ STEPS_PER_PROCESS = 600_000
 
 def speed(processes: int, logged: list[dict[str, float]]) -> float:
     """Decisions a second. Each update's figures are added to `logged`."""
-    updates = training_updates(processes=processes, steps=processes * STEPS_PER_PROCESS)
+    updates = training_updates(
+        method="ppo", processes=processes, steps=processes * STEPS_PER_PROCESS
+    )
     logged += [figures for _, figures in updates]
     return training_rate(updates[1:])
 

@@ -1,5 +1,6 @@
 """This tree's speed as a ratio to another revision's: `python -m benchmarks.revision --help`."""
 
+import math
 import re
 import statistics
 import time
@@ -10,9 +11,7 @@ import tyro
 
 from benchmarks import workloads
 from benchmarks.measuring import machine, print_table
-from benchmarks.trees import ROOT, start_python, tree_of
-
-LAST_RELEASE = "14aa27e"
+from benchmarks.trees import LAST_RELEASE, ROOT, start_python, tree_of
 
 
 def start_timer(tree: Path, champion: str, scale: float) -> Popen:
@@ -35,6 +34,8 @@ def row(name: str, timers: list[Popen], pairs: int, seconds: float) -> list[obje
         for index in (1, 0) if len(ours) % 2 else (0, 1):
             rates[index].append(rate(timers[index], name))
         spent += time.perf_counter() - started
+        if math.isnan(theirs[-1]):
+            return [name, "The other tree lacks this", *[""] * 5]
     ratios = [a / b for a, b in zip(ours, theirs, strict=True)]
     speeds = (f"{statistics.median(each):,.0f}" for each in rates)
     spread = f"{min(ratios):.2f} to {max(ratios):.2f}"

@@ -34,7 +34,7 @@ def run(repeats: int) -> None:
     for name, work, size in (
         ("tables", stepping, 10_000),
         ("evaluated hands", evaluating, 20_000),
-        ("training steps", training, 400_000),
+        ("training steps", training, 50_000),
     ):
         small_time, small_memory = in_new_process(work, size)
         large_time, large_memory = in_new_process(work, 10 * size)

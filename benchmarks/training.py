@@ -1,4 +1,4 @@
-"""Our learner against SB3's MaskablePPO at its best: as the example has it, on our vector
+"""Our PPO against SB3's MaskablePPO at its best: as the example has it, on our vector
 environment. Each has one core, and neither is charged for the evaluations.
 """
 
@@ -20,7 +20,7 @@ SEEDS = 1, 2, 3
 
 def ours(seed: int, steps: int):
     with tempfile.TemporaryDirectory() as folder:
-        run = train(TrainConfig(seed=seed, steps=steps), folder, device="cpu")
+        run = train(TrainConfig(method="ppo", seed=seed, steps=steps), folder, device="cpu")
         return load_policy(run.policy_file), run.steps
 
 

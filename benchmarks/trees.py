@@ -10,6 +10,7 @@ from pathlib import Path
 import platformdirs
 
 ROOT = Path(__file__).parents[1]
+LAST_RELEASE = "14aa27e"
 
 
 def tree_of(revision: str) -> Path:

@@ -4,6 +4,7 @@ As a script it takes the tree that it must import, a champion and a scale. For e
 it runs the workload of that name once, and prints its rate.
 """
 
+import contextlib
 import functools
 import json
 import math
@@ -72,15 +73,15 @@ def training_rate(updates: list[tuple[float, dict[str, float]]]) -> float:
     return (last["steps"] - first["steps"]) / (end - start)
 
 
-def training(method: str, processes: int, tables: int, full_size: int, steps: int) -> Rate:
+def training(settings: dict[str, object], tables: int, full_size: int, steps: int) -> Rate:
     """A run that is scaled down has smaller updates, so that it still has several."""
     tables = min(tables, math.ceil(tables * steps / full_size))
-    settings = {"method": method, "processes": processes, "steps": steps, "tables": tables}
-    return lambda: training_rate(training_updates(**settings))
+    return lambda: training_rate(training_updates(**settings, steps=steps, tables=tables))
 
 
-def evaluation(name: str, field: str, hands: int) -> Rate:
-    return warmed_up(lambda n: evaluate_policy(policy(name), policy(field), hands=n).hands, hands)
+def evaluation(name: str, field: str, hands: int, **options: object) -> Rate:
+    play = partial(evaluate_policy, policy(name), policy(field), processes=1, **options)
+    return warmed_up(lambda n: play(hands=n).hands, hands)
 
 
 def evaluation_command(name: str, field: str, hands: int) -> Rate:
@@ -93,11 +94,13 @@ def evaluation_command(name: str, field: str, hands: int) -> Rate:
     )
 
 
-def vector(tables: int, field: str, observation: str, steps: int) -> Rate:
+def vector(tables: int, field: str, observation: str, steps: int, threads: int = 1) -> Rate:
     """The agent's own time is off the clock."""
-    envs = gymnasium.make_vec(
-        "sevens_agents:sevens/Passing-v0", tables, opponents=policy(field), observation=observation
-    )
+    name = "sevens_agents:sevens/Passing-v0"
+    make = partial(gymnasium.make_vec, name, tables, opponents=policy(field))
+    envs = make(observation=observation)
+    with contextlib.suppress(sevens_env.SevensError):  # An older tree plays on one thread.
+        envs = make(observation=observation, threads=threads)
     rng = np.random.default_rng(0)
     envs.reset(seed=0)
     envs.step(random_actions(envs.unwrapped.action_masks(), rng))
@@ -146,14 +149,19 @@ def aec(game: str, hands: int) -> Rate:
     return warmed_up(play, hands)
 
 
+ITERATION = {"method": "policy_iteration", "opponent_share": 0.1, "minibatch": 1024}
+LATER = {"start_from": "champion", "no_fold_steps": 0}
 WORKLOADS = {
     **{
-        f"Training, {method}, {('one process', 'two processes')[processes - 1]}": Workload(
-            partial(training, method, processes, tables, steps), steps, "decisions"
+        f"Training, {name}, {('one process', 'two processes')[processes - 1]}": Workload(
+            partial(training, settings | {"processes": processes}, tables, steps),
+            steps,
+            "decisions",
         )
-        for method, tables, sizes in (
-            ("ppo", 256, (140_000, 190_000)),
-            ("policy_iteration", 384, (22_000, 36_000)),
+        for name, settings, tables, sizes in (
+            ("PPO", {"method": "ppo"}, 256, (140_000, 190_000)),
+            ("policy iteration", ITERATION | {"width": 256}, 384, (22_000, 36_000)),
+            ("policy iteration from the champion", ITERATION | LATER, 384, (24_000,)),
         )
         for processes, steps in enumerate(sizes, 1)
     },
@@ -167,6 +175,12 @@ WORKLOADS = {
             ("one process", "the command"), (evaluation, evaluation_command), sizes, strict=True
         )
     },
+    "Evaluation, champion, one process, independent deals": Workload(
+        partial(evaluation, "champion", "champion", duplicate=False), 1792, "hands"
+    ),
+    "Vector, 1024 tables, champion, raw, two threads": Workload(
+        partial(vector, 1024, "champion", "raw", threads=2), 40, "steps"
+    ),
     **{
         f"Vector, {tables} tables, {field}, {observation}": Workload(
             partial(vector, tables, field, observation), steps, "steps"
@@ -192,4 +206,5 @@ if __name__ == "__main__":
     with os.fdopen(os.dup(1), "w") as answers:
         os.dup2(2, 1)
         for line in sys.stdin:
-            print(prepared(line.strip())(), file=answers, flush=True)
+            name = line.strip()
+            print(prepared(name)() if name in WORKLOADS else math.nan, file=answers, flush=True)
