@@ -19,8 +19,10 @@ _PASSES_LABELLED = 0.35
 """The share of hands whose passes are learned from. Those labels have little noise."""
 # By phase.
 _EXPLORATION = np.array([0.02, 0.05, 0.1, 0.0])
-_CANDIDATES = np.array([4, 3, 3, 3])
+_CANDIDATES = np.array([4, 2, 3, 3])
 _CANDIDATE_TEMPERATURE = 0.02
+_PLAINLY_WORSE, _WORSE_LABELLED = 0.04, 0.3
+"""A bet that seems so much worse than the best, in the network's units, is seldom played out."""
 
 
 class Setup(NamedTuple):
@@ -124,7 +126,7 @@ def _explore(estimates: Estimates, chosen: Ints, rng: np.random.Generator) -> In
 def _alternatives(
     estimates: Estimates, chosen: Ints, rules: Rules, rng: np.random.Generator
 ) -> Flags:
-    """The choices to play out beside the chosen one: every bet, and some promising picks."""
+    """The choices to play out beside the chosen one: most bets, and some promising picks."""
     rows, actions = np.arange(len(chosen))[:, None], estimates.actions
     scores = estimates.values / estimates.unit / _CANDIDATE_TEMPERATURE
     scores += rng.gumbel(size=scores.shape)
@@ -141,6 +143,10 @@ def _alternatives(
     wanted: Flags = np.empty_like(is_open)
     wanted[rows, order] = is_open
     wanted[rows[:, 0], chosen] = False
+    best = np.where(actions >= 0, estimates.values, -np.inf).max(axis=1, keepdims=True)
+    is_worse = best - estimates.values > _PLAINLY_WORSE * estimates.unit
+    is_spared = (estimates.phase == Phase.BETTING) & (rng.random(len(rows)) > _WORSE_LABELLED)
+    wanted &= ~(is_worse & is_spared[:, None])
     return wanted
 
 
