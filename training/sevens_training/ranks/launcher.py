@@ -204,7 +204,9 @@ def _run_rank(rank: int, setup: _Setup) -> None:
         # They meet through a file, because PyTorch's TCP store listens on every address.
         store = torch.distributed.FileStore(str(Path(setup.folder, "store")), size)  # type: ignore[attr-defined]
         group = join(setup.device, rank, size, setup.sums, store=store, rank=rank, world_size=size)
-        tell("result", pickle.loads(setup.job)(group, stop, lambda *news: tell("report", news)))
+        result = pickle.loads(setup.job)(group, stop, lambda *news: tell("report", news))
+        group.barrier()  # A thread of Gloo that still held a tensor at exit would abort.
+        tell("result", result)
     except Exception as error:
         if isinstance(error, LostContactError):
             time.sleep(_GRACE_SECONDS)  # The parent should hear of the cause first.

@@ -41,6 +41,9 @@ class ProcessGroup:
         """The leader's value."""
         return value
 
+    def barrier(self) -> None:
+        """Wait for all the processes, and for all their exchanges to end."""
+
     def average_gradients(self, parameters: Sequence[Tensor]) -> None:
         """Give every process the mean of all their gradients."""
 
@@ -110,6 +113,10 @@ class DistributedGroup(ProcessGroup):
         with _in_contact():
             dist.broadcast_object_list(box, src=0)
         return box[0]
+
+    def barrier(self) -> None:
+        with _in_contact():
+            dist.barrier()
 
     def average_gradients(self, parameters: Sequence[Tensor]) -> None:
         # A weight that this minibatch did not use still takes its place in the buffer.
