@@ -1,5 +1,6 @@
 """The scripted players as `Policy` objects."""
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -13,7 +14,7 @@ from sevens_agents.archetypes.styles import ARCHETYPES, STYLES, Style, style_rec
 from sevens_agents.batch_checks import CheckedPolicy, CompiledForm, Kernel
 from sevens_agents.policy import Policy
 from sevens_env import GAMES, Rules, game_rules
-from sevens_env.arrays import Floats, Ints, Masks
+from sevens_env.arrays import Floats, Ints, Masks, Records
 from sevens_env.errors import one_of
 from sevens_env.rules.records import engine_rules
 from sevens_env.rules.structure import MAX_SEATS
@@ -36,7 +37,12 @@ class ScriptedPolicy(CheckedPolicy):
         self.style = STYLES.get(style) if isinstance(style, str) else style
         if self.style:
             one_of("the game of a scripted player", rules.game, GAMES)
-            self._records = engine_rules(rules), style_records([self.style]), odds_tables_for(rules)
+
+    @functools.cached_property
+    def _records(self) -> tuple[Records, Records, Records]:
+        """Made on first use, since the odds take a second and need the engine compiled."""
+        assert self.style
+        return engine_rules(self.rules), style_records([self.style]), odds_tables_for(self.rules)
 
     def __repr__(self) -> str:
         return f"load_policy({self._given!r}, {self.rules!r})"
