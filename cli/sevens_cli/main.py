@@ -35,6 +35,7 @@ COMMANDS = {
     "advise": "say what each choice of a decision is worth",
     "hand": "explain a hand's best high and low",
     "replay": "show or convert a hand history",
+    "compile": "compile Sevens now, so that later starts are quick",
 }
 INTERRUPTED = 130
 _IMPORT_HELP = "\n--import MODULE imports your module first, since a name in a file never does."

@@ -21,6 +21,10 @@ from sevens_env.compiled.fingerprints import fingerprint
 _PATIENCE_SECONDS = 120
 
 
+def cache_folder() -> Path:
+    return Path(os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("sevens"))
+
+
 class KernelCache(caching.NullCache):  # type: ignore[misc]
     """A file for each signature, named by its fingerprint, so that processes share no index.
 
@@ -67,11 +71,10 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
             )
 
     def _path(self, signature: Any) -> Path:
-        folder = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("sevens")
         machine = sys.version_info[:2], numba.__version__, self._codegen.magic_tuple()
         arguments, _ = sigutils.normalize_signature(signature)
         key = fingerprint(self._function, arguments, machine, numba.config.BOUNDSCHECK)
-        return Path(folder, f"{self._function.__name__}-{key}.kernel")
+        return cache_folder() / f"{self._function.__name__}-{key}.kernel"
 
 
 @functools.cache
