@@ -11,6 +11,7 @@ from torch.optim.swa_utils import AveragedModel
 from sevens_agents.neural import SeatwiseNetwork
 from sevens_env import Phase
 from sevens_training.learning.learner import Learner, frozen_copy, play_figures
+from sevens_training.learning.matchmaking import opponent_figures
 from sevens_training.learning.metrics import Figures
 from sevens_training.policy_iteration.rollout import Rollout, Setup, collect
 from sevens_training.policy_iteration.soap import Soap
@@ -108,6 +109,7 @@ class ValueLearner(Learner):
             for name, error in zip(("mean", "differences", "rivals"), of_stage, strict=True)
             if error
         }
+        figures |= opponent_figures(self.matchmaker.opponent_names, ((r.seating, r.winnings) for r in rollouts))
         return size, figures | _play_statistics(rollouts)
 
     def _examples(self, rollouts: list[Rollout], stage: Phase) -> Examples:

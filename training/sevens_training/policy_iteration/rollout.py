@@ -54,6 +54,7 @@ class Rollout(NamedTuple):
     against_others: Flags
     action_chances: Floats
     """By `Action`: the expected count for each hand, up to the policy's fold."""
+    seating: Ints
 
 
 class _Step(NamedTuple):
@@ -98,7 +99,7 @@ def collect(setup: Setup, shard: Shard) -> Rollout:
     rows = rows[np.argsort(decisions.table[rows], kind="stable")]  # So they are encoded faster.
     states = decisions.states[rows]
     labelled = Labelled(*states.observe(), targets[rows], _comparisons(states), states.phase)
-    return Rollout(rules, labelled, winnings, ~is_own.all(axis=1), chances.mean(axis=0))
+    return Rollout(rules, labelled, winnings, ~is_own.all(axis=1), chances.mean(axis=0), seating)
 
 
 def _play_hands(tables: Tables, decisions: Decisions, estimator: Estimator) -> list[_Step]:
