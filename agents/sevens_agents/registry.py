@@ -143,6 +143,16 @@ def _made_for(policy: object) -> Rules | None:
     return None
 
 
+def saved_network(policy: str | os.PathLike[str], game: str) -> str | None:
+    """The name of the network in a policy's file, or None. Nothing is loaded or imported."""
+    from sevens_agents.neural.file_header import check_policy_file
+
+    with contextlib.suppress(Exception):  # Loading it will say what is wrong.
+        path = _policy_path(policy, game_rules(game))
+        return check_policy_file(path / POLICY_FILE if path.is_dir() else path).architecture
+    return None
+
+
 def typed_name(policy: str | os.PathLike[str]) -> str:
     """Text that `load_policy` reads as it does this: `Path("./champion")` drops its dot."""
     name = os.fspath(policy)

@@ -82,7 +82,7 @@ def test_train_and_evaluate_run_in_a_project_with_its_own_agents_and_training(
     files, _ = run([scripts / "python", "-c", script], **in_project)
     assert [Path(file).is_relative_to(home) for file in files.splitlines()] == [True] * 4
 
-    train = "train --game stud8 --steps 20000 --run-dir run --eval-hands 200"
+    train = "train --game stud8 --steps 5000 --run-dir run --eval-hands 200"
     run([scripts / "sevens", *train.split()], **in_project)
     evaluate = "evaluate --game stud8 --policy run --against archetypes --hands 200 --json"
     result = json.loads(run([scripts / "sevens", *evaluate.split()], **in_project)[0])

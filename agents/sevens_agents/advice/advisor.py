@@ -67,7 +67,7 @@ class Advisor:
 
     Args:
         policy: Whose probabilities to give, and who makes the seat's later decisions.
-        against: What the other seats are taken to be, drawn evenly. By default `policy`.
+        against: The field that the other seats are taken to be drawn from. By default `policy`.
         game: A game's name, or its `Rules`. By default those that the policies were made for.
         in_order: Whether `against` has one policy for each other seat, from the left.
     """
@@ -81,9 +81,12 @@ class Advisor:
         in_order: bool = False,
     ) -> None:
         game = own_rules([policy], against or ()) if game is None else game
-        self.rules, self._in_order = game_rules(game).with_options(hands=1), in_order
-        specs = [policy, *Field([policy] if against is None else against)]
-        if in_order and len(specs) != self.rules.num_players:
+        self.rules = game_rules(game).with_options(hands=1)
+        self._field = Field(
+            [policy] if against is None else against, draw="order" if in_order else None
+        )
+        specs = [policy, *self._field]
+        if self._field.draw == "order" and len(specs) != self.rules.num_players:
             raise SevensError(f"against must list {self.rules.num_players - 1} seats, in order")
         # Each is loaded once, since loading and packing a network both take time.
         distinct = [spec for place, spec in enumerate(specs) if place == specs.index(spec)]
@@ -98,7 +101,11 @@ class Advisor:
 
     @functools.cached_property
     def _beliefs(self) -> RangeModel:
-        return RangeModel.learn(self.rules, list(map(fresh_copy, self._policies)), self._rivals)
+        def seating(rng: np.random.Generator, tables: int) -> Ints:
+            field = Field(self._field, draw="seat") if self._field.draw == "order" else self._field
+            return self._rivals[field.seating(rng, tables, self.rules.num_players)]
+
+        return RangeModel.learn(self.rules, list(map(fresh_copy, self._policies)), seating)
 
     def advise(self, hand: str | TableView, *, seed: int = 0) -> Advice:
         """Advice for a hand as text, or for the viewer of a `TableView`. It reads no other cards.
@@ -164,10 +171,10 @@ class Advisor:
 
     def _seating(self, seat: int, worlds: int, rng: np.random.Generator) -> Ints:
         shape = worlds, self.rules.num_players - 1
-        if self._in_order:
+        if self._field.draw == "order":
             rivals = np.broadcast_to(self._rivals, shape)
         else:
-            rivals = rng.choice(self._rivals, shape)
+            rivals = self._rivals[self._field.seating(rng, *shape)]
         return np.roll(np.insert(rivals, 0, 0, axis=1), seat, axis=1)
 
 
@@ -194,7 +201,7 @@ def advise(
     rules = game_rules(own_rules([policy], against or ()) if game is None else game)
     view = read_hand_text(hand, rules) if isinstance(hand, str) else hand
     rules = view.rules if isinstance(view, TableView) else rules
-    rivals = (policy,) if against is None else tuple(Field(against))
+    rivals = Field([policy] if against is None else against)
     is_built_in = all(isinstance(spec, str) and spec in BUILT_IN for spec in (policy, *rivals))
     advisor = (_kept_advisor if is_built_in else Advisor)(policy, rivals, rules)
     return advisor.advise(view, seed=seed)

@@ -9,7 +9,7 @@ world, and move the weights towards what was held and away from what the swaps l
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -40,11 +40,15 @@ class RangeModel(NamedTuple):
     """By piece of evidence, its category, and kind of hand."""
 
     @classmethod
-    def learn(cls, rules: Rules, policies: Sequence[Policy], rivals: Ints) -> "RangeModel":
-        """Watch tables whose seats are drawn from `rivals`, which indexes `policies`."""
+    def learn(
+        cls,
+        rules: Rules,
+        policies: Sequence[Policy],
+        draw: Callable[[np.random.Generator, int], Ints],
+    ) -> "RangeModel":
+        """Watch tables of these policies. `draw(rng, tables)` gives their seating."""
         rng = np.random.default_rng(_SEED)
-        seating = rng.choice(rivals, (_HANDS_WATCHED, rules.num_players))
-        examples = watch(rules, policies, seating, rng)
+        examples = watch(rules, policies, draw(rng, _HANDS_WATCHED), rng)
         shape = examples.evidence.categories.shape[2], NUM_CATEGORIES, NUM_KINDS
         weights, counts = np.zeros(shape, np.float32), np.ones(shape, np.float32)
         rows = rng.integers(len(examples.hands), size=_UPDATES)

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import sevens_env
-from sevens_agents import Tables, advise, load_policy
+from sevens_agents import Field, Tables, advise, load_policy
 from sevens_agents.advice import Advisor, decisions_of
 from sevens_agents.advice.estimates import estimate_choices
 from sevens_agents.advice.likely_worlds import likely_worlds
@@ -156,3 +156,10 @@ def test_the_command_takes_cards_a_text_file_and_a_recorded_decision(capsys, emp
         ask("hands.jsonl")
     main(["advise", DEALT, "--policy", "reader"])
     assert "The others play as reader would" in capsys.readouterr().out
+
+
+def test_advice_takes_a_fields_weights():
+    rules = game_rules("stud", num_players=2)
+    advisor = Advisor("caller", Field({"caller": 0, "random": 1}), rules)
+    seating = advisor._seating(0, 50, np.random.default_rng(0))
+    assert {advisor._policies[index].name for index in seating[:, 1]} == {"random"}

@@ -139,7 +139,7 @@ def test_a_score_is_of_single_hands_and_says_so(sevens):
         ("train --num-players 6 --rules num_players=7", "given both"),
         ("train --rules wild-ranks=2 wild_ranks=3", "wild_ranks is given twice"),
         ("train --hidden-critic --no-hidden-critic", "--hidden-critic is given twice"),
-        ("train --temperature 0.1", "a setting of policy_iteration"),
+        ("train --method ppo --temperature 0.1", "a setting of policy_iteration"),
         ("evaluate --policy reader --duplicate --no-duplicate", "given twice"),
         ("compare reader archetypes", "is a field"),
     ],

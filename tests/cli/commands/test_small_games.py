@@ -28,7 +28,7 @@ def test_a_solved_and_a_trained_policy_share_a_plot(capsys):
     again = json.loads(printed(capsys, "exploit", "runs/solved", "--exact", "--json", *FIVE_CARDS))
     assert again["tokens_per_hand"] == pytest.approx(solved["exploitability"], abs=0.002)
     settings = "--steps 3000 --eval-every 1500 --curve-hands 10 --eval-hands 0 --processes 1"
-    main(["train", "--exact", *settings.split(), "--run-dir", "ppo", *FIVE_CARDS])
+    main(["train", "--method=ppo", "--exact", *settings.split(), "--run-dir", "ppo", *FIVE_CARDS])
     capsys.readouterr()
     measured = json.loads(printed(capsys, "exploit", "ppo", "--exact", "--json", *FIVE_CARDS))
     figure, ((cfr,), (ppo,)) = read_curves(["runs/solved", "ppo"])

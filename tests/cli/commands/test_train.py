@@ -45,7 +45,7 @@ def test_the_command_uses_the_cores_that_it_has_work_for(
 def test_a_default_may_depend_on_the_game(monkeypatch, flags, share):
     chosen = []
     monkeypatch.setattr(training, "train_and_report", lambda run, _ray, **_: chosen.append(run[0]))
-    command.parse_and_run("train", flags.split())
+    command.parse_and_run("train", ["--method", "ppo", *flags.split()])
     assert chosen[0].learner_seat_share == share
 
 

@@ -71,6 +71,7 @@ def test_declarations_are_scored_on_the_same_cards():
 def test_a_choice_has_the_same_label_whether_it_was_played_or_only_tried(game, monkeypatch):
     """The policy always calls, so exploring changes only which choices are play-outs."""
     labels = []
+    monkeypatch.setattr(rollout, "_WORSE_LABELLED", 1)
     for share in (0.0, 1.0):
         monkeypatch.setattr(rollout, "_EXPLORATION", np.array([0, 0, share, 0]))
         result = played("reader", trace_decay=0.5, head=[0, 0.3, 0.1, 0, 0.2, 0, 0], game=game)
@@ -81,6 +82,15 @@ def test_a_choice_has_the_same_label_whether_it_was_played_or_only_tried(game, m
     assert 50 < len(shared) < len(labels[0])
     for key in shared:
         np.testing.assert_allclose(labels[0][key], labels[1][key], atol=1e-4)
+
+
+def test_only_a_bet_that_seems_plainly_worse_goes_without_a_label():
+    def labelled_share(raise_value):
+        batch = played("caller", 200, head=[0, 0.3, raise_value, 0, 0, 0, 0], game="stud8").labelled
+        return np.isfinite(batch.targets[batch.mask[:, Action.RAISE] != 0, RAISE]).mean()
+
+    assert labelled_share(0.28) == 1
+    assert 0.25 < labelled_share(0.1) < 0.45
 
 
 def test_the_winnings_are_those_of_the_policy_and_not_of_its_exploration():

@@ -47,7 +47,7 @@ class StandInGpu(TorchFunctionMode):
 
 @pytest.mark.parametrize("network", ["cardwise", "recurrent"])
 def test_a_rollout_keeps_the_networks_inputs_on_its_device(network, monkeypatch):
-    config = TrainConfig(network=network, width=8, opponent_share=0)
+    config = TrainConfig(method="ppo", network=network, width=8, opponent_share=0)
     learner = PPOLearner(config, Matchmaker(config))
     setup = RolloutSetup(
         learner.matchmaker, learner.network, learner.critic, [], 0, 1, torch.float32

@@ -32,7 +32,7 @@ def test_exploitability_of_known_kuhn_strategies():
 def test_self_play_comes_close_to_equilibrium_in_kuhn_poker():
     # Without the magnet, the two seats chase each other round the equilibrium for ever.
     steadying = {"magnet": 1, "average_span": 0.2, "entropy": 0.1, "final_entropy": 0.05}
-    config = TrainConfig(steps=300_000, tables=256, learning_rate=5e-3, **steadying)
+    config = TrainConfig(method="ppo", steps=300_000, tables=256, learning_rate=5e-3, **steadying)
     learner = trained(config, kuhn.KuhnMatchmaker())
     assert kuhn.exploitability(kuhn.betting_chances(learner.average)) < 0.05
 
@@ -41,7 +41,9 @@ def test_self_play_comes_close_to_equilibrium_in_kuhn_poker():
 def test_a_short_run_plays_stud8_clearly_better(network):
     # Alone among archetypes, as it is scored: a run this short can get stuck raising itself.
     alone = {"opponent_share": 1, "learner_seat_share": 0, "tables": 512}
-    config = TrainConfig(game="stud8", steps=30_000, minibatch=256, network=network, **alone)
+    config = TrainConfig(
+        method="ppo", game="stud8", steps=30_000, minibatch=256, network=network, **alone
+    )
     matchmaker = Matchmaker(config)
     before, after = (
         evaluate_policy(TrainedPolicy(learner.average, matchmaker.rules), game="stud8", hands=2000)
@@ -55,7 +57,9 @@ def test_a_short_run_of_passing_beats_a_policy_that_only_folds():
         def act(self, observation, action_mask, rng):
             return action_mask.argmax(axis=1)
 
-    config = TrainConfig(steps=400_000, num_players=7, width=96, tables=96, minibatch=512)
+    config = TrainConfig(
+        method="ppo", steps=400_000, num_players=7, width=96, tables=96, minibatch=512
+    )
     matchmaker = Matchmaker(config)
     learned = TrainedPolicy(trained(config, matchmaker).average, matchmaker.rules)
     folding, learning = (evaluate_policy(each, hands=3500) for each in (Folder(), learned))
@@ -98,7 +102,7 @@ class WatchedMatchmaker(Matchmaker):
 @pytest.mark.parametrize("hands", [1, 3])
 @pytest.mark.parametrize("game", GAMES)
 def test_each_decision_is_credited_with_its_own_seats_payoffs(game, hands):
-    config = TrainConfig(game=game, rules={"hands": hands}, width=8)
+    config = TrainConfig(method="ppo", game=game, rules={"hands": hands}, width=8)
     matchmaker = WatchedMatchmaker(config)
     learner = PPOLearner(config, matchmaker)
     setup = RolloutSetup(matchmaker, learner.network, learner.critic, [], 0, 1.0, torch.float32)
@@ -112,7 +116,9 @@ def test_each_decision_is_credited_with_its_own_seats_payoffs(game, hands):
 
 
 def test_the_seats_of_each_table_share_one_weight():
-    config = TrainConfig(num_players=7, width=8)  # In passing, every seat has a decision.
+    config = TrainConfig(
+        method="ppo", num_players=7, width=8
+    )  # In passing, every seat has a decision.
     learner = PPOLearner(config, Matchmaker(config))
     setup = RolloutSetup(
         learner.matchmaker, learner.network, learner.critic, [], 0, 1.0, torch.float32
@@ -138,7 +144,7 @@ def test_advantages_follow_one_seat_past_the_decisions_of_others():
 @pytest.mark.parametrize(("share", "tables_with_others"), [(0, 0), (0.4, 40)])
 def test_archetypes_sit_at_no_more_than_their_share_of_tables(share, tables_with_others):
     alone = {"learner_seat_share": 0} if share else {}
-    matchmaker = Matchmaker(TrainConfig(opponent_share=share, **alone))
+    matchmaker = Matchmaker(TrainConfig(method="ppo", opponent_share=share, **alone))
     seatings = [
         matchmaker.seat_tables(Shard(turn, 100), [], np.random.default_rng(0))[1] for turn in (0, 1)
     ]
@@ -149,6 +155,6 @@ def test_archetypes_sit_at_no_more_than_their_share_of_tables(share, tables_with
 
 
 def test_an_update_that_cannot_fit_in_memory_is_refused():
-    config = TrainConfig(tables=10**9)
+    config = TrainConfig(method="ppo", tables=10**9)
     with pytest.raises(SevensError, match=r"tables=1,000,000,000 and .* would need"):
         PPOLearner(config, Matchmaker(config))

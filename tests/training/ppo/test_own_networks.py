@@ -26,7 +26,7 @@ from sevens_training.workers import JobPool
 from tests.training.ppo import recall
 from tests.training.training.test_runs import at_update, interrupt, learned
 
-UNSIZED = {"game": "stud8", "steps": 600, "tables": 8}
+UNSIZED = {"method": "ppo", "game": "stud8", "steps": 600, "tables": 8}
 SMALL = UNSIZED | {"width": 8}
 RECURRENT = TrainConfig(network="recurrent", shards=2, past_share=0.25, magnet=0.1, **SMALL)
 MY_MODULE = """
@@ -63,7 +63,7 @@ class RawRecurrent(RecurrentNetwork):
 )
 def test_only_the_recurrent_network_recalls_a_cue(new_network, lowest, highest):
     settings = {"learning_rate": 0.02, "gae_lambda": 0.75, "entropy": 0.025, "hidden_critic": False}
-    config = TrainConfig(steps=60_000, tables=256, minibatch=512, **settings)
+    config = TrainConfig(method="ppo", steps=60_000, tables=256, minibatch=512, **settings)
     learner = PPOLearner(config, recall.RecallMatchmaker(new_network))
     while learner.progress < 1:
         learner.update(JobPool())

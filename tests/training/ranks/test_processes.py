@@ -47,7 +47,9 @@ def exchange_and_learn(config, group, stop, report):
 
 @pytest.mark.slow
 def test_processes_with_unequal_batches_average_their_gradients_and_stay_equal():
-    config = TrainConfig(game="stud", processes=2, batch_growth=1, tables=3, minibatch=4, width=4)
+    config = TrainConfig(
+        method="ppo", game="stud", processes=2, batch_growth=1, tables=3, minibatch=4, width=4
+    )
     job, steps = functools.partial(exchange_and_learn, config), []
     first, second = launch(job, 2, "cpu", 1, threading.Event(), steps.append)
     assert first[0] == second[0] == [[[2, 2], [2, 2]], [0.5, 0.5, 0.5]]
@@ -61,7 +63,9 @@ def test_processes_with_unequal_batches_average_their_gradients_and_stay_equal()
     [(None, [256], 1024), (2, [256, 256], 1024), (3, [170, 171, 171], 683), (16, [32] * 16, 128)],
 )
 def test_an_update_grows_with_two_processes_and_more_split_it(processes, tables, minibatch):
-    config = TrainConfig(processes=processes, tables=256, minibatch=1024, batch_growth=2)
+    config = TrainConfig(
+        method="ppo", processes=processes, tables=256, minibatch=1024, batch_growth=2
+    )
     assert [config.tables_of(rank) for rank in range(config.num_processes)] == tables
     assert config.minibatch_per_process == minibatch
 

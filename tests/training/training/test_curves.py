@@ -16,7 +16,7 @@ from sevens_training.training.curves import draw_curves
 from sevens_training.training.runs import CURVE_SEED
 from tests.training.training.test_runs import at_update, interrupt, learned
 
-CONFIG = TrainConfig(game="stud", steps=3000, tables=32, width=8)
+CONFIG = TrainConfig(method="ppo", game="stud", steps=3000, tables=32, width=8)
 
 
 def test_keeping_and_scoring_change_nothing_and_go_on_after_a_resume(tmp_path):

@@ -21,7 +21,7 @@ from sevens_training.training import TrainConfig, read_config, resume, train
 from sevens_training.workers import JobPool
 from tests.training.training.test_runs import MY_OPPONENT, at_update, interrupt, learned
 
-TINY = {"game": "mini", "steps": 60, "tables": 8, "width": 4, "depth": 1}
+TINY = {"method": "ppo", "game": "mini", "steps": 60, "tables": 8, "width": 4, "depth": 1}
 CONFIG, STOP = TrainConfig(**TINY), at_update(1, interrupt)
 
 

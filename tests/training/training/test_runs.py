@@ -152,7 +152,7 @@ def test_shards_keep_the_share_of_tables_with_opponents(shards):
     seatings = [
         matchmaker.seat_tables(Shard(turn, 256 // shards), [], rng)[1] for turn in range(shards)
     ]
-    assert (np.concatenate(seatings) >= 0).any(axis=1).sum() == int(0.4 * 256)
+    assert (np.concatenate(seatings) >= 0).any(axis=1).sum() == int(0.6 * 256)
 
 
 def test_a_run_that_diverges_saves_nothing(tmp_path):

@@ -101,12 +101,31 @@ IDLE = [
 @pytest.mark.parametrize(("name", "settings"), IDLE)
 def test_a_setting_that_others_leave_idle_is_refused_except_in_an_old_run(name, settings, tmp_path):
     with pytest.raises(SevensError, match=f"^{name} would have no effect, since"):
-        TrainConfig(**settings)
+        TrainConfig(method="ppo", **settings)
     lines = [f"{key} = {value!r}".lower() for key, value in settings.items()]
     (tmp_path / "old.toml").write_text("\n".join(["format_version = 2", *lines]))
     old = read_config(tmp_path / "old.toml")
-    assert getattr(old, name) in (getattr(TrainConfig(), name), 0)
+    assert getattr(old, name) in (getattr(TrainConfig(method="ppo"), name), 0)
     assert old.opponent_share in (settings.get("opponent_share", 0.4), 0)
+
+
+@pytest.mark.parametrize(
+    ("settings", "is_ppo"),
+    [
+        ({}, False),
+        ({"network": "seatwise", "past_share": 0.9}, False),
+        ({"start_from": "champion", "game": "stud"}, False),
+        ({"start_from": "champion-v1"}, True),
+        ({"start_from": "not_imported:Policy"}, True),
+        ({"network": "recurrent"}, True),
+        ({"entropy": 0.1}, True),
+        ({"rules": {"hands": 2}}, True),
+        ({"width": 2000}, True),
+    ],
+)
+def test_the_default_is_policy_iteration_unless_only_ppo_can_do_it(settings, is_ppo):
+    config = TrainConfig(**settings)
+    assert config == TrainConfig(method="ppo" if is_ppo else "policy_iteration", **settings)
 
 
 @pytest.mark.parametrize("method", REFUSED)

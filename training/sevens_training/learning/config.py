@@ -10,6 +10,7 @@ import pydantic
 import tomli_w
 
 from sevens_agents import Field, Style
+from sevens_agents.registry import saved_network
 from sevens_env import GAMES, Rules, SevensError, game_rules
 from sevens_env.errors import one_of
 from sevens_env.files import parse_settings, settings_bytes, user_path, with_plain_keys
@@ -26,18 +27,19 @@ _OWN_SETTINGS = {
     "ppo": PPOSettings.model_fields,
     "policy_iteration": PolicyIterationSettings.model_fields,
 }
-_POLICY_ITERATION_DEFAULTS = {
-    "network": "seatwise",
-    "width": 256,
-    "depth": 3,
-    "tables": 384,
-    "opponent_share": 0.1,
-    "learner_seat_share": 0.0,
-    "learning_rate": 4e-3,
-    "gae_lambda": 0.8,
-    "average_span": 0.03,
+_PPO_DEFAULTS = {
+    "steps": 4_000_000,
+    "network": "cardwise",
+    "width": 192,
+    "depth": 2,
+    "tables": 256,
+    "opponent_share": 0.4,
+    "learner_seat_share": 0.25,
+    "learning_rate": 1.5e-3,
+    "gae_lambda": 0.75,
+    "average_span": 0.05,
 }
-_NO_FOLD_STEPS = 200_000
+_NO_FOLD_STEPS = 120_000
 _MAX_SEATWISE_WIDTH = 1024
 SHAPE = "network", "width", "depth"
 """The settings that `start_from` decides."""
@@ -90,7 +92,8 @@ class TrainConfig(PolicyIterationSettings, PPOSettings, SharedSettings, frozen=T
             return given
         if isinstance(given.get("game"), Rules):
             given = given | _as_settings(given)
-        method = one_of("method", given.get("method", "ppo"), tuple(_OWN_SETTINGS))
+        given = given if "method" in given else given | {"method": _default_method(given)}
+        method = one_of("method", given["method"], tuple(_OWN_SETTINGS))
         for owner, names in _OWN_SETTINGS.items():
             if owner != method and (foreign := [name for name in names if name in given]):
                 raise ValueError(
@@ -243,19 +246,38 @@ def make_config(settings: dict[str, Any], source: str = "") -> TrainConfig:
         raise SevensError(f"{source}{error}") from None
 
 
+def _default_method(given: dict[str, Any]) -> str:
+    """Policy iteration, unless something is given that only PPO takes."""
+    network, start_from = given.get("network", "seatwise"), given.get("start_from")
+    if start_from and "network" not in given:
+        network = saved_network(start_from, given.get("game", "passing"))
+    rules, width = given.get("rules"), given.get("width")
+    needs_ppo = (
+        network != "seatwise"
+        or not given.keys().isdisjoint(_OWN_SETTINGS["ppo"])
+        or (isinstance(rules, dict) and rules.get("hands", 1) != 1)
+        or (isinstance(width, int) and width > _MAX_SEATWISE_WIDTH)
+    )
+    is_asked_for = not given.keys().isdisjoint(_OWN_SETTINGS["policy_iteration"])
+    return "ppo" if needs_ppo and not is_asked_for else "policy_iteration"
+
+
 def _defaults(given: dict[str, Any]) -> dict[str, Any]:
     """Those that depend on other settings."""
-    game = given.get("game", "passing")
-    if given.get("method") != "policy_iteration":
-        # In stud, a learner that meets itself at every table barely beats the archetypes.
-        return (
-            {"learner_seat_share": 0.0}
-            if game == "stud" or _is_in_order(given.get("opponents"))
-            else {}
-        )
-    if given.get("start_from"):
-        return {n: v for n, v in _POLICY_ITERATION_DEFAULTS.items() if n not in ("width", "depth")}
-    return _POLICY_ITERATION_DEFAULTS | {"no_fold_steps": _NO_FOLD_STEPS * (game == "passing")}
+    game, start_from = given.get("game", "passing"), given.get("start_from")
+    if given["method"] != "ppo":
+        past, usual = given.get("past_share"), SharedSettings.model_fields["opponent_share"].default
+        return {
+            "no_fold_steps": _NO_FOLD_STEPS * (game == "passing" and not start_from),
+            "opponent_share": min(usual, 1 - past)
+            if isinstance(past, int | float) and past <= 1
+            else usual,
+        }
+    # In stud, a learner that meets itself at every table barely beats the archetypes.
+    is_alone = game == "stud" or _is_in_order(given.get("opponents"))
+    unwanted = {*SHAPE * bool(start_from), *["steps"] * bool(given.get("minutes"))}
+    defaults = _PPO_DEFAULTS | ({"learner_seat_share": 0.0} if is_alone else {})
+    return {name: value for name, value in defaults.items() if name not in unwanted}
 
 
 def _is_in_order(opponents: object) -> bool:

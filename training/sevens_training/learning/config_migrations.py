@@ -37,8 +37,8 @@ def _from_version_1(settings: dict[str, Any]) -> dict[str, Any]:
 
 
 def _from_version_2(settings: dict[str, Any]) -> dict[str, Any]:
-    """It stored settings that had no effect. Where it lacks `balance_tables`, that was off."""
+    """It stored idle settings. With no `method` it was PPO, and with no `balance_tables` off."""
     ignored = _IGNORED_IN_VERSION_2.get(str(settings.get("method", "ppo")), "").split()
     ignored += ["steps"] * ("minutes" in settings)
-    complete = {"balance_tables": False} | settings
+    complete = {"method": "ppo", "balance_tables": False} | settings
     return {name: value for name, value in complete.items() if name not in ignored}

@@ -82,12 +82,12 @@ class SharedSettings(_Settings, frozen=True):
     """Table sizes to train on. By default 6 and 7 in passing, else the game's usual size."""
     rules: dict[str, Any] = {}
     """Rule options."""
-    method: Literal["ppo", "policy_iteration"] = "ppo"
-    """Masked PPO, or policy iteration on the values of played-out choices, which made the
-    champions. The latter has defaults of its own for most settings."""
+    method: Literal["ppo", "policy_iteration"] = "policy_iteration"
+    """Policy iteration on the values of played-out choices, or masked PPO. A network or a setting
+    that only PPO takes makes it the default. It has defaults of its own for most settings."""
     seed: Annotated[int, Field(ge=0, lt=2**63)] = 0
     """Chooses the first weights and all the deals."""
-    steps: Count = 4_000_000
+    steps: Count = 1_100_000
     """Decisions to learn from. The last update is finished, so a run takes slightly more."""
     minutes: Annotated[float, Field(gt=0, allow_inf_nan=False)] | None = None
     """Train for this long instead of for `steps`. Such a run cannot be repeated exactly."""
@@ -97,40 +97,39 @@ class SharedSettings(_Settings, frozen=True):
     default `sevens train` uses one for each core, and `train()` stays in the caller's."""
     batch_growth: Annotated[int, Field(ge=1, le=4096)] = 2
     """Each process adds its own `tables` and `minibatch`, up to this many. More share them."""
-    tables: Count = 256
+    tables: Count = 384
     """Episodes played for each update, in one process."""
     shards: Annotated[int, Field(ge=1, le=4096)] = 1
     """Jobs that those episodes are split into. Give at least as many as there are workers."""
     opponents: StoredField = ("archetypes",)
     """The fixed policies that the learner also meets: a field, which may have weights."""
-    opponent_share: Share = 0.4
+    opponent_share: Share = 0.6
     """The share of tables that seat them; 0 is pure self-play."""
     past_share: Share = 0.0
     """The share of tables that seat an earlier self."""
-    learner_seat_share: Share = 0.25
-    """At both kinds of table the learner has one seat, and each other with this chance.
-    In stud, and among opponents in a fixed order, the default is 0."""
+    learner_seat_share: Share = 0.0
+    """At both kinds of table the learner has one seat, and each other with this chance."""
 
-    network: Annotated[str, pydantic.BeforeValidator(network_name)] = "cardwise"
+    network: Annotated[str, pydantic.BeforeValidator(network_name)] = "seatwise"
     """cardwise shares weights across suits and seats; seatwise also reads the passes and each
     rival; plain reads the observation as it is; recurrent has a GRU; module:Class is your own
     subclass of sevens_agents.neural.Network."""
-    width: Annotated[int, Field(ge=1, le=4096)] = 192
+    width: Annotated[int, Field(ge=1, le=4096)] = 128
     """Units in each hidden layer."""
-    depth: Annotated[int, Field(ge=1, le=8)] = 2
+    depth: Annotated[int, Field(ge=1, le=8)] = 3
     """Hidden layers."""
     start_from: Annotated[str | None, pydantic.BeforeValidator(_path_as_name)] = None
     """A trained policy to start from. The run has its network, width and depth."""
 
-    learning_rate: Annotated[float, Field(gt=0, le=1)] = 1.5e-3
+    learning_rate: Annotated[float, Field(gt=0, le=1)] = 4e-3
     """The first learning rate, for one process. It falls linearly to zero."""
     minibatch: Count = 1024
     """Decisions in each gradient step, in one process."""
     epochs: Annotated[int, Field(ge=1, le=100)] = 1
     """Passes over each batch."""
-    gae_lambda: Share = 0.75
+    gae_lambda: Share = 0.8
     """The lambda of GAE or of Q(lambda), along each seat's own decisions, with no discount."""
-    average_span: Share = 0.05
+    average_span: Share = 0.03
     """The weights are averaged over about this share of the run so far. PPO saves that average,
     and policy iteration plays with it."""
 
@@ -164,10 +163,10 @@ class PPOSettings(_Settings, frozen=True):
 class PolicyIterationSettings(_Settings, frozen=True):
     temperature: Annotated[float, Field(ge=1e-6, le=10)] = 0.01
     """Policy iteration: the temperature of the softmax over the values, at the start."""
-    final_temperature: Annotated[float, Field(ge=1e-6, le=10)] = 0.004
+    final_temperature: Annotated[float, Field(ge=1e-6, le=10)] = 0.002
     """Policy iteration: the temperature at the end."""
     no_fold_steps: Annotated[int, Field(ge=0, le=10**15)] = 0
     """Policy iteration: the learner calls instead of folding for so many decisions, so that it
-    learns to pass. In passing the default is 200,000, unless start_from is given."""
-    final_average: Share = 0.4
+    learns to pass. In passing the default is 120,000, unless start_from is given."""
+    final_average: Share = 0.0
     """Policy iteration: save the mean of the weights over this last share of the run."""

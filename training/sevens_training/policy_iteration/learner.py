@@ -109,7 +109,9 @@ class ValueLearner(Learner):
             for name, error in zip(("mean", "differences", "rivals"), of_stage, strict=True)
             if error
         }
-        figures |= opponent_figures(self.matchmaker.opponent_names, ((r.seating, r.winnings) for r in rollouts))
+        figures |= opponent_figures(
+            self.matchmaker.opponent_names, ((r.seating, r.winnings) for r in rollouts)
+        )
         return size, figures | _play_statistics(rollouts)
 
     def _examples(self, rollouts: list[Rollout], stage: Phase) -> Examples:

@@ -22,6 +22,7 @@ from sevens_agents import (
     load_policy,
     own_rules,
 )
+from sevens_agents.compiling import compile_for_training
 from sevens_agents.exact import exact_exploitability, tree_size
 from sevens_agents.neural import TrainedPolicy
 from sevens_env import SevensError, game_rules
@@ -210,6 +211,7 @@ class _Rank:
         if self.group.rank == 0:
             return cast(Run, self.group.broadcast(self._lead(new, run_dir)))
         config, device = self.group.broadcast(), choose_device(self.device)
+        compile_for_training(self.group.rank)
         learner = _LEARNERS[config.method](config, Matchmaker(config), device, self.group)
         for _ in self._updates(learner):
             pass
@@ -333,7 +335,7 @@ def _new_learner(
     if ":" in config.network and not resumed:
         try_network(matchmaker.new_network, matchmaker.rules)
         for name in ("width", "depth") if first is None else ():
-            if getattr(config, name) != (usual := TrainConfig.model_fields[name].default):
+            if getattr(config, name) != (usual := getattr(TrainConfig(method="ppo"), name)):
                 require_effect(matchmaker.new_network, matchmaker.rules, name, usual)
     learner = _LEARNERS[config.method](config, matchmaker, choose_device(device), group)
     if first is not None:
