@@ -13,6 +13,7 @@ nav:
       - docs/rl-libraries.md
       - docs/archetypes.md
       - docs/training.md
+      - docs/fields.md
       - docs/learners.md
       - docs/evaluation.md
       - docs/home-games.md
