@@ -104,6 +104,14 @@ def results_table(title: str, results: Mapping[str, Evaluation], corner: str = "
         score = f"{result.tokens_per_hand:+.2f}", interval(result.ci95)
         cells = ["-" if share is None else f"{share:.0%}" for share in shares]
         table.add_row(printable(field), *score, *cells)
+    notes = (
+        f"{printable(field)}: " * (len(results) > 1)
+        + f"{result.unusable_answers:,} of {result.answers:,} answers were unusable. "
+        + f"Passive moves: {result.passive_moves:,}."
+        for field, result in results.items()
+        if result.answers
+    )
+    table.caption, table.caption_justify = "\n".join(notes), "left"
     return table
 
 

@@ -1,5 +1,6 @@
 """Scoring a policy against a field, on duplicate deals."""
 
+import copy
 import dataclasses
 import math
 import operator
@@ -19,13 +20,14 @@ from sevens_agents import (
     Policy,
     PolicySpec,
     Tables,
+    TextPolicy,
     fresh_copy,
     has_memory,
     load_field,
     load_policy,
     own_rules,
 )
-from sevens_env import Action, Rules
+from sevens_env import Action, AnswerCounts, Rules
 from sevens_env.arrays import Ints
 from sevens_env.errors import MAX_SEED
 from sevens_env.runtime.memory import require_memory
@@ -80,6 +82,12 @@ class Evaluation:
     """The variance of the mean, divided by that of as many independent hands."""
     opponents: tuple[OpponentScore, ...] = dataclasses.field(default=(), compare=False)
     """Those that it met, in the field's order."""
+    answers: int | None = None
+    """How many replies a `TextPolicy` gave. This and the next two are None if it gave none."""
+    unusable_answers: int | None = None
+    """How many of those named no legal move."""
+    passive_moves: int | None = None
+    """At how many decisions both tries were unusable, so that the passive move was played."""
 
     @property
     def by_deal(self) -> NDArray[np.float64]:
@@ -191,7 +199,7 @@ def _play_job(matches: Sequence[_Match], job: int) -> tuple[Ints, _Tally]:
     # A policy that may remember gets a copy for each replay of a deal.
     policies, seating = [match.policy, *opponents], met - OPEN_SEAT
     copies = np.array([repeats if has_memory(policy) else 1 for policy in policies])
-    players = [fresh_copy(p) for p, n in zip(policies, copies, strict=True) for _ in range(n)]
+    players = [_own_copy(p) for p, n in zip(policies, copies, strict=True) for _ in range(n)]
     seating = (copies.cumsum() - copies)[seating] + own_seat[:, None] % copies[seating]
 
     played = Tables(match.rules, players, rng, threads=match.threads)
@@ -200,9 +208,17 @@ def _play_job(matches: Sequence[_Match], job: int) -> tuple[Ints, _Tally]:
     payoffs = ended.payoffs[tables, own_seat]
     events = Counter({action.name: int(counts[action]) for action in Action})
     events["BUST"] = int(ended.busted[tables, own_seat].sum())
+    for player in played.policies[: copies[0]]:
+        if isinstance(player, TextPolicy):
+            events.update(dataclasses.asdict(player.answer_counts))
     by_deal = payoffs.reshape(deals, repeats).sum(1)
     sums = _opponent_sums(met, payoffs, tables // repeats, len(opponents))
     return by_deal, _Tally(Moments.of(by_deal), Moments.of(payoffs), events, sums)
+
+
+def _own_copy(policy: Policy) -> Policy:
+    """A `TextPolicy` counts its answers from zero in each job, whatever it declares of memory."""
+    return copy.deepcopy(policy) if isinstance(policy, TextPolicy) else fresh_copy(policy)
 
 
 def _opponent_sums(seating: Ints, payoffs: Ints, deals: Ints, count: int) -> NDArray[np.float64]:
@@ -241,6 +257,7 @@ def _summary(tally: _Tally, winnings: Ints, match: _Match) -> Evaluation:
     has_spread = by_deal.count > 1 and by_hand.variance > 0
     names = dict(zip(field.distinct()[1].tolist(), field.names, strict=False)).values()
     opponents = zip(names, by_opponent.tolist(), strict=True)
+    answers = {name: events[name] for name in vars(AnswerCounts()) if events["answers"]}
     result = Evaluation(
         hands=by_hand.count,
         deals=by_deal.count,
@@ -254,6 +271,7 @@ def _summary(tally: _Tally, winnings: Ints, match: _Match) -> Evaluation:
         piggy_bust_rate=rate("BUST", "BOTH"),
         variance_ratio=by_deal.variance / repeats / by_hand.variance if has_spread else None,
         opponents=tuple(opponent(name, sums) for name, sums in opponents if sums[0]),
+        **answers,
     )
     vars(result)["_winnings"] = winnings
     return result
