@@ -3,6 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 AGILERL_VENV ?= $(VENV)-agilerl
+VERIFIERS_VENV ?= $(VENV)-verifiers
 GAME ?= passing
 CHAMPION := agents/sevens_agents/champions/$(GAME)
 train_stage = $(BIN)/sevens train $(if $(wildcard $1),--resume $1,--config $2 --run-dir $1)
@@ -13,7 +14,7 @@ EXTRAS_benchmarks := benchmarks
 EXTRAS_docs := docs
 EXTRAS_all := test,lint,benchmarks,browser,openspiel,ray,rllib,sb3,tianshou,torchrl,video
 
-.PHONY: test train champion exhaustive integration agilerl lint docs benchmark
+.PHONY: test train champion exhaustive integration agilerl verifiers lint docs benchmark
 
 test: $(VENV)/installed-core
 	$(PYTEST) $(ARGS)
@@ -41,6 +42,9 @@ integration: $(VENV)/installed-all
 # AgileRL conflicts with TorchRL and with the newest PettingZoo, so it has its own environment.
 agilerl: $(AGILERL_VENV)/installed
 	OMP_NUM_THREADS=1 $(AGILERL_VENV)/bin/pytest tests/integration/test_agilerl.py $(ARGS)
+
+verifiers: $(VERIFIERS_VENV)/installed
+	OMP_NUM_THREADS=1 $(VERIFIERS_VENV)/bin/python -m pytest tests/integration/test_verifiers.py $(ARGS)
 
 # With every extra, since mypy reads the libraries that the adapters import.
 lint: $(VENV)/installed-all
@@ -72,4 +76,13 @@ $(AGILERL_VENV)/installed: pyproject.toml constraints.txt constraints-agilerl.tx
 	grep -Ev '^(gymnasium|pettingzoo|tensordict)==' constraints.txt > $(@D)/constraints.txt
 	$(@D)/bin/pip install --quiet --no-compile --constraint $(@D)/constraints.txt \
 		--constraint constraints-agilerl.txt --editable . agilerl peft pytest
+	@touch $@
+
+# Its many dependencies stay out of $(VENV), whose own it reads instead of installing them again.
+$(VERIFIERS_VENV)/installed: constraints-verifiers.txt $(VENV)/installed-core
+	$(BIN)/python -m venv --without-pip $(@D)
+	$(BIN)/python -c 'import site; print(f"import site; site.addsitedir({site.getsitepackages()[0]!r})")' \
+		> $$(echo $(@D)/lib/*/site-packages)/core.pth
+	$(@D)/bin/python -m pip install --quiet --no-compile --constraint constraints.txt \
+		--constraint constraints-verifiers.txt verifiers
 	@touch $@
