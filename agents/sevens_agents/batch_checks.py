@@ -33,6 +33,8 @@ class CompiledForm(NamedTuple):
     """An array of one `STYLE` or `NETWORK`. It is a new one whenever the policy has changed."""
     numbers: Any = None
     """The odds tables, or the packed weights."""
+    has_changed: Callable[[], bool] = bool
+    """A quick test. It misses writes that PyTorch does not count, such as those through `.data`."""
 
 
 class CheckedPolicy(abc.ABC):

@@ -69,7 +69,15 @@ class TrainedPolicy(CheckedPolicy):
         copied = self.network.compiled_copy() if rules == self.rules else None
         if copied is None:
             return CompiledForm()
-        return CompiledForm(Kernel.NETWORK, copied.network, copied.words)
+        tensors = [*self.network.parameters(), *self.network.buffers()]
+        tensors = [each for each in tensors if not each.is_inference()]  # Those have no version.
+        versions = [each._version for each in tensors]
+        return CompiledForm(
+            Kernel.NETWORK,
+            copied.network,
+            copied.words,
+            lambda: [each._version for each in tensors] != versions,
+        )
 
     def _choose(self, rows: Floats, masks: Masks, rng: np.random.Generator) -> Ints:
         chances, actions = self._chances(rows, masks)

@@ -61,17 +61,27 @@ class CompiledSeats:
         self._forms = {index: make(tables.rules) for index, make in self._makers.items()}
         scripted = Kernel.RANDOM, Kernel.STYLE
         self._trained = {i for i, form in self._forms.items() if form.kernel not in scripted}
+        self._turn = 0
         self._lay_out()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return CompiledSeats, (self._tables, self._policies, self._action_counts)
 
-    def read_weights(self, seating: Ints) -> None:
-        """Take up any change to a network in these seats, since its owner may be training it."""
-        seated = self._trained.intersection(np.unique(seating).tolist()) if self._trained else ()
-        now = {index: self._makers[index](self._tables.rules) for index in seated}
-        if any(form.record is not self._forms[index].record for index, form in now.items()):
-            self._forms |= now
+    def read_weights(self, seating: Ints, in_turn: bool) -> None:
+        """Take up any change to a network in these seats, since its owner may be training it.
+
+        To compare all of a network's weights takes a millisecond. `in_turn` does that for one
+        network in each call, and gives the others only the quick test.
+        """
+        seated = (
+            [i for i in np.unique(seating).tolist() if i in self._trained] if self._trained else []
+        )
+        if in_turn and seated:
+            self._turn = next((index for index in seated if index > self._turn), seated[0])
+            seated = [i for i in seated if i == self._turn or self._forms[i].has_changed()]
+        before = self._forms
+        self._forms = before | {index: self._makers[index](self._tables.rules) for index in seated}
+        if any(self._forms[index].record is not before[index].record for index in seated):
             self._lay_out()
 
     def _lay_out(self) -> None:

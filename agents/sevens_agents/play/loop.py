@@ -121,9 +121,9 @@ class GameLoop:
         marks = self.generator(which, rng).random((len(which), 1)) * totals[:, -1:]
         return np.asarray((totals > marks).argmax(axis=1))
 
-    def read_weights(self, seating: Ints) -> None:
+    def read_weights(self, seating: Ints, in_turn: bool = False) -> None:
         """Take up any change to the networks in these seats, whose owner may be training them."""
-        self._compiled.read_weights(seating)
+        self._compiled.read_weights(seating, in_turn)
 
     def play_turn(self, rng: np.random.Generator, which: Ints, actions: Ints) -> Step:
         """Play checked actions, and then the turns of the compiled seats."""

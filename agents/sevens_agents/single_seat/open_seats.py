@@ -207,7 +207,7 @@ class OpenSeats:
         """Play these actions, then the opponents', until every table has stopped."""
         self._is_playable = False  # If an opponent fails, the tables are left between turns.
         loop = self._opponents.loop
-        loop.read_weights(loop.seating[which])
+        loop.read_weights(loop.seating[which], in_turn=True)
         for tables, _, _, step in loop.turns(rng, which, actions):
             if step.rewards.any():
                 self._unpaid[tables] += step.rewards[np.arange(len(tables)), self.seat[tables]]

@@ -124,6 +124,24 @@ def test_a_change_to_the_weights_is_played_from_the_next_call_on():
     assert loop.action_counts[0, Action.RAISE] > 0
 
 
+def test_among_many_networks_a_change_is_seen_at_once_or_in_its_turn():
+    rules = game_rules("stud", num_players=3)
+    policies = [network_policy(rules, 4, seed=seed) for seed in range(3)]
+    loop = loop_of(rules, policies, [[0, 1, 2]], [0])
+
+    def changed_after_a_call():
+        before = dict(loop._compiled._forms)
+        loop.read_weights(loop.seating, in_turn=True)
+        return [i for i, now in loop._compiled._forms.items() if now.record is not before[i].record]
+
+    for policy in policies:
+        policy.network.sharpen(2)
+    assert changed_after_a_call() == [0, 1, 2]
+    for policy in policies:
+        policy.network.head.bias.data += 1
+    assert sorted(i for _ in policies for i in changed_after_a_call()) == [0, 1, 2]
+
+
 def test_a_subclass_or_a_replaced_act_is_called():
     calls = []
 
