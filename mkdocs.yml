@@ -20,6 +20,7 @@ nav:
       - docs/search.md
       - docs/small-games.md
       - docs/openspiel.md
+      - docs/language-models.md
       - docs/advice.md
       - docs/playing.md
       - docs/hand-histories.md

@@ -10,7 +10,14 @@ from sevens_agents.play.fields import MIXED_FIELD, Field, FieldSpec, PolicySpec
 from sevens_agents.play.loop import OPEN_SEAT
 from sevens_agents.play.tables import Tables
 from sevens_agents.policy import BuiltIn, Policy, PolicyWithMemory, fresh_copy, has_memory
-from sevens_agents.registry import absolute_name, load_field, load_policy, own_rules, typed_name
+from sevens_agents.registry import (
+    absolute_name,
+    load_field,
+    load_policy,
+    own_rules,
+    saved_network,
+    typed_name,
+)
 from sevens_agents.single_seat.registration import register_games
 from sevens_agents.text.policy import TextPolicy
 
@@ -40,6 +47,7 @@ __all__ = [
     "load_field",
     "load_policy",
     "own_rules",
+    "saved_network",
     "typed_name",
 ]
 

@@ -32,8 +32,8 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's pr
 SEVENS = [sys.executable, "-m", "sevens_cli"]
 TRAIN = ["train", "--eval-hands", "0", "--device", "cpu"]
 SETTINGS = shlex.split(
-    "--method ppo --game stud8 --steps 40000 --tables 16 --minibatch 64 --width 16 --past-share 0.25 "
-    "--keep-every 5000 --processes 2"
+    "--method ppo --game stud8 --steps 40000 --tables 16 --minibatch 64 --width 16 "
+    "--past-share 0.25 --keep-every 5000 --processes 2"
 )
 STOP_SECONDS = 30
 

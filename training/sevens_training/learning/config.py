@@ -9,8 +9,7 @@ from typing import Any
 import pydantic
 import tomli_w
 
-from sevens_agents import Field, Style
-from sevens_agents.registry import saved_network
+from sevens_agents import Field, Style, saved_network
 from sevens_env import GAMES, Rules, SevensError, game_rules
 from sevens_env.errors import one_of
 from sevens_env.files import parse_settings, settings_bytes, user_path, with_plain_keys
