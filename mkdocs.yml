@@ -15,6 +15,7 @@ nav:
       - docs/training.md
       - docs/fields.md
       - docs/learners.md
+      - docs/algorithms.md
       - docs/evaluation.md
       - docs/home-games.md
       - docs/search.md

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sevens_agents.play.asking import Seen, _checked_actions, _checked_probabilities, ask
+from sevens_agents.play.asking import Seen, ask, checked_actions, checked_probabilities
 from sevens_agents.play.fields import MIXED_FIELD, FieldSpec, PolicySpec
 from sevens_agents.play.loop import OPEN_SEAT
 from sevens_agents.play.tables import Tables
@@ -147,7 +147,7 @@ class _Recorder:
         if not self._with_memory:
             return ask(self._policy, [Seen(seen, mask)], self._samples, rng)
         self._with_memory.locate(self._tables.copy(), self._seats.copy())
-        return _checked_probabilities(self._policy, self._exact(seen.copy(), mask.copy()), mask)
+        return checked_probabilities(self._policy, self._exact(seen.copy(), mask.copy()), mask)
 
     def _ask_copies(self, seen: Floats, mask: Masks, rng: np.random.Generator) -> tuple[Ints, Ints]:
         """What copy 0 does, and by row and action, how many of the copies that agreed do that."""
@@ -156,7 +156,7 @@ class _Recorder:
         tables, seats = self._tables[rows], self._seats[rows]
         self._with_memory.locate(tables + _TABLES_AT_ONCE * copies, seats.copy())
         answers = self._policy.act(seen[rows], mask[rows], rng)
-        answers = _checked_actions(self._policy, answers, mask[rows])
+        answers = checked_actions(self._policy, answers, mask[rows])
         actions, counts = answers[copies == 0], np.zeros(mask.shape, np.int64)
         self._agrees[tables, seats, copies] = answers == actions[rows]
         np.add.at(counts, (rows, answers), 1)

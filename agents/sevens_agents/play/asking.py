@@ -39,11 +39,11 @@ def ask(
         if isinstance(policy, PolicyWithMemory):
             policy.locate(places.copy(), np.zeros_like(places))
         if exact:
-            chances = _checked_probabilities(policy, exact(observation, mask.copy()), mask)
+            chances = checked_probabilities(policy, exact(observation, mask.copy()), mask)
             continue
         spread = (places % samples + rng.random(size)[rows]) / samples
         source = _Stratified(rng, spread) if seen is past[-1] else rng
-        actions = _checked_actions(policy, policy.act(observation, mask.copy(), source), mask)
+        actions = checked_actions(policy, policy.act(observation, mask.copy(), source), mask)
         if seen.taken is not None:
             counts[:, 0] &= actions == seen.taken[rows]
     if exact:
@@ -71,7 +71,7 @@ class _Stratified(np.random.Generator):
         return self._first.pop().astype(dtype).clip(max=1 - np.finfo(dtype).epsneg).reshape(shape)
 
 
-def _checked_probabilities(policy: Policy, given: Any, mask: Masks) -> NDArray[np.float64]:
+def checked_probabilities(policy: Policy, given: Any, mask: Masks) -> NDArray[np.float64]:
     chances = np.asarray(given, np.float64)
     is_legal = chances.shape == mask.shape and (chances >= 0).all() and not chances[mask == 0].any()
     if not is_legal or not np.allclose(chances.sum(axis=1), 1, atol=1e-3):
@@ -80,7 +80,7 @@ def _checked_probabilities(policy: Policy, given: Any, mask: Masks) -> NDArray[n
     return np.asarray(chances / chances.sum(axis=1, keepdims=True))
 
 
-def _checked_actions(policy: Policy, given: Any, mask: Masks) -> Ints:
+def checked_actions(policy: Policy, given: Any, mask: Masks) -> Ints:
     actions = np.asarray(given)
     fits = actions.shape == (len(mask),) and actions.dtype.kind in "iu"
     fits = fits and bool(actions.min() >= 0 and actions.max() < NUM_ACTIONS)
