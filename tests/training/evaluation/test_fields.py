@@ -85,3 +85,8 @@ def test_weights_are_refused_where_nobody_is_drawn(play):
     for field in ({"caller": 1, "reader": 2}, Field({"caller": 1, "reader": 2})):
         with pytest.raises(SevensError, match="no weights"):
             play(field)
+
+
+def test_a_tournament_does_not_score_one_archetype_under_the_name_of_all_five():
+    with pytest.raises(SevensError, match="'mix' is a field"):
+        play_tournament({"mix": "archetypes", "other": "caller"}, game=THREE, hands=3)

@@ -90,6 +90,8 @@ def entrants(
         if any(not isinstance(k, str) or isinstance(v, Real) for k, v in policies.items()):
             raise SevensError(f"{what} takes no weights: a dict must map names to policies")
         named = dict(policies)
+        for name in (name for name in named if len(Field([named[name]])) > 1):
+            raise SevensError(f"{name!r} is a field, and {what} takes one policy for each name")
     else:
         field = Field(policies).map(lambda p: typed_name(p) if isinstance(p, os.PathLike) else p)
         if len(set(field.weights)) > 1:
