@@ -22,7 +22,7 @@ class ThreadPool:
         self.size = size
         self._workers: ThreadPoolExecutor | None = None
         self._process = 0
-        self._has_run = False
+        self._compiled: set[tuple[object, ...]] = set()
         self._queued: list[Future[object]] = []
 
     def __reduce__(self) -> tuple[type["ThreadPool"], tuple[int]]:
@@ -30,11 +30,13 @@ class ThreadPool:
 
     def run(self, job: Callable[..., object], *args: object) -> None:
         """Every thread calls `job(*args, is_worker)`, which returns when all the work is done."""
-        # The first call runs alone: if a worker held Numba's lock at a fork, the child would hang.
-        if self.size > 1 and self._has_run:
+        # The first call of each kind runs alone: if a worker held Numba's lock at a fork, the child
+        # would hang.
+        kind = (job, *map(type, args)) if self.size > 1 else ()
+        if kind and kind in self._compiled:
             self._call_workers(job, args)
         job(*args, False)
-        self._has_run = True
+        self._compiled.add(kind)
 
     def _call_workers(self, job: Callable[..., object], args: tuple[object, ...]) -> None:
         if self._workers is None or self._process != os.getpid():

@@ -198,11 +198,20 @@ def test_a_batch_must_be_reset_first():
 
 def test_a_worker_thread_that_falls_behind_is_given_no_more_jobs():
     pool, go, calls = ThreadPool(2), threading.Event(), []
-    for _ in range(100):
-        pool.run(lambda is_worker: is_worker and calls.append(go.wait()))
+    for job in [lambda is_worker: is_worker and calls.append(go.wait())] * 100:
+        pool.run(job)
     go.set()
     pool._workers.shutdown()
     assert 1 <= len(calls) <= 4
+
+
+def test_no_worker_thread_gets_a_call_that_may_have_to_be_compiled():
+    pool, calls = ThreadPool(2), []
+    first, second = (lambda n, is_worker: is_worker and calls.append(n) for _ in range(2))
+    for job, argument in [(first, 1), (second, 2), (second, None), (second, 3)]:
+        pool.run(job, argument)
+    pool._workers.shutdown()
+    assert calls == [3]
 
 
 def checksum_of_play(batch, step):
