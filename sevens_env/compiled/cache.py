@@ -39,8 +39,8 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
     def _compile_once(self, signature: Any) -> Any:
         """Wait for another process that is compiling this kernel, and then load its work."""
         with global_compiler_lock, contextlib.ExitStack() as stack:
-            if not (path := self._path(signature)).exists():
-                with contextlib.suppress(OSError, NotImplementedError):  # A timeout is one too.
+            with contextlib.suppress(OSError, NotImplementedError):  # A timeout is one too.
+                if not (path := self._path(signature)).exists():
                     path.parent.mkdir(parents=True, exist_ok=True)
                     lock = filelock.FileLock(path.with_suffix(".lock"), _PATIENCE_SECONDS)
                     stack.enter_context(lock)

@@ -10,6 +10,7 @@ import numba
 import pytest
 
 from sevens_env.compiled import atomics, fingerprints
+from sevens_env.compiled.decorators import kernel
 from sevens_env.compiled.fingerprints import fingerprint
 from sevens_env.runtime.kernels import step_tables
 
@@ -188,3 +189,9 @@ def test_the_step_kernels_fingerprint_does_not_depend_on_where_its_lock_is(monke
     monkeypatch.setattr(atomics, "_LOCK", threading.Lock())
     fingerprints._function_fingerprint.cache_clear()
     assert fingerprints.fingerprint(step_tables) == before
+
+
+def test_a_cache_that_cannot_be_looked_into_costs_only_time(monkeypatch, tmp_path):
+    # Like a folder without permission, which root would not notice.
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / ("x" * 300)))
+    assert kernel(lambda: 42)() == 42
