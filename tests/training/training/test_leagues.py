@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from sevens_agents import OPEN_SEAT, Field, Style, load_policy
+from sevens_agents.neural import TrainedPolicy, make_network
 from sevens_cli.main import main
 from sevens_env import SevensError, game_rules
 from sevens_training import evaluate_policy
@@ -13,7 +14,7 @@ from sevens_training.learning.matchmaking import Matchmaker, Shard, opponent_fig
 from sevens_training.learning.metrics import short_names
 from sevens_training.run_folder import RunFolder
 from sevens_training.training import TrainConfig, exploit, read_config, resume, train
-from sevens_training.training.runs import CURVE_SEED
+from sevens_training.training.runs import CURVE_SEED, _to_store
 from tests.training.training.test_runs import learned
 
 THREE = game_rules("spit", num_players=3)
@@ -185,3 +186,18 @@ def test_an_exploiter_of_a_field_is_scored_when_its_callback_stops_it(tmp_path):
     assert (found.run.finished, found.run.config.opponents) == (False, FIELD)
     assert found.result == evaluate_policy(found.policy_file, FIELD, hands=90)
     assert [each.name for each in found.result.opponents] == ["caller", "Style"]
+
+
+def test_a_run_works_out_its_defaults_from_the_policy_that_it_finds_at_its_start(tmp_path):
+    def stored(config, network, game):
+        rules = game_rules(game)
+        TrainedPolicy(make_network(network, rules, 4, 1), rules).save(config.start_from)
+        return _to_store(config)
+
+    ahead = TrainConfig(start_from=tmp_path / "a.safetensors")  # A league's next round.
+    config = stored(ahead, "seatwise", "spit")
+    assert (config.method, config.learning_rate) == ("policy_iteration", 4e-3)
+    copied = TrainConfig(method="ppo").model_copy(update={"start_from": tmp_path / "b.safetensors"})
+    config = stored(copied, "cardwise", "stud")
+    assert (config.game, config.learner_seat_share) == ("stud", 0)
+    assert "width" not in config.model_dump()

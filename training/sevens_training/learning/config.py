@@ -59,6 +59,8 @@ class TrainConfig(PolicyIterationSettings, PPOSettings, SharedSettings, frozen=T
             super().__init__(**settings)
         except pydantic.ValidationError as error:
             raise SevensError("; ".join(map(_fault, error.errors()))) from None
+        # Defaults do not count as given, so a run works them out again once it reads `start_from`.
+        self.model_fields_set.intersection_update({*settings, "rules"})
 
     def __eq__(self, other: object) -> bool:
         """Whether the settings mean the same, wherever they came from."""
