@@ -35,7 +35,8 @@ def run(
     words: Annotated[tuple[str, ...], tyro.conf.arg(metavar="HAND")],
     /,
     policy: str = CHAMPION,
-    against: tuple[str, ...] = (),
+    against: Annotated[tuple[str, ...], tyro.conf.arg(metavar="POLICY[=WEIGHT] ...")] = (),
+    draw: options.Draw = "seat",
     variant: options.Variant = options.NO_VARIANT,
     hand: int = 1,
     seat: int = 0,
@@ -48,7 +49,7 @@ def run(
     Args:
         words: Your cards, a hand so far as text, a text file of one (- is stdin), or a history.
         policy: Whose probabilities to give, and who plays the rest of your hand.
-        against: What the other players are taken to be. By default the policy.
+        against: The field that the other players are drawn from. By default the policy.
         hand: In a history: which hand, from 1.
         seat: In a history: whose decision, from 0.
         decision: In a history: which of that seat's decisions, from 1. Without it they are listed.
@@ -57,6 +58,9 @@ def run(
     text, played = " ".join(words), None
     if not text:
         raise SevensError("give a hand, such as As 2h 3d 7c 8h Qs Kc, before any --against")
+    if draw != "seat" and not against:
+        raise SevensError("--draw goes with --against")
+    field = options.parse_field(against, draw) if against else None
     if text.lower().endswith(_RECORD_ENDINGS):
         if variant != options.NO_VARIANT:
             raise SevensError("a recorded hand has its own game and rules: give no others")
@@ -64,8 +68,8 @@ def run(
     elif (hand, seat, decision) != (1, 0, None):
         raise SevensError("--hand, --seat and --decision are for a .jsonl, .phh or .phhs file")
     else:
-        view = _typed(text, variant.parsed(policy, against))
-    advice = advise(view, policy, against or None, seed=seed)
+        view = _typed(text, variant.parsed(policy, field or ()))
+    advice = advise(view, policy, field, seed=seed)
     if json:
         asked = {"policy": policy, "game": view.rules.game, "phase": view.phase, "played": played}
         print(dumps(asked | asdict(advice)))

@@ -163,3 +163,15 @@ def test_advice_takes_a_fields_weights():
     advisor = Advisor("caller", Field({"caller": 0, "random": 1}), rules)
     seating = advisor._seating(0, 50, np.random.default_rng(0))
     assert {advisor._policies[index].name for index in seating[:, 1]} == {"random"}
+
+
+def test_the_command_takes_a_fields_weights_and_draw(monkeypatch):
+    def stop(view, policy, against, seed):
+        raise LookupError(against)
+
+    monkeypatch.setattr("sevens_cli.commands.advise.advise", stop)
+    with pytest.raises(LookupError) as asked:
+        main(["advise", DEALT, "--against", "caller=3", "reader", "--draw", "table"])
+    assert asked.value.args == (Field({"caller": 3, "reader": 1}, draw="table"),)
+    with pytest.raises(SystemExit, match="--draw goes with --against"):
+        main(["advise", DEALT, "--draw", "order"])
