@@ -13,6 +13,8 @@ _CLAIMED, _FINISHED, JOINED = range(3)
 _WORKER_DELAY = 10_000
 _MOST_QUEUED = 2
 """Jobs for each thread."""
+_COMPILED: set[tuple[object, ...]] = set()
+"""Each job that has run in this process, with the types of its arguments."""
 
 
 class ThreadPool:
@@ -22,7 +24,6 @@ class ThreadPool:
         self.size = size
         self._workers: ThreadPoolExecutor | None = None
         self._process = 0
-        self._compiled: set[tuple[object, ...]] = set()
         self._queued: list[Future[object]] = []
 
     def __reduce__(self) -> tuple[type["ThreadPool"], tuple[int]]:
@@ -33,10 +34,10 @@ class ThreadPool:
         # The first call of each kind runs alone: if a worker held Numba's lock at a fork, the child
         # would hang.
         kind = (job, *map(type, args)) if self.size > 1 else ()
-        if kind and kind in self._compiled:
+        if kind and kind in _COMPILED:
             self._call_workers(job, args)
         job(*args, False)
-        self._compiled.add(kind)
+        _COMPILED.add(kind)
 
     def _call_workers(self, job: Callable[..., object], args: tuple[object, ...]) -> None:
         if self._workers is None or self._process != os.getpid():

@@ -86,7 +86,7 @@ def test_neither_threads_nor_cached_decisions_change_a_hand(threads):
 
     def played(rows, threads=1):
         tables = Tables(rules, policies, 0, threads=threads)
-        for _ in range(1 + (threads > 1)):  # A pool's first job runs alone.
+        for _ in range(1 + (threads > 1)):  # A kernel's first call runs alone.
             tables.deal(
                 seating[rows], seeds=seeds[rows], streams=streams[rows], stacks=stacks[rows]
             )
