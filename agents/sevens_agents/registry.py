@@ -143,13 +143,14 @@ def _made_for(policy: object) -> Rules | None:
     return None
 
 
-def saved_network(policy: str | os.PathLike[str], game: str) -> str | None:
-    """The name of the network in a policy's file, or None. Nothing is loaded or imported."""
+def saved_network(policy: str | os.PathLike[str], game: str) -> tuple[str, int] | None:
+    """The name and width of the network in a policy's file, or None. Nothing is loaded."""
     from sevens_agents.neural.file_header import check_policy_file
 
     with contextlib.suppress(Exception):  # Loading it will say what is wrong.
         path = _policy_path(policy, game_rules(game))
-        return check_policy_file(path / POLICY_FILE if path.is_dir() else path).architecture
+        saved = check_policy_file(path / POLICY_FILE if path.is_dir() else path)
+        return saved.architecture, saved.width
     return None
 
 

@@ -3,6 +3,7 @@
 import dataclasses
 from pathlib import Path
 
+import numpy as np
 import pytest
 import torch
 
@@ -121,11 +122,18 @@ def test_a_setting_that_others_leave_idle_is_refused_except_in_an_old_run(name, 
         ({"entropy": 0.1}, True),
         ({"rules": {"hands": 2}}, True),
         ({"width": 2000}, True),
+        ({"width": np.int64(2000)}, True),
     ],
 )
 def test_the_default_is_policy_iteration_unless_only_ppo_can_do_it(settings, is_ppo):
     config = TrainConfig(**settings)
     assert config == TrainConfig(method="ppo" if is_ppo else "policy_iteration", **settings)
+
+
+def test_a_run_from_a_network_too_wide_for_policy_iteration_uses_ppo(tmp_path):
+    first = train(TrainConfig(**BASE | {"steps": 1, "width": 1025}, network="seatwise"), tmp_path)
+    for given in ({}, {"network": "seatwise"}):
+        assert TrainConfig(start_from=first.policy_file, **given).method == "ppo"
 
 
 @pytest.mark.parametrize("method", REFUSED)

@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 import pydantic
 import tomli_w
 
@@ -249,15 +250,15 @@ def make_config(settings: dict[str, Any], source: str = "") -> TrainConfig:
 
 def _default_method(given: dict[str, Any]) -> str:
     """Policy iteration, unless something is given that only PPO takes."""
-    network, start_from = given.get("network", "seatwise"), given.get("start_from")
-    if start_from and "network" not in given:
-        network = saved_network(start_from, given.get("game", "passing"))
-    rules, width = given.get("rules"), given.get("width")
+    network, width = "seatwise", 0
+    if start_from := given.get("start_from"):
+        network, width = saved_network(start_from, given.get("game", "passing")) or ("", 0)
+    rules, width = given.get("rules"), given.get("width", width)
     needs_ppo = (
-        network != "seatwise"
+        given.get("network", network) != "seatwise"
         or not given.keys().isdisjoint(_OWN_SETTINGS["ppo"])
         or (isinstance(rules, dict) and rules.get("hands", 1) != 1)
-        or (isinstance(width, int) and width > _MAX_SEATWISE_WIDTH)
+        or (isinstance(width, int | np.integer) and width > _MAX_SEATWISE_WIDTH)
     )
     is_asked_for = not given.keys().isdisjoint(_OWN_SETTINGS["policy_iteration"])
     return "ppo" if needs_ppo and not is_asked_for else "policy_iteration"
