@@ -160,6 +160,13 @@ def test_a_solved_strategy_saves_loads_and_is_refused_under_other_rules(tmp_path
     assert evaluate_policy(path, "random", game=short, hands=2000).ci95[0] > 0
 
 
+def test_a_policy_is_measured_under_its_own_rules_by_default(tmp_path):
+    solved().policy.save(path := tmp_path / "solved.safetensors")
+    for policy in (solved().policy, path, load_policy("reader", FOUR_CARDS)):
+        own = exact_exploitability(policy, load_policy(policy).rules, samples=1)
+        assert exact_exploitability(policy, samples=1) == own
+
+
 @pytest.mark.parametrize("game", ["passing", "stud8", game_rules("mini", deck="full")])
 def test_a_tree_that_is_too_large_is_refused_with_its_size(game):
     with pytest.raises(SevensError, match=r"has about \d(\.\d)?e\+\d+ endings"):
