@@ -16,6 +16,7 @@ from sevens_agents.registry import (
     load_policy,
     own_rules,
     saved_network,
+    single_hands,
     typed_name,
 )
 from sevens_agents.single_seat.registration import register_games
@@ -48,6 +49,7 @@ __all__ = [
     "load_policy",
     "own_rules",
     "saved_network",
+    "single_hands",
     "typed_name",
 ]
 

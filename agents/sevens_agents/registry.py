@@ -15,6 +15,7 @@ from sevens_agents.play.fields import MIXED_FIELD, Field, FieldSpec, PolicySpec,
 from sevens_agents.play.fields import POLICY_FILE as POLICY_FILE
 from sevens_agents.policy import BuiltIn, Policy, under_rules
 from sevens_env import Rules, SevensError, game_rules
+from sevens_env.errors import warn
 from sevens_env.files import user_path
 
 CHAMPION: str = BuiltIn("champion")
@@ -124,6 +125,13 @@ def own_rules(
         if found:
             return next(iter(found))
     return changed(game_rules("passing" if game is None else game))
+
+
+def single_hands(game: str | Rules) -> Rules:
+    """The rules for scoring one hand at a time, with a warning if they were for longer matches."""
+    if (rules := game_rules(game)).hands > 1:
+        warn(f"scores are of single hands, not of hands={rules.hands}")
+    return rules.with_options(hands=1)
 
 
 def _made_for(policy: object) -> Rules | None:

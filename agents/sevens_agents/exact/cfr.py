@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sevens_agents.exact.sequence_form import Reals, SequenceForm, sequence_form
+from sevens_agents.registry import single_hands
 from sevens_agents.tabular import TabularPolicy, decision_keys
-from sevens_env import Rules, game_rules
+from sevens_env import Rules
 from sevens_env.arrays import Ints
 from sevens_env.errors import scale_factor, whole_number
 
@@ -50,7 +51,7 @@ def solve(
             decisions updated), `time/seconds` and `eval/exploitability`.
     """
     target, most = scale_factor("target", target), whole_number("iterations", iterations, 1)
-    rules, started = game_rules(game).with_options(hands=1), time.perf_counter()
+    rules, started = single_hands(game), time.perf_counter()
     form = sequence_form(rules)
     keys, cells = _table_cells(form)
     for done, totals in enumerate(_cfr_plus(form), start=1):

@@ -6,7 +6,7 @@ from json import dumps
 from pathlib import Path
 
 from sevens_agents.exact import solve
-from sevens_agents.registry import POLICY_FILE
+from sevens_agents.registry import POLICY_FILE, single_hands
 from sevens_cli import options
 from sevens_cli.output import progress_bar
 from sevens_env import SevensError
@@ -30,7 +30,7 @@ def run(
     """
     if not (variant.game or variant.rules_file):
         variant = replace(variant, game="mini")
-    rules, target = variant.parsed(), scale_factor("target", target)
+    rules, target = single_hands(variant.parsed()), scale_factor("target", target)
     if run_dir.exists() and any(run_dir.iterdir()):
         raise SevensError(
             f"{run_dir} is not empty, and is never overwritten: give another --run-dir"

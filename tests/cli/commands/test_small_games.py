@@ -38,6 +38,16 @@ def test_a_solved_and_a_trained_policy_share_a_plot(capsys):
     assert draw_curves(["runs/solved", "ppo"]).axes[0].get_yscale() == "log"
 
 
+@pytest.mark.filterwarnings("default:scores are of single hands")
+@pytest.mark.parametrize("command", ["solve --iterations 1", "exploit random --exact"])
+@pytest.mark.usefixtures("empty_folder")
+def test_an_exact_figure_is_not_passed_off_as_that_of_a_longer_match(command, capsys):
+    main([*command.split(), "--json", *FIVE_CARDS, "hands=3"])
+    out, err = capsys.readouterr()
+    assert json.loads(out)["rules"]["hands"] == 1
+    assert "not of hands=3" in err
+
+
 @pytest.mark.parametrize(
     ("args", "message"),
     [

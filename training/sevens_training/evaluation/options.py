@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from sevens_agents import Policy, fresh_copy, has_memory
-from sevens_env import Rules, SevensError, game_rules
+from sevens_agents import Policy, fresh_copy, has_memory, single_hands
+from sevens_env import Rules, SevensError
 from sevens_env.errors import MAX_SEED, one_of, warn, whole_number
 from sevens_env.runtime.memory import usable_cores
 from sevens_training.workers import JobPool, RayPool, local
@@ -28,9 +28,7 @@ class Scoring:
     on_progress: Callable[[float], object] | None = None
 
     def __post_init__(self) -> None:
-        if (hands := game_rules(self.game).hands) > 1:
-            warn(f"scores are of single hands, not of hands={hands}")
-        self.game = self.rules = game_rules(self.game).with_options(hands=1)
+        self.game = self.rules = single_hands(self.game)
         self.hands = whole_number("hands", self.hands, 1, MAX_HANDS)
         self.seed = whole_number("seed", self.seed, 0, MAX_SEED)
         one_of("duplicate", self.duplicate, (None, True, False))
