@@ -1,6 +1,7 @@
 """`sevens solve`."""
 
 import math
+import os
 from dataclasses import replace
 from json import dumps
 from pathlib import Path
@@ -31,10 +32,7 @@ def run(
     if not (variant.game or variant.rules_file):
         variant = replace(variant, game="mini")
     rules, target = single_hands(variant.parsed()), scale_factor("target", target)
-    if run_dir.exists() and any(run_dir.iterdir()):
-        raise SevensError(
-            f"{run_dir} is not empty, and is never overwritten: give another --run-dir"
-        )
+    _check_folder(run_dir)
     curve: list[dict[str, float]] = []
     with progress_bar("Solving", log=True) as report:
 
@@ -62,3 +60,14 @@ def run(
         f"{', '.join(f'{value:+z.3f}' for value in solution.values)}.\n"
         f"Policy: {run_dir / POLICY_FILE}"
     )
+
+
+def _check_folder(run_dir: Path) -> None:
+    """Nothing is written until the end, when a failure would lose the solution."""
+    nearest = next(filter(os.path.lexists, (run_dir, *run_dir.absolute().parents)))
+    if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+        raise SevensError(f"{nearest} is no folder that can be written: give another --run-dir")
+    if run_dir.exists() and any(run_dir.iterdir()):
+        raise SevensError(
+            f"{run_dir} is not empty, and is never overwritten: give another --run-dir"
+        )

@@ -64,3 +64,11 @@ def test_what_cannot_be_done_is_refused_and_leaves_no_file(args, message, empty_
     with pytest.raises(SystemExit, match=message):
         main(args.split())
     assert not [path for path in empty_folder.rglob("*") if path.is_file()]
+
+
+@pytest.mark.parametrize("folder", ["file", "file/runs/solved"])
+def test_a_folder_that_cannot_be_made_is_refused_before_solving(folder, empty_folder, monkeypatch):
+    (empty_folder / "file").touch()
+    monkeypatch.delattr("sevens_cli.commands.solve.solve")
+    with pytest.raises(SystemExit, match="no folder that can be written"):
+        main(["solve", "--run-dir", folder])
