@@ -53,6 +53,8 @@ def test_an_exact_figure_is_not_passed_off_as_that_of_a_longer_match(command, ca
     [
         ("exploit reader --game passing --exact", "has about"),
         ("exploit reader --game mini --exact --minutes 1", "trains nothing"),
+        ("exploit reader --game mini --exact --device cuda", "trains nothing"),
+        ("exploit reader --game mini --exact --threads 4", "trains nothing"),
         ("exploit reader --game mini --samples 5", "goes with --exact"),
         ("solve --game stud8", "has about"),
         ("solve --target 0", "target must be"),
