@@ -209,10 +209,12 @@ class Field(Sequence[Entry]):
 
 
 def _checked_weights(weights: Any, entries: list[PolicySpec]) -> list[float]:
-    is_list = np.iterable(weights) and not isinstance(weights, str | Mapping)
+    is_list = np.iterable(weights) and not isinstance(weights, str | Mapping | set | frozenset)
     given = [*itertools.islice(weights, len(entries) + 1)] if is_list else []
     if len(given) != len(entries):
-        raise SevensError(f"{len(entries)} entries need as many weights, not {brief(weights)}")
+        raise SevensError(
+            f"{len(entries)} entries need as many weights, in a list, not {brief(weights)}"
+        )
     for entry, weight in zip(entries, given, strict=True):
         is_number = isinstance(weight, numbers.Real) and not isinstance(weight, bool)
         if not (is_number and 0 <= weight < math.inf and int(weight) < 10**300):

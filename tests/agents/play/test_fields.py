@@ -73,7 +73,8 @@ def test_a_field_is_a_value():
         (lambda: Field([]), "the field is empty"),
         (lambda: Field({"caller": 0}), "every weight of the field is 0"),
         (lambda: Field(["caller", "reader"], [1]), "2 entries need as many weights"),
-        (lambda: Field(["caller"], "table"), "as many weights, not 'table'"),
+        (lambda: Field(["caller"], "table"), "as many weights, in a list, not 'table'"),
+        (lambda: Field(["caller", "reader"], {3, 1}), "need as many weights"),  # It has no order.
         (lambda: Field({"caller": 1}, [1]), "not both"),
         (lambda: Field("caller", draw="tables"), "draw must be one of"),
         (lambda: Field({"caller": 1, "reader": 2}, draw="order"), "can have no weights"),
