@@ -93,7 +93,8 @@ class Advisor:
         self._policies = [load_policy(spec, self.rules) for spec in distinct]
         self._rivals = np.array([distinct.index(spec) for spec in specs[1:]])
         names = list(map(_name, specs))
-        rivals = " or ".join(dict.fromkeys(names[1:]))
+        seated = (name for name, w in zip(names[1:], self._field.weights, strict=True) if w)
+        rivals = " or ".join(dict.fromkeys(seated))
         self._assumes = (
             f"The others play as {rivals} would, so their hidden cards are weighed by what they "
             f"have shown, bet and passed. You play the rest of the hand as {names[0]} would."

@@ -175,3 +175,9 @@ def test_the_command_takes_a_fields_weights_and_draw(monkeypatch):
     assert asked.value.args == (Field({"caller": 3, "reader": 1}, draw="table"),)
     with pytest.raises(SystemExit, match="--draw goes with --against"):
         main(["advise", DEALT, "--draw", "order"])
+
+
+def test_advice_does_not_name_a_rival_without_weight():
+    rules = game_rules("mini", deck="As 2c 7c Kc Kd", hand_size=2)
+    advice = Advisor("caller", {"caller": 0, "random": 1}, rules).advise("As 2c")
+    assert advice.assumes.startswith("The others play as random would")
