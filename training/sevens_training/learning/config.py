@@ -15,6 +15,7 @@ from sevens_env import GAMES, Rules, SevensError, game_rules
 from sevens_env.errors import one_of
 from sevens_env.files import parse_settings, settings_bytes, user_path, with_plain_keys
 from sevens_training.learning.config_migrations import FORMAT_VERSION, migrated
+from sevens_training.learning.imports import named_modules
 from sevens_training.learning.settings import (
     FIELDS,
     PolicyIterationSettings,
@@ -94,6 +95,7 @@ class TrainConfig(PolicyIterationSettings, PPOSettings, SharedSettings, frozen=T
             return given
         if isinstance(given.get("game"), Rules):
             given = given | _as_settings(given)
+        given = given | {name: stored_field(given[name]) for name in FIELDS if name in given}
         given = given if "method" in given else given | {"method": _default_method(given)}
         method = one_of("method", given["method"], tuple(_OWN_SETTINGS))
         for owner, names in _OWN_SETTINGS.items():
@@ -103,7 +105,6 @@ class TrainConfig(PolicyIterationSettings, PPOSettings, SharedSettings, frozen=T
                 )
         if "steps" in given and given.get("minutes") is not None:
             raise ValueError("give minutes or steps, not both")
-        given = given | {name: stored_field(given[name]) for name in FIELDS if name in given}
         return _defaults(given) | given
 
     @pydantic.model_serializer(mode="wrap")
@@ -249,19 +250,29 @@ def make_config(settings: dict[str, Any], source: str = "") -> TrainConfig:
 
 
 def _default_method(given: dict[str, Any]) -> str:
-    """Policy iteration, unless something is given that only PPO takes."""
-    network, width = "seatwise", 0
+    """Policy iteration, unless something is given that only PPO takes or gets right."""
+    network, width, game = "seatwise", 0, given.get("game", "passing")
     if start_from := given.get("start_from"):
-        network, width = saved_network(start_from, given.get("game", "passing")) or ("", 0)
+        network, width = saved_network(start_from, game) or ("", 0)
     rules, width = given.get("rules"), given.get("width", width)
     needs_ppo = (
         given.get("network", network) != "seatwise"
         or not given.keys().isdisjoint(_OWN_SETTINGS["ppo"])
         or (isinstance(rules, dict) and rules.get("hands", 1) != 1)
         or (isinstance(width, int | np.integer) and width > _MAX_SEATWISE_WIDTH)
+        # Play-outs start in the middle of a hand, where such an opponent would lack its memory.
+        or any(_may_remember(each, game) for each in set(given.get("opponents", ())))
     )
     is_asked_for = not given.keys().isdisjoint(_OWN_SETTINGS["policy_iteration"])
     return "ppo" if needs_ppo and not is_asked_for else "policy_iteration"
+
+
+def _may_remember(opponent: str | Style, game: str) -> bool:
+    """The user's code may, in a policy or in a network. It is not imported to find out."""
+    if isinstance(opponent, Style):
+        return False
+    network, _ = saved_network(opponent, game) or ("", 0)
+    return network == "recurrent" or bool(named_modules([opponent, network]))
 
 
 def _defaults(given: dict[str, Any]) -> dict[str, Any]:
