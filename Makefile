@@ -65,7 +65,7 @@ $(BIN)/pip:
 
 $(VENV)/installed-%: pyproject.toml constraints.txt | $(BIN)/pip
 	@echo "Installing into $(VENV). The first time, this takes a few minutes."
-	$(BIN)/pip install --quiet --no-compile --constraint constraints.txt --editable ".[$(EXTRAS_$*)]"
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[$(EXTRAS_$*)]"
 	@touch $@
 
 # It takes an older PettingZoo and TensorDict, and a newer Gymnasium than RLlib allows.
