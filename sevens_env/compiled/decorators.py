@@ -24,12 +24,12 @@ _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 def compiled(function: Function) -> Function:
     """Mark a function that kernels call. Called from Python, it runs as plain Python."""
-    return cast(Function, _helper(function))
+    return _helper(function)
 
 
 def inlined(function: Function) -> Function:
     """Like `compiled`, but always inlined. In the observation writer that saves 4-12% of a step."""
-    return cast(Function, _helper(function, forceinline=True))
+    return _helper(function, forceinline=True)
 
 
 def _helper(function: Function, **options: Any) -> Function:

@@ -23,6 +23,8 @@ class _WholeProgram(codegen.JITCodeLibrary):  # type: ignore[misc]
 
 
 class _LinkOnly(codegen.JITCodeLibrary):  # type: ignore[misc]
+    _final_module: Any
+
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout
 

@@ -98,7 +98,9 @@ class CompiledSeats:
         # With None, the kernel is compiled without the networks' code, and so sooner.
         players = kernels, styles, odds, networks, joined(words) if words else None
         self._players = players if kernels.any() else None
-        self._workspaces = aligned_zeros((self._tables.pool.size * kernels.any(),), _WORKSPACE)
+        self._workspaces = aligned_zeros(
+            (self._tables.pool.size if kernels.any() else 0,), _WORKSPACE
+        )
 
     def play_on(
         self, which: Ints, step: Step, seating: Ints, rng: np.random.Generator, streams: Streams

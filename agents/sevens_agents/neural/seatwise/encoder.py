@@ -4,6 +4,7 @@ Saved policies depend on every bit of the output, so it must never change.
 """
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -160,7 +161,7 @@ def _write_own_cards(
     naturals, of_its_ranks = hand & ~rules["wild_cards"], ranks_in(hand) * EVERY_SUIT
     longest = 0
     for suit in range(4):  # The most cards in hand, and then the most unseen.
-        lane = np.int64(LANE) << LANE_BITS * suit
+        lane: Any = np.int64(LANE) << LANE_BITS * suit
         longest = max(longest, count(naturals & lane) * LANE_BITS + count(unseen & lane))
     context[out.OUTS] = count(unseen & rules["wild_cards"]) / 8
     context[out.OUTS + 1] = longest % LANE_BITS / 8
