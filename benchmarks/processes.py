@@ -16,7 +16,7 @@ def speed(processes: int, logged: list[dict[str, float]]) -> float:
         method="ppo", processes=processes, steps=processes * STEPS_PER_PROCESS
     )
     logged += [figures for _, figures in updates]
-    return training_rate(updates[1:])
+    return training_rate(updates)
 
 
 def run(repeats: int) -> None:

@@ -68,8 +68,8 @@ def training_updates(**settings: object) -> list[tuple[float, dict[str, float]]]
 
 
 def training_rate(updates: list[tuple[float, dict[str, float]]]) -> float:
-    """Decisions a second after the first update: this counts logging and waiting, not start-up."""
-    (start, first), *_, (end, last) = updates
+    """Decisions a second, without the first two updates, which each set up a size of table."""
+    _, (start, first), *_, (end, last) = updates
     return (last["steps"] - first["steps"]) / (end - start)
 
 
@@ -159,9 +159,9 @@ WORKLOADS = {
             "decisions",
         )
         for name, settings, tables, sizes in (
-            ("PPO", {"method": "ppo"}, 256, (140_000, 190_000)),
-            ("policy iteration", ITERATION | {"width": 256}, 384, (22_000, 36_000)),
-            ("policy iteration from the champion", ITERATION | LATER, 384, (24_000,)),
+            ("PPO", {"method": "ppo"}, 256, (180_000, 280_000)),
+            ("policy iteration", ITERATION | {"width": 256}, 384, (26_000, 44_000)),
+            ("policy iteration from the champion", ITERATION | LATER, 384, (30_000,)),
         )
         for processes, steps in enumerate(sizes, 1)
     },

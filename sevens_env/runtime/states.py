@@ -189,7 +189,7 @@ class TableStates:
         return copies
 
     def _for_kernels(self, seats: ArrayLike | None) -> tuple[Records, Records, Ints, Ints]:
-        last, players = self.rules.num_players - 1, self.actor.clip(min=0)
+        last, players = self.rules.num_players - 1, np.maximum(self.actor, 0)
         if seats is not None:
             players[:] = whole_numbers("seats", seats, 0, last, players.shape)
         return self.records, engine_rules(self.rules), np.arange(len(self)), players

@@ -45,13 +45,18 @@ NETWORK = np.dtype(
 
 
 _UNITS = MAX_WIDTH + SCAN
+_FOR_LAYERS: list[Any] = [
+    ("units", np.float32, (5, _UNITS)),
+    ("context", np.float32, (1, _UNITS)),
+    ("rows", np.float32, (1, SLOTS, fields.ROW_SIZE)),
+    ("values", np.float32, LANES),
+    ("chances", np.float32, LANES),
+]
+_LAYERS_SCRATCH = np.dtype(_FOR_LAYERS)
+"""Enough for inputs that are already encoded, and much quicker to fill with zeros."""
 SCRATCH = np.dtype(
     [
-        ("units", np.float32, (5, _UNITS)),
-        ("context", np.float32, (1, _UNITS)),
-        ("rows", np.float32, (1, SLOTS, fields.ROW_SIZE)),
-        ("values", np.float32, LANES),
-        ("chances", np.float32, LANES),
+        *_FOR_LAYERS,
         ("actions", np.int64, (1, LANES)),
         ("cache", HOLDING, CACHE_SIZE),
         ("cards", np.float32, (1, SLOTS, -(-CARD_SIZE // LANES) * LANES)),
@@ -92,7 +97,8 @@ class CompiledNetwork:
         hidden = np.empty((size, self._hidden_size), np.float32)
         _sample(
             self.words, self.network, context, rows, legal - np.int64(1),
-            rng.random(size, np.float32), choices, chances, hidden, aligned_zeros((1,), SCRATCH),
+            rng.random(size, np.float32), choices, chances, hidden,
+            aligned_zeros((1,), _LAYERS_SCRATCH),
         )  # fmt: skip
         if (choices == NO_ACTION).any():
             raise SevensError("the network's weights are so large that it overflows")

@@ -55,9 +55,10 @@ def test_the_keys_that_libraries_add_are_ignored(game):
 
 @pytest.mark.parametrize("key", ["card", "Cards", "stack", "ante", "opponents", "seat", "seed", 5])
 def test_a_key_that_would_not_act_is_refused(key):
-    makers = sevens_env.env, sevens_env.parallel_env, SingleSeatEnv
-    batches = sevens_env.BatchEnv("stud", 2), SingleSeatVectorEnv("stud", 2)
-    for env in (*(make("stud") for make in makers), *batches):
+    rivals = {"opponents": "random"}  # As plain Python, the archetypes take minutes to set up.
+    seats = SingleSeatEnv("stud", **rivals), SingleSeatVectorEnv("stud", 2, **rivals)
+    tables = sevens_env.env("stud"), sevens_env.parallel_env("stud"), sevens_env.BatchEnv("stud", 2)
+    for env in (*tables, *seats):
         with pytest.raises(sevens_env.SevensError, match=f"reset has no option {key!r}"):
             env.reset(options={key: 1})
 
