@@ -34,6 +34,7 @@ _PPO_DEFAULTS = {
     "width": 192,
     "depth": 2,
     "tables": 256,
+    "minibatch": 1024,
     "opponent_share": 0.4,
     "learner_seat_share": 0.25,
     "learning_rate": 1.5e-3,

@@ -87,7 +87,7 @@ class SharedSettings(_Settings, frozen=True):
     that only PPO takes makes it the default. It has defaults of its own for most settings."""
     seed: Annotated[int, Field(ge=0, lt=2**63)] = 0
     """Chooses the first weights and all the deals."""
-    steps: Count = 1_100_000
+    steps: Count = 480_000
     """Decisions to learn from. The last update is finished, so a run takes slightly more."""
     minutes: Annotated[float, Field(gt=0, allow_inf_nan=False)] | None = None
     """Train for this long instead of for `steps`. Such a run cannot be repeated exactly."""
@@ -97,13 +97,13 @@ class SharedSettings(_Settings, frozen=True):
     default `sevens train` uses one for each core, and `train()` stays in the caller's."""
     batch_growth: Annotated[int, Field(ge=1, le=4096)] = 2
     """Each process adds its own `tables` and `minibatch`, up to this many. More share them."""
-    tables: Count = 384
+    tables: Count = 192
     """Episodes played for each update, in one process."""
     shards: Annotated[int, Field(ge=1, le=4096)] = 1
     """Jobs that those episodes are split into. Give at least as many as there are workers."""
     opponents: StoredField = ("archetypes",)
     """The fixed policies that the learner also meets: a field, which may have weights."""
-    opponent_share: Share = 0.6
+    opponent_share: Share = 0.75
     """The share of tables that seat them; 0 is pure self-play."""
     past_share: Share = 0.0
     """The share of tables that seat an earlier self."""
@@ -123,7 +123,7 @@ class SharedSettings(_Settings, frozen=True):
 
     learning_rate: Annotated[float, Field(gt=0, le=1)] = 4e-3
     """The first learning rate, for one process. It falls linearly to zero."""
-    minibatch: Count = 1024
+    minibatch: Count = 512
     """Decisions in each gradient step, in one process."""
     epochs: Annotated[int, Field(ge=1, le=100)] = 1
     """Passes over each batch."""
