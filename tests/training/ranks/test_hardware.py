@@ -58,7 +58,7 @@ def test_one_gpu_does_not_keep_policy_iteration_from_the_cores(monkeypatch, meth
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
     monkeypatch.setattr(scaling, "usable_cores", lambda: 16)
     monkeypatch.setattr(scaling, "require_memory", lambda *_: None)
-    count = scaling.default_processes(TrainConfig(method=method), "auto")
+    count = scaling.default_processes(TrainConfig(method=method, tables=256), "auto")
     device = scaling.device_for_processes(TrainConfig(method=method, processes=count), "auto")
     assert (count, device) == expected
 

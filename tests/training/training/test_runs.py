@@ -147,7 +147,7 @@ def test_a_run_takes_anothers_weights_and_then_needs_it_no_more(whole_run, empty
 
 @pytest.mark.parametrize("shards", [1, 32, 256])
 def test_shards_keep_the_share_of_tables_with_opponents(shards):
-    matchmaker = Matchmaker(TrainConfig(game="stud", shards=shards, learner_seat_share=0))
+    matchmaker = Matchmaker(TrainConfig(game="stud", tables=256, shards=shards, opponent_share=0.6))
     rng = np.random.default_rng(0)
     seatings = [
         matchmaker.seat_tables(Shard(turn, 256 // shards), [], rng)[1] for turn in range(shards)
