@@ -37,6 +37,7 @@ def test_the_reader_beats_callers(game):
 
 
 @pytest.mark.parametrize("game", GAMES)
+@pytest.mark.slow
 def test_no_archetype_loses_a_quarter_of_a_bet_a_hand_to_the_others(game):
     least = min(result.tokens_per_hand for result in results(game).values())
     assert least > -GAMES[game].largest_bet / 4

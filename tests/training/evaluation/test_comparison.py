@@ -24,6 +24,7 @@ def test_a_policy_and_itself_do_not_differ():
 
 
 @pytest.mark.parametrize("duplicate", [True, False])
+@pytest.mark.slow
 def test_the_interval_covers_a_known_difference(duplicate):
     """`caller` scores exactly nothing against itself, and a long match pins down `random`."""
     truth = -evaluate_policy("random", "caller", hands=60_000, seed=999, **HEADS_UP).tokens_per_hand

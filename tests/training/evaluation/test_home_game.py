@@ -105,6 +105,7 @@ def test_a_policy_with_memory_sees_only_its_own_seat():
     assert play_table([Witness()] * 3, game="stud", hands=3, evenings=2).hands_played == 6
 
 
+@pytest.mark.slow
 def test_the_intervals_cover_the_truth_though_an_evenings_hands_depend_on_each_other():
     """Equal players expect nothing. Stacks this short end nearly every evening early."""
     rules = game_rules("stud", stack=12, ante=4)

@@ -29,6 +29,7 @@ def test_exploitability_of_known_kuhn_strategies():
     assert kuhn.exploitability(dict(zip(kuhn.STATES, bets, strict=True))) == pytest.approx(0)
 
 
+@pytest.mark.exhaustive
 def test_self_play_comes_close_to_equilibrium_in_kuhn_poker():
     # Without the magnet, the two seats chase each other round the equilibrium for ever.
     steadying = {"magnet": 1, "average_span": 0.2, "entropy": 0.1, "final_entropy": 0.05}
@@ -38,6 +39,7 @@ def test_self_play_comes_close_to_equilibrium_in_kuhn_poker():
 
 
 @pytest.mark.parametrize("network", ["cardwise", "plain"])
+@pytest.mark.slow
 def test_a_short_run_plays_stud8_clearly_better(network):
     # Alone among archetypes, as it is scored: a run this short can get stuck raising itself.
     alone = {"opponent_share": 1, "learner_seat_share": 0, "tables": 512}
@@ -52,6 +54,7 @@ def test_a_short_run_plays_stud8_clearly_better(network):
     assert after.ci95[0] > before.ci95[1]
 
 
+@pytest.mark.exhaustive
 def test_a_short_run_of_passing_beats_a_policy_that_only_folds():
     class Folder:
         def act(self, observation, action_mask, rng):

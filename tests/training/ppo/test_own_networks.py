@@ -61,6 +61,7 @@ class RawRecurrent(RecurrentNetwork):
     ],
     ids=["recurrent", "plain"],
 )
+@pytest.mark.slow
 def test_only_the_recurrent_network_recalls_a_cue(new_network, lowest, highest):
     settings = {"learning_rate": 0.02, "gae_lambda": 0.75, "entropy": 0.025, "hidden_critic": False}
     config = TrainConfig(method="ppo", steps=60_000, tables=256, minibatch=512, **settings)
@@ -100,6 +101,7 @@ def recurrent_run(tmp_path_factory):
     return train(RECURRENT, tmp_path_factory.mktemp("recurrent")).folder
 
 
+@pytest.mark.slow
 def test_a_recurrent_run_resumes_bit_for_bit(recurrent_run, tmp_path):
     assert not train(RECURRENT, tmp_path, on_update=at_update(1, interrupt)).finished
     resume(tmp_path)

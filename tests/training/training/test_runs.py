@@ -228,6 +228,7 @@ def test_on_a_gpu_the_network_plays_there():
     ],
     ids=["cut", "no final newline", "cut after the checkpoint", "fewer lines", "missing"],
 )
+@pytest.mark.slow
 def test_a_damaged_log_does_not_stop_a_resume(whole_run, tmp_path, recwarn, damage, lost):
     train(CONFIG, tmp_path, on_update=at_update(2, interrupt))
     log = tmp_path / "metrics.jsonl"

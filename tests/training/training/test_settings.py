@@ -62,6 +62,7 @@ def weights(run):
 
 
 @pytest.mark.parametrize("method", REFUSED)
+@pytest.mark.slow
 def test_each_setting_changes_the_saved_weights_or_is_refused(method, tmp_path):
     def trained(folder, **changes):
         settings = BASE | {"method": method} | changes
