@@ -42,7 +42,7 @@ _PPO_DEFAULTS = {
     "average_span": 0.05,
 }
 _NO_FOLD_STEPS = 120_000
-_OTHER_GAMES_OPPONENT_SHARE = 0.5
+_OPPONENT_SHARES = {"stud8": 0.5, "spit": 0.5, "stud": 0.5}
 _MAX_SEATWISE_WIDTH = 1024
 SHAPE = "network", "width", "depth"
 """The settings that `start_from` decides."""
@@ -282,7 +282,7 @@ def _defaults(given: dict[str, Any]) -> dict[str, Any]:
     game, start_from = given.get("game", "passing"), given.get("start_from")
     if given["method"] != "ppo":
         past, usual = given.get("past_share"), SharedSettings.model_fields["opponent_share"].default
-        usual = usual if game == "passing" else _OTHER_GAMES_OPPONENT_SHARE
+        usual = _OPPONENT_SHARES.get(str(game), usual)
         return {
             "no_fold_steps": _NO_FOLD_STEPS * (game == "passing" and not start_from),
             "opponent_share": min(usual, 1 - past)

@@ -104,7 +104,7 @@ class SharedSettings(_Settings, frozen=True):
     opponents: StoredField = ("archetypes",)
     """The fixed policies that the learner also meets: a field, which may have weights."""
     opponent_share: Share = 0.75
-    """The share of tables that seat them; 0 is pure self-play. Outside passing it is 0.5."""
+    """The share of tables that seat them; 0 is pure self-play. In stud8, spit and stud, 0.5."""
     past_share: Share = 0.0
     """The share of tables that seat an earlier self."""
     learner_seat_share: Share = 0.0
