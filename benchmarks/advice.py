@@ -24,7 +24,7 @@ from sevens_env.arrays import Records
 from sevens_training.evaluation.intervals import mean_of
 
 PHASES = ("passing", "ordering", "betting", "declaring")
-SCORING_SEED = 2041
+SCORING_SEED = 2042
 """Chooses deals on which advice's correction was not fitted."""
 DECISIONS, BINS = 400, 5
 """Decisions of each phase, for each of `repeats`."""

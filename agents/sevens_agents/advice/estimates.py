@@ -28,17 +28,20 @@ _OPTIMISM, _MODEL_ERROR = 0.065, 0.06
 As shares of a choice's standard deviation over the worlds: the mean error of its value, which is
 taken off, and the spread of the rest. Both were measured among champions in `passing`.
 """
+_MOST_OF_GAIN = 0.2
+"""The optimism of a pick is at most this share of its gain over a fold, as poor hands will fold."""
 _CLEAR_LEAD = 3.0
 """In standard errors. A larger lead is not shrunk, if the choice was tried in every world."""
 _GRID = np.linspace(-6, 6, 2401)
 
 
 def estimate_choices(
-    tokens: Reals, probabilities: Reals, bet: int
+    tokens: Reals, probabilities: Reals, bet: int, later_fold: float = -math.inf
 ) -> list[tuple[float, float, float]]:
     """For each choice: its expected tokens, and the ends of their 95% interval.
 
-    `tokens` is by world and choice, and NaN where a choice was not tried.
+    `tokens` is by world and choice, and NaN where a choice was not tried. In a pass or an
+    ordering, `later_fold` is what the seat would get by folding at the first bet.
     """
     counts = (~np.isnan(tokens)).sum(axis=0)
     is_complete = counts == len(tokens)
@@ -46,7 +49,8 @@ def estimate_choices(
     favourite = int(np.argmax(probabilities + 2 * is_complete))
     spreads = np.nanstd(tokens, axis=0)
     spreads[~is_complete] = spreads[favourite]
-    tokens = tokens - _OPTIMISM * spreads
+    gain = max(tokens[:, favourite].mean() - later_fold, 0)
+    tokens = tokens - np.minimum(_OPTIMISM * spreads, _MOST_OF_GAIN * gain)
     relative = probabilities / max(probabilities.max(), 1e-30)
     nats = np.log(np.maximum(relative, math.exp(-_MOST_NATS)))
     expected = _BETS_PER_NAT * bet * (nats - nats[favourite])
