@@ -21,10 +21,11 @@ from sevens_cli.web.lobby import Lobby
 from sevens_cli.web.room import Room
 from sevens_env import BatchEnv, TableStates, TableView, action_name, game_rules
 from sevens_env.arrays import Records
+from sevens_env.histories.hand_log import HandLog
 from sevens_training.evaluation.intervals import mean_of
 
 PHASES = ("passing", "ordering", "betting", "declaring")
-SCORING_SEED = 2042
+SCORING_SEED = 2043
 """Chooses deals on which advice's correction was not fitted."""
 DECISIONS, BINS = 400, 5
 """Decisions of each phase, for each of `repeats`."""
@@ -127,9 +128,9 @@ def calibration(trials: list[Trial], tried: int) -> list[str]:
 
 def move_times(hands: int) -> list[float]:
     """Seconds to answer each move of a person who calls to the end, against six champions."""
-    room = Room(Lobby(game_rules(), ["champion"]), SCORING_SEED)
-    client, times = create_app(room, Coach({})).test_client(), []
-    state = room.sit(room.state()["turn"], "passing", [0] * 6)
+    room = Room(lobby := Lobby(game_rules(), ["champion"]), SCORING_SEED, HandLog())
+    client, times = create_app(room, Coach({}, lobby)).test_client(), []
+    state = room.sit(room.state()["turn"], "passing", ["champion"] * 6)
     while len(room.played) < hands:
         table, path, body = state["table"], "deal", {}
         if decision := table["decision"]:
