@@ -127,8 +127,7 @@ class Advisor:
             own = Reminded(own, earlier + [one] * len(choices[0]))
         tables = Tables(self.rules, [own, *others], rng)
         tokens = self._play_out(tables, view, choices, _worlds_for_each(chances, view))
-        later_fold = -float(one.staked[0, seat]) if view.is_picking else -np.inf
-        estimates = estimate_choices(tokens, chances, self.rules.largest_bet, later_fold)
+        estimates = estimate_choices(tokens, chances, self.rules.largest_bet, one.staked[0, seat])
         found = [
             Choice(
                 " ".join(map(action_name, choice)),

@@ -29,28 +29,27 @@ As shares of a choice's standard deviation over the worlds: the mean error of it
 taken off, and the spread of the rest. Both were measured among champions in `passing`.
 """
 _MOST_OF_GAIN = 0.2
-"""The optimism of a pick is at most this share of its gain over a fold, as poor hands will fold."""
+"""The optimism is at most this share of the gain over losing the stake: poor hands have none."""
 _CLEAR_LEAD = 3.0
 """In standard errors. A larger lead is not shrunk, if the choice was tried in every world."""
 _GRID = np.linspace(-6, 6, 2401)
 
 
 def estimate_choices(
-    tokens: Reals, probabilities: Reals, bet: int, later_fold: float = -math.inf
+    tokens: Reals, probabilities: Reals, bet: int, staked: float = math.inf
 ) -> list[tuple[float, float, float]]:
     """For each choice: its expected tokens, and the ends of their 95% interval.
 
-    `tokens` is by world and choice, and NaN where a choice was not tried. In a pass or an
-    ordering, `later_fold` is what the seat would get by folding at the first bet.
+    `tokens` is by world and choice, and NaN where a choice was not tried. `staked` is what the
+    seat has put in the pot.
     """
     counts = (~np.isnan(tokens)).sum(axis=0)
     is_complete = counts == len(tokens)
     is_exact = is_complete & (np.nanstd(tokens, axis=0) == 0)  # As a fold is.
     favourite = int(np.argmax(probabilities + 2 * is_complete))
-    spreads = np.nanstd(tokens, axis=0)
-    spreads[~is_complete] = spreads[favourite]
-    gain = max(tokens[:, favourite].mean() - later_fold, 0)
-    tokens = tokens - np.minimum(_OPTIMISM * spreads, _MOST_OF_GAIN * gain)
+    spreads, gains = np.nanstd(tokens, axis=0), np.nanmean(tokens, axis=0) + staked
+    spreads[~is_complete], gains[~is_complete] = spreads[favourite], gains[favourite]
+    tokens = tokens - np.minimum(_OPTIMISM * spreads, _MOST_OF_GAIN * gains.clip(min=0))
     relative = probabilities / max(probabilities.max(), 1e-30)
     nats = np.log(np.maximum(relative, math.exp(-_MOST_NATS)))
     expected = _BETS_PER_NAT * bet * (nats - nats[favourite])

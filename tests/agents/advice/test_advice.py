@@ -121,10 +121,10 @@ def test_the_interval_holds_the_models_error_however_many_worlds_there_are():
     assert (high - low) / 2 == pytest.approx(1.96 * 0.06 * 30, abs=0.01)
 
 
-@pytest.mark.parametrize(("mean", "expected"), [(-6, -6), (0, -1), (20, 20 - 0.065 * 30)])
-def test_optimism_takes_at_most_a_fifth_of_a_picks_gain_over_folding(mean, expected):
-    tokens = np.tile([-30.0, 30.0], 200)[:, None] + [mean, mean - 1]
-    (value, *_), _ = estimate_choices(tokens, np.array([1.0, 0]), 10, later_fold=-5)
+@pytest.mark.parametrize(("mean", "expected"), [(-20, -20), (0, -1), (20, 20 - 0.065 * 30)])
+def test_optimism_takes_at_most_a_fifth_of_the_gain_over_folding(mean, expected):
+    tokens = np.column_stack([np.full(400, -5.0), np.tile([-30.0, 30.0], 200) + mean])
+    _, (value, *_) = estimate_choices(tokens, np.array([0, 1.0]), 10, staked=5)
     assert value == pytest.approx(expected)
 
 
