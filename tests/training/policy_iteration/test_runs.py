@@ -4,6 +4,7 @@ import pytest
 import torch
 
 from sevens_agents import load_policy
+from sevens_agents.exact import exact_exploitability
 from sevens_env import SevensError
 from sevens_training.learning.config import make_config
 from sevens_training.policy_iteration.soap import Soap
@@ -14,8 +15,9 @@ from tests.training.training.test_runs import at_update, interrupt, learned
 SMALL = {"method": "policy_iteration", "width": 8, "tables": 6, "minibatch": 32}
 
 
-def test_a_stopped_run_goes_on_bit_for_bit(tmp_path):
-    config = TrainConfig(**SMALL, steps=500, shards=2, past_share=0.4, no_fold_steps=200)
+@pytest.mark.parametrize("setting", ["past_share", "magnet_share"])
+def test_a_stopped_run_goes_on_bit_for_bit(setting, tmp_path):
+    config = TrainConfig(**SMALL, steps=500, shards=2, no_fold_steps=200, **{setting: 0.4})
     whole = train(config, tmp_path / "whole")
     assert not train(config, tmp_path / "cut", on_update=at_update(2, interrupt)).finished
     assert learned(resume(tmp_path / "cut").folder) == learned(whole.folder)
@@ -40,6 +42,24 @@ def test_the_saved_policy_is_the_mean_of_the_last_ones_made_warmer(tmp_path):
     torch.testing.assert_close(
         dict(load_policy(averaged.folder, "spit").network.state_dict()), expected
     )
+
+
+@pytest.mark.parametrize(
+    ("game", "magnet_share", "shares"),
+    [("mini", 0.8, [1, 1, 1]), ("mini", 0, [0.2, 0.5, 1]), ("passing", 0.8, [0.2, 0.5, 1])],
+)
+def test_a_magnet_warms_the_picks_only_where_they_are_few(game, magnet_share, shares, tmp_path):
+    run = train(TrainConfig(**SMALL, game=game, steps=1, magnet_share=magnet_share), tmp_path)
+    temperatures = load_policy(run.policy_file, game).network.temperatures
+    assert (temperatures / 0.01).tolist() == pytest.approx(shares)
+
+
+@pytest.mark.exhaustive
+def test_a_magnet_brings_self_play_near_the_equilibrium_of_mini(tmp_path):
+    """Without `magnet_share`, such a run ends at about 2."""
+    settings = {"tables": 384, "minibatch": 1024, "final_temperature": 0.01, "average_span": 0.01}
+    config = TrainConfig(game="mini", opponent_share=0, steps=900_000, magnet_share=0.8, **settings)
+    assert exact_exploitability(train(config, tmp_path).policy_file).tokens_per_hand < 1.1
 
 
 def test_ppo_can_start_from_its_policy(tmp_path):

@@ -43,6 +43,7 @@ CHANGED = {
     "temperature": 0.5,
     "final_temperature": 0.5,
     "no_fold_steps": 1000,
+    "magnet_share": 0.5,
     "final_average": 0.9,
 }
 EXCEPTIONS = {
@@ -51,7 +52,7 @@ EXCEPTIONS = {
     "place work": {"processes", "batch_growth"},
 }
 REFUSED = {
-    "ppo": "temperature final_temperature no_fold_steps final_average",
+    "ppo": "temperature final_temperature no_fold_steps magnet_share final_average",
     "policy_iteration": "network clip entropy final_entropy magnet hidden_critic balance_tables",
 }
 

@@ -168,5 +168,8 @@ class PolicyIterationSettings(_Settings, frozen=True):
     no_fold_steps: Annotated[int, Field(ge=0, le=10**15)] = 0
     """Policy iteration: the learner calls instead of folding for so many decisions, so that it
     learns to pass. In passing the default is 120,000, unless start_from is given."""
+    magnet_share: Annotated[float, Field(ge=0, lt=1)] = 0.0
+    """Policy iteration: the averaged network's share of each label, which damps the cycles of
+    self-play. Above 0 the newest network plays, and the average is saved."""
     final_average: Share = 0.0
     """Policy iteration: save the mean of the weights over this last share of the run."""

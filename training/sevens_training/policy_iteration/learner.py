@@ -38,7 +38,7 @@ class Examples(NamedTuple):
 
 
 class ValueLearner(Learner):
-    """The averaged network plays, in every seat that is the learner's."""
+    """The averaged network plays the learner's seats. As a magnet, it only pulls on the labels."""
 
     network: SeatwiseNetwork
     average: SeatwiseNetwork
@@ -73,17 +73,24 @@ class ValueLearner(Learner):
         config = self.config
         cooling = (config.final_temperature / config.temperature) ** self.progress
         for place, stage in enumerate(self.average.stages):
-            share = _TEMPERATURE_SHARES[stage]
-            self.network.temperatures[place] = config.temperature * cooling * share
+            self.network.temperatures[place] = config.temperature * cooling * self._warmth(stage)
         self.average.temperatures.copy_(self.network.temperatures)
-        acting = frozen_copy(self.average)
+        acting = frozen_copy(self.network if config.magnet_share else self.average)
         may_fold = self.steps >= config.no_fold_steps
         setup = Setup(self.matchmaker, acting, self.past, config.seed, config.gae_lambda, may_fold)
         return list(workers.map(collect, setup, self._shards()))
 
+    def _warmth(self, stage: Phase) -> float:
+        """The stage's temperature multiplier. A magnet can mix picks too, if a hand has few."""
+        rules, share = self.matchmaker.rules, _TEMPERATURE_SHARES[stage]
+        picks = sum(n for n, _ in rules.passes) if stage == Phase.PASSING else rules.reveal_rounds
+        return max(share, 1 / max(picks, 1)) if self.config.magnet_share else share
+
     def _learn(self, rollouts: list[Rollout], rng: np.random.Generator) -> tuple[int, Figures]:
         config, network = self.config, self.network
         examples = [self._examples(rollouts, stage) for stage in network.stages]
+        if config.magnet_share:
+            examples = list(map(self._pulled, examples, self.average.towers))
         (settings,) = self.optimizer.param_groups
         settings["lr"] = config.grown_learning_rate * (1 - self.progress)
         size = sum(len(each.context) for each in examples)
@@ -113,6 +120,14 @@ class ValueLearner(Learner):
             self.matchmaker.opponent_names, ((r.seating, r.winnings) for r in rollouts)
         )
         return size, figures | _play_statistics(rollouts)
+
+    @torch.no_grad()
+    def _pulled(self, examples: Examples, magnet: nn.Module) -> Examples:
+        """The policy is a softmax of the values, so to mix them is a step of mirror descent."""
+        attraction = magnet(examples.context, examples.rows).values
+        return examples._replace(
+            targets=examples.targets.lerp(attraction, self.config.magnet_share)
+        )
 
     def _examples(self, rollouts: list[Rollout], stage: Phase) -> Examples:
         parts, dtype = [], fastest_dtype(self.device)
