@@ -3,9 +3,11 @@
 import functools
 import multiprocessing
 import statistics
+import tempfile
 import time
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -126,9 +128,10 @@ def calibration(trials: list[Trial], tried: int) -> list[str]:
     ]
 
 
-def move_times(hands: int) -> list[float]:
+def move_times(hands: int, folder: Path) -> list[float]:
     """Seconds to answer each move of a person who calls to the end, against six champions."""
-    room = Room(lobby := Lobby(game_rules(), ["champion"]), SCORING_SEED, HandLog())
+    lobby = Lobby(game_rules(), ["champion"])
+    room = Room(lobby, SCORING_SEED, HandLog(folder / "hands.jsonl"))
     client, times = create_app(room, Coach({}, lobby)).test_client(), []
     state = room.sit(room.state()["turn"], "passing", ["champion"] * 6)
     while len(room.played) < hands:
@@ -148,7 +151,8 @@ def run(repeats: int) -> None:
     started = time.perf_counter()
     warm_advisor.__wrapped__()
     print(f"The first advice at a table: {time.perf_counter() - started:.1f} seconds\n")
-    times = 1000 * np.array(move_times(4 * repeats))
+    with tempfile.TemporaryDirectory() as folder:
+        times = 1000 * np.array(move_times(4 * repeats, Path(folder)))
     print_table(
         ["Moves", "Median ms", "Most"],
         [[len(times), f"{np.median(times):.0f}", f"{times.max():.0f}"]],

@@ -29,7 +29,7 @@ def aec_rate(env: AECEnv) -> float:
     """Decisions a second in PettingZoo's usual loop, resets included."""
     rng, decisions, started = random.Random(0), 0, time.perf_counter()
     env.reset(seed=0)
-    while (elapsed := time.perf_counter() - started) < SECONDS:
+    while (elapsed := time.perf_counter() - started) < SECONDS or not decisions:
         env.reset()
         for _ in env.agent_iter():
             observation, _, terminated, truncated, _ = env.last()
@@ -51,7 +51,7 @@ def open_spiel_rate() -> float:
     """Decisions a second in `universal_poker`, taking the information state and mask at each."""
     game = pyspiel.load_game("universal_poker", _LIMIT_HOLDEM)
     rng, decisions, started = random.Random(0), 0, time.perf_counter()
-    while (elapsed := time.perf_counter() - started) < SECONDS:
+    while (elapsed := time.perf_counter() - started) < SECONDS or not decisions:
         state = game.new_initial_state()
         while not state.is_terminal():
             if not state.is_chance_node():
@@ -67,7 +67,7 @@ def pokerkit_rate(num_players: int) -> float:
     stud8 = pokerkit.FixedLimitSevenCardStudHighLowSplitEightOrBetter
     game = stud8(tuple(pokerkit.Automation), True, 1, 2, 5, 10)
     rng, hands, started = random.Random(0), 0, time.perf_counter()
-    while (elapsed := time.perf_counter() - started) < SECONDS:
+    while (elapsed := time.perf_counter() - started) < SECONDS or not hands:
         state = game(500, num_players)
         while state.status:
             choices = {

@@ -1,4 +1,4 @@
-"""The benchmarks call private code, so each kind of their work is tried briefly."""
+"""The benchmarks call private code, so their quick parts are tried, and the rest imported."""
 
 import importlib
 from typing import get_args
@@ -15,8 +15,8 @@ def test_each_part_can_be_run_by_name(part):
     assert callable(importlib.import_module(f"benchmarks.{part}").run)
 
 
-def test_moves_are_timed_to_the_end_of_a_hand():
-    assert len(advice.move_times(hands=1)) >= 4  # Three passes and an order.
+def test_moves_are_timed_to_the_end_of_a_hand(tmp_path):
+    assert len(advice.move_times(1, tmp_path)) >= 4  # Three passes and an order.
 
 
 @pytest.mark.exhaustive

@@ -131,7 +131,7 @@ class SharedSettings(_Settings, frozen=True):
     """The lambda of GAE or of Q(lambda), along each seat's own decisions, with no discount."""
     average_span: Share = 0.03
     """The weights are averaged over about this share of the run so far. PPO saves that average,
-    and policy iteration plays with it."""
+    and policy iteration also plays with it, unless magnet_share is set."""
 
     keep_every: Count | None = None
     """Keep a copy of the policy after every so many decisions, in the run's `policies` folder."""
@@ -170,6 +170,6 @@ class PolicyIterationSettings(_Settings, frozen=True):
     learns to pass. In passing the default is 120,000, unless start_from is given."""
     magnet_share: Annotated[float, Field(ge=0, lt=1)] = 0.0
     """Policy iteration: the averaged network's share of each label, which damps the cycles of
-    self-play. Above 0 the newest network plays, and the average is saved."""
+    self-play. Above 0, the newest network plays in place of the average."""
     final_average: Share = 0.0
     """Policy iteration: save the mean of the weights over this last share of the run."""

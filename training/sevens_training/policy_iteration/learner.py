@@ -124,10 +124,10 @@ class ValueLearner(Learner):
     @torch.no_grad()
     def _pulled(self, examples: Examples, magnet: nn.Module) -> Examples:
         """The policy is a softmax of the values, so to mix them is a step of mirror descent."""
-        attraction = magnet(examples.context, examples.rows).values
-        return examples._replace(
-            targets=examples.targets.lerp(attraction, self.config.magnet_share)
-        )
+        size, share = self.config.minibatch_per_process, self.config.magnet_share
+        parts = zip(examples.context.split(size), examples.rows.split(size), strict=True)
+        attraction = torch.cat([magnet(*part).values for part in parts])
+        return examples._replace(targets=examples.targets.lerp(attraction, share))
 
     def _examples(self, rollouts: list[Rollout], stage: Phase) -> Examples:
         parts, dtype = [], fastest_dtype(self.device)
