@@ -125,7 +125,7 @@ class ValueLearner(Learner):
     def _pulled(self, examples: Examples, magnet: nn.Module) -> Examples:
         """The policy is a softmax of the values, so to mix them is a step of mirror descent."""
         size, share = self.config.minibatch_per_process, self.config.magnet_share
-        parts = zip(examples.context.split(size), examples.rows.split(size), strict=True)
+        parts = zip(*(torch.split(each, size) for each in examples[:2]), strict=True)
         attraction = torch.cat([magnet(*part).values for part in parts])
         return examples._replace(targets=examples.targets.lerp(attraction, share))
 
