@@ -38,9 +38,9 @@ _WORKSPACE = np.dtype(
         ("network", SCRATCH),
         ("recent", np.uint64, _RECENT_DECISIONS),  # Each is a decision's key, and its action.
         # Batches of one row:
-        ("action", np.int64, 1),
+        ("action", np.int64, (1,)),  # NumPy 1 reads a bare 1 as a scalar.
         ("progress", np.int64, 2),
-        ("uniform", np.float32, 1),
+        ("uniform", np.float32, (1,)),
         ("rewards", np.float32, (1, MAX_SEATS)),
         ("rivals", RIVAL, MAX_SEATS),
     ],
