@@ -41,6 +41,7 @@ def run_page(page, *, integration):
 
 @pytest.mark.usefixtures("empty_folder")
 @pytest.mark.parametrize("page", pages_with(integration=False))
+@pytest.mark.slow
 def test_the_examples_on_a_page_run(page):
     run_page(page, integration=False)
 

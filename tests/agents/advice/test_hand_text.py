@@ -60,6 +60,7 @@ def typed_hands(rules, seed):
 @pytest.mark.parametrize(
     "rules", [*TABLES, game_rules("spit", num_players=2)], ids=range(len(TABLES) + 1)
 )
+@pytest.mark.slow
 def test_a_real_hand_typed_out_gives_back_the_seats_view(rules):
     for seed in range(2 if rules.passes else 4):
         decisions = list(typed_hands(rules, seed))

@@ -44,6 +44,7 @@ def test_no_archetype_loses_a_quarter_of_a_bet_a_hand_to_the_others(game):
 
 
 @pytest.mark.parametrize("game", GAMES)
+@pytest.mark.slow
 def test_betting_styles(game):
     assert "spoiler" in ranked("fold_rate", game)[-2:]
     assert ranked("raise_rate", game)[-1] == "five_chaser"

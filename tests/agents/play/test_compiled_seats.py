@@ -54,6 +54,7 @@ def play(loop, rng=None):
 
 
 @pytest.mark.parametrize("game", GAMES)
+@pytest.mark.slow
 def test_given_the_same_random_numbers_they_play_the_same_hands(game):
     rules, tables = game_rules(game, hands=2), 60
     networks = network_policy(rules), network_policy(rules, width=16, depth=3)

@@ -288,6 +288,7 @@ def test_changes_are_paired_by_deal_and_find_what_matters():
     assert forgets["cost", ""].mean.margin > 0
 
 
+@pytest.mark.slow
 def test_the_command_writes_the_pages_and_each_sections_command_repeats_it(empty_folder, capsys):
     line = "findings --policy spoiler --deals 32 --seed 5 --out a/b --num-players 6"
     main(line.split())

@@ -16,6 +16,7 @@ SMALL = {"method": "policy_iteration", "width": 8, "tables": 6, "minibatch": 32}
 
 
 @pytest.mark.parametrize("setting", ["past_share", "magnet_share"])
+@pytest.mark.slow
 def test_a_stopped_run_goes_on_bit_for_bit(setting, tmp_path):
     config = TrainConfig(**SMALL, steps=500, shards=2, no_fold_steps=200, **{setting: 0.4})
     whole = train(config, tmp_path / "whole")

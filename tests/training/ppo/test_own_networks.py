@@ -124,6 +124,7 @@ def test_a_recurrent_policy_keeps_seats_apart_and_forgets_ended_episodes(recurre
         policy.act(step.observation, step.action_mask, np.random.default_rng(0))
 
 
+@pytest.mark.slow
 def test_environments_that_share_a_recurrent_policy_share_none_of_its_states(recurrent_run):
     def seen_beside_another_table(share):
         policy = load_policy(recurrent_run, "stud8")
@@ -167,6 +168,7 @@ def forget_module(name):
     sys.modules.pop(name).Mine.__qualname__ = "Forgotten"
 
 
+@pytest.mark.slow
 def test_a_users_network_works_in_every_command_and_no_file_imports_it(
     empty_folder, capsys, monkeypatch
 ):
