@@ -14,7 +14,7 @@ EXTRAS_benchmarks := benchmarks
 EXTRAS_docs := docs
 EXTRAS_all := test,lint,benchmarks,browser,openspiel,ray,rllib,sb3,tianshou,torchrl,video
 
-.PHONY: test train champion exhaustive integration agilerl verifiers lint docs benchmark
+.PHONY: test train champion adaptive exhaustive integration agilerl verifiers lint docs benchmark
 
 test: $(VENV)/installed-core
 	$(PYTEST) $(ARGS)
@@ -30,6 +30,10 @@ else
 	$(call train_stage,runs/champion-$(GAME)-1,$(CHAMPION).toml)
 	$(call train_stage,runs/champion-$(GAME)-2,$(CHAMPION).second.toml)
 endif
+
+# Makes the adaptive player again in runs/adaptive, or goes on with it.
+adaptive: $(VENV)/installed-core
+	$(BIN)/sevens adapt $(ARGS)
 
 exhaustive: $(VENV)/installed-all
 	$(PYTEST) -m exhaustive $(ARGS)

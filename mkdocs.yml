@@ -17,6 +17,7 @@ nav:
       - docs/learners.md
       - docs/algorithms.md
       - docs/evaluation.md
+      - docs/matches.md
       - docs/home-games.md
       - docs/search.md
       - docs/small-games.md

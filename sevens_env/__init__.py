@@ -14,7 +14,7 @@ from sevens_env.errors import IllegalActionError, SevensError
 from sevens_env.observation.features import features
 from sevens_env.observation.layout import ObservationLayout
 from sevens_env.rules.games import GAMES, game_rules
-from sevens_env.rules.options import Rules
+from sevens_env.rules.options import MATCH_OPTIONS, Rules
 from sevens_env.rules.variant_files import read_rules
 from sevens_env.runtime.states import TableStates
 from sevens_env.runtime.table_batch import Step
@@ -30,6 +30,7 @@ _register_games()
 
 __all__ = [
     "GAMES",
+    "MATCH_OPTIONS",
     "NUM_ACTIONS",
     "Action",
     "AnswerCounts",

@@ -71,7 +71,7 @@ class GameTree:
 
 def game_tree(game: str | Rules) -> GameTree:
     """Walk one hand of a game. A tree that is too large is refused at once."""
-    rules = game_rules(game).with_options(hands=1)
+    rules = game_rules(game).for_one_hand()
     tree_size(rules)
     walk, deals = _Walk(rules), _deals(rules.deck_cards, rules.num_players, rules.hand_size)
     while some := list(itertools.islice(deals, _TABLES_AT_ONCE)):
@@ -93,7 +93,7 @@ def tree_size(game: str | Rules) -> float:
     Raises:
         SevensError: If that is over a billion, or the tree would not fit in memory.
     """
-    rules = game_rules(game).with_options(hands=1)
+    rules = game_rules(game).for_one_hand()
     rng = np.random.default_rng(0)
     states, decisions, endings = _dealt(rules, None), 0.0, 0.0
     paths = np.full(_SAMPLED_HANDS, _num_deals(rules) / _SAMPLED_HANDS)

@@ -9,7 +9,14 @@ from sevens_agents.play.evenings import EveningTables
 from sevens_agents.play.fields import MIXED_FIELD, Field, FieldSpec, PolicySpec
 from sevens_agents.play.loop import OPEN_SEAT
 from sevens_agents.play.tables import Tables
-from sevens_agents.policy import BuiltIn, Policy, PolicyWithMemory, fresh_copy, has_memory
+from sevens_agents.policy import (
+    BuiltIn,
+    Policy,
+    PolicyWithMemory,
+    fresh_copy,
+    has_memory,
+    may_recall_deals,
+)
 from sevens_agents.registry import (
     absolute_name,
     load_field,
@@ -47,6 +54,7 @@ __all__ = [
     "has_memory",
     "load_field",
     "load_policy",
+    "may_recall_deals",
     "own_rules",
     "saved_network",
     "single_hands",

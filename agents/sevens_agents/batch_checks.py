@@ -1,7 +1,7 @@
 """The base of our own policies, which checks a batch before compiled code reads it."""
 
 import abc
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from enum import IntEnum
 from typing import Any, NamedTuple
 
@@ -35,6 +35,10 @@ class CompiledForm(NamedTuple):
     """The odds tables, or the packed weights."""
     has_changed: Callable[[], bool] = bool
     """A quick test. It misses writes that PyTorch does not count, such as those through `.data`."""
+    parts: Sequence["CompiledForm"] = ()
+    """Those that play in its place, if it has no kernel. It still observes the ends of hands."""
+    part_for: Any = None
+    """From tables and seats to the index of the part that plays each."""
 
 
 class CheckedPolicy(abc.ABC):

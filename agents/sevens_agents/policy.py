@@ -24,6 +24,8 @@ class Policy(Protocol):
         game: Such as "spit". It is refused in the other games.
         has_memory: False promises that it keeps nothing from one call to the next, anywhere. Only
             then may it meet a deal twice, or be shared by threads.
+        keeps_seats_apart: True promises that a `PolicyWithMemory` plays each seat of each table
+            from that seat's own episode alone. It too may then meet a deal twice.
         with_rules: A method that takes `Rules`, and returns the same player for them.
         probabilities: A method that takes the first two arguments of `act`, and returns the
             chance of each action, with shape (rows, 59).
@@ -46,7 +48,11 @@ class Policy(Protocol):
 
 @runtime_checkable
 class PolicyWithMemory(Policy, Protocol):
-    """A policy that keeps state for each seat that it plays, such as a recurrent network."""
+    """A policy that keeps state for each seat that it plays, such as a recurrent network.
+
+    It may also have a method `end_hands(observation)`. Where seats observe the ends of hands, that
+    is called after `locate`, with a row for each of its seats whose hand is over.
+    """
 
     def locate(self, tables: NDArray[np.int64], seats: NDArray[np.int64]) -> None:
         """Called before each `act`, with the table and the seat of each row."""
@@ -68,6 +74,11 @@ def declared(policy: Policy, name: str, default: Any = None) -> Any:
 def has_memory(policy: Policy) -> bool:
     """Whether a policy may remember: true of all that do not declare `has_memory = False`."""
     return isinstance(policy, PolicyWithMemory) or declared(policy, "has_memory") is not False
+
+
+def may_recall_deals(policy: Policy) -> bool:
+    """Whether a policy could carry what it saw at one table to another."""
+    return has_memory(policy) and declared(policy, "keeps_seats_apart") is not True
 
 
 def fresh_copy(policy: Policy) -> Policy:

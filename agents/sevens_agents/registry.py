@@ -6,6 +6,7 @@ import pkgutil
 import re
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from sevens_agents.archetypes import ARCHETYPES, SCRIPTED, scripted_policy
 from sevens_agents.archetypes.policy import ScriptedPolicy
@@ -18,11 +19,18 @@ from sevens_env import Rules, SevensError, game_rules
 from sevens_env.errors import warn
 from sevens_env.files import user_path
 
+if TYPE_CHECKING:
+    from sevens_agents.neural.file_header import PolicyHeader
+
 CHAMPION: str = BuiltIn("champion")
 FIRST_CHAMPION = "champion-v1"
 CHAMPIONS = Path(__file__).with_name("champions")
 """A policy file for each game, beside the configs that trained it."""
-_CHAMPION_FOLDERS = {CHAMPION: CHAMPIONS, FIRST_CHAMPION: CHAMPIONS / "v1"}
+_CHAMPION_FOLDERS = {
+    CHAMPION: CHAMPIONS,
+    FIRST_CHAMPION: CHAMPIONS / "v1",
+    "adaptive": CHAMPIONS / "adaptive",
+}
 BUILT_IN = (*SCRIPTED, EQUITY, *_CHAMPION_FOLDERS)
 _FOREIGN_SUFFIXES = (".py", ".zip", ".pt", ".pth", ".pkl")
 _IMPORT_NAME = re.compile(r"[\w.]+:[\w.]+")
@@ -32,10 +40,10 @@ def load_policy(policy: PolicySpec, game: str | Rules | None = None) -> Policy:
     """Load a policy to play a game.
 
     Args:
-        policy: A built-in name (one of `ARCHETYPES`, "caller", "random", "equity", "champion" or
-            "champion-v1"), a policy file, a run folder, a `Style`, a `.toml` file of one, or
-            `module:attribute`. The attribute may be a policy or a style, or a class or function
-            that makes one without arguments. A policy object is returned as is, or as its
+        policy: A built-in name (one of `ARCHETYPES`, "caller", "random", "equity", "champion",
+            "champion-v1" or "adaptive"), a policy file, a run folder, a `Style`, a `.toml` file of
+            one, or `module:attribute`. The attribute may be a policy or a style, or a class or
+            function that makes one without arguments. A policy object is returned as is, or as its
             `with_rules` gives it.
         game: A game's name, or the `Rules` that the policy will play under. By default
             its `own_rules`.
@@ -62,13 +70,21 @@ def load_policy(policy: PolicySpec, game: str | Rules | None = None) -> Policy:
     if path.suffix.lower() == ".toml" and path.exists():
         return ScriptedPolicy(read_style(path), rules)
     if path.exists():
-        from sevens_agents.neural.file_header import TABLE, check_policy_file
+        from sevens_agents.neural.file_header import ADAPTIVE, TABLE, check_policy_file
 
         saved = check_policy_file(path)  # A wrong file is refused before PyTorch is imported.
         if saved.architecture == TABLE:
             from sevens_agents.tabular import load_table
 
             return load_table(path, saved, rules)
+        if saved.architecture == ADAPTIVE:
+            from sevens_agents.adaptive import AdaptivePolicy, Repertoire
+
+            player = AdaptivePolicy(Repertoire.load(path, saved), rules)
+            if not player.repertoire.suits(rules):
+                others = ", ".join(saved.untrained(rules))
+                warn(f"{policy} was made for {others}, so here it does not adapt")
+            return player
         from sevens_agents.neural.policy import TrainedPolicy
 
         return TrainedPolicy.load(path, rules)
@@ -110,7 +126,7 @@ def own_rules(
 
     for field in (each for each in fields if each not in ((), [])):
         found = {
-            changed(rules.with_options(hands=1)): policy
+            changed(rules.for_one_hand()): policy
             for policy in Field(field).distinct()[0]
             if (rules := _made_for(policy)) and game in (None, rules.game)
         }
@@ -131,7 +147,7 @@ def single_hands(game: str | Rules) -> Rules:
     """The rules for scoring one hand at a time, with a warning if they were for longer matches."""
     if (rules := game_rules(game)).hands > 1:
         warn(f"scores are of single hands, not of hands={rules.hands}")
-    return rules.with_options(hands=1)
+    return rules.for_one_hand()
 
 
 def _made_for(policy: object) -> Rules | None:
@@ -142,7 +158,7 @@ def _made_for(policy: object) -> Rules | None:
             from sevens_agents.neural.file_header import check_policy_file
 
             saved = check_policy_file(path / POLICY_FILE if path.is_dir() else path)
-            rules, usual = game_rules(saved.game, **saved.rules), game_rules(saved.game).num_players
+            rules, usual = saved.trained_under, game_rules(saved.game).num_players
             return rules.at_table_size(usual) if usual in saved.table_sizes else rules
         if isinstance(policy, str) and _IMPORT_NAME.fullmatch(policy):
             policy = pkgutil.resolve_name(policy.replace(".py:", ":"))
@@ -151,15 +167,20 @@ def _made_for(policy: object) -> Rules | None:
     return None
 
 
-def saved_network(policy: str | os.PathLike[str], game: str) -> tuple[str, int] | None:
-    """The name and width of the network in a policy's file, or None. Nothing is loaded."""
+def saved_header(policy: str | os.PathLike[str], game: str) -> "PolicyHeader | None":
+    """What a policy's file says of itself, or None. Nothing is loaded."""
     from sevens_agents.neural.file_header import check_policy_file
 
     with contextlib.suppress(Exception):  # Loading it will say what is wrong.
         path = _policy_path(policy, game_rules(game))
-        saved = check_policy_file(path / POLICY_FILE if path.is_dir() else path)
-        return saved.architecture, saved.width
+        return check_policy_file(path / POLICY_FILE if path.is_dir() else path)
     return None
+
+
+def saved_network(policy: str | os.PathLike[str], game: str) -> tuple[str, int] | None:
+    """The name and width of the network in a policy's file, or None. Nothing is loaded."""
+    saved = saved_header(policy, game)
+    return (saved.architecture, saved.width) if saved else None
 
 
 def typed_name(policy: str | os.PathLike[str]) -> str:
@@ -182,7 +203,7 @@ def _policy_path(policy: str | os.PathLike[str], rules: Rules) -> Path:
     games = sorted(path.stem for path in folder.glob("*.safetensors"))
     if rules.game not in games:
         raise SevensError(
-            f"{rules.game} has no {policy} (only {', '.join(games)} have one): "
+            f"{rules.game} has no {policy} (there is one for {', '.join(games)}): "
             f"make a policy with `sevens train --game {rules.game}`"
         )
     return folder / f"{rules.game}.safetensors"

@@ -10,12 +10,13 @@ from sevens_agents.archetypes import scripted_policy
 from sevens_agents.batch_checks import CheckedPolicy
 from sevens_agents.neural.file_header import POLICY_VERSION, TABLE, PolicyHeader
 from sevens_agents.play.asking import Seen, ask
-from sevens_env import NUM_ACTIONS, ObservationLayout, Rules, SevensError, game_rules
+from sevens_env import NUM_ACTIONS, ObservationLayout, Rules, SevensError
 from sevens_env.arrays import Floats, Ints, Masks
 from sevens_env.files import user_path
 from sevens_env.observation.keys import observation_keys
+from sevens_env.rules.options import MATCH_OPTIONS
 
-_FREE_OPTIONS = ("stack", "hands")
+_FREE_OPTIONS = ("stack", *MATCH_OPTIONS)
 
 
 def decision_keys(observations: Floats, rules: Rules) -> NDArray[np.uint64]:
@@ -93,6 +94,6 @@ def load_table(path: Path, saved: PolicyHeader, rules: Rules) -> TabularPolicy:
         raise SevensError(f"{path} is not a table of this version's observations")
     keys, table = tensors["keys"].numpy().view(np.uint64), tensors["table"].float().numpy()
     try:
-        return TabularPolicy(keys, table, game_rules(saved.game, **saved.rules)).with_rules(rules)
+        return TabularPolicy(keys, table, saved.trained_under).with_rules(rules)
     except SevensError as error:
         raise SevensError(f"{path}: {error}") from None

@@ -28,6 +28,7 @@ COMMANDS = {
     "tournament": "rate several policies against fields of each other",
     "table": "seat policies at one table for many evenings",
     "exploit": "say what a best response wins from a policy",
+    "adapt": "make the adaptive player again",
     "solve": "find an equilibrium of a small game",
     "findings": "answer questions about the game by simulation",
     "play": "sit at a table in the terminal",

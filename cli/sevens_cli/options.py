@@ -81,6 +81,16 @@ def parse_options(pairs: Sequence[str]) -> dict[str, Any]:
     return options
 
 
+def parse_choices(pairs: Sequence[str]) -> dict[str, list[Any]]:
+    """Rule options from NAME=VALUE,VALUE words. Lists, such as passes, go in one outer list."""
+    choices = parse_options(pairs)
+    for name, given in choices.items():
+        if isinstance(given, str):
+            given = [parse_options([f"{name}={word}"])[name] for word in given.split(",")]
+        choices[name] = list(given) if isinstance(given, list | tuple) else [given]
+    return choices
+
+
 def parse_field(words: Sequence[str], draw: Draw = "seat") -> "Field[Any]":
     """A field from POLICY or POLICY=WEIGHT words. A path that exists is never split."""
     from sevens_agents import Field  # It takes a while to import.

@@ -11,6 +11,8 @@ from rich.table import Table
 
 from sevens_env import TableView
 from sevens_training import Evaluation
+from sevens_training.evaluation.intervals import mean_of
+from sevens_training.evaluation.scores import spans
 
 _RATES = {
     "fold": "fold_rate",
@@ -124,6 +126,18 @@ def opponents_table(result: Evaluation) -> Table:
     for each in result.opponents:
         score = f"{each.tokens_per_hand:+.2f}", interval(each.ci95)
         table.add_row(printable(each.name), f"{each.share:.0%}", *score)
+    return table
+
+
+def hands_table(result: Evaluation) -> Table:
+    """What was won as the matches went on."""
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 0, 0, 1))
+    table.add_column("hands", min_width=12)
+    for heading in ("tokens a hand", "95% interval"):
+        table.add_column(heading, justify="right", no_wrap=True)
+    for name, hands in spans(len(result.by_hand or ())).items():
+        won = mean_of(result.by_deal_and_hand[:, hands].mean(axis=1))
+        table.add_row(name, f"{won.value:+.2f}", interval(won.ci95))
     return table
 
 

@@ -9,7 +9,7 @@ from sevens_env.engine.dealing import assign_cards, deal_round, deal_street, ran
 from sevens_env.engine.declaring import declare, legal_declarations, start_declaring
 from sevens_env.engine.picking import exchange_cards, finish_ordering, pick, start_picks
 from sevens_env.engine.showdown import settle
-from sevens_env.engine.state import NOBODY, Phase
+from sevens_env.engine.state import NOBODY, Phase, first_from
 from sevens_env.hands.card_sets import by_number
 from sevens_env.hands.strength import SUMMARY_SIZE
 from sevens_env.hands.values import NO_LOW
@@ -27,9 +27,8 @@ def is_simultaneous(table: Record, rules: Record) -> bool:
 @compiled
 def legal_actions(table: Record, rules: Record, index: int) -> int:
     """The set of actions that are open to a seat."""
-    if not has(table["to_act"], index) or not (
-        index == table["actor"] or is_simultaneous(table, rules)
-    ):
+    is_its_turn = index == table["actor"] or is_simultaneous(table, rules)
+    if not (is_its_turn and has(table["to_act"], index)) or table["phase"] == Phase.OVER:
         return 1 << WAIT
     if table["phase"] == Phase.BETTING:
         return legal_bets(table, rules, index)
@@ -87,7 +86,21 @@ def advance(table: Record, rules: Record) -> None:
         else:
             settle(table, rules)
             table["phase"] = Phase.OVER
-            table["actor"] = NOBODY
+            table["to_act"] = ((1 << rules["num_players"]) - 1) * rules["observe_ends"]
+            _choose_observer(table)
+
+
+@compiled
+def end_observed(table: Record) -> None:
+    """The actor has had its turn to see how the hand ended."""
+    table["to_act"] &= ~(1 << table["actor"])
+    _choose_observer(table)
+
+
+@compiled
+def _choose_observer(table: Record) -> None:
+    seats = table["to_act"]
+    table["actor"] = first_from(seats, table["dealer"] + 1) if seats else NOBODY
 
 
 @compiled
@@ -95,18 +108,20 @@ def is_last_hand(table: Record, rules: Record) -> bool:
     """Whether the hand that is over ends the episode."""
     is_last = bool(table["hand_number"] + 1 >= rules["hands"])
     for index in range(rules["num_players"]):
-        is_last |= table["seats"][index]["stack"] == 0
+        is_last |= table["seats"][index]["stack"] == 0 and not rules["fresh_stacks"]
     return is_last
 
 
 @compiled
 def prepare_next_hand(table: Record, rules: Record) -> None:
     """After a hand, move on in the match or to a new episode. `advance` must follow."""
-    if is_last_hand(table, rules):
-        table["hand_number"] = 0
-        table["dealer"] = NOBODY
+    is_last = is_last_hand(table, rules)
+    if is_last or rules["fresh_stacks"]:
         for index in range(rules["num_players"]):
             table["seats"][index]["stack"] = rules["stack"]
+    if is_last:
+        table["hand_number"] = 0
+        table["dealer"] = NOBODY
     else:
         table["hand_number"] += 1
         table["dealer"] = (table["dealer"] + 1) % rules["num_players"]

@@ -110,7 +110,7 @@ class SevensEnv(MultiAgentTable, AECEnv[str, Observation, Any]):  # type: ignore
         self.agent_selection = self.agents[0] if self.agents else agent
 
     def _select_next(self, table: Table) -> None:
-        if table.actor == NOBODY:
+        if table.hand_is_over:
             payoffs, is_over = table.collect_payoffs()
             self.rewards = {
                 agent: net * self.reward_scale

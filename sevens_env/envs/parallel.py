@@ -56,9 +56,9 @@ class SevensParallelEnv(MultiAgentTable, ParallelEnv[str, Observation, Any]):  #
                 for agent, action, legal in zip(agents, chosen, self._legal, strict=True)
             ]
             # In the AEC environment's order, so that both leave the same record of the hand.
-            first = max(table.actor, 0)
+            first, is_observing = max(table.actor, 0), table.hand_is_over and table.actor >= 0
             for seat in [*range(first, len(agents)), *range(first)]:
-                if played[seat] != WAIT:
+                if played[seat] != WAIT or is_observing:
                     table.play(seat, played[seat])
             self._no_fold_steps -= 1
             payoffs, is_over = table.collect_payoffs()

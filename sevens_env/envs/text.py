@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
+from sevens_env.actions import WAIT
 from sevens_env.envs.aec import SevensEnv
 from sevens_env.rules.games import game_rules
 from sevens_env.rules.options import Rules
@@ -72,6 +73,12 @@ class SevensTextEnv(SevensEnv):
             table, agent = self._table, self.agent_selection if self.agents else None
             if not (table and agent) or self.terminations[agent] or self.truncations[agent]:
                 super().step(action)
+                return
+            if table.hand_is_over:  # It has read the result, and its reply is ignored.
+                self._cumulative_rewards[agent] = 0.0
+                self._num_moves += 1
+                table.play(table.actor, WAIT)
+                self._select_next(table)
                 return
             counts = AnswerCounts(**self.infos[agent]) + self._question.answer(action)
             self.infos[agent] = asdict(counts)

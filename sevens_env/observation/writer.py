@@ -10,7 +10,7 @@ from sevens_env.engine.betting import owed, raise_target
 from sevens_env.engine.flow import is_simultaneous
 from sevens_env.engine.picking import picks_left
 from sevens_env.engine.showdown import best_hands
-from sevens_env.engine.state import ALL_WAGERS, NOBODY, Phase
+from sevens_env.engine.state import ALL_WAGERS, Phase
 from sevens_env.engine.visibility import visible_declarations, visible_hands
 from sevens_env.hands.card_sets import by_number
 from sevens_env.hands.values import HAND_SIZE, category_of, rank_at
@@ -134,7 +134,7 @@ def _write_situation(row: Row, table: Record, rules: Record, observer: int) -> N
     row[f.SHARED] = (table["shared"] + 1) * (1 / NUM_CARDS)
     row[f.PHASE + table["phase"]] = 1
     row[f.ROUND + table["round"]] = 1
-    if table["actor"] != NOBODY and not is_simultaneous(table, rules):
+    if table["phase"] != Phase.OVER and not is_simultaneous(table, rules):
         row[f.ACTOR] = (_block_of(table["actor"], observer, rules) + 1) * (1 / f.SEAT_SCALE)
     row[f.NUM_LIVE] = count(table["live"]) * (1 / f.SEAT_SCALE)
     row[f.HANDS_LEFT] = 1 / (rules["hands"] - table["hand_number"])

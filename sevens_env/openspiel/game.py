@@ -13,7 +13,7 @@ from sevens_env.openspiel.observer import Observer
 from sevens_env.openspiel.position import Position
 from sevens_env.openspiel.state import SevensState
 from sevens_env.rules.games import GAMES, game_rules
-from sevens_env.rules.options import MAX_WAGERS, Rules
+from sevens_env.rules.options import MATCH_OPTIONS, MAX_WAGERS, Rules
 from sevens_env.rules.records import engine_rules
 from sevens_env.rules.structure import BetSize
 
@@ -34,7 +34,7 @@ def load_game(game: str | Rules = "passing", **options: object) -> "SevensGame":
     rules = game_rules(game, **options)
     if rules.hands != 1:
         raise SevensError(f"an OpenSpiel game is one hand, so hands must be 1, not {rules.hands}")
-    return SevensGame(rules)
+    return SevensGame(rules.for_one_hand())  # A terminal state shows the end to all.
 
 
 class SevensGame(pyspiel.Game):  # type: ignore[misc]
@@ -101,7 +101,8 @@ def _defaults_of(rules: Rules) -> Rules:
 
 def _game_type(defaults: Rules) -> Any:
     specification = {name: _encoded(name, value) for name, value in defaults.options.items()}
-    specification.pop("hands", None)
+    for name in MATCH_OPTIONS:
+        del specification[name]
     if "passes" in specification:
         specification["passes"] = _BY_TABLE_SIZE
     return pyspiel.GameType(

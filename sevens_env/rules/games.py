@@ -5,11 +5,11 @@ from dataclasses import replace
 from sevens_env.errors import one_of
 from sevens_env.hands.low import LowRule
 from sevens_env.rules.checks import checked_rules
-from sevens_env.rules.options import STANDARD, Rules
+from sevens_env.rules.options import MATCH_OPTIONS, STANDARD, Rules
 from sevens_env.rules.passes import default_passes
 from sevens_env.rules.structure import BetSize, Declaration, Opening, Street
 
-_TABLE_OPTIONS = ("num_players", "stack", "hands", "ante", "wild_ranks", "check_raise")
+_TABLE_OPTIONS = ("num_players", "stack", *MATCH_OPTIONS, "ante", "wild_ranks", "check_raise")
 _LIMIT_OPTIONS = ("small_bet", "big_bet", "max_raises")
 
 PASSING = Rules(

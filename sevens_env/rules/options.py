@@ -24,6 +24,7 @@ from sevens_env.rules.structure import (
 MAX_CHIPS = 100_000_000
 """The largest stack or stake: all the chips at a table must fit in 31 bits."""
 MAX_HANDS = 1_000_000
+MATCH_OPTIONS = "hands", "fresh_stacks", "observe_ends"
 FULL_DECK = "full"
 MAX_WAGERS = 16
 """The most bets and raises in a round: an observation says exactly who made each."""
@@ -47,6 +48,8 @@ class Rules:
     num_players: int
     stack: int = 500
     hands: int = 1
+    fresh_stacks: bool = False
+    observe_ends: bool = False
 
     deck: str = FULL_DECK
     hand_size: int = CARDS_PER_SEAT
@@ -127,6 +130,14 @@ class Rules:
             checked["hole_cards"] = checked["hand_size"]
         return replace(self, **checked)
 
+    def for_one_hand(self) -> "Rules":
+        """These rules without the options of a match."""
+        return self.with_options(hands=1, fresh_stacks=False, observe_ends=False)
+
+    def for_match(self, hands: int) -> "Rules":
+        """These rules for so many hands, each with fresh stacks and an end that all observe."""
+        return self.with_options(hands=hands, fresh_stacks=True, observe_ends=True)
+
     def at_table_size(self, num_players: int) -> "Rules":
         """These rules for another number of players. Custom passes wrap round the new table."""
         if not self.passes or self._has_default_passes:
@@ -190,6 +201,8 @@ def _checked_option(rules: Rules, name: str, value: Any, checked: dict[str, Any]
         case "deck":
             return _checked_deck(value, checked["num_players"], checked["hand_size"])
         case "composites" | "big_last_round" | "check_raise" | "piggy_survives_ties":
+            return one_of(name, value, (True, False))
+        case "fresh_stacks" | "observe_ends":
             return one_of(name, value, (True, False))
         case "board_ties" | "bring_in_ties":
             return one_of(name, value, ("seat", "suit"))

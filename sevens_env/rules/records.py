@@ -19,6 +19,8 @@ RULES = np.dtype(
         ("max_players", np.int64),
         ("hands", np.int64),
         ("stack", np.int64),
+        ("fresh_stacks", np.bool_),
+        ("observe_ends", np.bool_),
         # Cards
         ("deck", np.int64),  # a card set
         ("hole_cards", np.int64),

@@ -12,6 +12,8 @@ from sevens_env.arrays import Ints, Records
 from sevens_env.compiled.decorators import Record, compiled, kernel
 from sevens_env.engine.dealing import mix_bits
 
+_HANDS_APART = np.uint64(0x9E3779B97F4A7C15)
+
 Streams = NDArray[np.uint64]
 """A number for each table. Tables with the same one share their random numbers."""
 NO_STREAMS: Streams = np.zeros(0, np.uint64)
@@ -23,7 +25,8 @@ def random_seeds(rng: np.random.Generator, how_many: int) -> Streams:
 
 @compiled
 def _decision_key(table: Record, stream: np.uint64) -> np.uint64:
-    """A key that differs between the decisions of a hand, and ignores what other seats did."""
+    """A key that differs between the decisions of a match, and ignores what other seats did."""
+    stream += np.uint64(table["hand_number"]) * _HANDS_APART
     actor, round_ = max(table["actor"], 0), table["round"]
     seat = table["seats"][actor]
     key = int(seat["bets"][round_]) << 10 | table["phase"] << 7 | round_ << 4 | actor << 1

@@ -9,11 +9,12 @@ from enum import IntEnum
 from sevens_env.actions import WAIT
 from sevens_env.arrays import Flags, Floats, Ints, Masks, Records
 from sevens_env.compiled.bitsets import has, lowest
-from sevens_env.compiled.decorators import atomic_kernel, kernel
+from sevens_env.compiled.decorators import Record, atomic_kernel, compiled, kernel
 from sevens_env.compiled.prefetch import prefetch
 from sevens_env.engine.flow import (
     act,
     advance,
+    end_observed,
     is_last_hand,
     is_simultaneous,
     legal_actions,
@@ -25,6 +26,8 @@ from sevens_env.observation.simd import write_actions
 from sevens_env.observation.writer import write_hidden, write_observation
 from sevens_env.runtime.thread_pool import claim, finish, wait_for_all
 
+NO_MOVE = -1
+"""In place of an action: play nothing, but deal if a deal is due."""
 _ROWS_PER_CLAIM = 128
 _ROWS_AHEAD = 2
 _BUSY_BYTES = TABLE.fields["log"][1] + 64  # type: ignore[index]
@@ -57,9 +60,9 @@ def step_tables(
 ) -> None:
     """Play each actor's action, deal again where a hand ends, and observe the next actor.
 
-    `WAIT` plays nothing, but deals if a deal is due. A table that pauses has no actor. `legal` is
-    indexed by table, not by row. Threads that are given the same `progress`, two zeros, share out
-    the rows; each returns when all the rows are done.
+    `WAIT` is `NO_MOVE`, except in a turn to observe a hand's end. A table that pauses has no actor.
+    `legal` is indexed by table, not by row. Threads that are given the same `progress`, two zeros,
+    share out the rows; each returns when all the rows are done.
     """
     game, num_rows = rules[0], len(which)
     first, end = claim(progress, _ROWS_PER_CLAIM, num_rows)
@@ -67,19 +70,18 @@ def step_tables(
         for row in range(first, end):
             prefetch(tables, which[min(row + _ROWS_AHEAD, num_rows - 1)], _BUSY_BYTES)
             table, paid = tables[which[row]], rewards[row]
-            if actions[row] != WAIT:
-                act(table, game, table["actor"], actions[row])
-            elif table["phase"] == Phase.OVER:
-                prepare_next_hand(table, game)
+            _play(table, game, table["actor"], actions[row])
             done[row] = False
             for index in range(game["num_players"]):
                 paid[index] = 0
             while not table["to_act"]:
-                advance(table, game)
                 if table["phase"] != Phase.OVER:
-                    break
-                for index in range(game["num_players"]):
-                    paid[index] += payoff(table["seats"][index])
+                    advance(table, game)
+                    if table["phase"] == Phase.OVER:
+                        for index in range(game["num_players"]):
+                            paid[index] += payoff(table["seats"][index])
+                    if table["to_act"]:
+                        break
                 done[row] |= is_last_hand(table, game)
                 if pause == Pause.AFTER_HAND or (pause == Pause.AFTER_EPISODE and done[row]):
                     break
@@ -92,6 +94,17 @@ def step_tables(
         finish(progress, end - first)
         first, end = claim(progress, _ROWS_PER_CLAIM, num_rows)
     wait_for_all(progress, num_rows, is_worker)
+
+
+@compiled
+def _play(table: Record, rules: Record, index: int, action: int) -> None:
+    if table["phase"] != Phase.OVER:
+        if action != WAIT and action != NO_MOVE:
+            act(table, rules, index, action)
+    elif not table["to_act"]:
+        prepare_next_hand(table, rules)
+    elif action == WAIT:
+        end_observed(table)
 
 
 @kernel
@@ -135,13 +148,10 @@ def first_illegal(legal: Ints, which: Ints, actions: Ints, start: int) -> int:
 def step_table(tables: Records, rules: Records, index: int, action: int) -> tuple[int, int]:
     """Play one seat's action at one table, and stop if the hand ends.
 
-    Waiting starts the next hand if one is over. Returns the next actor and its legal actions.
+    Waiting starts the next hand if nobody is to act. Returns the next actor and its legal actions.
     """
     table, game = tables[0], rules[0]
-    if action != WAIT:
-        act(table, game, index, action)
-    elif table["phase"] == Phase.OVER:
-        prepare_next_hand(table, game)
+    _play(table, game, index, action)
     advance(table, game)
     return table["actor"], legal_actions(table, game, max(table["actor"], 0))
 

@@ -55,10 +55,12 @@ class Table:
     def _deal(self) -> None:
         self.history: list[tuple[int, int]] = []
         """This hand's decisions, as (seat, action)."""
+        self._is_paid = False
         self.actor, self.legal = kernels.step_table(self._records, self._rules, 0, WAIT)
 
     def play(self, seat: int, action: int) -> None:
-        self.history.append((seat, action))
+        if action != WAIT:
+            self.history.append((seat, action))
         self.actor, self.legal = kernels.step_table(self._records, self._rules, seat, action)
 
     def give_turn(self, seat: int) -> None:
@@ -73,21 +75,24 @@ class Table:
 
     @property
     def hand_is_over(self) -> bool:
-        return self.actor == NOBODY
+        """Seats may still have turns in which to observe its end."""
+        return self.legal == 1 << WAIT
 
     def payoffs(self) -> list[int]:
         """Each seat's net chips from the hand that is over."""
         return [payoff(seat) for seat in self.record["seats"][: self.rules.num_players]]
 
     def collect_payoffs(self) -> tuple[list[int], bool]:
-        """When a hand is over, go on to the episode's next decision or to its end.
+        """When a hand is over, go on to the episode's next turn or to its end.
 
         Returns the payoffs on the way, and whether the episode ended.
         """
         totals = np.zeros(self.rules.num_players, np.int64)
         while self.hand_is_over:
-            if kernels.hand_result(self._records, self._rules, totals):
-                return totals.tolist(), True
+            unpaid = np.zeros_like(totals) if self._is_paid else totals
+            is_last, self._is_paid = kernels.hand_result(self._records, self._rules, unpaid), True
+            if is_last or self.actor != NOBODY:
+                return totals.tolist(), self.actor == NOBODY
             self._earlier_hands.append(bytes(chain.from_iterable(self.history)))
             self._deal()
         return totals.tolist(), False
@@ -98,9 +103,10 @@ class Table:
         if self.hand_is_over:
             hands.append(self.history)
         records, finished = np.frombuffer(bytearray(self._before_deal), TABLE), []
+        unobserved = engine_rules(self.rules.with_options(observe_ends=False))
         for decisions in hands:
             for seat, action in [(0, WAIT), *decisions]:
-                kernels.step_table(records, self._rules, seat, action)
+                kernels.step_table(records, unobserved, seat, action)
             finished.append(record_of(records[0], self.rules, decisions))
         return finished
 

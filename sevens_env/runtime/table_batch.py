@@ -15,7 +15,7 @@ from sevens_env.rules.options import Rules
 from sevens_env.rules.records import engine_rules
 from sevens_env.runtime import kernels
 from sevens_env.runtime.illegal_actions import IllegalActionRule, as_action
-from sevens_env.runtime.kernels import Pause
+from sevens_env.runtime.kernels import NO_MOVE, Pause
 from sevens_env.runtime.memory import require_memory
 from sevens_env.runtime.setup import fresh_tables
 from sevens_env.runtime.thread_pool import ThreadPool
@@ -123,7 +123,7 @@ class TableBatch:
 
     def deal(self) -> Step:
         """Deal wherever that is due, and observe the seats to act."""
-        return self.step(self.all_tables, np.full(len(self.all_tables), WAIT))
+        return self.step(self.all_tables, np.full(len(self.all_tables), NO_MOVE))
 
     def actors(self, which: Ints) -> Ints:
         return self.records["actor"][which].astype(np.int64)

@@ -13,7 +13,7 @@ from sevens_env.engine.action_log import PublicAction, public_actions
 from sevens_env.engine.betting import raise_target
 from sevens_env.engine.flow import legal_actions
 from sevens_env.engine.picking import picks_left
-from sevens_env.engine.state import NOBODY, Phase
+from sevens_env.engine.state import Phase
 from sevens_env.engine.visibility import ALL_OPEN, visible_declarations, visible_hands
 from sevens_env.errors import SevensError, brief, whole_number
 from sevens_env.hands.card_sets import card_bit, cards_in
@@ -195,7 +195,7 @@ def table_view(table: np.void, rules: Rules, viewer: int | None) -> TableView:
         phase=phase.name.lower(),
         round=int(table["round"]),
         dealer=int(table["dealer"]),
-        actor=None if table["actor"] == NOBODY else int(table["actor"]),
+        actor=None if phase == Phase.OVER else int(table["actor"]),
         pot=int(table["pot"]),
         level=int(table["level"]) if phase == Phase.BETTING else 0,
         shared=None if table["shared"] == NO_CARD else card_name(table["shared"]),

@@ -133,7 +133,12 @@ def _goal(rules: Rules) -> Iterator[Words]:
         each = "" if rules.low == LowRule.NONE else ", chosen separately for high and for low"
         yield f"Your hand is the best five of your {rules.hand_size} cards{each}."
     if rules.hands > 1:
-        yield f"A match is {rules.hands:,} hands, and ends early if a player has no tokens."
+        end = "" if rules.fresh_stacks else ", and ends early if a player has no tokens"
+        yield f"A match is {rules.hands:,} hands{end}."
+    if rules.fresh_stacks:
+        yield f"Everyone starts every hand with {rules.stack:,} tokens again."
+    if rules.observe_ends:
+        yield "After each hand, everyone is told how it ended."
 
 
 def _order_of_play(rules: Rules) -> Iterator[Words]:

@@ -1,6 +1,7 @@
 """Whatever it is given, a policy of ours raises `SevensError` or plays a legal action."""
 
 import contextlib
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -13,6 +14,14 @@ from sevens_env import GAMES, BatchEnv, SevensError
 
 @pytest.fixture(params=[*BUILT_IN, "plain network"])
 def policy(request):
+    if request.param == "adaptive":
+        player = load_policy("adaptive")
+
+        def act(observation, action_mask, rng):
+            player.locate(np.arange(len(observation)), 0)
+            return player.act(observation, action_mask, rng)
+
+        return SimpleNamespace(act=act)
     if request.param in BUILT_IN:
         return load_policy(request.param)
     return TrainedPolicy(make_network("plain", GAMES["passing"], 8, 1), GAMES["passing"])

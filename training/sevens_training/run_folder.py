@@ -14,7 +14,7 @@ from sevens_agents import BuiltIn, typed_name
 from sevens_agents.neural.tensor_file import read_tensor_file, require_utf8, write_tensor_file
 from sevens_env import SevensError
 from sevens_env.errors import warn
-from sevens_env.files import user_path, write_atomically
+from sevens_env.files import MAX_SETTINGS_BYTES, user_path, write_atomically
 from sevens_training.learning.config import TrainConfig, make_config, read_config, read_settings
 from sevens_training.learning.fingerprints import OPPONENT
 from sevens_training.learning.learner import Learner
@@ -63,13 +63,18 @@ class RunFolder:
         files: Mapping[str, bytes] | None = None,
     ) -> "RunFolder":
         """Start a run, with any other `files`, in an empty folder; by default `runs/GAME-N`."""
+        if len(stored := config.to_toml().encode()) > MAX_SETTINGS_BYTES:
+            raise SevensError(
+                f"the run's config would take {len(stored):,} bytes, and the limit is "
+                f"{MAX_SETTINGS_BYTES:,}: list fewer opponents, or give styles as files"
+            )
         folder = cls(_next_free_folder(config.game) if path is None else path)
         require_utf8(folder.path)
         folder.path.mkdir(parents=True, exist_ok=True)
         folder._require_empty()
         with folder.lock():
             folder._require_empty()  # Of two runs that start at once, one stops here.
-            write_atomically(folder.config_file, config.to_toml().encode())
+            write_atomically(folder.config_file, stored)
             for name, contents in (files or {}).items():
                 write_atomically(folder.path / name, contents)
         return folder
@@ -248,8 +253,9 @@ def _is_path(policy: object) -> bool:
 
 
 def _save_policy(learner: Learner, path: Path) -> None:
-    sizes = sorted({rules.num_players for rules in learner.config.table_rules()})
-    learner.policy().save(path, sizes)
+    varied = learner.config.varied_values()
+    sizes = {rules.num_players for rules in learner.config.table_rules()}
+    learner.policy().save(path, sorted(sizes.union(varied.pop("num_players", ()))), varied)
 
 
 def _next_free_folder(game: str) -> Path:

@@ -12,6 +12,7 @@ class Stream(IntEnum):
     ROLLOUT = 2
     MINIBATCHES = 3
     EVENINGS = 4
+    RULES = 5
 
 
 def generator(seed: int, stream: Stream, *position: int, rank: int = 0) -> np.random.Generator:

@@ -10,6 +10,7 @@ from pathlib import PurePath
 import numpy as np
 
 from sevens_agents.advice.beliefs import RangeModel
+from sevens_agents.advice.default_adviser import default_adviser
 from sevens_agents.advice.earlier import Reminded, earlier_decisions
 from sevens_agents.advice.estimates import Reals, estimate_choices
 from sevens_agents.advice.hand_text import read_hand_text
@@ -66,7 +67,8 @@ class Advisor:
     """Gives advice under one set of rules. The first call is slow: it fits a model of the rivals.
 
     Args:
-        policy: Whose probabilities to give, and who makes the seat's later decisions.
+        policy: Whose probabilities to give, and who makes the seat's later decisions. By default
+            the champion or, under rules that it never met, the built-in policy that does best.
         against: The field that the other seats are taken to be drawn from. By default `policy`.
         game: A game's name, or its `Rules`. By default those that the policies were made for.
         in_order: Whether `against` has one policy for each other seat, from the left.
@@ -74,14 +76,15 @@ class Advisor:
 
     def __init__(
         self,
-        policy: PolicySpec = CHAMPION,
+        policy: PolicySpec | None = None,
         against: FieldSpec | None = None,
         game: str | Rules | None = None,
         *,
         in_order: bool = False,
     ) -> None:
-        game = own_rules([policy], against or ()) if game is None else game
-        self.rules = game_rules(game).with_options(hands=1)
+        game = own_rules([policy or CHAMPION], against or ()) if game is None else game
+        self.rules = game_rules(game).for_one_hand()
+        policy, why = default_adviser(self.rules) if policy is None else (policy, "")
         self._field = Field(
             [policy] if against is None else against, draw="order" if in_order else None
         )
@@ -97,8 +100,8 @@ class Advisor:
         rivals = " or ".join(dict.fromkeys(seated))
         self._assumes = (
             f"The others play as {rivals} would, so their hidden cards are weighed by what they "
-            f"have shown, bet and passed. You play the rest of the hand as {names[0]} would."
-        )
+            f"have shown, bet and passed. You play the rest of the hand as {names[0]} would. {why}"
+        ).strip()
 
     @functools.cached_property
     def _beliefs(self) -> RangeModel:
@@ -164,7 +167,7 @@ class Advisor:
             )
         if None in view.seats[view.viewer].cards:
             raise SevensError(f"the hand does not say which cards seat {view.viewer} held")
-        if view.rules.with_options(hands=1) != self.rules:
+        if view.rules.for_one_hand() != self.rules:
             raise SevensError(f"this hand is of {view.rules}, and the advisor of {self.rules}")
         if view.room_rule:
             raise SevensError(f"advice plays by our rules, and only a room allows {view.room_rule}")
@@ -181,7 +184,7 @@ class Advisor:
 
 def advise(
     hand: str | TableView,
-    policy: PolicySpec = CHAMPION,
+    policy: PolicySpec | None = None,
     against: FieldSpec | None = None,
     *,
     game: str | Rules | None = None,
@@ -199,11 +202,12 @@ def advise(
         seed: Chooses the worlds.
     """
     game = hand.rules if isinstance(hand, TableView) else game
-    rules = game_rules(own_rules([policy], against or ()) if game is None else game)
+    rules = game_rules(own_rules([policy or CHAMPION], against or ()) if game is None else game)
     view = read_hand_text(hand, rules) if isinstance(hand, str) else hand
     rules = view.rules if isinstance(view, TableView) else rules
-    rivals = Field([policy] if against is None else against)
-    is_built_in = all(isinstance(spec, str) and spec in BUILT_IN for spec in (policy, *rivals))
+    rivals = None if against is None else Field(against)
+    specs = policy or CHAMPION, *(rivals or ())
+    is_built_in = all(isinstance(spec, str) and spec in BUILT_IN for spec in specs)
     advisor = (_kept_advisor if is_built_in else Advisor)(policy, rivals, rules)
     return advisor.advise(view, seed=seed)
 

@@ -46,7 +46,7 @@ def read_hand_text(text: str, game: str | Rules = "passing") -> TableView:
     """
     if len(text) > MAX_TEXT:
         raise SevensError(f"a typed hand may have at most {MAX_TEXT:,} characters")
-    rules, hand = game_rules(game).with_options(hands=1), None
+    rules, hand = game_rules(game).for_one_hand(), None
     settings: dict[str, tuple[str, list[int]]] = {}
     for number, line in enumerate(text.splitlines(), 1):
         for entry in filter(str.strip, line.partition("#")[0].split(";")):

@@ -16,6 +16,8 @@ from sevens_env.errors import brief, one_of
 from sevens_env.files import read_settings, user_path
 
 FORMAT_VERSION = 1
+_FARTHEST_DRAW = 10
+"""For a setting whose range has no end."""
 
 
 def _setting(default: float, least: float, most: float) -> Any:
@@ -93,6 +95,19 @@ class Style:
     def of(cls, name: str, /, **changes: float) -> "Style":
         """The style of an archetype or of "caller", with some settings changed."""
         return _changed(STYLES[one_of("like", name, STYLES)], changes)
+
+    @classmethod
+    def random(cls, rng: np.random.Generator, spread: float = 0.2) -> "Style":
+        """An archetype, with each setting moved toward a uniform draw from its range.
+
+        `spread` is the share of the way: 0 gives an archetype, and 1 any style at all.
+        """
+        if not (isinstance(spread, numbers.Real) and 0 <= spread <= 1):
+            raise SevensError(f"spread must be a number from 0 to 1, not {brief(spread)}")
+        near = np.array(astuple(STYLES[ARCHETYPES[rng.integers(len(ARCHETYPES))]]))
+        least, most = np.array([setting.metadata["range"] for setting in fields(cls)]).T
+        far = rng.uniform(least, most.clip(max=_FARTHEST_DRAW))
+        return cls(**dict(zip(_SETTINGS, near + spread * (far - near), strict=True)))
 
 
 STYLES = {

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from sevens_agents.advice.probabilities import choice_probabilities
-from sevens_agents.play.evenings import EveningTables
+from sevens_agents.play.evenings import EveningTables, for_an_evening
 from sevens_agents.play.fields import Field
 from sevens_agents.play.loop import OPEN_SEAT, GameLoop
 from sevens_agents.policy import Policy
@@ -24,7 +24,8 @@ class HumanSeat:
 
     Each other seat keeps the policy of `field` that is drawn for it. The deal moves left every
     hand. Stacks start afresh with each episode, which is one hand unless `rules.hands` > 1. With
-    `keep_stacks` they carry over, as in an evening with rebuys.
+    `keep_stacks` they carry over, as in an evening with rebuys. Either way, the policies observe
+    the end of every hand, and keep their memory.
     """
 
     def __init__(
@@ -36,13 +37,14 @@ class HumanSeat:
         *,
         keep_stacks: bool = False,
     ) -> None:
+        rules = rules.with_options(observe_ends=False)  # The person needs no turn for that.
         self.rules, self.seat = rules, whole_number("seat", seat, 0, rules.num_players - 1)
         self._table = TableBatch(rules, 1, pause=Pause.AFTER_HAND)
         self._table.reset(np.array([whole_number("seed", seed, 0, MAX_SEED)], np.uint64))
         self._rng = np.random.default_rng(seed)
         seating = field.seating(self._rng, 1, rules.num_players, self.seat)
         policies, places = field.distinct()
-        self._loop = GameLoop(self._table, policies, places[seating])
+        self._loop = GameLoop(self._table, [*map(for_an_evening, policies)], places[seating])
         self.opponents = {s: int(n) for s, n in enumerate(seating[0]) if n != OPEN_SEAT}
         """For each other seat, its policy's place in the field."""
         self._evening = EveningTables(rules, 1, rebuys=True) if keep_stacks else None
@@ -115,6 +117,7 @@ class HumanSeat:
                 moments.append(Moment(action_events(before, *self._history[-1], after), after))
             before = after
         if self.hand_is_over:
+            self._loop.show_ends(self._table.all_tables)
             self.hands.append(hand := record_of(self._table.records[0], self.rules, self._history))
             if self._evening:
                 (is_broke,) = self._evening.settle(np.array(hand.payoffs))

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from sevens_agents.neural.file_header import network_name
+from sevens_agents.neural.file_header import VALUE_NETWORKS, network_name
 
 if TYPE_CHECKING:
     from sevens_agents.neural.base import Inputs, Network
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from sevens_agents.neural.seatwise_network import SeatwiseNetwork
 
 __all__ = [
+    "VALUE_NETWORKS",
     "CompiledNetwork",
     "Inputs",
     "Network",

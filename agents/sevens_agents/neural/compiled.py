@@ -22,9 +22,10 @@ from sevens_agents.neural.layers import (
 from sevens_agents.neural.seatwise import encoder, fields
 from sevens_agents.neural.seatwise.fields import MAX_WIDTH, NUM_CHOICES, SLOTS, STAGES
 from sevens_agents.neural.seatwise.holdings import CACHE_SIZE, HOLDING
-from sevens_env import Action, ObservationLayout, Phase, SevensError, TableStates
+from sevens_env import Action, ObservationLayout, Phase, Rules, SevensError, TableStates
 from sevens_env.arrays import Floats, Ints, Masks, Records, aligned_zeros
 from sevens_env.compiled.decorators import Record, compiled, kernel
+from sevens_env.observation.checks import checked_batch
 from sevens_env.rules.records import engine_rules
 
 # A seat-wise stage's layers, in the order of their weights. The trunk's and the head follow.
@@ -36,6 +37,7 @@ NETWORK = np.dtype(
     [
         ("start", np.int64),  # Its first row among the words of several networks.
         ("stages", np.int64),  # 0 in a card-wise network.
+        ("is_rulewise", np.bool_),
         ("layers_per_stage", np.int64),
         ("layers", LAYER, _NUM_STAGES * (_POOLED + 1 + MAX_DEPTH)),
         ("temperatures", np.float32, _NUM_STAGES),
@@ -48,7 +50,7 @@ _UNITS = MAX_WIDTH + SCAN
 _FOR_LAYERS: list[Any] = [
     ("units", np.float32, (5, _UNITS)),
     ("context", np.float32, (1, _UNITS)),
-    ("rows", np.float32, (1, SLOTS, fields.ROW_SIZE)),
+    ("rows", np.float32, (1, SLOTS, fields.RULEWISE_ROW_SIZE)),
     ("values", np.float32, LANES),
     ("chances", np.float32, LANES),
 ]
@@ -78,12 +80,15 @@ class CompiledNetwork:
         self.words, layers = pack(weights, as_bfloat16=stages > 0)
         self.network = np.zeros(1, NETWORK)
         self.network["stages"] = stages
+        is_rulewise = stages > 0 and weights[0].shape[1] == fields.RULEWISE.context
+        self.network["is_rulewise"] = is_rulewise
         self.network["layers_per_stage"] = len(layers) // (stages or 1)
         self.network["layers"][0, : len(layers)] = layers
         self.network["temperatures"][0, :stages] = temperatures
         self._hidden_size, slots = weights[-2].shape[1], SLOTS * layout.has_picks
         cardwise = (cardwise_fields.CONTEXT_SIZE,), (slots, CARD_SIZE), (slots + _NUM_ACTIONS,)
-        seatwise = (fields.CONTEXT_SIZE,), (SLOTS, fields.ROW_SIZE), (NUM_CHOICES,)
+        sizes = fields.RULEWISE if is_rulewise else fields.SEATWISE
+        seatwise = (sizes.context,), (SLOTS, sizes.row), (NUM_CHOICES,)
         self._shapes = seatwise if stages else cardwise
 
     def sample(
@@ -111,16 +116,20 @@ class CompiledNetwork:
             The first three parts of a `Bootstrap`. By table and choice: its action, or -1 if it
             is not legal; its probability; and the net chips expected from the whole hand.
         """
-        if not self.network["stages"][0] or states.rules.game != self._layout.game:
-            raise SevensError(
-                f"values need a seatwise network that is made for {states.rules.game}"
-            )
-        shape, rules = (len(states), NUM_CHOICES), engine_rules(states.rules)
-        actions, (values, chances) = np.empty(shape, np.int64), np.empty((2, *shape), np.float32)
-        (seen, masks), scratch = states.observe(), aligned_zeros((1,), SCRATCH)
-        _estimate(self.words, self.network, seen, masks, rules, actions, values, chances, scratch)
+        actions, chances, values = self.estimates(*states.observe(), states.rules)
         staked, unit = value_scale(states)
         return actions, chances, values * unit - staked
+
+    def estimates(self, seen: Floats, masks: Masks, rules: Rules) -> tuple[Ints, Floats, Floats]:
+        """The same from raw observations and masks, with values in the network's own units."""
+        if not self.network["stages"][0] or rules.game != self._layout.game:
+            raise SevensError(f"values need a seatwise network that is made for {rules.game}")
+        seen, masks = checked_batch(seen, masks, self._layout)
+        shape, game = (len(seen), NUM_CHOICES), engine_rules(rules)
+        actions, scratch = np.full(shape, NO_ACTION), aligned_zeros((1,), SCRATCH)
+        values, chances = np.empty((2, *shape), np.float32)
+        _estimate(self.words, self.network, seen, masks, game, actions, values, chances, scratch)
+        return actions, chances, values
 
 
 def value_scale(states: TableStates) -> tuple[Floats, Floats]:
@@ -146,8 +155,8 @@ def sample_action(
     """An action for a batch of one row, or `NO_ACTION` if the network overflows."""
     context, actions = scratch["context"][:], scratch["actions"][:]
     if network["stages"]:
-        rows = scratch["rows"][:]
-        encoder.encode_with(observation, mask, rules, context, rows, actions, scratch["cache"][:])
+        rows, cache, is_rulewise = scratch["rows"][:], scratch["cache"][:], network["is_rulewise"]
+        encoder.encode_with(observation, mask, rules, context, rows, actions, cache, is_rulewise)
     else:
         rows = scratch["cards"][:]
         cardwise_encoder.encode(observation, mask, rules, context, rows, actions)
@@ -178,7 +187,7 @@ def _sample(
         if networks[0]["stages"]:  # A layer reads past the end of its inputs.
             inputs = scratch["rows"][0]
             for slot in range(SLOTS):
-                for place in range(fields.ROW_SIZE):
+                for place in range(rows.shape[2]):
                     inputs[slot, place] = rows[row, slot, place]
         last = scratch["units"][_forward(words, networks[0], inputs, actions[row], True, scratch)]
         for unit in range(hidden.shape[1]):
@@ -202,9 +211,9 @@ def _estimate(
     scratch = scratches[0]
     context, rows, cache = scratch["context"][:], scratch["rows"][:], scratch["cache"][:]
     for row in range(len(observations)):
-        one = slice(row, row + 1)
+        one, is_rulewise = slice(row, row + 1), networks[0]["is_rulewise"]
         encoder.encode_with(
-            observations[one], masks[one], rules, context, rows, actions[one], cache
+            observations[one], masks[one], rules, context, rows, actions[one], cache, is_rulewise
         )
         _forward(words, networks[0], rows[0], actions[row], True, scratch)
         for choice in range(NUM_CHOICES):

@@ -7,13 +7,14 @@ from sevens_agents.neural.base import Network, Recipe, checked_outputs, find_net
 from sevens_agents.neural.file_header import network_name
 from sevens_agents.neural.networks import CardwiseNetwork, PlainNetwork
 from sevens_agents.neural.recurrent import RecurrentNetwork
-from sevens_agents.neural.seatwise_network import SeatwiseNetwork
+from sevens_agents.neural.seatwise_network import RulewiseNetwork, SeatwiseNetwork
 from sevens_env import ObservationLayout, Rules, SevensError
 from sevens_env.errors import whole_number
 
 BUILT_IN: dict[str, type[Network]] = {
     "cardwise": CardwiseNetwork,
     "seatwise": SeatwiseNetwork,
+    "rulewise": RulewiseNetwork,
     "plain": PlainNetwork,
     "recurrent": RecurrentNetwork,
 }
@@ -24,8 +25,8 @@ def make_network(name: str | type[Network], game: str | Rules, width: int, depth
     """A new network in `eval` mode, with weights drawn from PyTorch's global generator.
 
     Args:
-        name: "cardwise", "seatwise", "plain", "recurrent", a subclass of `Network`, or the
-            `module:Class` of one that is already imported.
+        name: "cardwise", "seatwise", "rulewise", "plain", "recurrent", a subclass of `Network`,
+            or the `module:Class` of one that is already imported.
         game: A game's name, or its `Rules`. The network suits all of that game's options.
         width: The size of its hidden layers.
         depth: How many it has.

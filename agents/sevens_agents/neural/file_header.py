@@ -1,6 +1,7 @@
 """Checks the names of networks, and the headers of policy and checkpoint files, without PyTorch."""
 
 import contextlib
+import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,14 +11,20 @@ import pydantic
 import safetensors
 
 from sevens_agents.neural.layers import MAX_DEPTH
-from sevens_env import SevensError
+from sevens_env import Rules, SevensError, game_rules
+from sevens_env.rules.passes import default_passes
 
 POLICY_VERSION = 3
 """Version 2 added networks other than cardwise and plain. For version 3, see `migrations`."""
 TABLE = "table"
 """The architecture of a solved strategy, which has no network."""
+ADAPTIVE = "adaptive"
+"""The architecture of a player that chooses among several networks."""
 MAX_BYTES, MAX_WIDTH = 2**30, 4096
-_NETWORK_NAME = re.compile(r"cardwise|seatwise|plain|recurrent|[\w.]{1,200}:[\w.<>]{1,200}")
+VALUE_NETWORKS = "seatwise", "rulewise"
+"""Those that value their choices."""
+_OURS = "cardwise", *VALUE_NETWORKS, "plain", "recurrent"
+_NETWORK_NAME = re.compile("|".join(_OURS) + r"|[\w.]{1,200}:[\w.<>]{1,200}")
 
 
 _NAMED_CLASSES: dict[str, type] = {}
@@ -41,10 +48,7 @@ def network_name(name: str | type) -> str:
             )
         _NAMED_CLASSES[name] = kind
     if not isinstance(name, str) or not _NETWORK_NAME.fullmatch(name):
-        raise SevensError(
-            "network must be cardwise, seatwise, plain, recurrent or module:Class, "
-            f"not {name!r:.100}"
-        )
+        raise SevensError(f"network must be {', '.join(_OURS)} or module:Class, not {name!r:.100}")
     return name
 
 
@@ -52,13 +56,39 @@ class PolicyHeader(pydantic.BaseModel):
     game: str
     rules: pydantic.Json[dict[str, Any]]
     table_sizes: pydantic.Json[list[int]]
+    varied: pydantic.Json[dict[str, list[Any]]] = {}
+    """The other values that rule options had in its training."""
     observation_version: int
     features_version: int | None = None
     architecture: Annotated[
-        str, pydantic.AfterValidator(lambda n: n if n == TABLE else network_name(n))
+        str, pydantic.AfterValidator(lambda n: n if n in (TABLE, ADAPTIVE) else network_name(n))
     ]
     width: int = pydantic.Field(ge=1, le=MAX_WIDTH)
     depth: int = pydantic.Field(ge=1, le=MAX_DEPTH)
+
+    @property
+    def trained_under(self) -> Rules:
+        return game_rules(self.game, **self.rules)
+
+    def untrained(self, rules: Rules) -> list[str]:
+        """Each of these rules' options that its training never met, in words."""
+        trained, now = (
+            # With fresh stacks, a match asks nothing new of a player.
+            (each.for_one_hand() if each.fresh_stacks or each.hands == 1 else each).options
+            for each in (self.trained_under, rules)
+        )
+        if trained.get("passes") == default_passes(trained.pop("num_players")):
+            trained["passes"] = default_passes(rules.num_players)
+        met = {name: [own, *self.varied.get(name, ())] for name, own in trained.items()}
+        differences = [
+            f"{name}={trained[name]!r} (now {now[name]!r})"
+            for name, values in met.items()
+            if json.dumps(now[name]) not in map(json.dumps, values)  # JSON has no tuples.
+        ]
+        if rules.num_players not in self.table_sizes:
+            sizes = " and ".join(map(str, self.table_sizes))
+            differences.append(f"num_players={sizes} (now {rules.num_players})")
+        return differences
 
 
 def require_utf8(path: Path) -> None:

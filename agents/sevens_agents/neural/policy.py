@@ -3,28 +3,30 @@
 import copy
 import os
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 import torch
 
 from sevens_agents.batch_checks import CheckedPolicy, CompiledForm, Kernel
+from sevens_agents.memory import SeatMemory
 from sevens_agents.neural.base import Network
 from sevens_agents.neural.factory import make_network
 from sevens_agents.neural.file_header import (
     MAX_WIDTH,
     POLICY_VERSION,
+    VALUE_NETWORKS,
     PolicyHeader,
     check_policy_file,
 )
 from sevens_agents.neural.layers import MAX_DEPTH
 from sevens_agents.neural.tensor_file import read_tensor_file, write_tensor_file
-from sevens_env import NUM_ACTIONS, ObservationLayout, Rules, SevensError, game_rules
+from sevens_env import NUM_ACTIONS, Action, ObservationLayout, Rules, SevensError, game_rules
 from sevens_env.arrays import Floats, Ints, Masks
 from sevens_env.files import user_path
-from sevens_env.rules.passes import default_passes
-from sevens_env.rules.structure import MAX_SEATS
+from sevens_env.observation.fields import HANDS_LEFT
+from sevens_env.rules.options import MATCH_OPTIONS
 
 
 class TrainedPolicy(CheckedPolicy):
@@ -32,24 +34,38 @@ class TrainedPolicy(CheckedPolicy):
 
     It plays the network itself, so `Tables` takes up new weights at each deal, in compiled code if
     there is a `compiled_copy`. With a recurrent network it is a `PolicyWithMemory`, and
-    `probabilities` counts as a decision, just as `act` does.
+    `probabilities` counts as a decision, just as `act` does. One that was trained on single hands
+    plays each hand of an evening, or of a match with fresh stacks, as if it were the only one.
 
     Args:
         network: From `make_network`.
         rules: The `Rules` that it plays under, or a game's name.
     """
 
+    keeps_seats_apart = True
+
     def __init__(self, network: Network, rules: str | Rules) -> None:
         super().__init__(rules := game_rules(rules))
         self.network, self.game = network, network.made_with.game
         if self.game != rules.game:
             raise SevensError(f"this network is made for {self.game}, not {rules.game}")
+        self._trained_under = rules
         self._start_memory()
 
     def _start_memory(self) -> None:
-        self._memory = _Memory(self.network.state_size) if self.network.state_size else None
+        size = self.network.state_size
+        self._memory = SeatMemory((np.float32, (size,))) if size else None
         if memory := self._memory:
             self.has_memory, self.locate, self.end_episodes = True, memory.locate, memory.forget
+
+    def end_hands(self, observation: Floats) -> None:
+        """Observe hands that are over, as a recurrent network did in training."""
+        if self._memory and self._trained_under.hands == 1:
+            self._memory.states[self._memory.take_places(len(observation))] = 0
+        elif self._memory and self._trained_under.observe_ends:
+            waits = np.zeros((len(observation), NUM_ACTIONS), np.int8)
+            waits[:, Action.WAIT] = 1
+            self.probabilities(observation, waits)
 
     def _with_new_states(self) -> "TrainedPolicy":
         """The same network, with recurrent states of its own. `GameLoop` calls this."""
@@ -58,7 +74,9 @@ class TrainedPolicy(CheckedPolicy):
         return twin
 
     def with_rules(self, rules: Rules) -> "TrainedPolicy":
-        return TrainedPolicy(self.network, rules)
+        twin = TrainedPolicy(self.network, rules)
+        twin._trained_under = self._trained_under
+        return twin
 
     def _at(self, rules: Rules) -> "TrainedPolicy":
         twin = copy.copy(self)  # It shares the recurrent states.
@@ -100,23 +118,37 @@ class TrainedPolicy(CheckedPolicy):
 
     @torch.no_grad()
     def _chances(self, rows: Floats, masks: Masks) -> tuple[torch.Tensor, Ints]:
+        if self.rules.fresh_stacks and self._trained_under.hands == 1:
+            rows = rows.copy()
+            rows[:, HANDS_LEFT] = 1  # It has never seen another value.
         inputs, actions = self.network.inputs_of(rows, masks, self.rules)
         if memory := self._memory:
             places = memory.take_places(len(rows))
-            outputs = self.network.log_probabilities_of(inputs, memory.states[places])
-            memory.states[places] = outputs[2]  # type: ignore[assignment]
+            state = torch.from_numpy(memory.states[places])
+            outputs = self.network.log_probabilities_of(inputs, state)
+            memory.states[places] = outputs[2]
         else:
             outputs = self.network.log_probabilities_of(inputs)
         if np.isnan(outputs[0].numpy()).any():
             raise SevensError("an observation holds values so large that the network overflows")
         return outputs[0].exp(), actions
 
-    def save(self, path: str | os.PathLike[str], table_sizes: Sequence[int] = ()) -> None:
-        """Write a policy file. `table_sizes` lists the seat counts that it was trained at."""
+    def save(
+        self,
+        path: str | os.PathLike[str],
+        table_sizes: Sequence[int] = (),
+        varied: Mapping[str, Sequence[object]] | None = None,
+    ) -> None:
+        """Write a policy file.
+
+        `table_sizes` lists the seat counts that it was trained at, and `varied` the values that
+        other rule options had. Under those it loads without a warning.
+        """
         name, game, width, depth = self.network.made_with
         metadata = {
             "game": game,
-            "rules": self.rules.options,
+            "rules": self.rules.options
+            | {n: getattr(self._trained_under, n) for n in MATCH_OPTIONS},
             "table_sizes": table_sizes or [self.rules.num_players],
             "observation_version": ObservationLayout.version,
             "architecture": name,
@@ -127,6 +159,8 @@ class TrainedPolicy(CheckedPolicy):
             raise SevensError(
                 f"a policy file holds a width up to {MAX_WIDTH} and a depth up to {MAX_DEPTH}"
             )
+        if varied:
+            metadata["varied"] = varied
         if self.network.observation == "features":
             metadata["features_version"] = ObservationLayout.features_version
         weights = self.network.state_dict()
@@ -140,7 +174,7 @@ class TrainedPolicy(CheckedPolicy):
         weights, _ = read_tensor_file(path, "policy", POLICY_VERSION)
         _check_fit(path, saved, rules)
         # On "meta" no memory is taken, but a user's class may hold tensors that it does not save.
-        is_ours = saved.architecture in ("cardwise", "seatwise", "plain")
+        is_ours = saved.architecture in ("cardwise", *VALUE_NETWORKS, "plain")
         try:
             with torch.device("meta" if is_ours else "cpu"), torch.random.fork_rng(devices=[]):
                 network = make_network(saved.architecture, rules, saved.width, saved.depth)
@@ -154,34 +188,9 @@ class TrainedPolicy(CheckedPolicy):
         learned = weights.values() if is_ours else network.parameters()
         if not all(weight.isfinite().all() for weight in learned):
             raise SevensError(f"{path} is damaged: some of its weights are not finite numbers")
-        return cls(network.float(), rules)
-
-
-class _Memory:
-    """A recurrent state for each seat of each table that has been named. Each starts as zeros."""
-
-    def __init__(self, size: int) -> None:
-        self.states = torch.zeros(0, MAX_SEATS, size)
-        self._places: tuple[torch.Tensor, ...] = ()
-
-    def locate(self, tables: Ints, seats: Ints) -> None:
-        self._places = torch.tensor(tables).long(), torch.tensor(seats).long()
-        if (more := int(np.max(tables, initial=-1)) + 1 - len(self.states)) > 0:
-            self.states = torch.nn.functional.pad(self.states, (0, 0, 0, 0, 0, more))
-
-    def take_places(self, rows: int) -> tuple[torch.Tensor, ...]:
-        places, self._places = self._places, ()
-        if not places or len(places[0]) != rows:
-            raise SevensError(
-                "a recurrent policy remembers each seat's decisions: before each batch call "
-                "locate(tables, seats), with a table and a seat for each row, and when episodes "
-                "end call end_episodes(tables)"
-            )
-        return places
-
-    def forget(self, tables: Ints) -> None:
-        ended = torch.tensor(tables).long()
-        self.states[ended[ended < len(self.states)]] = 0
+        policy = cls(network.float(), rules)
+        policy._trained_under = saved.trained_under
+        return policy
 
 
 def _check_fit(path: Path, saved: PolicyHeader, rules: Rules) -> None:
@@ -199,16 +208,5 @@ def _check_fit(path: Path, saved: PolicyHeader, rules: Rules) -> None:
             f"{path} reads features of version {saved.features_version}, "
             f"and this environment gives version {ObservationLayout.features_version}"
         )
-    trained_on = game_rules(saved.game, **saved.rules).options
-    if trained_on.get("passes") == default_passes(trained_on["num_players"]):
-        trained_on["passes"] = default_passes(rules.num_players)
-    differences = [
-        f"{name}={trained_on[name]!r} (now {value!r})"
-        for name, value in rules.options.items()
-        if name != "num_players" and value != trained_on[name]
-    ]
-    if rules.num_players not in saved.table_sizes:
-        sizes = " and ".join(map(str, saved.table_sizes))
-        differences.append(f"num_players={sizes} (now {rules.num_players})")
-    if differences:
+    if differences := saved.untrained(rules):
         warnings.warn(f"{path} was trained with {', '.join(differences)}", stacklevel=4)

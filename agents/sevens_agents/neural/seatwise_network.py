@@ -1,4 +1,4 @@
-"""The seat-wise network in PyTorch."""
+"""The seat-wise and rule-wise networks in PyTorch."""
 
 import itertools
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ from sevens_agents.neural.compiled import CompiledNetwork, value_scale
 from sevens_agents.neural.networks import compiled_if_as_built, encoded, structure
 from sevens_agents.neural.seatwise import fields
 from sevens_agents.neural.seatwise.encoder import encode
-from sevens_agents.neural.seatwise.fields import MAX_WIDTH, SLOTS, STAGES
+from sevens_agents.neural.seatwise.fields import MAX_WIDTH, SLOTS, STAGES, Sizes
 from sevens_env import Action, ObservationLayout, Phase, Rules
 from sevens_env.arrays import Floats, Ints, Masks
 
@@ -48,15 +48,15 @@ class Tower(nn.Module):
     A bet's value comes from the trunk. A pick's is the trunk's, plus a term from its own row.
     """
 
-    def __init__(self, is_pick: bool, width: int, depth: int) -> None:
+    def __init__(self, is_pick: bool, inputs: Sizes, width: int, depth: int) -> None:
         super().__init__()
         half, quarter = -(-width // 2), -(-width // 4)
-        self.is_pick, self.row_size = is_pick, fields.PICK_SIZE if is_pick else fields.RIVAL_SIZE
-        self.row_context = _Linear(fields.CONTEXT_SIZE, half, 1)
+        self.is_pick, self.row_size = is_pick, inputs.pick if is_pick else inputs.rival
+        self.row_context = _Linear(inputs.context, half, 1)
         self.row_input = _Linear(self.row_size, half, 2)
         self.row_output = _Linear(half, quarter, 1)
         self.row_head = _Linear(quarter, 1 if is_pick else fields.COMPARISON_SIZE, 0.1)
-        self.context = _Linear(fields.CONTEXT_SIZE, width, 1.5)
+        self.context = _Linear(inputs.context, width, 1.5)
         self.pooled = _Linear(quarter, width, 0.3)
         sizes = [width] + [half] * (depth - 1)
         self.trunk = nn.ModuleList(_Linear(*pair, 1.4) for pair in itertools.pairwise(sizes))
@@ -106,13 +106,16 @@ class SeatwiseNetwork(Network):
 
     temperatures: Tensor
     slots = SLOTS
+    _inputs = fields.SEATWISE
     value_scale = staticmethod(value_scale)
 
     def __init__(self, layout: ObservationLayout, width: int, depth: int) -> None:
         super().__init__(layout, width, depth)
         del self.sharpness  # It has temperatures instead.
         self.layout, self.stages = layout, STAGES if layout.has_picks else STAGES[-1:]
-        self.towers = nn.ModuleList(Tower(s != Phase.BETTING, width, depth) for s in self.stages)
+        self.towers = nn.ModuleList(
+            Tower(stage != Phase.BETTING, self._inputs, width, depth) for stage in self.stages
+        )
         self.register_buffer("temperatures", torch.ones(len(self.stages)))
         self.summary_size = width if depth == 1 else -(-width // 2)
         self._built = structure(self)
@@ -120,7 +123,7 @@ class SeatwiseNetwork(Network):
     def inputs_of(
         self, observation: Floats, action_mask: Masks, rules: Rules
     ) -> tuple[Inputs, Ints]:
-        sizes = fields.CONTEXT_SIZE, SLOTS, fields.ROW_SIZE
+        sizes = self._inputs.context, SLOTS, self._inputs.row
         return encoded(encode, sizes, self.layout, observation, action_mask, rules)
 
     def stage_of(self, context: Tensor) -> Tensor:
@@ -148,6 +151,12 @@ class SeatwiseNetwork(Network):
         self.temperatures /= factor
 
     def compiled_copy(self) -> CompiledNetwork | None:
-        if type(self) is not SeatwiseNetwork or self.made_with.width > MAX_WIDTH:
+        if type(self) not in (SeatwiseNetwork, RulewiseNetwork) or self.made_with.width > MAX_WIDTH:
             return None
         return compiled_if_as_built(self, self._built, self.layout, self.temperatures)
+
+
+class RulewiseNetwork(SeatwiseNetwork):
+    """It is also told the house rules, and which of its hidden cards each rival knows of."""
+
+    _inputs = fields.RULEWISE

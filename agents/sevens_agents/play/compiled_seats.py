@@ -17,7 +17,7 @@ from sevens_agents.batch_checks import NO_ACTION, Kernel
 from sevens_agents.neural.compiled import NETWORK, SCRATCH, sample_action
 from sevens_agents.neural.layers import Words, joined
 from sevens_agents.policy import Policy, declared
-from sevens_env.actions import FOLD, RAISE
+from sevens_env.actions import FOLD, RAISE, WAIT
 from sevens_env.arrays import Flags, Floats, Ints, Masks, Records, aligned_zeros
 from sevens_env.compiled.atomics import fetch_and_add
 from sevens_env.compiled.decorators import Record, compiled, kernel
@@ -85,10 +85,15 @@ class CompiledSeats:
             self._lay_out()
 
     def _lay_out(self) -> None:
-        size = len(self._policies) + 1  # The last is the open seat.
+        forms, size, self._first_parts = dict(self._forms), len(self._policies), {}
+        for index, form in self._forms.items():
+            if form.parts:
+                forms |= dict(enumerate(form.parts, start=size))
+                self._first_parts[index], size = size, size + len(form.parts)
+        size += 1  # The last is the open seat.
         kernels, styles, networks = (np.zeros(size, kind) for kind in (np.int64, STYLE, NETWORK))
         odds, words = np.zeros(0, ODDS_TABLES), list[Words]()
-        for index, form in self._forms.items():
+        for index, form in forms.items():
             kernels[index] = form.kernel
             if form.kernel == Kernel.STYLE:
                 styles[index], odds = form.record[0], form.numbers
@@ -112,10 +117,14 @@ class CompiledSeats:
         """
         if self._players:
             tables, generators = self._tables, rng.random(len(which)).view(GENERATOR)
+            stand_ins = seating[which]
+            for index, first in self._first_parts.items():
+                rows, seats = (seating[which] == index).nonzero()
+                stand_ins[rows, seats] = first + self._forms[index].part_for(which[rows], seats)
             tables.pool.run(
                 _play_on, tables.records, tables.engine_rules, tables.legal, tables.pause, which,
-                *step, seating, *self._players, generators, streams, self._action_counts,
-                self._workspaces, np.zeros(3, np.int64),
+                *step, seating, stand_ins, *self._players, generators, streams,
+                self._action_counts, self._workspaces, np.zeros(3, np.int64),
             )  # fmt: skip
 
 
@@ -132,6 +141,7 @@ def _play_on(
     rewards: Floats,
     done: Flags,
     seating: Ints,
+    stand_ins: Ints,
     kernels: Ints,
     styles: Records,
     odds: Records,
@@ -154,14 +164,17 @@ def _play_on(
             one = slice(row, row + 1)
             seen, mask = observations[one], masks[one]
             while seats[row] != NOBODY and not done[row]:
-                index = seating[which[row], seats[row]]
+                seated = seating[which[row], seats[row]]
+                index = seated if mask[0, WAIT] else stand_ins[row, seats[row]]
                 if kernels[index] == Kernel.NONE:
                     break
                 if len(streams):
                     uniform[0] = common_fraction(tables[which[row]], streams[which[row]])
                 else:
                     uniform[0] = random_fraction(generators[row])
-                if kernels[index] == Kernel.RANDOM:
+                if mask[0, WAIT]:  # It has no memory, and so no use for the end of a hand.
+                    action[0] = WAIT
+                elif kernels[index] == Kernel.RANDOM:
                     play_at_random(mask, uniform, action)
                 elif kernels[index] == Kernel.STYLE:
                     style, rivals = styles[index : index + 1], own["rivals"][:]
@@ -171,7 +184,7 @@ def _play_on(
                     action[0] = _ask(words, networks[index], seen, mask, rules, own, may_repeat)
                 if action[0] == NO_ACTION or not mask[0, action[0]]:
                     break  # The policy's own `act` gets this turn, and says what is wrong.
-                counts[index, action[0]] += 1
+                counts[seated, action[0]] += 1
                 own["progress"][0] = own["progress"][1] = 0
                 step_tables(
                     tables, rules, which[one], action, pause,

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -16,12 +16,15 @@ from sevens_env.errors import IllegalActionError, SevensError
 from sevens_env.observation.layout import ObservationLayout
 from sevens_env.runtime.common_numbers import NO_STREAMS, CommonGenerator, Streams
 from sevens_env.runtime.illegal_actions import IllegalActionRule
+from sevens_env.runtime.kernels import NO_MOVE
 from sevens_env.runtime.setup import copy_tables
 from sevens_env.runtime.states import TableStates
 from sevens_env.runtime.table_batch import Step, TableBatch
 
 OPEN_SEAT = -1
 """In a seating: a seat whose actions come from the caller."""
+
+Player = TypeVar("Player", bound=Policy)
 
 _REFUSE = IllegalActionRule("raise")
 
@@ -57,11 +60,16 @@ class GameLoop:
     ) -> None:
         self._who = who
         self.tables, self.seating = tables, seating
-        self.policies = list(map(_with_own_states, policies))
+        self.policies = list(map(with_own_states, policies))
         self._with_memory = {
             index: policy
             for index, policy in enumerate(self.policies)
             if isinstance(policy, PolicyWithMemory)
+        }
+        self._watchers = {
+            index: method
+            for index, policy in self._with_memory.items()
+            if (method := getattr(policy, "end_hands", None))
         }
         self._counts = np.zeros((tables.pool.size, len(policies), NUM_ACTIONS), np.int64)
         self.streams = NO_STREAMS
@@ -80,10 +88,10 @@ class GameLoop:
         """Play on from wherever the tables stand, yielding each turn for the caller to record.
 
         A table stops when an open seat is to act, or where the batch pauses. The first turn plays
-        the caller's checked `actions`; by default it waits, which deals if a deal is due.
+        the caller's checked `actions`; by default it plays none, but deals if a deal is due.
         """
         which = self.tables.all_tables if which is None else which
-        actions = np.full(len(which), WAIT) if actions is None else actions
+        actions = np.full(len(which), NO_MOVE) if actions is None else actions
         seats = self.tables.actors(which)
         while len(which):
             step = self.play_turn(rng, which, actions)
@@ -98,7 +106,9 @@ class GameLoop:
 
     def load(self, records: Records, seating: Ints, streams: Streams) -> None:
         """Take over other tables. Policies forget abandoned hands, and join others afresh."""
-        abandoned = np.flatnonzero(self.tables.records["phase"] != Phase.OVER)
+        old = self.tables.records
+        has_more = (old["to_act"] != 0) | (old["hand_number"] + 1 < self.tables.rules.hands)
+        abandoned = np.flatnonzero(has_more | (old["phase"] != Phase.OVER))
         joined = np.flatnonzero(records["phase"] != Phase.DEALING)
         self.tables.load(records)
         self.seating, self.streams = seating, streams
@@ -149,6 +159,21 @@ class GameLoop:
             for policy in self._with_memory.values():
                 policy.end_episodes(tables.copy())
 
+    def show_ends(self, which: Ints) -> None:
+        """Let the policies observe these finished hands, where the rules give them no turn to."""
+        if self._watchers and not self.tables.rules.observe_ends:
+            rows, seats = np.isin(self.seating[which], [*self._watchers]).nonzero()
+            states = TableStates(self.tables.rules, copy_tables(self.tables.records, which[rows]))
+            self._show(
+                which[rows], self.seating[which[rows], seats], states.observe(seats)[0], seats
+            )
+
+    def _show(self, which: Ints, players: Ints, observation: Floats, seats: Ints) -> None:
+        for index, end_hands in self._watchers.items():
+            if len(rows := np.flatnonzero(players == index)):
+                self._with_memory[index].locate(which[rows], seats[rows])
+                end_hands(observation.take(rows, 0))
+
     def choose(
         self,
         rng: np.random.Generator,
@@ -160,6 +185,10 @@ class GameLoop:
     ) -> Ints:
         """Ask each policy about a copy of its own rows, and nothing else."""
         actions = np.full(len(which), WAIT)
+        if self.tables.rules.observe_ends:
+            is_over = action_mask[:, WAIT] != 0
+            self._show(which, np.where(is_over, players, OPEN_SEAT), observation, seats)
+            players = np.where(is_over, OPEN_SEAT, players)
         for index in np.flatnonzero(np.bincount(players - OPEN_SEAT)[1:]).tolist():
             policy, rows = self.policies[index], np.flatnonzero(players == index)
             if index in self._with_memory:
@@ -197,7 +226,7 @@ class GameLoop:
             ) from error
 
 
-def _with_own_states(policy: Policy) -> Policy:
+def with_own_states(policy: Player) -> Player:
     """Every loop numbers its tables from 0, so two must not share a recurrent network's states."""
     # By name, since the class needs PyTorch; on the type, since a wrapper may forward attributes.
     renew = getattr(type(policy), "_with_new_states", None)

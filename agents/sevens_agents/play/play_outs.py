@@ -8,7 +8,6 @@ from sevens_agents.play.decisions import Bootstrap, Decisions
 from sevens_agents.play.loop import GameLoop
 from sevens_env import Action, Phase, TableStates
 from sevens_env.arrays import Floats, Ints
-from sevens_env.engine.state import NOBODY
 
 Estimator = Callable[[Decisions], Bootstrap]
 
@@ -46,14 +45,14 @@ def _returns(
     returns, weights = np.zeros(len(which), np.float32), np.ones(len(which), np.float32)
     while len(which):
         tables.step_seats(which, seats[which], actions)
-        which = which[tables.actors(which) != NOBODY]
+        which = which[tables.records["phase"][which] != Phase.OVER]
         if estimate is None:
             loop.play(rng, which)
             break
         # The seat's next pick does not depend on the rivals', so they need not make theirs yet.
         is_picking = tables.records["phase"][which] < Phase.BETTING
         loop.play(rng, which[~is_picking | (tables.actors(which) != seats[which])])
-        if not len(which := which[tables.actors(which) != NOBODY]):
+        if not len(which := which[tables.records["phase"][which] != Phase.OVER]):
             break
         choices, probabilities, values, trace_decay = estimate(loop.decisions(which))
         returns[which] += weights[which] * (probabilities * values).sum(axis=1)

@@ -1,7 +1,7 @@
 """`Tables`: the learners' way to play policies, collect decisions and value their choices."""
 
 import itertools
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -11,13 +11,13 @@ from sevens_agents.play.decisions import Decisions
 from sevens_agents.play.loop import OPEN_SEAT, GameLoop
 from sevens_agents.play.play_outs import Estimator, play_out
 from sevens_agents.policy import Policy, fresh_copy, under_rules
-from sevens_env import NUM_ACTIONS, Action, Phase, Rules, SevensError, TableStates, game_rules
+from sevens_env import NUM_ACTIONS, Phase, Rules, SevensError, TableStates, game_rules
 from sevens_env.arrays import Floats, Ints
 from sevens_env.engine.state import NOBODY
 from sevens_env.errors import brief, whole_number, whole_numbers
 from sevens_env.rules.options import MAX_CHIPS
 from sevens_env.runtime.common_numbers import NO_STREAMS, Streams, random_seeds
-from sevens_env.runtime.kernels import Pause
+from sevens_env.runtime.kernels import NO_MOVE, Pause
 from sevens_env.runtime.setup import fresh_tables
 from sevens_env.runtime.table_batch import TableBatch
 
@@ -121,7 +121,7 @@ class Tables:
         self._awaited = np.full(len(seating), _NOT_WAITING)
         self._loop.read_weights(seating)
         self._open_seats_last = open_seats_last
-        return self._advance(self._batch.all_tables, np.full(len(seating), Action.WAIT))
+        return self._advance(self._batch.all_tables, np.full(len(seating), NO_MOVE))
 
     def collect(self, seating: ArrayLike, policy: int) -> Decisions:
         """Deal, let the policy with this index play the open seats, and return its decisions."""
@@ -129,6 +129,31 @@ class Tables:
         while len(found[-1]):
             found.append(self.step(found[-1], self.act(found[-1], policy)))
         return Decisions.concatenate(found)
+
+    def hands(
+        self, seating: ArrayLike, *, seeds: Streams | None = None, streams: Streams | None = None
+    ) -> Iterator[TableStates]:
+        """Play a match at each row of `seating`, and yield all the tables as each hand ends.
+
+        No seat may be open, and stacks must be fresh, so that all the matches are equally long.
+        """
+        if (self._checked_seating(seating) == OPEN_SEAT).any():
+            raise SevensError("hands() takes a policy for every seat: use deal() for open seats")
+        if self.rules.hands > 1 and not self.rules.fresh_stacks:
+            raise SevensError("hands() needs fresh_stacks, or matches could end at different times")
+        self._batch.pause = int(Pause.AFTER_HAND)
+        try:
+            self.deal(seating, seeds=seeds, streams=streams)
+            for _ in range(self.rules.hands - 1):
+                yield self.states
+                self._advance(self._batch.all_tables, np.full(len(self.seating), NO_MOVE))
+        finally:
+            self._batch.pause = int(Pause.AFTER_EPISODE)
+        yield self.states
+
+    def show_ends(self) -> None:
+        """Let the policies observe the finished hands, as `observe_ends` would have."""
+        self._loop.show_ends(np.flatnonzero(self._batch.records["phase"] == Phase.OVER))
 
     def step(self, decisions: Decisions, actions: ArrayLike) -> Decisions:
         """Play an action at each decision, and return the next ones: none when all is over.

@@ -9,7 +9,7 @@ import numpy as np
 
 from sevens_agents.play.fields import POLICY_FILE, Field, FieldSpec, PolicySpec, identity
 from sevens_agents.play.loop import OPEN_SEAT, GameLoop
-from sevens_agents.policy import Policy, PolicyWithMemory
+from sevens_agents.policy import Policy
 from sevens_agents.registry import BUILT_IN, load_policy
 from sevens_env.arrays import Ints
 from sevens_env.files import user_path
@@ -82,5 +82,5 @@ def _version(spec: PolicySpec) -> Hashable:
 
 def _with_its_states(policy: Policy) -> Any:
     """A loop gave this recurrent network new states. In this form the next loop keeps them."""
-    assert isinstance(policy, PolicyWithMemory)
-    return SimpleNamespace(act=policy.act, locate=policy.locate, end_episodes=policy.end_episodes)
+    methods = "act", "locate", "end_hands", "end_episodes"
+    return SimpleNamespace(**{name: getattr(policy, name) for name in methods})

@@ -13,6 +13,7 @@ from rich import box
 from rich.table import Table
 
 from sevens_agents.advice import Advice, Decision, advise, read_hand_text
+from sevens_agents.advice.default_adviser import default_adviser
 from sevens_agents.advice.hand_text import MAX_TEXT
 from sevens_agents.advice.recorded import worded_decisions
 from sevens_agents.registry import CHAMPION
@@ -34,7 +35,7 @@ _FILE_NAME = re.compile(r"(?!(?:\w0?[cdhs][./]){2})(?:[^\s:]*/[^:]*|.*\.[A-Za-z]
 def run(
     words: Annotated[tuple[str, ...], tyro.conf.arg(metavar="HAND")],
     /,
-    policy: str = CHAMPION,
+    policy: str | None = None,
     against: Annotated[tuple[str, ...], tyro.conf.arg(metavar="POLICY[=WEIGHT] ...")] = (),
     draw: options.Draw = "seat",
     variant: options.Variant = options.NO_VARIANT,
@@ -48,7 +49,8 @@ def run(
 
     Args:
         words: Your cards, a hand so far as text, a text file of one (- is stdin), or a history.
-        policy: Whose probabilities to give, and who plays the rest of your hand.
+        policy: Whose probabilities to give, and who plays the rest of your hand. By default the
+            champion or, under rules that it never met, the built-in policy that does best.
         against: The field that the other players are drawn from. By default the policy.
         hand: In a history: which hand, from 1.
         seat: In a history: whose decision, from 0.
@@ -68,8 +70,9 @@ def run(
     elif (hand, seat, decision) != (1, 0, None):
         raise SevensError("--hand, --seat and --decision are for a .jsonl, .phh or .phhs file")
     else:
-        view = _typed(text, variant.parsed(policy, field or ()))
+        view = _typed(text, variant.parsed(policy or CHAMPION, field or ()))
     advice = advise(view, policy, field, seed=seed)
+    policy = default_adviser(view.rules).name if policy is None else policy
     if json:
         asked = {"policy": policy, "game": view.rules.game, "phase": view.phase, "played": played}
         print(dumps(asked | asdict(advice)))

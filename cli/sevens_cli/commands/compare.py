@@ -9,10 +9,9 @@ import tyro
 from sevens_agents.play.fields import MIXED_FIELD
 from sevens_cli import options
 from sevens_cli.output import console, interval, printable, results_table
-from sevens_cli.terminal.flags import SCORING, ScoreFlags
+from sevens_cli.terminal.flags import SCORING, MatchFlags
 from sevens_env import SevensError
 from sevens_training import Comparison, GroupComparison, compare_groups, compare_policies
-from sevens_training.evaluation.options import Scoring
 
 
 def run(
@@ -22,7 +21,7 @@ def run(
     against: options.Against = (MIXED_FIELD,),
     draw: options.Draw = "seat",
     variant: options.Variant = options.NO_VARIANT,
-    scoring: tyro.conf.OmitArgPrefixes[ScoreFlags] = SCORING,
+    scoring: tyro.conf.OmitArgPrefixes[MatchFlags] = SCORING,
     json: options.AsJson = False,
 ) -> None:
     """Say whether A wins more than B does, from one field and on the same deals.
@@ -35,7 +34,7 @@ def run(
     if not (policies if versus else len(policies) == 2):
         raise SevensError("give two policies, A B, or two groups of runs, A ... --versus B ...")
     named, field = [*policies, *versus], options.parse_field(against, draw)
-    table = Scoring(variant.parsed(named, field)).rules
+    table = scoring.rules_of(variant.parsed(named, field))
     result: Comparison | GroupComparison
     with scoring.started("Comparing") as arguments:
         if len(named) == 2 and not versus:
@@ -54,7 +53,7 @@ def run(
         for letter, group in zip("AB", groups, strict=True)
         for name, score in group.items()
     }
-    played = f"{next(iter(scores.values())).hands:,} hands against {', '.join(against)}"
+    played = f"{scoring.described(next(iter(scores.values())).hands)} against {', '.join(against)}"
     title = f"{table.game}, {table.num_players} seats, {played}"
     console().print(results_table(title, scores, "policy"))
     print(f"\nA - B is {result.difference:+.2f} tokens a hand ({interval(result.ci95)}).")

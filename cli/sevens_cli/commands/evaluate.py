@@ -7,11 +7,10 @@ import tyro
 
 from sevens_agents.play.fields import MIXED_FIELD
 from sevens_cli import options
-from sevens_cli.output import console, opponents_table, results_table
-from sevens_cli.terminal.flags import SCORING, ScoreFlags
+from sevens_cli.output import console, hands_table, opponents_table, results_table
+from sevens_cli.terminal.flags import SCORING, MatchFlags
 from sevens_env import SevensError
 from sevens_training import evaluate_policy
-from sevens_training.evaluation.options import Scoring
 
 
 def run(
@@ -19,7 +18,7 @@ def run(
     against: options.Against = (MIXED_FIELD,),
     draw: options.Draw = "seat",
     variant: options.Variant = options.NO_VARIANT,
-    scoring: tyro.conf.OmitArgPrefixes[ScoreFlags] = SCORING,
+    scoring: tyro.conf.OmitArgPrefixes[MatchFlags] = SCORING,
     json: options.AsJson = False,
     by_deal: options.Switch = False,
 ) -> None:
@@ -27,12 +26,12 @@ def run(
 
     Args:
         policy: A built-in name, a policy or style file, a run folder or module:attribute.
-        by_deal: With --json: also give the policy's net chips in each deal.
+        by_deal: With --json: also give the policy's net chips a hand in each deal or match.
     """
     if by_deal and not json:
         raise SevensError("--by-deal goes with --json")
     field = options.parse_field(against, draw)
-    table = Scoring(variant.parsed(policy, field)).rules
+    table = scoring.rules_of(variant.parsed(policy, field))
     with scoring.started("Evaluating") as arguments:
         result = evaluate_policy(policy, field, game=table, **arguments)
     if json:
@@ -40,7 +39,11 @@ def run(
         deals = {"by_deal": result.by_deal.tolist()} if by_deal else {}
         print(dumps(asked | {"draw": draw, "seed": scoring.seed} | asdict(result) | deals))
     else:
-        title = f"{policy}: {table.game}, {table.num_players} seats, {result.hands:,} hands"
+        title = (
+            f"{policy}: {table.game}, {table.num_players} seats, {scoring.described(result.hands)}"
+        )
         console().print(results_table(title, {", ".join(against): result}))
+        if scoring.match_hands:
+            console().print("", hands_table(result))
         if len(result.opponents) > 1:
             console().print("", opponents_table(result))

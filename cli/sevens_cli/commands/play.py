@@ -9,7 +9,6 @@ from dataclasses import replace
 from sevens_agents import load_field
 from sevens_agents.interactive.human_seat import HumanSeat
 from sevens_agents.play.fields import MIXED_FIELD
-from sevens_agents.registry import CHAMPION
 from sevens_cli import options
 from sevens_cli.terminal.dialogue import Dialogue, Quit
 from sevens_env.errors import whole_number
@@ -23,7 +22,7 @@ def run(
     variant: options.Variant = options.NO_VARIANT,
     hands: int | None = None,
     seed: int | None = None,
-    hints: str = CHAMPION,
+    hints: str | None = None,
     save: options.UserPath | None = None,
     overwrite: options.Overwrite = False,
 ) -> None:
@@ -32,12 +31,12 @@ def run(
     Args:
         hands: Stop after this many hands. Otherwise play until you quit.
         seed: Chooses the deals and the opponents. Otherwise one is drawn, and told at the end.
-        hints: The policy that answers `hint`.
+        hints: The policy that answers `hint`. By default as in `sevens advise`.
         save: The .jsonl file to which each hand is added. Otherwise a new one in your data folder.
     """
     options.check_output("--save", save, (".jsonl",), overwrite)
     field = options.parse_field(against, draw)
-    table = variant.parsed(field, hints)
+    table = variant.parsed(field, hints or ())
     if hands is not None:
         whole_number("--hands", hands, 1)
     seed = secrets.randbelow(10**9) if seed is None else seed

@@ -11,10 +11,9 @@ from rich.table import Table
 
 from sevens_cli import options
 from sevens_cli.output import console, interval, notice, printable
-from sevens_cli.terminal.flags import SCORING, ScoreFlags
+from sevens_cli.terminal.flags import SCORING, MatchFlags
 from sevens_env.files import write_atomically
 from sevens_training import Evaluation
-from sevens_training.evaluation.options import Scoring
 from sevens_training.evaluation.pictures import heat_map_png
 from sevens_training.evaluation.tournament import Tournament, play_tournament, with_kept_policies
 
@@ -26,7 +25,7 @@ def run(
     /,
     variant: options.Variant = options.NO_VARIANT,
     kept: options.Switch = False,
-    scoring: tyro.conf.OmitArgPrefixes[ScoreFlags] = SCORING,
+    scoring: tyro.conf.OmitArgPrefixes[MatchFlags] = SCORING,
     json: options.AsJson = False,
     heat_map: Annotated[options.UserPath | None, tyro.conf.arg(metavar="FILE.png")] = None,
     overwrite: options.Overwrite = False,
@@ -41,7 +40,7 @@ def run(
     """
     options.check_output("--heat-map", heat_map, (".png",), overwrite)
     names = with_kept_policies(policies, of_runs=kept)
-    table = Scoring(variant.parsed(names)).rules
+    table = scoring.rules_of(variant.parsed(names))
     with scoring.started("Playing") as arguments:
         tournament = play_tournament(names, game=table, **arguments)
     if json:

@@ -40,11 +40,12 @@ TrainingFlags: Any = dataclasses.make_dataclass(
         (name, Annotated[kind, tyro.conf.arg(help=field.description)], field.default)
         for name, field in TrainConfig.model_fields.items()
         for kind in [tuple[str, ...] if name in FIELDS else field.annotation]
-        if name != "rules"
+        if name not in ("rules", "vary")
     ],
     namespace={"__doc__": "What to learn, and how."},
 )
 """`TrainConfig`'s settings, unchecked: they are checked once the config file has been merged in."""
+_VARY = "House rules to train on too, as in num_players=2,3,4 check_raise=true,false."
 
 
 def _flags(
@@ -54,18 +55,19 @@ def _flags(
     eval_draw: options.Draw = "seat",
     rules: options.RuleOptions = (),
     rules_file: options.RulesFile = None,
-) -> tuple[RunFlags, Any, dict[str, options.Draw], options.VariantFlags]:
+    vary: Annotated[tuple[str, ...], tyro.conf.arg(metavar="NAME=VALUES ...", help=_VARY)] = (),
+) -> tuple[RunFlags, Any, dict[str, options.Draw], options.VariantFlags, tuple[str, ...]]:
     """Train a policy by self-play.
 
     --opponents and --eval-against take weights, as in champion=3 reader=1. --draw goes with the
     first, and --eval-draw with the second.
     """
     draws = {"draw": draw, "eval_draw": eval_draw}
-    return run, training, draws, options.VariantFlags(rules=rules, rules_file=rules_file)
+    return run, training, draws, options.VariantFlags(rules=rules, rules_file=rules_file), vary
 
 
 def parse_and_run(prog: str, args: list[str]) -> None:
-    run, training, draws, variant = tyro.cli(_flags, prog=prog, args=args)
+    run, training, draws, variant, vary = tyro.cli(_flags, prog=prog, args=args)
     given = set(options.flags_in(args))
     if run.resume and given & {
         *TrainConfig.model_fields,
@@ -91,6 +93,7 @@ def parse_and_run(prog: str, args: list[str]) -> None:
     if "num_players" in given and "num_players" not in options.parse_options(variant.rules):
         rules.pop("num_players", None)  # The flag overrides the rules file.
     settings["rules"] = settings.get("rules", {}) | rules
+    settings |= {"vary": options.parse_choices(vary)} if vary else {}
     settings |= {} if game is None else {"game": game}
     if "network" in given and ":" in training.network:
         settings["network"] = training.network.replace(".py:", ":")

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable
 
 from sevens_agents import Policy, fresh_copy, load_policy
+from sevens_agents.advice.default_adviser import Adviser, default_adviser
 from sevens_agents.interactive.human_seat import HumanSeat
 from sevens_cli.terminal.screen import Screen
 from sevens_env import SevensError, TableView
@@ -23,7 +24,7 @@ class Quit(Exception):
 class Dialogue:
     """Prints each hand and asks for decisions."""
 
-    def __init__(self, person: HumanSeat, hints: str) -> None:
+    def __init__(self, person: HumanSeat, hints: str | None) -> None:
         self._person, self._hints = person, hints
         self.screen = Screen(person.rules, person.seat)
         if isinstance(sys.stdin, io.TextIOWrapper):
@@ -83,10 +84,14 @@ class Dialogue:
             raise Quit
         return answer
 
+    @property
+    def _hinting(self) -> Adviser:
+        return default_adviser(self._person.rules) if self._hints is None else Adviser(self._hints)
+
     @functools.cached_property
     def _adviser(self) -> Policy:
         """It is loaded on first use, since torch is slow to import."""
-        return fresh_copy(load_policy(self._hints, self._person.rules))
+        return fresh_copy(load_policy(self._hinting.name, self._person.rules))
 
     def _hint(self, view: TableView) -> None:
         try:
@@ -94,7 +99,8 @@ class Dialogue:
         except (SevensError, OSError) as error:
             self.screen.plain(f"No hint: {error}. --hints names the policy to ask.", "yellow")
             return
-        self.screen.plain(f"What {self._hints} would choose:")
+        name, why = self._hinting
+        self.screen.plain(f"{why} What {name} would choose:".strip())
         labels = choice_labels(view)
         for choice, chance in list(chances.items())[:CARDS_PER_SEAT]:
             names = [labels[action] for action in choice]

@@ -9,7 +9,9 @@ import tyro
 
 from sevens_cli.options import Switch
 from sevens_cli.output import progress_bar
+from sevens_env import Rules
 from sevens_training import start_workers
+from sevens_training.evaluation.options import Scoring
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,7 @@ class ScoreFlags(CoreFlags, DealFlags):
     """How to score."""
 
     hands: int = 20_000
-    """Hands in each score, rounded up to a multiple of the number of seats."""
+    """Hands in each score, rounded up so that it plays equally many from every seat."""
 
     @contextlib.contextmanager
     def started(self, label: str, *, log: bool = False) -> Iterator[dict[str, Any]]:
@@ -66,4 +68,25 @@ class ScoreFlags(CoreFlags, DealFlags):
             yield arguments | {"hands": self.hands, "seed": self.seed, "duplicate": self.replays}
 
 
-CORES, DEALING, SCORING = CoreFlags(), DealFlags(), ScoreFlags()
+@dataclass(frozen=True)
+class MatchFlags(ScoreFlags):
+    """How to score."""
+
+    match_hands: Annotated[int | None, tyro.conf.arg(metavar="N")] = None
+    """Play matches of so many hands, in which rivals keep their seats and policies their memory."""
+
+    def rules_of(self, rules: Rules) -> Rules:
+        """Those that are played."""
+        return Scoring(rules, match_hands=self.match_hands).rules
+
+    def described(self, hands: int) -> str:
+        matches = f" in matches of {self.match_hands:,}" if self.match_hands else ""
+        return f"{hands:,} hands{matches}"
+
+    @contextlib.contextmanager
+    def started(self, label: str, *, log: bool = False) -> Iterator[dict[str, Any]]:
+        with super().started(label, log=log) as arguments:
+            yield arguments | {"match_hands": self.match_hands}
+
+
+CORES, DEALING, SCORING = CoreFlags(), DealFlags(), MatchFlags()

@@ -47,13 +47,14 @@ def train_and_report(
 def _print_results(run: Run, hands: int, workers: JobPool) -> None:
     rules = run.config.table_rules()[-1]
     policy, fields, results = load_policy(run.policy_file, rules), (*ARCHETYPES, MIXED_FIELD), {}
-    # A network's only memory is its state, so copies of it may replay deals.
+    matches = run.config.scored_match_hands
     with progress_bar("Evaluating") as report:
         for field in fields:
             results[field] = evaluate_policy(
-                policy, field, game=rules, hands=hands, duplicate=True, workers=workers
+                policy, field, game=rules, hands=hands, match_hands=matches, workers=workers
             )
             report(len(results) / len(fields))
     played = results[MIXED_FIELD].hands
     title = f"{rules.game}, {rules.num_players} seats, {played:,} fresh hands each"
+    title += f", in matches of {matches:,}" if matches else ""
     console().print(results_table(title, results))

@@ -6,7 +6,7 @@ import threading
 from collections.abc import Sequence
 
 from sevens_agents.advice import Advice, Advisor, Choice, Decision
-from sevens_agents.registry import CHAMPION
+from sevens_agents.advice.default_adviser import Adviser, default_adviser
 from sevens_cli.output import signed_tokens
 from sevens_cli.web.lobby import Lobby, plays, policy_name
 from sevens_cli.web.scenes import Json, drawn, seat_names
@@ -16,12 +16,10 @@ from sevens_env.words.phrases import stage_name
 from sevens_env.words.sentences import Sentence, Words, cards, joined
 
 _CHOICES_SHOWN = 5
-_UNDERSTUDY = "reader"
-"""It can play by any rules."""
 
 
 class Coach:
-    """Asks each game's policy, or its champion. It has its own lock, so no move waits for it."""
+    """Asks each game's policy, or the default. It has its own lock, so no move waits for it."""
 
     def __init__(self, policy_by_game: dict[str, str], lobby: Lobby) -> None:
         self._policies, self._lobby, self._lock = policy_by_game, lobby, threading.Lock()
@@ -63,16 +61,23 @@ class Coach:
         return tuple(known[other] or adviser for other in others), note
 
     def _adviser(self, rules: Rules) -> str:
-        wanted = self._policies.get(rules.game, CHAMPION)
-        return wanted if plays(wanted, rules) else _UNDERSTUDY
+        return self._chosen(rules).name
+
+    def _chosen(self, rules: Rules) -> Adviser:
+        wanted = self._policies.get(rules.game)
+        if wanted and plays(wanted, rules):
+            return Adviser(wanted)
+        name, why = default_adviser(rules)
+        return Adviser(
+            name, f"{policy_name(wanted)} cannot play by these rules." if wanted else why
+        )
 
     def _assumes(self, rules: Rules) -> str:
-        wanted, adviser = self._policies.get(rules.game, CHAMPION), self._adviser(rules)
-        cause = f", since {policy_name(wanted)} cannot play by these rules" * (adviser != wanted)
+        name, why = self._chosen(rules)
         return (
             "It assumes that each rival keeps to its own style, and that the rest of the hand is "
-            f"played as {policy_name(adviser)} would play it{cause}."
-        )
+            f"played as {policy_name(name)} would play it. {why}"
+        ).strip()
 
     def _new_advice(self, view: TableView, opponents: tuple[str, ...]) -> Advice:
         with self._lock:

@@ -31,9 +31,9 @@ def decisions(rules):
     return tuple(map(np.concatenate, zip(*seen, strict=True)))
 
 
-def network_for(rules, width=16, depth=2):
+def network_for(rules, width=16, depth=2, name="seatwise"):
     torch.manual_seed(0)
-    network = make_network("seatwise", rules, width, depth).requires_grad_(False)
+    network = make_network(name, rules, width, depth).requires_grad_(False)
     for weights in network.parameters():
         weights += 0.05 * torch.randn_like(weights)
     network.sharpen(3)
@@ -58,9 +58,10 @@ def test_the_inputs_never_change(game):
         (game_rules("stud8", num_players=8), fields.MAX_WIDTH, 1),
     ],
 )
-def test_compiled_code_computes_what_pytorch_does(rules, width, depth):
+@pytest.mark.parametrize("name", ["seatwise", "rulewise"])
+def test_compiled_code_computes_what_pytorch_does(rules, width, depth, name):
     network, tables = (
-        network_for(rules, width, depth),
+        network_for(rules, width, depth, name),
         Tables(rules, [load_policy("reader", rules)], 0),
     )
     found = tables.collect(np.full((4, rules.num_players), OPEN_SEAT), 0)
@@ -99,6 +100,51 @@ def test_a_rival_s_row_holds_the_cards_that_passed_between_the_two_seats():
     assert context[0, fields.POSITION] == context[0, fields.RIVALS + 5] == 1
 
 
+def test_the_rulewise_inputs_never_change():
+    rules = game_rules(num_players=5, reveal_rounds=4, check_raise=True, composites=False)
+    inputs, _ = network_for(rules, name="rulewise").inputs_of(*decisions(rules), rules)
+    rounded = [(each * 64).round().short().numpy() for each in inputs[:2]]
+    assert zlib.crc32(b"".join(each.tobytes() for each in rounded)) == 1527700539
+
+
+@pytest.mark.parametrize(
+    "option",
+    [
+        {"piggy_survives_ties": True},
+        {"check_raise": True},
+        {"composites": False},
+        {"reveal_rounds": 4},
+    ],
+)
+def test_only_the_rulewise_network_is_told_a_house_rule(option):
+    usual, house = game_rules(), game_rules(**option)
+    seen = [each[:8] for each in decisions(house)]
+
+    def told(name):
+        network = network_for(usual, name=name)
+        one, other = (network.inputs_of(*seen, each)[0].context for each in (usual, house))
+        return (one != other)[:, fields.STAGE + 1 :].any(1).tolist()
+
+    assert (told("seatwise"), told("rulewise")) == ([False] * 8, [True] * 8)
+
+
+def test_the_rulewise_network_knows_which_hidden_cards_a_rival_passed_it():
+    env = sevens_env.env("passing", passes=[(2, 1)])
+    hands = ["2c 3c 4c Kc Kd Kh Ks", *[""] * 5, "5h 7h Th Ac Ad Ah As"]
+    env.reset(seed=1, options={"cards": hands, "dealer": 6})
+    while env.view().phase != "betting" or env.view().round < 1 or env.view().actor:
+        mask = env.last()[0]["action_mask"]
+        env.step(Action.CALL if mask[Action.CALL] else int(mask.argmax()))
+    seen, rules = env.last()[0], env.unwrapped.rules
+    (_, rows, _), _ = network_for(rules, name="rulewise").inputs_of(
+        seen["observation"][None], seen["action_mask"][None], rules
+    )
+    # Seat 6 passed a five and a seven. The four and the five are now face up.
+    known = rows[0, :, fields.KNOWS : fields.KNOWS + fields.NUM_RANKS].nonzero().tolist()
+    assert known == [[5, parse_card("7h") // 4]]
+    assert rows[0, :, fields.KNOWS_WILDS].tolist() == [0, 0, 0, 0, 0, 1, 0]
+
+
 def test_a_saved_policy_plays_as_it_did(tmp_path):
     rules = game_rules("passing")
     policy, batch = TrainedPolicy(network_for(rules), rules), decisions(rules)
@@ -115,5 +161,5 @@ def test_observations_that_no_table_gives_stay_within_bounds():
         seen, masks = decisions(rules)
         wild = rng.choice([-3, 0, 0.3, 1, 1e9], seen.shape).astype(np.float32)
         seen[:, 52:] = np.where(rng.random(seen.shape) < 0.3, wild, seen)[:, 52:]
-        inputs, _ = network_for(rules).inputs_of(seen, masks, rules)
+        inputs, _ = network_for(rules, name="rulewise").inputs_of(seen, masks, rules)
         assert all(0 <= each.min() <= each.max() < 100 for each in inputs[:2])

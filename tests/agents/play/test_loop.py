@@ -39,7 +39,7 @@ def played(loop, *args):
         decision
         for turn in loop.turns(np.random.default_rng(0), *args)
         for decision in zip(turn.tables, turn.seats, turn.actions, strict=True)
-        if decision[2] != Action.WAIT
+        if 0 <= decision[2] < Action.WAIT
     ]
 
 

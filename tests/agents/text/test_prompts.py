@@ -139,7 +139,7 @@ def test_the_rules_in_a_prompt_tell_every_option():
         "mini": {"hand_size": 2, "deck": "full"},
         "stud8": {"small_bet": 4, "big_bet": 12, "max_raises": 2, "bring_in": 1}
         | {"board_ties": "suit", "bring_in_ties": "seat", "low_odd_chip": "low_card"},
-        "spit": {"big_last_round": True},
+        "spit": {"big_last_round": True, "fresh_stacks": True, "observe_ends": True},
     }
     assert set().union(*others.values()) == {n for each in GAMES.values() for n in each.options}
     for game, options in others.items():

@@ -30,7 +30,12 @@ FILES = {
     "findings --policy random --out": "out/images/findings-pass.png",
 }
 """Each line ends with its flag, and the value is the first part of the file's path."""
-RUN_FOLDERS = [f"solve {MINI} --run-dir", f"train {MINI} --run-dir", "exploit caller --run-dir"]
+RUN_FOLDERS = [
+    "adapt --run-dir",
+    f"solve {MINI} --run-dir",
+    f"train {MINI} --run-dir",
+    "exploit caller --run-dir",
+]
 READ_OR_RESUMED = {"--rules-file", "--config", "--resume"}
 THEIRS = b"Somebody's work"
 

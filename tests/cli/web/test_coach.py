@@ -6,7 +6,9 @@ from dataclasses import replace
 import pytest
 
 from sevens_agents.advice import Advice, Advisor, Choice, decisions_of
+from sevens_agents.advice.default_adviser import default_adviser
 from sevens_cli.web.coach import Coach
+from sevens_cli.web.lobby import policy_name
 from sevens_env import SevensError, game_rules
 from tests.cli.web.traffic import as_text
 
@@ -83,14 +85,12 @@ def test_a_recorded_opponent_is_loaded_only_if_it_is_on_offer(table, tmp_path):
     assert table.asked.pop() == ("random", ("caller", "random"))
 
 
-def test_reader_advises_where_the_champion_cannot_play(player):
+def test_another_policy_advises_where_the_champion_cannot_play(player):
     rules = game_rules("mini", deck="As 2c 7c Kc Kd Qh")
     person = player("mini", deck=rules.deck)
     view = person.room.evening(person.state["turn"]).person.view()
-    hint = Coach({}, person.room.lobby).hint(view, ["caller"])
-    assert (
-        hint["assumes"]
-        .lower()
-        .endswith("as reader would play it, since champion cannot play by these rules.")
-    )
+    name, why = default_adviser(rules)
+    for asked, cause in (({}, why), ({"mini": "champion"}, "champion cannot play by these rules.")):
+        hint = Coach(asked, person.room.lobby).hint(view, ["caller"])
+        assert hint["assumes"].endswith(f"as {policy_name(name)} would play it. {cause}")
     assert len(hint["choices"]) == 3

@@ -43,14 +43,15 @@ def test_a_full_disk_leaves_whole_hands_and_a_true_count(hand, tmp_path):
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     with HandLog(tmp_path / "h.jsonl") as log:
         log.add(hand)
-        resource.setrlimit(resource.RLIMIT_FSIZE, (log.path.stat().st_size * 5 // 2, limits[1]))
+        line = log.path.read_bytes()
+        resource.setrlimit(resource.RLIMIT_FSIZE, (len(line) * 5 // 2, limits[1]))
         try:
             log.add(hand)
             with pytest.raises(OSError, match=r"h\.jsonl"):
                 log.add(hand)
         finally:
             resource.setrlimit(resource.RLIMIT_FSIZE, limits)
-        assert log.path.read_bytes() == SAMPLE.read_bytes() * 2
+        assert log.path.read_bytes() == line * 2
         assert log.summary() == f"Saved 2 of 3 finished hands to {log.path}"
     assert read_hands(log.path) == [hand] * 3  # There was room again.
 

@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 import sevens_env
-from sevens_env import Action, action_name, game_rules
+from sevens_agents import Tables
+from sevens_env import Action, TableStates, action_name, game_rules
 from sevens_env.engine.state import Phase
 from sevens_env.observation import fields
 from sevens_env.runtime.setup import apply_setup, fresh_tables
@@ -85,6 +86,47 @@ def batch_sights(hand, observer, encoding="raw"):
         yield step.rewards, step.done
 
 
+def end_sights(hand, observer, encoding="raw"):
+    """The observer's turn after the first hand of a match, in every interface that has turns."""
+    rules, agent = hand.rules.for_match(2), f"player_{observer}"
+    env = environment(sevens_env.env, rules, encoding)
+    batch = sevens_env.BatchEnv(rules, 1, observation=encoding)
+    env.reset(seed=hand.seed, options=hand.setup)
+    step = batch.reset(deal_seeds=[hand.seed], options=hand.setup)
+    for _, action in (move for stage in hand.stages for move in stage.moves):
+        env.step(action)
+        step = batch.step([action])
+    while env.agent_selection != agent:
+        env.step(Action.WAIT)
+        step = batch.step([Action.WAIT])
+    assert (env.view(agent).phase, is_over(env), step.seat[0]) == ("over", False, observer)
+    yield env.last(), env.view(agent), env.render(), step, batch.view(0, observer)
+
+
+def watcher_sights(hand, observer, encoding="raw"):
+    """What a seated policy is given when the hand is over."""
+
+    class Replays:
+        def locate(self, tables, seats):
+            self.seat = seats[0]
+
+        def act(self, observation, action_mask, rng):
+            return np.array([next(moves)])
+
+        def end_hands(self, observation):
+            seen.append(observation) if self.seat == observer else None
+
+        def end_episodes(self, tables):
+            pass
+
+    moves, seen = (action for stage in hand.stages for _, action in stage.moves), []
+    rules = hand.rules.for_match(1)
+    records = fresh_tables(rules, [hand.seed])
+    apply_setup(records[0], rules, hand.setup)
+    Tables(rules, [Replays()]).resume(TableStates(rules, records), [[0] * rules.num_players])
+    return seen
+
+
 text_env = functools.cache(sevens_env.text_env)
 
 
@@ -147,6 +189,8 @@ def twins_of(game):
 
 def first_leak(game, sights, encoding="raw"):
     for hand, twin, observer in twins_of(game):
+        if sights in (end_sights, watcher_sights) and hand.stages[-1].moves:
+            continue
         seen, seen_in_twin = (
             list(map(frozen, sights(each, observer, encoding))) for each in (hand, twin)
         )
@@ -161,6 +205,22 @@ def first_leak(game, sights, encoding="raw"):
 @pytest.mark.parametrize("encoding", ["raw", "features"])
 def test_a_seat_sees_nothing_that_it_may_not_know(game, sights, encoding):
     assert first_leak(game, sights, encoding) is None
+
+
+@pytest.mark.parametrize(
+    ("sights", "encoding"),
+    [(end_sights, "raw"), (end_sights, "features"), (watcher_sights, "raw")],
+)
+def test_the_end_of_a_hand_shows_no_cards_that_folded_or_won_unseen(game, sights, encoding):
+    ends = [hand.stages[-1].start for hand, *_ in twins_of(game) if not hand.stages[-1].moves]
+    assert {sum(not seat.folded for seat in end.seats) == 1 for end in ends} == {True, False}
+    assert first_leak(game, sights, encoding) is None
+
+
+def test_a_leak_planted_in_the_end_of_a_hand_is_caught(monkeypatch):
+    honest = Table.observe
+    monkeypatch.setattr(Table, "observe", lambda table, _: honest(table, 0))
+    assert first_leak("passing", end_sights)
 
 
 @pytest.mark.parametrize(

@@ -75,8 +75,8 @@ def test_ppo_can_start_from_its_policy(tmp_path):
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
-        ({"network": "plain"}, "only the seatwise network, and network is plain"),
-        ({"start_from": "champion-v1"}, "only the seatwise network, and champion-v1 has cardwise"),
+        ({"network": "plain"}, "seatwise and rulewise networks, and network is plain"),
+        ({"start_from": "champion-v1"}, "rulewise networks, and champion-v1 has cardwise"),
         ({"rules": {"hands": 2}}, "single hands"),
         ({"width": 2000}, "width up to 1024, not 2000"),
         ({"temperature": 0}, "temperature should be greater"),

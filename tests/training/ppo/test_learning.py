@@ -91,7 +91,7 @@ class WatchedMatchmaker(Matchmaker):
             read_rewards()
             for table, action in zip(which.tolist(), actions.tolist(), strict=True):
                 seat = int(tables.records["actor"][table])
-                if action != Action.WAIT and is_learner[table, seat]:
+                if 0 <= action < Action.WAIT and is_learner[table, seat]:
                     self.still_to_come.append([action, 0.0])
                     by_seat.setdefault((table, seat), []).append(self.still_to_come[-1])
             result = step(which, actions)

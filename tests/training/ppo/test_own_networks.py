@@ -252,7 +252,7 @@ def test_a_nan_is_named_and_the_last_checkpoint_survives(tmp_path, monkeypatch, 
     [
         ("torch.nn:Linear", "torch.nn has no subclass of sevens_agents.neural.Network"),
         ("this:Net", "not imported"),
-        ("lstm", "cardwise, seatwise, plain, recurrent or module:Class, not 'lstm'"),
+        ("lstm", "cardwise, seatwise, rulewise, plain, recurrent or module:Class, not 'lstm'"),
     ],
 )
 def test_a_name_that_is_no_imported_network_is_refused(tmp_path, name, message):

@@ -12,7 +12,7 @@ from sevens_agents import MIXED_FIELD, FieldSpec, PolicySpec, load_field, load_p
 from sevens_env import Rules
 from sevens_training.evaluation.intervals import Estimate, Z, mean_of, student_t
 from sevens_training.evaluation.options import Scoring
-from sevens_training.evaluation.scores import Evaluation, play_matches
+from sevens_training.evaluation.scores import Evaluation, play_pairings
 from sevens_training.evaluation.tournament import entrants
 from sevens_training.workers import JobPool
 
@@ -20,7 +20,7 @@ _FEWEST_DEALS = 30
 _BETS_AT_STAKE = 3
 """About how many large bets a hand's result changes by, when the two play it differently."""
 _MARGINS_TO_SETTLE = (1.96 + 0.84) / 1.96
-"""A true difference of so many margins is found in four matches out of five."""
+"""A true difference of so many margins is found in four comparisons out of five."""
 
 
 @dataclass(frozen=True)
@@ -32,9 +32,9 @@ class Comparison:
     ci95: tuple[float, float]
     """The 95% confidence interval of that difference."""
     hands_to_settle: int | None
-    """If the interval holds zero: the hands with which a new match would settle the question four
-    times in five, were the true difference as measured. None if it is settled, if it is exactly
-    zero, or with under 30 deals."""
+    """If the interval holds zero: the hands with which a new comparison would settle the question
+    four times in five, were the true difference as measured. None if it is settled, if it is
+    exactly zero, or with under 30 deals or matches."""
     first: Evaluation
     """The first policy's own score."""
     second: Evaluation
@@ -53,6 +53,7 @@ def compare_policies(
     workers: JobPool | None = None,
     processes: int | None = 1,
     on_progress: Callable[[float], object] | None = None,
+    match_hands: int | None = None,
 ) -> Comparison:
     """Score two policies against one field, with the same deals, seating and random numbers.
 
@@ -60,10 +61,10 @@ def compare_policies(
     deal may be played twice, the two get different deals.
     """
     game = own_rules([first, second], against) if game is None else game
-    scoring = Scoring(game, hands, seed, duplicate, workers, processes, on_progress)
+    scoring = Scoring(game, hands, seed, duplicate, workers, processes, on_progress, match_hands)
     rules = scoring.rules
     policies, field = [load_policy(p, rules) for p in (first, second)], load_field(against, rules)
-    scores = play_matches([(policy, field) for policy in policies], scoring)
+    scores = play_pairings([(policy, field) for policy in policies], scoring)
     played, most = scores[0].hands, rules.num_players * rules.stack
     plain = mean_of(scores[0].by_deal - scores[1].by_deal)
     # Policies may differ only in rare spots, so allow for four more deals that differ.
@@ -107,7 +108,7 @@ def compare_groups(
     specs = [spec for group in groups for spec in group.values()]
     scoring = Scoring(own_rules(specs, against) if game is None else game, **options)
     rules, field = scoring.rules, load_field(against, scoring.rules)
-    scores = iter(play_matches([(load_policy(spec, rules), field) for spec in specs], scoring))
+    scores = iter(play_pairings([(load_policy(spec, rules), field) for spec in specs], scoring))
     named = [{name: next(scores) for name in group} for group in groups]
     by_deal = ([score.by_deal for score in group.values()] for group in named)
     most = rules.num_players * rules.stack

@@ -146,7 +146,7 @@ def rules_for_seats(rules: Rules, seats: int) -> Rules:
         )
     if rules.hands > 1:
         warn(f"the rule hands={rules.hands} is left out: an evening has its own number of hands")
-    return rules.with_options(num_players=seats, hands=1)
+    return rules.for_one_hand().with_options(num_players=seats)
 
 
 def play_evenings(plan: Plan, first: int) -> Evenings:
@@ -168,6 +168,7 @@ def play_evenings(plan: Plan, first: int) -> Evenings:
         went_broke |= tables.settle(payoffs)
         if hand in checkpoints:
             winnings.append(tables.winnings)
+    tables.end()
     return Evenings(np.stack(winnings, axis=1), went_broke, payments, played)
 
 

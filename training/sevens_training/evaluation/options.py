@@ -3,15 +3,15 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from sevens_agents import Policy, fresh_copy, has_memory, single_hands
-from sevens_env import Rules, SevensError
+from sevens_agents import Policy, fresh_copy, may_recall_deals, single_hands
+from sevens_env import Rules, SevensError, game_rules
 from sevens_env.errors import MAX_SEED, one_of, warn, whole_number
 from sevens_env.runtime.memory import usable_cores
 from sevens_training.workers import JobPool, RayPool, local
 from sevens_training.workers.pickling import is_users_code
 from sevens_training.workers.pools import MAX_WORKERS, Result, Shared
 
-MAX_HANDS = 10**10
+MAX_HANDS, MAX_MATCH_HANDS = 10**10, 10_000
 _MOST_THREADS = 8
 
 
@@ -26,9 +26,15 @@ class Scoring:
     workers: JobPool | None = None
     processes: int | None = 1
     on_progress: Callable[[float], object] | None = None
+    match_hands: int | None = None
 
     def __post_init__(self) -> None:
-        self.game = self.rules = single_hands(self.game)
+        if self.match_hands is None:
+            self.rules = single_hands(self.game)
+        else:
+            self.match_hands = whole_number("match_hands", self.match_hands, 1, MAX_MATCH_HANDS)
+            self.rules = game_rules(self.game).for_match(self.match_hands)
+        self.game = self.rules
         self.hands = whole_number("hands", self.hands, 1, MAX_HANDS)
         self.seed = whole_number("seed", self.seed, 0, MAX_SEED)
         one_of("duplicate", self.duplicate, (None, True, False))
@@ -37,7 +43,7 @@ class Scoring:
 
     def repeats_deals(self, policies: Iterable[Policy]) -> bool:
         """Whether these policies may meet a deal twice."""
-        remembering = list(filter(has_memory, policies))
+        remembering = list(filter(may_recall_deals, policies))
         if not self.duplicate:
             return self.duplicate is None and not remembering
         for policy in remembering:
@@ -59,7 +65,7 @@ class Scoring:
         policies: Sequence[Policy],
     ) -> Iterator[Result]:
         """`function(shared, job)` for each job, wherever `policies` play as in one process."""
-        count, remembers = self.processes or usable_cores(), any(map(has_memory, policies))
+        count, remembers = self.processes or usable_cores(), any(map(may_recall_deals, policies))
         if isinstance(self.workers, RayPool):
             if self.processes not in (None, 1):
                 raise SevensError("give either Ray workers or processes, not both")

@@ -2,6 +2,7 @@
 
 import copy
 import dataclasses
+import itertools
 import math
 import operator
 from collections import Counter
@@ -22,9 +23,9 @@ from sevens_agents import (
     Tables,
     TextPolicy,
     fresh_copy,
-    has_memory,
     load_field,
     load_policy,
+    may_recall_deals,
     own_rules,
 )
 from sevens_env import Action, AnswerCounts, Rules
@@ -38,6 +39,8 @@ from sevens_training.workers import JobPool
 
 ROTATIONS_PER_JOB = 512
 """A rotation is one hand with the scored policy in each seat."""
+FEWEST_MATCH_ROTATIONS = 64
+"""In a job of matches, so that batches stay large."""
 
 
 @dataclass(frozen=True)
@@ -61,11 +64,11 @@ class Evaluation:
     hands: int
     """How many hands the policy played."""
     deals: int
-    """How many different deals those were."""
+    """How many different deals those were, or in matches, how many different matches."""
     tokens_per_hand: float
     """Its mean net chips."""
     ci95: tuple[float, float]
-    """The 95% confidence interval of that mean."""
+    """The 95% confidence interval of that mean, with each of `deals` as one sample."""
     fold_rate: float
     """The share of hands that it folded."""
     raise_rate: float | None
@@ -88,15 +91,23 @@ class Evaluation:
     """How many of those named no legal move."""
     passive_moves: int | None = None
     """At how many decisions both tries were unusable, so that the passive move was played."""
+    by_hand: tuple[float, ...] | None = None
+    """In matches: its mean net chips at each hand of a match."""
 
     @property
     def by_deal(self) -> NDArray[np.float64]:
-        """Its net chips in each deal: the mean over the seats from which it played that deal."""
+        """Its net chips a hand in each deal or match: the mean over the seats that it played."""
+        return np.asarray(self.by_deal_and_hand.mean(axis=1))
+
+    @property
+    def by_deal_and_hand(self) -> NDArray[np.float64]:
+        """The same, with a column for each hand of a match."""
         # It is no field, so that `asdict` stays small and fit for JSON.
-        return np.asarray(vars(self)["_winnings"] / (self.hands // self.deals))
+        winnings = vars(self)["_winnings"]
+        return np.asarray(winnings / (self.hands // winnings.size))
 
 
-class _Match(NamedTuple):
+class _Contest(NamedTuple):
     rules: Rules
     policy: Policy
     field: Field[Policy]
@@ -125,6 +136,7 @@ def evaluate_policy(
     workers: JobPool | None = None,
     processes: int | None = 1,
     on_progress: Callable[[float], object] | None = None,
+    match_hands: int | None = None,
 ) -> Evaluation:
     """Score a policy in one seat, against a field of opponents in all the others.
 
@@ -136,23 +148,26 @@ def evaluate_policy(
             seats are drawn from it for each deal. "archetypes" stands for all five.
         game: A game's name, or its `Rules`. By default those that the policy was made for, or
             else its opponents, or else passing.
-        hands: How many hands to play, rounded up to a multiple of the number of seats.
+        hands: How many hands to play, rounded up to whole hands or matches from every seat.
         seed: Chooses the deals, the seating and the policies' random numbers.
         duplicate: Play each deal once from every seat, which cancels some luck. By default this is
-            done only if every policy declares `has_memory = False`. True promises that the others
-            keep all their memory in their attributes, and gives each replay its own copy of them.
+            done only if every policy declares `has_memory = False` or `keeps_seats_apart = True`.
+            True promises that the others keep all their memory in their attributes, and gives each
+            replay its own copy of them.
         workers: From `start_workers`. They do not change the result.
         processes: How many of this machine's cores to play on, or None for all. Nor does this
             change the result. A policy that may remember uses one.
         on_progress: Called with the share of the hands that is done.
+        match_hands: Play matches of so many hands, up to 10,000. The rivals keep their seats, all
+            observe the end of each hand, and a `PolicyWithMemory` remembers until the match ends.
     """
     game = own_rules([policy], against) if game is None else game
-    scoring = Scoring(game, hands, seed, duplicate, workers, processes, on_progress)
+    scoring = Scoring(game, hands, seed, duplicate, workers, processes, on_progress, match_hands)
     field = load_field(against, scoring.rules)
-    return play_matches([(load_policy(policy, scoring.rules), field)], scoring)[0]
+    return play_pairings([(load_policy(policy, scoring.rules), field)], scoring)[0]
 
 
-def play_matches(
+def play_pairings(
     pairings: Sequence[tuple[Policy, Field[Policy]]], scoring: Scoring
 ) -> list[Evaluation]:
     """Score each policy against its field.
@@ -161,34 +176,55 @@ def play_matches(
     """
     policies = [*{id(each): each for one, field in pairings for each in (one, *field)}.values()]
     rules, duplicate = scoring.rules, scoring.repeats_deals(policies)
-    rotations = -(-scoring.hands // rules.num_players)
+    rotations = -(-scoring.hands // (rules.num_players * rules.hands))
     deals = rotations if duplicate else rotations * rules.num_players
-    require_memory(8 * deals * len(pairings), f"the payoffs of {deals * len(pairings):,} deals")
-    jobs = range(len(pairings) * -(-rotations // ROTATIONS_PER_JOB))
+    size = len(pairings) * deals * rules.hands
+    require_memory(8 * size, f"the payoffs of {size:,} deals")
+    jobs = range(len(pairings) * -(-rotations // _rotations_per_job(rules)))
     seeds = ((scoring.seed + n * (not duplicate)) % (MAX_SEED + 1) for n in range(len(pairings)))
     threads = scoring.threads_for_each(jobs)
-    matches = [
-        _Match(rules, policy, field, seed, rotations, duplicate, threads)
+    contests = [
+        _Contest(rules, policy, field, seed, rotations, duplicate, threads)
         for (policy, field), seed in zip(pairings, seeds, strict=True)
     ]
-    totals = [_Tally(Moments(), Moments(), Counter(), np.zeros(1))] * len(matches)
-    winnings = np.empty((len(matches), deals), np.int64)
-    for job, (by_deal, tally) in enumerate(scoring.run_jobs(_play_job, matches, jobs, policies)):
-        index = job % len(matches)
+    totals = [_Tally(Moments(), Moments(), Counter(), np.zeros(1))] * len(contests)
+    winnings = np.empty((len(contests), deals, rules.hands), np.int64)
+    for job, (by_deal, tally) in enumerate(scoring.run_jobs(_play_job, contests, jobs, policies)):
+        index = job % len(contests)
         winnings[index, totals[index].by_deal.count :][: len(by_deal)] = by_deal
         totals[index] = _Tally._make(map(operator.add, totals[index], tally))
-    return list(map(_summary, totals, winnings, matches))
+    return list(map(_summary, totals, winnings, contests))
 
 
-def _play_job(matches: Sequence[_Match], job: int) -> tuple[Ints, _Tally]:
-    """The scored policy's winnings from each deal, and the sums of these hands."""
-    match, first = matches[job % len(matches)], job // len(matches) * ROTATIONS_PER_JOB
-    rng, seats = generator(match.seed, Stream.EVALUATION, first), match.rules.num_players
-    tables = np.arange(min(ROTATIONS_PER_JOB, match.rotations - first) * seats)
-    repeats = seats if match.duplicate else 1
+def spans(match_hands: int) -> dict[str, slice]:
+    """A match's hands in a few growing groups, by name.
+
+    >>> list(spans(60))
+    ['1', '2', '3 to 5', '6 to 10', '11 to 20', '21 to 60']
+    """
+    steps = (step * 10**power for power in range(5) for step in (1, 2, 5))
+    bounds = [0, *(end for end in steps if 2 * end <= match_hands), match_hands]
+    return {
+        f"{start + 1:,} to {end:,}" if end > start + 1 else f"{end:,}": slice(start, end)
+        for start, end in itertools.pairwise(bounds)
+    }
+
+
+def _rotations_per_job(rules: Rules) -> int:
+    is_match = rules.hands > 1
+    return max(ROTATIONS_PER_JOB // rules.hands, FEWEST_MATCH_ROTATIONS * is_match)
+
+
+def _play_job(contests: Sequence[_Contest], job: int) -> tuple[Ints, _Tally]:
+    """The scored policy's winnings by deal and hand, and the sums of these hands."""
+    contest = contests[job % len(contests)]
+    first = job // len(contests) * (per_job := _rotations_per_job(contest.rules))
+    rng, seats = generator(contest.seed, Stream.EVALUATION, first), contest.rules.num_players
+    tables = np.arange(min(per_job, contest.rotations - first) * seats)
+    repeats = seats if contest.duplicate else 1
     deals, own_seat = len(tables) // repeats, tables % seats
     seeds = deal_seeds(rng, deals).repeat(repeats)
-    if (field := match.field).draw == "order":
+    if (field := contest.field).draw == "order":
         entries = field.seating(rng, len(tables), seats, own_seat)
     else:  # The replays of a deal differ only in whose seat the policy takes.
         entries = field.seating(rng, deals, seats).repeat(repeats, axis=0)
@@ -197,23 +233,24 @@ def _play_job(matches: Sequence[_Match], job: int) -> tuple[Ints, _Tally]:
     met = places[entries]
 
     # A policy that may remember gets a copy for each replay of a deal.
-    policies, seating = [match.policy, *opponents], met - OPEN_SEAT
-    copies = np.array([repeats if has_memory(policy) else 1 for policy in policies])
+    policies, seating = [contest.policy, *opponents], met - OPEN_SEAT
+    copies = np.array([repeats if may_recall_deals(policy) else 1 for policy in policies])
     players = [_own_copy(p) for p, n in zip(policies, copies, strict=True) for _ in range(n)]
     seating = (copies.cumsum() - copies)[seating] + own_seat[:, None] % copies[seating]
 
-    played = Tables(match.rules, players, rng, threads=match.threads)
-    played.deal(seating, seeds=seeds, streams=deal_seeds(rng, deals).repeat(repeats))
-    ended, counts = played.states, played.action_counts[: copies[0]].sum(0)
-    payoffs = ended.payoffs[tables, own_seat]
+    played = Tables(contest.rules, players, rng, threads=contest.threads)
+    hands = played.hands(seating, seeds=seeds, streams=deal_seeds(rng, deals).repeat(repeats))
+    results = [(each.payoffs[tables, own_seat], each.busted[tables, own_seat]) for each in hands]
+    payoffs, busts = (np.stack(column, axis=1) for column in zip(*results, strict=True))
+    counts = played.action_counts[: copies[0]].sum(0)
     events = Counter({action.name: int(counts[action]) for action in Action})
-    events["BUST"] = int(ended.busted[tables, own_seat].sum())
+    events["BUST"] = int(busts.sum())
     for player in played.policies[: copies[0]]:
         if isinstance(player, TextPolicy):
             events.update(dataclasses.asdict(player.answer_counts))
-    by_deal = payoffs.reshape(deals, repeats).sum(1)
-    sums = _opponent_sums(met, payoffs, tables // repeats, len(opponents))
-    return by_deal, _Tally(Moments.of(by_deal), Moments.of(payoffs), events, sums)
+    winnings = payoffs.reshape(deals, repeats, -1).sum(axis=1)
+    sums = _opponent_sums(met, payoffs.mean(axis=1), tables // repeats, len(opponents))
+    return winnings, _Tally(Moments.of(winnings.sum(axis=1)), Moments.of(payoffs), events, sums)
 
 
 def _own_copy(policy: Policy) -> Policy:
@@ -221,7 +258,9 @@ def _own_copy(policy: Policy) -> Policy:
     return copy.deepcopy(policy) if isinstance(policy, TextPolicy) else fresh_copy(policy)
 
 
-def _opponent_sums(seating: Ints, payoffs: Ints, deals: Ints, count: int) -> NDArray[np.float64]:
+def _opponent_sums(
+    seating: Ints, payoffs: NDArray[np.float64], deals: Ints, count: int
+) -> NDArray[np.float64]:
     """By opponent: the sums of 1, n, x, n², nx and x² over the deals in which it sat.
 
     In one deal, n is the number of its seats, and x the policy's payoffs, once for each of them.
@@ -233,8 +272,8 @@ def _opponent_sums(seating: Ints, payoffs: Ints, deals: Ints, count: int) -> NDA
     return np.stack([np.bincount(keys % count, term, count) for term in terms], axis=1)
 
 
-def _summary(tally: _Tally, winnings: Ints, match: _Match) -> Evaluation:
-    (by_deal, by_hand, events, by_opponent), rules, field = tally, match.rules, match.field
+def _summary(tally: _Tally, winnings: Ints, contest: _Contest) -> Evaluation:
+    (by_deal, by_hand, events, by_opponent), rules, field = tally, contest.rules, contest.field
 
     def interval(mean: float, margin: float) -> tuple[float, float]:
         return max(mean - margin, -rules.stack), min(mean + margin, (seats - 1) * rules.stack)
@@ -245,7 +284,8 @@ def _summary(tally: _Tally, winnings: Ints, match: _Match) -> Evaluation:
         if deals > 1:  # The variance of a ratio, to first order.
             residuals = max(xx - 2 * mean * nx + mean**2 * nn, 0) * deals / (deals - 1)
             margin = student_t(deals - 1) * math.sqrt(residuals) / n
-        return OpponentScore(name, n / by_hand.count / (seats - 1), mean, interval(mean, margin))
+        share = n * rules.hands / by_hand.count / (seats - 1)
+        return OpponentScore(name, share, mean, interval(mean, margin))
 
     def rate(event: str, *among: str) -> float | None:
         decisions = sum(events[name] for name in among)
@@ -258,6 +298,7 @@ def _summary(tally: _Tally, winnings: Ints, match: _Match) -> Evaluation:
     names = dict(zip(field.distinct()[1].tolist(), field.names, strict=False)).values()
     opponents = zip(names, by_opponent.tolist(), strict=True)
     answers = {name: events[name] for name in vars(AnswerCounts()) if events["answers"]}
+    by_number = winnings.sum(axis=0) / (by_hand.count // rules.hands)
     result = Evaluation(
         hands=by_hand.count,
         deals=by_deal.count,
@@ -271,6 +312,7 @@ def _summary(tally: _Tally, winnings: Ints, match: _Match) -> Evaluation:
         piggy_bust_rate=rate("BUST", "BOTH"),
         variance_ratio=by_deal.variance / repeats / by_hand.variance if has_spread else None,
         opponents=tuple(opponent(name, sums) for name, sums in opponents if sums[0]),
+        by_hand=tuple(by_number.tolist()) if rules.observe_ends else None,
         **answers,
     )
     vars(result)["_winnings"] = winnings

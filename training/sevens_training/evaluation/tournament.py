@@ -24,7 +24,7 @@ from sevens_env import Rules, SevensError
 from sevens_env.files import user_path
 from sevens_training.evaluation.intervals import Estimate, mean_of
 from sevens_training.evaluation.options import Scoring
-from sevens_training.evaluation.scores import Evaluation, play_matches
+from sevens_training.evaluation.scores import Evaluation, play_pairings
 
 MAX_POLICIES = 100
 
@@ -52,7 +52,8 @@ class Tournament:
     @property
     def title(self) -> str:
         hands = next(iter(self.results.values())).hands
-        return f"{self.rules.game}, {self.rules.num_players} seats, {hands:,} hands a pairing"
+        title = f"{self.rules.game}, {self.rules.num_players} seats, {hands:,} hands a pairing"
+        return title + f", in matches of {self.rules.hands:,}" * self.rules.observe_ends
 
 
 def play_tournament(
@@ -72,7 +73,7 @@ def play_tournament(
     scoring = Scoring(own_rules([*specs.values()]) if game is None else game, **options)
     rules, pairings = scoring.rules, [*itertools.permutations(specs, 2)]
     fields = {name: load_field([spec], rules) for name, spec in specs.items()}
-    scores = play_matches([(fields[lone][0], fields[other]) for lone, other in pairings], scoring)
+    scores = play_pairings([(fields[lone][0], fields[other]) for lone, other in pairings], scoring)
     results, most = dict(zip(pairings, scores, strict=True)), rules.num_players * rules.stack
     ratings = {}
     for name in specs:  # In a full round robin: what it wins alone, less what it pays as the field.

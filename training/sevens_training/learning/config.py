@@ -1,6 +1,7 @@
 """Everything that decides what a training run learns, and its TOML file."""
 
 import contextlib
+import itertools
 import math
 import os
 from collections.abc import Callable
@@ -11,9 +12,11 @@ import pydantic
 import tomli_w
 
 from sevens_agents import Field, Style, saved_network
-from sevens_env import GAMES, Rules, SevensError, game_rules
+from sevens_agents.neural import VALUE_NETWORKS
+from sevens_env import GAMES, MATCH_OPTIONS, Rules, SevensError, game_rules
 from sevens_env.errors import one_of
 from sevens_env.files import parse_settings, settings_bytes, user_path, with_plain_keys
+from sevens_training.evaluation.options import MAX_MATCH_HANDS
 from sevens_training.learning.config_migrations import FORMAT_VERSION, migrated
 from sevens_training.learning.imports import named_modules
 from sevens_training.learning.settings import (
@@ -41,9 +44,11 @@ _PPO_DEFAULTS = {
     "gae_lambda": 0.75,
     "average_span": 0.05,
 }
+_HANDS_PER_MATCH_UPDATE = 1536
 _NO_FOLD_STEPS = 120_000
 _OPPONENT_SHARES = {"stud8": 0.5, "spit": 0.5, "stud": 0.5}
 _MAX_SEATWISE_WIDTH = 1024
+_MAX_VARIANTS = 2000
 SHAPE = "network", "width", "depth"
 """The settings that `start_from` decides."""
 
@@ -114,6 +119,7 @@ class TrainConfig(PolicyIterationSettings, PPOSettings, SharedSettings, frozen=T
         acting = {*SharedSettings.model_fields, *_OWN_SETTINGS[self.method]}
         acting -= {"steps"} if self.minutes else set()
         acting -= set() if self.eval_every else {"eval_against"}
+        acting -= set() if self.vary else {"vary", "vary_share"}
         acting -= set(SHAPE) - self.model_fields_set if self.start_from else set()
         return {name: value for name, value in dump(self).items() if name in acting}
 
@@ -134,12 +140,14 @@ class TrainConfig(PolicyIterationSettings, PPOSettings, SharedSettings, frozen=T
 
     @pydantic.model_validator(mode="after")
     def _check_together(self) -> "TrainConfig":
-        sizes = [rules.num_players for rules in self.table_rules()]
+        sizes = [rules.num_players for rules in (*self.varied_rules(), *self.table_rules())]
         for field, seated_at in ((self.opponents, sizes), (self.eval_against, sizes[-1:])):
             for size in seated_at if isinstance(field, Field) else ():
                 Field(field).require_seats(size)
         if self.num_players and "num_players" in self.rules:
             raise ValueError("num_players is given both as a setting and as a rule: give it once")
+        if self.match_hands and (both := [name for name in MATCH_OPTIONS if name in self.rules]):
+            raise ValueError(f"match_hands sets the rule {both[0]}: give one or the other")
         if self.opponent_share + self.past_share > 1:
             raise ValueError(
                 f"opponent_share {self.opponent_share} and past_share {self.past_share} "
@@ -183,22 +191,38 @@ class TrainConfig(PolicyIterationSettings, PPOSettings, SharedSettings, frozen=T
         is_alone = 1 in shares.values() and not self.learner_seat_share
         if is_alone or (is_self_play and self.shards == 1):  # Shards may differ in table size.
             idle["balance_tables"] = "the learner has equally many seats at every table"
+        if not self.vary:
+            idle["vary_share"] = "no rule is given to vary"
         if not self.eval_every:
-            idle["curve_hands"] = idle["eval_against"] = "there is no eval_every"
+            idle |= dict.fromkeys(
+                ("curve_hands", "eval_against", "eval_match_hands"), "there is no eval_every"
+            )
         return idle
 
     def _check_policy_iteration(self) -> None:
-        if self.network != "seatwise":
+        if self.network not in VALUE_NETWORKS:
             source = f"{self.start_from} has" if self.start_from else "network is"
             raise ValueError(
-                f"policy_iteration trains only the seatwise network, and {source} {self.network}"
+                "policy_iteration trains only the seatwise and rulewise networks, "
+                f"and {source} {self.network}"
             )
         if self.width > _MAX_SEATWISE_WIDTH:
             raise ValueError(
                 f"policy_iteration takes a width up to {_MAX_SEATWISE_WIDTH}, not {self.width}"
             )
-        if self.table_rules()[-1].hands > 1:
-            raise ValueError("policy_iteration values single hands: leave out the rule hands")
+        if (rules := self.table_rules()[-1]).hands > 1 or rules.observe_ends:
+            given = "the rule hands" if rules.hands > 1 else "the rule observe_ends"
+            given = "match_hands" if self.match_hands else given
+            raise ValueError(f"policy_iteration values single hands: leave out {given}")
+
+    @property
+    def scored_match_hands(self) -> int | None:
+        """The length of the matches in which the run is scored, or None for single hands."""
+        rules = self.table_rules()[-1]
+        is_like_scoring = rules.fresh_stacks and rules.observe_ends
+        return self.eval_match_hands or (
+            min(rules.hands, MAX_MATCH_HANDS) if is_like_scoring else None
+        )
 
     @property
     def num_processes(self) -> int:
@@ -229,17 +253,54 @@ class TrainConfig(PolicyIterationSettings, PPOSettings, SharedSettings, frozen=T
 
     def table_rules(self) -> list[Rules]:
         """The rules for each table size. The last is the one that results are given for."""
-        game = game_rules(one_of("game", self.game, GAMES))
+        game = self._game()
         rules = game.with_options(**self.rules)
         is_open = self.game == "passing" and "num_players" not in self.rules
         is_open &= not _is_in_order(self.opponents)
         sizes = self.num_players or ((6, 7) if is_open else (rules.num_players,))
         return [game.with_options(**self.rules | {"num_players": size}) for size in sizes]
 
+    def _game(self) -> Rules:
+        game = game_rules(one_of("game", self.game, GAMES))
+        return game.for_match(self.match_hands) if self.match_hands else game
+
+    def variant(self, **options: object) -> Rules:
+        """The last of `table_rules`, with some options changed."""
+        size = {"num_players": self.table_rules()[-1].num_players}
+        return self._game().with_options(**self.rules | size | options)
+
+    def varied_rules(self) -> list[Rules]:
+        """The rules for each combination of the values in `vary`."""
+        if not self.vary:
+            return []
+        if fixed := [name for name in MATCH_OPTIONS if name in self.vary]:
+            raise SevensError(f"vary cannot change {fixed[0]}: a run has one kind of episode")
+        choices = [{repr(each): each for each in v}.values() for v in self.vary.values()]
+        if not 0 < (count := math.prod(map(len, choices))) <= _MAX_VARIANTS:
+            raise SevensError(f"vary must give 1 to {_MAX_VARIANTS:,} sets of rules, not {count:,}")
+        try:
+            return [
+                self.variant(**dict(zip(self.vary, values, strict=True)))
+                for values in itertools.product(*choices)
+            ]
+        except SevensError as error:
+            raise SevensError(f"vary: {error}") from None
+
+    def varied_values(self) -> dict[str, list[Any]]:
+        """`vary` in the rules' own spelling, without repeats."""
+        variants = self.varied_rules()
+        return {name: [*dict.fromkeys(getattr(r, name) for r in variants)] for name in self.vary}
+
     def to_toml(self) -> str:
         settings = self.model_dump(exclude_none=True)
         checked = self.table_rules()[-1].options
         settings["rules"] = {name: checked[name] for name in self.rules}
+        if self.vary:
+            settings["vary"] = {
+                name: [self.variant(**first | {name: each}).options[name] for each in values]
+                for first in [{name: values[0] for name, values in self.vary.items()}]
+                for name, values in self.vary.items()
+            }
         return tomli_w.dumps({"format_version": FORMAT_VERSION, **settings})
 
 
@@ -258,9 +319,11 @@ def _default_method(given: dict[str, Any]) -> str:
         network, width = saved_network(start_from, game) or ("", 0)
     rules, width = given.get("rules"), given.get("width", width)
     needs_ppo = (
-        given.get("network", network) != "seatwise"
+        given.get("network", network) not in VALUE_NETWORKS
         or not given.keys().isdisjoint(_OWN_SETTINGS["ppo"])
         or (isinstance(rules, dict) and rules.get("hands", 1) != 1)
+        or (isinstance(rules, dict) and rules.get("observe_ends"))
+        or given.get("match_hands")
         or (isinstance(width, int | np.integer) and width > _MAX_SEATWISE_WIDTH)
         # Play-outs start in the middle of a hand, where such an opponent would lack its memory.
         or any(_may_remember(each, game) for each in set(given.get("opponents", ())))
@@ -293,6 +356,10 @@ def _defaults(given: dict[str, Any]) -> dict[str, Any]:
     is_alone = game == "stud" or _is_in_order(given.get("opponents"))
     unwanted = {*SHAPE * bool(start_from), *["steps"] * bool(given.get("minutes"))}
     defaults = _PPO_DEFAULTS | ({"learner_seat_share": 0.0} if is_alone else {})
+    if isinstance(hands := given.get("match_hands"), int | np.integer) and hands > 1:
+        # Updates stay frequent, and a recurrent network's minibatch still holds several matches.
+        defaults["tables"] = min(max(_HANDS_PER_MATCH_UPDATE // int(hands), 8), 256)
+        defaults["minibatch"] = 4096
     return {name: value for name, value in defaults.items() if name not in unwanted}
 
 
@@ -307,6 +374,8 @@ def _as_settings(given: dict[str, Any]) -> dict[str, Any]:
         raise ValueError("give the options either in the game's Rules or in rules, not both")
     if game_rules(rules.game, **options) != rules:
         raise ValueError("a run stores its game's name and options, and these Rules are not those")
+    if given.get("match_hands"):
+        options = {name: value for name, value in options.items() if name not in MATCH_OPTIONS}
     if given.get("num_players"):  # Each table size keeps the defaults of its own.
         usual = game_rules(rules.game, num_players=rules.num_players).options
         options = {name: value for name, value in options.items() if value != usual[name]}

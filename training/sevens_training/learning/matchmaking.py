@@ -5,13 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sevens_agents import OPEN_SEAT, Field, Tables, fresh_copy, load_policy
+from sevens_agents import OPEN_SEAT, Field, Policy, Tables, fresh_copy, load_policy
 from sevens_agents.neural import Network, TrainedPolicy, make_network
 from sevens_env import ObservationLayout, Rules
 from sevens_env.arrays import Floats, Ints
 from sevens_training.learning.config import TrainConfig
 from sevens_training.learning.fingerprints import OPPONENT, policy_fingerprint
 from sevens_training.learning.metrics import Figures, short_names
+from sevens_training.seeds import Stream, generator
 
 _BETS_PER_REWARD = 10
 
@@ -73,14 +74,23 @@ class Matchmaker:
 
         `past` holds the learner's earlier networks. `present` becomes the tables' last policy.
         """
-        # All the processes play one table size at a time, so that none waits long for another.
-        size = shard.number % len(self.table_rules)
-        rules, opponents = self.table_rules[size], self._opponents[size]
+        rules, opponents = self._rules_of(shard.number)
         own = [past[int(rng.integers(len(past)))]] if past else []
         own += [] if present is None else [present]
         policies = [*map(fresh_copy, opponents), *(TrainedPolicy(each, rules) for each in own)]
         seating = self._seating(shard, rules.num_players, rng)
         return Tables(rules, policies, rng, threads=shard.threads), seating
+
+    def _rules_of(self, number: int) -> tuple[Rules, list[Policy]]:
+        """All the processes play the same rules at a time, so that none waits long for another."""
+        config = self.config
+        share = config.vary_share if config.vary else 0
+        if int(share * (number + 1)) == (varied := int(share * number)):
+            size = (number - varied) % len(self.table_rules)
+            return self.table_rules[size], self._opponents[size]
+        rng = generator(config.seed, Stream.RULES, number)
+        drawn = {name: values[rng.integers(len(values))] for name, values in config.vary.items()}
+        return config.variant(**drawn), self._opponents[-1]  # `Tables` suits them to the rules.
 
     def _seating(self, shard: Shard, seats: int, rng: np.random.Generator) -> Ints:
         tables, field = shard.num_tables, self._field

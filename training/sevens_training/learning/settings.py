@@ -12,6 +12,7 @@ from sevens_agents import Field as Opponents
 from sevens_agents import Style
 from sevens_agents.neural import network_name
 from sevens_env.files import user_path
+from sevens_training.evaluation.options import MAX_MATCH_HANDS
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Weight = Annotated[float, Field(ge=0, allow_inf_nan=False)]
@@ -82,6 +83,13 @@ class SharedSettings(_Settings, frozen=True):
     """Table sizes to train on. By default 6 and 7 in passing, else the game's usual size."""
     rules: dict[str, Any] = {}
     """Rule options."""
+    vary: dict[str, tuple[Any, ...]] = {}
+    """House rules to train on too: for some rule options, values to draw from."""
+    vary_share: Annotated[float, Field(gt=0, lt=1)] = 0.3
+    """The share of shards whose rules are drawn so. Each option is drawn on its own."""
+    match_hands: Annotated[int, Field(ge=2, le=MAX_MATCH_HANDS)] | None = None
+    """Train on matches of so many hands, each with fresh stacks and an end that all observe.
+    Opponents are drawn for each match. It needs PPO."""
     method: Literal["ppo", "policy_iteration"] = "policy_iteration"
     """Policy iteration on the values of played-out choices, or masked PPO. A network or a setting
     that only PPO takes makes it the default. It has defaults of its own for most settings."""
@@ -112,8 +120,8 @@ class SharedSettings(_Settings, frozen=True):
 
     network: Annotated[str, pydantic.BeforeValidator(network_name)] = "seatwise"
     """cardwise shares weights across suits and seats; seatwise also reads the passes and each
-    rival; plain reads the observation as it is; recurrent has a GRU; module:Class is your own
-    subclass of sevens_agents.neural.Network."""
+    rival; rulewise also the house rules; plain reads the observation as it is; recurrent has a GRU;
+    module:Class is your own subclass of sevens_agents.neural.Network."""
     width: Annotated[int, Field(ge=1, le=4096)] = 128
     """Units in each hidden layer."""
     depth: Annotated[int, Field(ge=1, le=8)] = 3
@@ -141,6 +149,8 @@ class SharedSettings(_Settings, frozen=True):
     """The field of those scores."""
     curve_hands: Annotated[int, Field(ge=1, le=10**9)] = 5000
     """Hands in each of those scores."""
+    eval_match_hands: Annotated[int, Field(ge=1, le=MAX_MATCH_HANDS)] | None = None
+    """Those scores are of matches of so many hands; by default `match_hands`."""
     exact: bool = False
     """With each of those scores, log the exact exploitability. The game must be small."""
 

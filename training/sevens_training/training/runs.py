@@ -17,7 +17,6 @@ from sevens_agents import (
     Field,
     Policy,
     absolute_name,
-    has_memory,
     load_field,
     load_policy,
     own_rules,
@@ -276,16 +275,14 @@ class _Rank:
     def _score(self, learner: Learner, field: Field[Policy]) -> Figures:
         """What the policy that would be saved now wins from the field."""
         policy, hands = learner.policy(), learner.config.curve_hands
-        rules = policy.rules.with_options(hands=1)
-        # A network's only memory is its state, so copies of it may replay deals.
-        replays = not any(has_memory(p) and not isinstance(p, TrainedPolicy) for p in field)
+        rules = policy.rules.for_one_hand()
         score = evaluate_policy(
             policy,
             field,
             game=rules,
             hands=hands,
             seed=CURVE_SEED,
-            duplicate=replays,
+            match_hands=learner.config.scored_match_hands,
             workers=self.workers,
         )
         names = "eval/tokens_per_hand", "eval/ci95_low", "eval/ci95_high"
@@ -310,7 +307,7 @@ def _new_learner(
         )
     if config.exact:
         tree_size(config.table_rules()[-1])
-    single_hands = config.table_rules()[-1].with_options(hands=1)
+    single_hands = config.table_rules()[-1].for_one_hand()
     field = load_field(config.eval_against, single_hands) if config.eval_every else None
     fingerprints, first = software_fingerprints(), None
     if config.start_from is not None and not (resumed and resumed.checkpoint_file.exists()):

@@ -19,6 +19,7 @@ from sevens_agents.neural.seatwise.holdings import (
     write_holding,
     write_outline,
 )
+from sevens_agents.neural.seatwise.rulewise import write_rulewise
 from sevens_env.actions import FOLD, NUM_ACTIONS, RAISE
 from sevens_env.arrays import Floats, Ints, Masks, Records, aligned_zeros
 from sevens_env.compiled.bitsets import count, highest, lowest, without_lowest
@@ -59,8 +60,8 @@ def encode(
 
     Returns the first decision that no table could have given, or -1.
     """
-    cache = aligned_zeros((CACHE_SIZE,), HOLDING)
-    return encode_with(observations, masks, rules, contexts, rows, actions, cache)
+    cache, is_rulewise = aligned_zeros((CACHE_SIZE,), HOLDING), contexts.shape[1] > out.CONTEXT_SIZE
+    return encode_with(observations, masks, rules, contexts, rows, actions, cache, is_rulewise)
 
 
 @kernel
@@ -72,6 +73,7 @@ def encode_with(
     rows: Floats,
     actions: Ints,
     cache: Records,
+    is_rulewise: bool,
 ) -> int:
     game = rules[0]
     for index in range(len(observations)):
@@ -79,9 +81,9 @@ def encode_with(
         facts = decoder.facts_of(seen, game)
         if count(facts.hand) > game["hand_size"]:
             return index
-        _clear(context, out.CONTEXT_SIZE)
+        _clear(context, out.RULEWISE_CONTEXT_SIZE if is_rulewise else out.CONTEXT_SIZE)
         for slot in range(out.SLOTS):
-            _clear(rows[index, slot], out.ROW_SIZE)
+            _clear(rows[index, slot], out.RULEWISE_ROW_SIZE if is_rulewise else out.ROW_SIZE)
             actions[index, slot] = -1
         for action in range(FOLD, NUM_ACTIONS):
             actions[index, out.SLOTS + action - FOLD] = action if mask[action] else -1
@@ -92,6 +94,8 @@ def encode_with(
         else:
             context[out.MAY], context[out.MAY + 1] = mask[FOLD] != 0, mask[RAISE] != 0
             _write_betting(context, rows[index], seen, facts, game, cache)
+        if is_rulewise:
+            write_rulewise(context, rows[index], actions[index], seen, facts, game)
     return -1
 
 

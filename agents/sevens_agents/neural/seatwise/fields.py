@@ -1,8 +1,10 @@
-"""The layout of the seat-wise network's inputs. Saved policies depend on it.
+"""The layout of the seat-wise and rule-wise networks' inputs. Saved policies depend on it.
 
 A decision is one `CONTEXT` and up to seven rows. In a bet or a declaration, a row is a `RIVAL`.
 In a pass or an ordering, it is a `PICK`. No value is negative, and most are zero.
 """
+
+from typing import NamedTuple
 
 from sevens_agents.neural.layers import LANES
 from sevens_env import Action, Phase
@@ -17,6 +19,18 @@ MAX_WIDTH = 1024
 """Of a network that compiled code plays."""
 STAGES = Phase.PASSING, Phase.ORDERING, Phase.BETTING
 """The kinds of decision that have weights of their own. Declarations count as betting."""
+
+
+class Sizes(NamedTuple):
+    """Of one network's inputs."""
+
+    context: int
+    rival: int
+    pick: int
+
+    @property
+    def row(self) -> int:
+        return max(self.rival, self.pick)
 
 
 def _padded(block: Block) -> int:
@@ -103,3 +117,18 @@ STAGE = CONTEXT.add("stage", 1, "One of `STAGES`, which chooses the weights")
 
 CONTEXT_SIZE, RIVAL_SIZE, PICK_SIZE = map(_padded, (CONTEXT, RIVAL, PICK))
 ROW_SIZE = max(RIVAL_SIZE, PICK_SIZE)
+SEATWISE = Sizes(CONTEXT_SIZE, RIVAL_SIZE, PICK_SIZE)
+
+# Only the rule-wise network has the fields from here on.
+TABLE_SIZE = CONTEXT.add("table_size", MAX_SEATS - 1, "One-hot, from two seats")
+ROUNDS_LEFT = CONTEXT.add("rounds_left", MAX_ROUNDS, "In a bet: rounds after this one, one-hot")
+NEVER_SHOWN = CONTEXT.add("never_shown", 4, "Where cards are revealed: 2, 3, 4 or more stay down")
+HOUSE_RULES = CONTEXT.add("house_rules", 3, "A Piggy survives ties; check-raising; no composites")
+KNOWS = RIVAL.add("knows", NUM_RANKS, "The observer's hidden cards that came from it, by rank")
+KNOWS_WILDS = RIVAL.add("knows_wilds", 1, "How many of those are native wilds")
+PLACE = RIVAL.add("place", 1, "Seats after the first to bet")
+PAID = RIVAL.add("paid", 1, "What it has put in this round")
+WAS_RECEIVED = PICK.add("was_received", 1, "A rival passed this card, and so knows of it")
+
+RULEWISE = Sizes(*map(_padded, (CONTEXT, RIVAL, PICK)))
+RULEWISE_CONTEXT_SIZE, RULEWISE_ROW_SIZE = RULEWISE.context, RULEWISE.row
