@@ -11,7 +11,7 @@ from sevens_agents.play.loop import OPEN_SEAT
 from sevens_agents.play.tables import Tables
 from sevens_agents.policy import Policy, PolicyWithMemory, declared, fresh_copy
 from sevens_agents.registry import load_field, load_policy, own_rules
-from sevens_env import NUM_ACTIONS, ObservationLayout, Rules, game_rules
+from sevens_env import NUM_ACTIONS, Action, ObservationLayout, Rules, game_rules
 from sevens_env.arrays import Floats, Ints, Masks
 from sevens_env.errors import MAX_SEED, whole_number
 from sevens_env.rules.structure import MAX_SEATS
@@ -23,7 +23,10 @@ _MAX_SAMPLES, _TABLES_AT_ONCE = 256, 256
 
 
 class Dataset(NamedTuple):
-    """Arrays with a row for each decision, in order of episode, then of seat, then of time."""
+    """Arrays with a row for each decision, in order of episode, then of seat, then of time.
+
+    Under the rule `observe_ends`, the end of each hand has a row too, whose action is to wait.
+    """
 
     observation: Floats
     """All that the seat knew, in the raw encoding."""
@@ -128,6 +131,17 @@ class _Recorder:
         if self._with_memory:
             copies = np.arange(self._agrees.shape[2])[:, None]
             self._with_memory.end_episodes((tables + _TABLES_AT_ONCE * copies).ravel())
+
+    def end_hands(self, observation: Floats) -> None:
+        waits = np.full(len(observation), Action.WAIT, np.int64)
+        mask = np.eye(NUM_ACTIONS, dtype=np.int8)[waits]
+        row = observation.copy(), mask, waits, mask.astype(np.float32), np.zeros_like(waits)
+        self.batches.append((*row, self._tables, self._seats))
+        if self._with_memory and (end_hands := getattr(self._policy, "end_hands", None)):
+            rows, copies = self._agrees[self._tables, self._seats].nonzero()
+            tables = self._tables[rows] + _TABLES_AT_ONCE * copies
+            self._with_memory.locate(tables, self._seats[rows])
+            end_hands(observation[rows])
 
     def act(self, observation: Floats, action_mask: Masks, rng: np.random.Generator) -> Ints:
         samples = np.full(len(observation), 0 if self._exact else self._samples)

@@ -146,7 +146,7 @@ def own_rules(
 def single_hands(game: str | Rules) -> Rules:
     """The rules for scoring one hand at a time, with a warning if they were for longer matches."""
     if (rules := game_rules(game)).hands > 1:
-        warn(f"scores are of single hands, not of hands={rules.hands}")
+        warn(f"scores are of single hands, not of hands={rules.hands}, unless match_hands is given")
     return rules.for_one_hand()
 
 

@@ -137,7 +137,7 @@ def hands_table(result: Evaluation) -> Table:
         table.add_column(heading, justify="right", no_wrap=True)
     for name, hands in spans(len(result.by_hand or ())).items():
         won = mean_of(result.by_deal_and_hand[:, hands].mean(axis=1))
-        table.add_row(name, f"{won.value:+.2f}", interval(won.ci95))
+        table.add_row(name, f"{won.value:+.2f}", interval(won.ci95) if result.deals > 1 else "-")
     return table
 
 

@@ -138,7 +138,7 @@ def _goal(rules: Rules) -> Iterator[Words]:
     if rules.fresh_stacks:
         yield f"Everyone starts every hand with {rules.stack:,} tokens again."
     if rules.observe_ends:
-        yield "After each hand, everyone is told how it ended."
+        yield "After each hand, everyone may look at how it ended."
 
 
 def _order_of_play(rules: Rules) -> Iterator[Words]:

@@ -24,8 +24,8 @@ class HumanSeat:
 
     Each other seat keeps the policy of `field` that is drawn for it. The deal moves left every
     hand. Stacks start afresh with each episode, which is one hand unless `rules.hands` > 1. With
-    `keep_stacks` they carry over, as in an evening with rebuys. Either way, the policies observe
-    the end of every hand, and keep their memory.
+    `keep_stacks` they carry over, as in an evening with rebuys, unless the rules have
+    `fresh_stacks`. Either way, the policies observe the end of every hand, and keep their memory.
     """
 
     def __init__(
@@ -47,7 +47,8 @@ class HumanSeat:
         self._loop = GameLoop(self._table, [*map(for_an_evening, policies)], places[seating])
         self.opponents = {s: int(n) for s, n in enumerate(seating[0]) if n != OPEN_SEAT}
         """For each other seat, its policy's place in the field."""
-        self._evening = EveningTables(rules, 1, rebuys=True) if keep_stacks else None
+        carries = keep_stacks and not rules.fresh_stacks
+        self._evening = EveningTables(rules, 1, rebuys=True) if carries else None
         self._rebuys: list[BoughtIn] = []
         self._history: list[tuple[int, int]] = []
         self._earlier: list[TableStates] = []

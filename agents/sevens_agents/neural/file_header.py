@@ -72,11 +72,10 @@ class PolicyHeader(pydantic.BaseModel):
 
     def untrained(self, rules: Rules) -> list[str]:
         """Each of these rules' options that its training never met, in words."""
-        trained, now = (
-            # With fresh stacks, a match asks nothing new of a player.
-            (each.for_one_hand() if each.fresh_stacks or each.hands == 1 else each).options
-            for each in (self.trained_under, rules)
-        )
+        both = self.trained_under, rules
+        # With fresh stacks, a match asks nothing new of a player.
+        are_alike = all(each.fresh_stacks or each.hands == 1 for each in both)
+        trained, now = ((each.for_one_hand() if are_alike else each).options for each in both)
         if trained.get("passes") == default_passes(trained.pop("num_players")):
             trained["passes"] = default_passes(rules.num_players)
         met = {name: [own, *self.varied.get(name, ())] for name, own in trained.items()}

@@ -22,10 +22,10 @@ from sevens_agents.neural.file_header import (
 )
 from sevens_agents.neural.layers import MAX_DEPTH
 from sevens_agents.neural.tensor_file import read_tensor_file, write_tensor_file
-from sevens_env import NUM_ACTIONS, Action, ObservationLayout, Rules, SevensError, game_rules
+from sevens_env import NUM_ACTIONS, Action, ObservationLayout, Phase, Rules, SevensError, game_rules
 from sevens_env.arrays import Floats, Ints, Masks
 from sevens_env.files import user_path
-from sevens_env.observation.fields import HANDS_LEFT
+from sevens_env.observation.fields import HANDS_LEFT, PHASE
 from sevens_env.rules.options import MATCH_OPTIONS
 
 
@@ -35,7 +35,7 @@ class TrainedPolicy(CheckedPolicy):
     It plays the network itself, so `Tables` takes up new weights at each deal, in compiled code if
     there is a `compiled_copy`. With a recurrent network it is a `PolicyWithMemory`, and
     `probabilities` counts as a decision, just as `act` does. One that was trained on single hands
-    plays each hand of an evening, or of a match with fresh stacks, as if it were the only one.
+    forgets a hand when it observes its end, and with fresh stacks is not told the hands left.
 
     Args:
         network: From `make_network`.
@@ -127,6 +127,8 @@ class TrainedPolicy(CheckedPolicy):
             state = torch.from_numpy(memory.states[places])
             outputs = self.network.log_probabilities_of(inputs, state)
             memory.states[places] = outputs[2]
+            if self._trained_under.hands == 1:  # A loop may give it the ends of hands as turns.
+                memory.states[places] *= (rows[:, PHASE + Phase.OVER] == 0)[:, None]
         else:
             outputs = self.network.log_probabilities_of(inputs)
         if np.isnan(outputs[0].numpy()).any():

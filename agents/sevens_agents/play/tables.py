@@ -35,6 +35,7 @@ class Tables:
         threads: How many threads step the tables, and play the compiled policies.
 
     Attributes:
+        policies: Those that play. One of ours that has memory is a twin of the one that was given.
         seating: By table and seat. A change takes effect at the next step.
         payoffs: Likewise: net chips from the episode's finished hands.
     """
@@ -53,6 +54,7 @@ class Tables:
         self.payoffs: Floats = np.zeros(self.seating.shape, np.float32)
         self._batch = TableBatch(self.rules, 1, pause=Pause.AFTER_EPISODE, threads=threads)
         self._loop = GameLoop(self._batch, self.policies, self.seating, every_turn=False)
+        self.policies = self._loop.policies  # Some play as twins, with memories of their own.
         self._awaited = _NOWHERE
         """By table: the `serial` of its open decision."""
         self._due: tuple[Ints, Ints] | None = None
@@ -141,15 +143,16 @@ class Tables:
             raise SevensError("hands() takes a policy for every seat: use deal() for open seats")
         if self.rules.hands > 1 and not self.rules.fresh_stacks:
             raise SevensError("hands() needs fresh_stacks, or matches could end at different times")
-        self._batch.pause = int(Pause.AFTER_HAND)
-        try:
-            self.deal(seating, seeds=seeds, streams=streams)
-            for _ in range(self.rules.hands - 1):
-                yield self.states
-                self._advance(self._batch.all_tables, np.full(len(self.seating), NO_MOVE))
-        finally:
-            self._batch.pause = int(Pause.AFTER_EPISODE)
-        yield self.states
+        for hand in range(self.rules.hands):
+            self._batch.pause = int(Pause.AFTER_HAND)
+            try:
+                if hand:
+                    self._advance(self._batch.all_tables, np.full(len(self.seating), NO_MOVE))
+                else:
+                    self.deal(seating, seeds=seeds, streams=streams)
+            finally:
+                self._batch.pause = int(Pause.AFTER_EPISODE)
+            yield self.states
 
     def show_ends(self) -> None:
         """Let the policies observe the finished hands, as `observe_ends` would have."""
@@ -208,6 +211,8 @@ class Tables:
             raise SevensError(f"rows {rows.shape} and actions {actions.shape} must be in pairs")
         if decisions.states.rules != self.rules:
             raise SevensError(f"these are not decisions of {self.rules}")
+        if (decisions.states.phase[rows] == Phase.OVER).any():
+            raise SevensError("a row is the end of a hand, so there is no choice to value")
         seating = self._checked_seating(decisions.seating)
         if not callable(player):
             last = len(self.policies) - 1

@@ -16,7 +16,7 @@ from sevens_env.arrays import Ints
 from sevens_env.compiled.bitsets import members_of
 from sevens_env.engine.flow import legal_actions
 from sevens_env.engine.picking import picks_left
-from sevens_env.engine.state import NOBODY, Phase
+from sevens_env.engine.state import Phase
 from sevens_env.errors import MAX_SEED, brief, whole_number
 from sevens_env.rules.records import engine_rules
 from sevens_env.runtime.common_numbers import random_seeds
@@ -78,7 +78,7 @@ def choices_at(worlds: TableStates) -> list[tuple[int, ...]]:
     """What the seat to act may do, at tables that all stand at one decision."""
     rules, records = engine_rules(worlds.rules)[0], worlds.records
     first, actor = records[0], int(records["actor"][0])
-    if (records["actor"] == NOBODY).any():
+    if (worlds.phase == Phase.OVER).any():
         raise SevensError("the hand is over, so there is no choice to value")
     own = records["seats"][:, actor]
     same = [records[name] for name in ("actor", "phase", "round", "level", "must_open", "acted")]

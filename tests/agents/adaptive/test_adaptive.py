@@ -12,6 +12,7 @@ import torch
 import sevens_env
 from sevens_agents import OPEN_SEAT, Tables, load_field, load_policy
 from sevens_agents.adaptive import AdaptivePolicy, beliefs, tells_of
+from sevens_agents.datasets import collect_dataset
 from sevens_agents.neural.tensor_file import read_tensor_file, write_tensor_file
 from sevens_env import Action, SevensError, game_rules
 from sevens_training import compare_policies, evaluate_policy, play_table
@@ -90,6 +91,20 @@ def test_in_a_pettingzoo_loop_it_learns_from_its_turns_at_the_ends():
         batch = seen["observation"][None], seen["action_mask"][None]
         env.step(None if is_over else actor.act(*batch, rng)[0])
     assert likeliest(player.beliefs(0, 0)) == "scripted"
+
+
+def test_tables_hold_the_twin_that_plays():
+    player = load_policy("adaptive")
+    tables = Tables(RULES.for_match(9), [player, load_policy("reader")], 0)
+    list(itertools.islice(tables.hands([[0, 1, 1, 1, 1, 1, 1]]), 8))
+    assert tables.policies[0].beliefs(0, 0)["scripted"] > 0.8 > player.beliefs(0, 0)["scripted"]
+
+
+def test_a_dataset_has_its_adapted_play_and_the_ends_that_it_read():
+    rules = RULES.for_match(5)
+    own, champion = (collect_dataset(p, game=rules, episodes=2) for p in ("adaptive", "champion"))
+    assert (own.action == Action.WAIT).sum() == 2 * 5
+    assert own.action.tolist() != champion.action.tolist()
 
 
 def test_without_ends_to_read_it_scores_as_the_champion():

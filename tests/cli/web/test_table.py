@@ -172,3 +172,13 @@ def test_the_showdown_says_who_won_each_half_with_what_and_why():
     assert as_text(pot["why"][1]) == (
         "Cy went both ways and busts: it loses high to You, and ties low with Bob"
     )
+
+
+@pytest.mark.slow
+def test_the_adaptive_opponent_learns_its_table_over_the_evening(player):
+    person = player(against=("adaptive", "archetypes"))
+    for _ in range(6):
+        person.finish_hand()
+        person.send("deal")
+    adaptive = person.room.evening(person.state["turn"]).person._loop.policies[0]._policy
+    assert adaptive.beliefs(0, 1)["scripted"] > 0.7

@@ -122,6 +122,19 @@ def test_a_wrong_length_is_refused(hands):
         evaluate_policy("reader", match_hands=hands)
 
 
+def test_two_lengths_are_refused():
+    with pytest.raises(SevensError, match="match_hands or the rule hands=10"):
+        evaluate_policy("reader", game=game_rules(hands=10), match_hands=3)
+
+
+def test_the_end_of_a_hand_has_no_choice_to_value():
+    tables = Tables(RULES.for_match(2), [FOLDS], 0)
+    found = tables.collect([[-1, 0]], 0)
+    with pytest.raises(SevensError, match="no choice to value"):
+        tables.play_out(found, [len(found) - 1], [Action.WAIT], 0)
+    assert len(tables.play_out(found, [0], found.action_mask[:1].argmax(1), 0)) == 1
+
+
 def network_policy(name, rules):
     torch.manual_seed(0)
     network = make_network(name, rules, 8, 1).requires_grad_(False)
@@ -130,11 +143,14 @@ def network_policy(name, rules):
     return TrainedPolicy(network, rules)
 
 
-def first_chances(policy, rules):
+def first_chances(policy, rules, as_turns):
     """By hand of a match: how it would pass the first hand's cards, were it dealt those again."""
     tables, found = Tables(rules, [load_policy("caller", rules)], 0), []
     decisions, policy = tables.deal([[-1, 0]]), load_policy(policy, rules)
     first = decisions.observation.copy(), decisions.action_mask
+    ended = Tables(RULES, tables.policies, 0)
+    ended.deal([[0, 0]])
+    end = ended.states.observe(0)
     for hand in range(rules.hands):
         LAYOUT.split(first[0])["hands_left"][:] = 1 / (rules.hands - hand)
         if policy.has_memory:
@@ -142,16 +158,17 @@ def first_chances(policy, rules):
         found.append(policy.probabilities(*first))
         if policy.has_memory:
             policy.locate([0], [0])
-            policy.end_hands(first[0])
+            policy.probabilities(*end) if as_turns else policy.end_hands(end[0])
     return found
 
 
 @pytest.mark.parametrize("name", ["plain", "recurrent"])
-def test_a_network_of_single_hands_plays_each_hand_of_a_match_as_the_only_one(name, tmp_path):
+@pytest.mark.parametrize("as_turns", [False, True])
+def test_a_network_of_single_hands_plays_each_hand_as_the_only_one(name, as_turns, tmp_path):
     match = RULES.for_match(3)
     for trained_under, is_alike in ((RULES, True), (match, False)):
         network_policy(name, trained_under).save(path := tmp_path / "policy.safetensors")
-        first, *later = first_chances(path, match)
+        first, *later = first_chances(path, match, as_turns)
         assert all((each == first).all() == is_alike for each in later)
 
 
@@ -173,3 +190,14 @@ def test_memory_lasts_the_evening_of_a_person(options):
         while not person.hand_is_over:
             person.play(person.view().legal[-1:])
     assert (rival.seen, rival.episodes) == ({(0, 1): 5}, [])
+
+
+def test_fresh_stacks_hold_for_a_person_whose_stacks_would_carry_over():
+    rules = RULES.with_options(fresh_stacks=True, hands=2)
+    person = HumanSeat(rules, Field([FOLDS]), seed=0, keep_stacks=True)
+    for _ in range(5):
+        person.deal()
+        while not person.hand_is_over:
+            person.play(person.view().legal[-1:])
+    assert person.net_chips
+    assert {hand.stacks for hand in person.hands} == {(500, 500)}

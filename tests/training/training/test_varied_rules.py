@@ -75,3 +75,10 @@ def test_a_config_that_could_not_be_read_back_starts_no_run(tmp_path):
     with pytest.raises(SevensError, match="the limit is 100,000: list fewer opponents"):
         train(TrainConfig(opponents=styles, steps=1, width=4), tmp_path / "run")
     assert not (tmp_path / "run").exists()
+
+
+def test_an_opponent_that_cannot_play_a_variant_starts_no_run(tmp_path):
+    config = TrainConfig(game="mini", vary={"ante": [5, 1]}, opponents="champion", width=4)
+    with pytest.raises(SevensError, match="solved for ante=5"):
+        train(config, tmp_path / "run")
+    assert not (tmp_path / "run").exists()

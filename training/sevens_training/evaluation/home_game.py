@@ -146,6 +146,8 @@ def rules_for_seats(rules: Rules, seats: int) -> Rules:
         )
     if rules.hands > 1:
         warn(f"the rule hands={rules.hands} is left out: an evening has its own number of hands")
+    if rules.fresh_stacks:
+        warn("the rule fresh_stacks is left out: in an evening, stacks carry over")
     return rules.for_one_hand().with_options(num_players=seats)
 
 

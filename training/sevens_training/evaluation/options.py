@@ -33,7 +33,9 @@ class Scoring:
             self.rules = single_hands(self.game)
         else:
             self.match_hands = whole_number("match_hands", self.match_hands, 1, MAX_MATCH_HANDS)
-            self.rules = game_rules(self.game).for_match(self.match_hands)
+            if (given := game_rules(self.game)).hands not in (1, self.match_hands):
+                raise SevensError(f"give match_hands or the rule hands={given.hands}, not both")
+            self.rules = given.for_match(self.match_hands)
         self.game = self.rules
         self.hands = whole_number("hands", self.hands, 1, MAX_HANDS)
         self.seed = whole_number("seed", self.seed, 0, MAX_SEED)

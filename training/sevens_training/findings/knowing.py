@@ -43,7 +43,7 @@ def _gains(study: Study, player: AdaptivePolicy, field: str) -> dict[str, Estima
     parts = spans(_HANDS) | {_WHOLE: slice(None)}
     if (hands := study.deals * _TIMES) < MIN_DEALS * _HANDS * study.rules.num_players:
         return dict.fromkeys(parts)
-    played = compare_policies(
+    played = compare_policies(  # Always on the same deals, whatever the study's own policy needs.
         player, CHAMPION, field, game=study.rules, hands=hands, seed=study.seed, match_hands=_HANDS
     )
     gained = played.first.by_deal_and_hand - played.second.by_deal_and_hand

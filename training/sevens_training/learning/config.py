@@ -217,12 +217,10 @@ class TrainConfig(PolicyIterationSettings, PPOSettings, SharedSettings, frozen=T
 
     @property
     def scored_match_hands(self) -> int | None:
-        """The length of the matches in which the run is scored, or None for single hands."""
+        """The length of its matches, if they are like those of a score."""
         rules = self.table_rules()[-1]
         is_like_scoring = rules.fresh_stacks and rules.observe_ends
-        return self.eval_match_hands or (
-            min(rules.hands, MAX_MATCH_HANDS) if is_like_scoring else None
-        )
+        return rules.hands if is_like_scoring and rules.hands <= MAX_MATCH_HANDS else None
 
     @property
     def num_processes(self) -> int:

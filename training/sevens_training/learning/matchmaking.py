@@ -49,6 +49,9 @@ class Matchmaker:
         self._opponents = [
             [load_policy(spec, each) for spec in self._specs] for each in self.table_rules
         ]
+        for rules in _covering(config.varied_rules(), config.vary):
+            for opponent in self._opponents[-1]:  # One that cannot play by them is refused now.
+                load_policy(opponent, rules)
         names = [*(field.names if field else ()), *["past"] * bool(config.past_share)]
         self.opponent_names = [*short_names(names).values()]
         """What the metrics call the first of the tables' policies: all but the present network."""
@@ -111,6 +114,11 @@ class Matchmaker:
             seating = np.take_along_axis(seating, (np.arange(seats) - own) % seats, axis=1)
         np.put_along_axis(seating, own, OPEN_SEAT, axis=1)
         return seating
+
+
+def _covering(variants: Sequence[Rules], options: Iterable[str]) -> set[Rules]:
+    """A few of the variants, in which each of these options has all its values."""
+    return {*{(n, getattr(rules, n)): rules for n in options for rules in variants}.values()}
 
 
 def opponent_figures(names: Sequence[str], played: Iterable[tuple[Ints, Floats]]) -> Figures:

@@ -282,7 +282,7 @@ class _Rank:
             game=rules,
             hands=hands,
             seed=CURVE_SEED,
-            match_hands=learner.config.scored_match_hands,
+            match_hands=learner.config.eval_match_hands or learner.config.scored_match_hands,
             workers=self.workers,
         )
         names = "eval/tokens_per_hand", "eval/ci95_low", "eval/ci95_high"
@@ -314,7 +314,7 @@ def _new_learner(
         policy = load_policy(config.start_from, config.table_rules()[-1])
         if not isinstance(policy, TrainedPolicy):
             raise SevensError(
-                f"{config.start_from!r} has no weights to start from: it is not trained"
+                f"{config.start_from!r} has no weights to start from: it is not one trained network"
             )
         fingerprints["start_from"] = policy_fingerprint(config.start_from, policy)
         first = policy.network
