@@ -15,8 +15,9 @@ Part = Literal[
     "processes",
     "ablations",
     "advice",
+    "matches",
 ]
-SPEED = get_args(Part)[:-2]
+SPEED = get_args(Part)[:-3]
 
 
 def main(parts: tyro.conf.Positional[tuple[Part, ...]] = SPEED, repeats: int = 5) -> None:

@@ -151,7 +151,7 @@ class TrainedPolicy(CheckedPolicy):
             "game": game,
             "rules": self.rules.options
             | {n: getattr(self._trained_under, n) for n in MATCH_OPTIONS},
-            "table_sizes": table_sizes or [self.rules.num_players],
+            "table_sizes": [*table_sizes] or [self.rules.num_players],
             "observation_version": ObservationLayout.version,
             "architecture": name,
             "width": width,

@@ -1,5 +1,6 @@
 import itertools
 
+import numpy as np
 import pytest
 import torch
 
@@ -7,6 +8,7 @@ from sevens_agents import load_policy
 from sevens_agents.exact import exact_exploitability
 from sevens_env import SevensError
 from sevens_training.learning.config import make_config
+from sevens_training.learning.matchmaking import Matchmaker, Shard
 from sevens_training.policy_iteration.soap import Soap
 from sevens_training.ranks.process_group import ProcessGroup
 from sevens_training.training import TrainConfig, resume, train
@@ -128,3 +130,17 @@ def test_a_run_that_diverges_is_told_only_of_settings_that_its_method_takes(tmp_
     monkeypatch.setattr(Soap, "step", overflow)
     with pytest.raises(SevensError, match=r"Try a smaller learning_rate$"):
         train(TrainConfig(**SMALL, game="spit"), tmp_path)
+
+
+def test_one_rival_trembles_at_a_share_of_the_tables_of_self_play():
+    matchmaker = Matchmaker(TrainConfig(opponents="caller", opponent_share=0.5, tremble_share=0.4))
+    present, rng = matchmaker.new_network(), np.random.default_rng(0)
+    tables, seating = matchmaker.seat_tables(Shard(0, 1000), [], rng, present)
+    _, warm, own = tables.policies
+    assert (own.network, present.temperatures.tolist()) == (present, [1, 1, 1])
+    assert ((warm.network.temperatures > 5) & (warm.network.temperatures < 30)).all()
+    trembling = (seating == 1).sum(axis=1)
+    assert (trembling[:500].max(), trembling.max()) == (0, 1)
+    assert trembling[500:].mean() == pytest.approx(0.4, abs=0.06)
+    with pytest.raises(SevensError, match="no table is one of self-play"):
+        TrainConfig(opponent_share=1, tremble_share=0.4)

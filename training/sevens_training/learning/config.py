@@ -191,6 +191,8 @@ class TrainConfig(PolicyIterationSettings, PPOSettings, SharedSettings, frozen=T
         is_alone = 1 in shares.values() and not self.learner_seat_share
         if is_alone or (is_self_play and self.shards == 1):  # Shards may differ in table size.
             idle["balance_tables"] = "the learner has equally many seats at every table"
+        if 1 in shares.values() and not self.learner_seat_share:
+            idle["tremble_share"] = "no table is one of self-play"
         if not self.vary:
             idle["vary_share"] = "no rule is given to vary"
         if not self.eval_every:

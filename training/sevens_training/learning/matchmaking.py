@@ -1,5 +1,7 @@
 """The tables for a rollout, and which opponents sit at them."""
 
+import copy
+import math
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -15,6 +17,8 @@ from sevens_training.learning.metrics import Figures, short_names
 from sevens_training.seeds import Stream, generator
 
 _BETS_PER_REWARD = 10
+_TREMBLING = 5, 30
+"""The range of a trembling rival's temperature, as a multiple of the learner's."""
 
 
 class Shard(NamedTuple):
@@ -79,9 +83,15 @@ class Matchmaker:
         """
         rules, opponents = self._rules_of(shard.number)
         own = [past[int(rng.integers(len(past)))]] if past else []
-        own += [] if present is None else [present]
+        trembles = present is not None and self.config.tremble_share > 0
+        if present is not None:
+            own += [_warmer(present, rng), present] if trembles else [present]
         policies = [*map(fresh_copy, opponents), *(TrainedPolicy(each, rules) for each in own)]
         seating = self._seating(shard, rules.num_players, rng)
+        if trembles:
+            is_chosen = rng.random(len(seating)) < self.config.tremble_share
+            (chosen,) = (is_chosen & (seating == OPEN_SEAT).all(axis=1)).nonzero()
+            seating[chosen, rng.integers(rules.num_players, size=len(chosen))] = len(policies) - 2
         return Tables(rules, policies, rng, threads=shard.threads), seating
 
     def _rules_of(self, number: int) -> tuple[Rules, list[Policy]]:
@@ -114,6 +124,12 @@ class Matchmaker:
             seating = np.take_along_axis(seating, (np.arange(seats) - own) % seats, axis=1)
         np.put_along_axis(seating, own, OPEN_SEAT, axis=1)
         return seating
+
+
+def _warmer(network: Network, rng: np.random.Generator) -> Network:
+    twin = copy.deepcopy(network)
+    twin.sharpen(1 / math.exp(rng.uniform(*map(math.log, _TREMBLING))))
+    return twin
 
 
 def _covering(variants: Sequence[Rules], options: Iterable[str]) -> set[Rules]:

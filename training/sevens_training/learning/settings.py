@@ -181,5 +181,8 @@ class PolicyIterationSettings(_Settings, frozen=True):
     magnet_share: Annotated[float, Field(ge=0, lt=1)] = 0.0
     """Policy iteration: the averaged network's share of each label, which damps the cycles of
     self-play. Above 0, the newest network plays in place of the average."""
+    tremble_share: Share = 0.0
+    """Policy iteration: the share of tables of self-play at which one rival plays at 5 to 30 times
+    the temperature, so that the learner also meets moves that it seldom makes."""
     final_average: Share = 0.0
     """Policy iteration: save the mean of the weights over this last share of the run."""

@@ -99,7 +99,8 @@ def collect(setup: Setup, shard: Shard) -> Rollout:
     rows = rows[np.argsort(decisions.table[rows], kind="stable")]  # So they are encoded faster.
     states = decisions.states[rows]
     labelled = Labelled(*states.observe(), targets[rows], _comparisons(states), states.phase)
-    return Rollout(rules, labelled, winnings, ~is_own.all(axis=1), chances.mean(axis=0), seating)
+    has_others = ((seating >= 0) & (seating < len(setup.matchmaker.opponent_names))).any(axis=1)
+    return Rollout(rules, labelled, winnings, has_others, chances.mean(axis=0), seating)
 
 
 def _play_hands(tables: Tables, decisions: Decisions, estimator: Estimator) -> list[_Step]:
