@@ -23,13 +23,14 @@ if TYPE_CHECKING:
     from sevens_agents.neural.file_header import PolicyHeader
 
 CHAMPION: str = BuiltIn("champion")
-FIRST_CHAMPION = "champion-v1"
+FIRST_CHAMPION, SECOND_CHAMPION = "champion-v1", "champion-v2"
 CHAMPIONS = Path(__file__).with_name("champions")
 """A policy file for each game, beside the configs that trained it."""
 _CHAMPION_FOLDERS = {
-    CHAMPION: CHAMPIONS,
-    FIRST_CHAMPION: CHAMPIONS / "v1",
-    "adaptive": CHAMPIONS / "adaptive",
+    CHAMPION: [CHAMPIONS],
+    FIRST_CHAMPION: [CHAMPIONS / "v1"],
+    SECOND_CHAMPION: [CHAMPIONS / "v2", CHAMPIONS],  # Until a game's champion is replaced.
+    "adaptive": [CHAMPIONS / "adaptive"],
 }
 BUILT_IN = (*SCRIPTED, EQUITY, *_CHAMPION_FOLDERS)
 _FOREIGN_SUFFIXES = (".py", ".zip", ".pt", ".pth", ".pkl")
@@ -41,10 +42,10 @@ def load_policy(policy: PolicySpec, game: str | Rules | None = None) -> Policy:
 
     Args:
         policy: A built-in name (one of `ARCHETYPES`, "caller", "random", "equity", "champion",
-            "champion-v1" or "adaptive"), a policy file, a run folder, a `Style`, a `.toml` file of
-            one, or `module:attribute`. The attribute may be a policy or a style, or a class or
-            function that makes one without arguments. A policy object is returned as is, or as its
-            `with_rules` gives it.
+            "champion-v1", "champion-v2" or "adaptive"), a policy file, a run folder, a `Style`, a
+            `.toml` file of one, or `module:attribute`. The attribute may be a policy or a style, or
+            a class or function that makes one without arguments. A policy object is returned as
+            is, or as its `with_rules` gives it.
         game: A game's name, or the `Rules` that the policy will play under. By default
             its `own_rules`.
 
@@ -199,14 +200,14 @@ def absolute_name(policy: str) -> str:
 def _policy_path(policy: str | os.PathLike[str], rules: Rules) -> Path:
     if not means_built_in(policy, [*_CHAMPION_FOLDERS]):
         return user_path(policy)
-    folder = _CHAMPION_FOLDERS[str(policy)]
-    games = sorted(path.stem for path in folder.glob("*.safetensors"))
+    folders = reversed(_CHAMPION_FOLDERS[str(policy)])
+    games = {path.stem: path for each in folders for path in sorted(each.glob("*.safetensors"))}
     if rules.game not in games:
         raise SevensError(
             f"{rules.game} has no {policy} (there is one for {', '.join(games)}): "
             f"make a policy with `sevens train --game {rules.game}`"
         )
-    return folder / f"{rules.game}.safetensors"
+    return games[rules.game]
 
 
 def _imported(name: str, rules: Rules) -> Policy:

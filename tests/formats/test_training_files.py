@@ -76,9 +76,9 @@ def test_a_config_of_version_1():
     assert (config.opponents, config.past_share, config.width) == (("caller",), 0.25, 2)
 
 
-def test_a_config_of_version_1_means_the_champion_of_its_release(tmp_path):
+def test_an_old_config_means_the_champion_of_its_release(tmp_path):
     text = 'opponents = ["reader", "champion"]\nstart_from = "champion"\n'
-    for version, name in ((1, "champion-v1"), (2, "champion")):
+    for version, name in ((1, "champion-v1"), (2, "champion-v2"), (3, "champion")):
         (tmp_path / "config.toml").write_text(f"format_version = {version}\n{text}")
         config = read_config(tmp_path / "config.toml")
         assert (config.opponents, config.start_from) == (("reader", name), name)

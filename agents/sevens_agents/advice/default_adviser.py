@@ -11,11 +11,20 @@ from sevens_agents.archetypes import ARCHETYPES
 from sevens_agents.equity import EQUITY
 from sevens_agents.play.tables import Tables
 from sevens_agents.policy import BuiltIn, Policy
-from sevens_agents.registry import CHAMPION, FIRST_CHAMPION, load_field, load_policy, saved_header
+from sevens_agents.registry import (
+    CHAMPION,
+    FIRST_CHAMPION,
+    SECOND_CHAMPION,
+    load_field,
+    load_policy,
+    saved_header,
+)
 from sevens_env import Rules, SevensError, game_rules
 from sevens_env.runtime.common_numbers import random_seeds
 
-_CANDIDATES: tuple[str, ...] = tuple(map(BuiltIn, (CHAMPION, FIRST_CHAMPION, EQUITY, *ARCHETYPES)))
+_CANDIDATES: tuple[str, ...] = tuple(
+    map(BuiltIn, (CHAMPION, SECOND_CHAMPION, FIRST_CHAMPION, EQUITY, *ARCHETYPES))
+)
 _HANDS, _ROUNDS, _SEED = 1000, 6, 789
 _CLEARLY = 2.5
 """Standard errors by which a candidate must trail the leader to be dropped."""
@@ -63,11 +72,12 @@ def _best_among_archetypes(rules: Rules) -> str:
             tables.deal(seating, seeds=seeds, streams=streams)
             won[name] = np.append(won[name], tables.payoffs[:, 0])
         leader = max(won, key=lambda name: won[name].mean())
-        won = {name: each for name, each in won.items() if not _trails(each - won[leader])}
+        won = {n: each for n, each in won.items() if n == leader or _may_lead(each - won[leader])}
         if len(won) == 1:
             break
     return leader
 
 
-def _trails(differences: np.typing.NDArray[np.float64]) -> bool:
-    return bool(differences.mean() < -_CLEARLY * differences.std() / len(differences) ** 0.5)
+def _may_lead(differences: np.typing.NDArray[np.float64]) -> bool:
+    """Not if it plays just as the leader does."""
+    return bool(differences.mean() > -_CLEARLY * differences.std() / len(differences) ** 0.5)

@@ -4,9 +4,9 @@ import json
 import numpy as np
 import pytest
 
-from sevens_agents import load_policy
+from sevens_agents import Style, load_policy
 from sevens_agents.neural.tensor_file import read_tensor_file
-from sevens_agents.registry import CHAMPIONS
+from sevens_agents.registry import CHAMPIONS, _policy_path
 from sevens_env import GAMES, Action, BatchEnv, SevensError, game_rules
 from sevens_training import evaluate_policy
 from sevens_training.training import read_config
@@ -38,7 +38,7 @@ def test_a_champion_is_small_and_has_the_configs_that_train_it(game):
         assert (config.game, config.width, config.depth) == (game, network.width, network.depth)
         assert config.minutes is None, "a run against the clock cannot be repeated"
         assert config.opponents == ("archetypes",)
-    _, facts = read_tensor_file(CHAMPIONS / f"{game}.safetensors", "policy", 2)
+    _, facts = read_tensor_file(CHAMPIONS / f"{game}.safetensors", "policy", 3)
     assert json.loads(facts["table_sizes"]) == sorted(set(last.num_players))
     assert (CHAMPIONS / f"{game}.safetensors").stat().st_size < 3_000_000
 
@@ -74,6 +74,22 @@ def test_the_first_champions_never_change():
         hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()[:16]
         == "9346e44371fcceb3"
     )
+
+
+def test_the_second_champions_never_change():
+    games = "passing", "stud8", "spit", "makes_it", "stud"
+    files = (_policy_path("champion-v2", game_rules(game)).read_bytes() for game in games)
+    assert hashlib.sha256(b"".join(files)).hexdigest()[:16] == "dc4475386b776683"
+
+
+@pytest.mark.slow
+def test_a_run_of_raises_no_longer_scares_the_stud_champion():
+    reckless = Style(calls_at=0, raises_at=0, bluffs=1)
+    now, before = (
+        evaluate_policy(reckless, name, game="stud", hands=7000)
+        for name in ("champion", "champion-v2")
+    )
+    assert now.ci95[1] < min(before.ci95[0], 0)
 
 
 def test_a_game_without_a_first_champion_says_how_to_train_one():

@@ -24,21 +24,27 @@ def migrated(settings: dict[str, Any], source: object) -> dict[str, Any]:
     return {"processes": None} | settings  # A run that stored no number had one process.
 
 
-def _from_version_1(settings: dict[str, Any]) -> dict[str, Any]:
-    """Its `champion` is `champion-v1`."""
+def _with_champion_as(settings: dict[str, Any], name: str) -> dict[str, Any]:
+    """`champion` meant the champion of the release that stored it."""
 
     def renamed(value: Any) -> Any:
         if isinstance(value, list):
             return list(map(renamed, value))
-        return "champion-v1" if value == "champion" else value
+        return name if value == "champion" else value
 
-    names = settings.keys() & {"opponents", "start_from"}
-    return settings | {name: renamed(settings[name]) for name in names}
+    keys = settings.keys() & {"opponents", "start_from"}
+    return settings | {key: renamed(settings[key]) for key in keys}
+
+
+def _from_version_1(settings: dict[str, Any]) -> dict[str, Any]:
+    return _with_champion_as(settings, "champion-v1")
 
 
 def _from_version_2(settings: dict[str, Any]) -> dict[str, Any]:
     """It stored idle settings. With no `method` it was PPO, and with no `balance_tables` off."""
     ignored = _IGNORED_IN_VERSION_2.get(str(settings.get("method", "ppo")), "").split()
     ignored += ["steps"] * ("minutes" in settings)
-    complete = {"method": "ppo", "balance_tables": False} | settings
+    complete = {"method": "ppo", "balance_tables": False} | _with_champion_as(
+        settings, "champion-v2"
+    )
     return {name: value for name, value in complete.items() if name not in ignored}
