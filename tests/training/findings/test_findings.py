@@ -10,7 +10,7 @@ from matplotlib.image import imread
 from sevens_agents import load_policy
 from sevens_agents.registry import load_field
 from sevens_cli.main import main
-from sevens_env import Action, ObservationLayout, TableStates, evaluate, game_rules
+from sevens_env import Action, ObservationLayout, SevensError, TableStates, evaluate, game_rules
 from sevens_env.engine.state import Phase
 from sevens_env.runtime.kernels import Pause
 from sevens_env.runtime.setup import apply_setup, fresh_tables
@@ -24,6 +24,7 @@ from sevens_training.findings import (
     house_rules,
     piggy,
     positions,
+    question_text,
     skills,
     strategy,
     winners,
@@ -300,7 +301,7 @@ def test_the_command_writes_the_pages_and_each_sections_command_repeats_it(empty
     assert not re.search(r"\b(nan|inf|None|champion)\b", page)
     assert "Too few hands were played to say" in page
     commands = re.findall(r"^    sevens (.*)", page, re.MULTILINE)
-    assert len(commands) == len(QUESTIONS)
+    assert len(commands) == len(QUESTIONS) - 1, "one is about the champion alone"
     for command in (commands[0], commands[-1]):
         main(command.split())
         assert capsys.readouterr().out in page
@@ -322,3 +323,20 @@ def test_bad_input_is_refused_and_changes_nothing(empty_folder, flags, message):
     with pytest.raises(SystemExit, match=message):
         main(["findings", *flags])
     assert [path.read_text() for path in empty_folder.iterdir()] == ["mine"]
+
+
+def test_knowing_the_table_is_answered_only_where_it_can_be():
+    assert "Too few hands were played to say" in question_text(Study(deals=100), "table")
+    with pytest.warns(UserWarning, match="was trained with"):
+        house = Study(game=game_rules(wild_ranks="2"))
+    assert "does not adapt under these rules" in question_text(house, "table")
+    with pytest.raises(SevensError, match="use `sevens compare --match-hands 60`"):
+        question_text(Study("reader"), "table")
+
+
+@pytest.mark.exhaustive
+def test_knowing_the_table_is_worth_much_among_archetypes_and_nothing_among_champions():
+    text = " ".join(question_text(Study(deals=2520), "table").split())
+    home, strong = map(float, re.findall(r"([+-]\d+\.\d) ±", text)[:2])
+    assert (home > 5, abs(strong) < 0.5) == (True, True)
+    assert "three quarters of its final gain by hand" in text

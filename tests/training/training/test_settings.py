@@ -17,6 +17,9 @@ CHANGED = {
     "game": "spit",
     "num_players": 3,
     "rules": {"ante": 3},
+    "vary": {"ante": [1]},
+    "vary_share": 0.9,
+    "match_hands": 2,
     "seed": 1,
     "steps": 100,
     "minutes": 1e-6,
@@ -44,16 +47,18 @@ CHANGED = {
     "final_temperature": 0.5,
     "no_fold_steps": 1000,
     "magnet_share": 0.5,
+    "tremble_share": 0.9,
     "final_average": 0.9,
 }
 EXCEPTIONS = {
     "keep": {"keep_every"},
-    "log": {"eval_every", "eval_against", "curve_hands", "exact"},
+    "log": {"eval_every", "eval_against", "curve_hands", "eval_match_hands", "exact"},
     "place work": {"processes", "batch_growth"},
 }
 REFUSED = {
-    "ppo": "temperature final_temperature no_fold_steps magnet_share final_average",
-    "policy_iteration": "network clip entropy final_entropy magnet hidden_critic balance_tables",
+    "ppo": "temperature final_temperature no_fold_steps magnet_share tremble_share final_average",
+    "policy_iteration": "network clip entropy final_entropy magnet hidden_critic balance_tables "
+    "match_hands",
 }
 
 
@@ -71,6 +76,8 @@ def test_each_setting_changes_the_saved_weights_or_is_refused(method, tmp_path):
             del settings["steps"]
         if "num_players" in changes:  # Only a larger game has other table sizes.
             settings["game"] = CHANGED["game"]
+        if changes.keys() & {"vary", "vary_share"}:  # So that a shard draws its rules.
+            settings |= {"vary": CHANGED["vary"], "shards": 4}
         return train(TrainConfig(**settings), tmp_path / folder)
 
     base, found, refused = trained("base"), {}, set()
@@ -85,6 +92,7 @@ def test_each_setting_changes_the_saved_weights_or_is_refused(method, tmp_path):
     assert refused == set(REFUSED[method].split())
     assert [name for name in found if found[name] == weights(base)] == []
     assert found["num_players"] != found["game"]
+    assert weights(trained("unvaried", shards=4)) != found["vary"] != found["vary_share"]
 
 
 IDLE = [

@@ -82,3 +82,8 @@ def test_an_opponent_that_cannot_play_a_variant_starts_no_run(tmp_path):
     with pytest.raises(SevensError, match="solved for ante=5"):
         train(config, tmp_path / "run")
     assert not (tmp_path / "run").exists()
+
+
+def test_a_file_may_spell_the_options_as_the_flags_do(tmp_path):
+    (path := tmp_path / "config.toml").write_text("[Vary]\nCheck-Raise = [true, false]\n")
+    assert read_config(path).vary == {"check_raise": (True, False)}

@@ -4,6 +4,7 @@ import warnings
 
 from sevens_agents import BuiltIn, load_policy
 from sevens_agents.adaptive import AdaptivePolicy
+from sevens_env import SevensError
 from sevens_training.evaluation.comparison import compare_policies
 from sevens_training.evaluation.intervals import Estimate, mean_of
 from sevens_training.evaluation.scores import spans
@@ -19,6 +20,11 @@ _TABLES = {"archetypes": "archetypes", "`champion-v1`": "champion-v1", "champion
 
 
 def the_table(study: Study) -> Finding:
+    if study.spec != CHAMPION:
+        raise SevensError(
+            "that question is about adaptive and the champion: for another policy, "
+            "use `sevens compare --match-hands 60`"
+        )
     with warnings.catch_warnings(action="ignore"):  # The answer says so.
         player = load_policy(BuiltIn("adaptive"), study.rules)
     if not (isinstance(player, AdaptivePolicy) and player.repertoire.suits(study.rules)):
@@ -43,7 +49,7 @@ def _gains(study: Study, player: AdaptivePolicy, field: str) -> dict[str, Estima
     parts = spans(_HANDS) | {_WHOLE: slice(None)}
     if (hands := study.deals * _TIMES) < MIN_DEALS * _HANDS * study.rules.num_players:
         return dict.fromkeys(parts)
-    played = compare_policies(  # Always on the same deals, whatever the study's own policy needs.
+    played = compare_policies(
         player, CHAMPION, field, game=study.rules, hands=hands, seed=study.seed, match_hands=_HANDS
     )
     gained = played.first.by_deal_and_hand - played.second.by_deal_and_hand

@@ -406,6 +406,8 @@ def read_settings(path: str | os.PathLike[str], contents: bytes | None = None) -
     settings = parse_settings(contents, path, "a config")
     if not isinstance(rules := settings.get("rules", {}), dict):
         raise SevensError(f"{path}: rules must be a table, such as [rules] with ante = 2")
+    if isinstance(vary := settings.get("vary"), dict):
+        settings["vary"] = with_plain_keys(vary, path)
     for name in ("game", "method", "network"):
         if isinstance(value := settings.get(name), str) and ":" not in value:
             settings[name] = value.lower()

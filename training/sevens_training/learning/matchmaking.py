@@ -128,7 +128,8 @@ class Matchmaker:
 
 def _warmer(network: Network, rng: np.random.Generator) -> Network:
     twin = copy.deepcopy(network)
-    twin.sharpen(1 / math.exp(rng.uniform(*map(math.log, _TREMBLING))))
+    least, most = _TREMBLING
+    twin.sharpen(1 / math.exp(rng.uniform(math.log(least), math.log(most))))
     return twin
 
 

@@ -99,7 +99,8 @@ def collect(setup: Setup, shard: Shard) -> Rollout:
     rows = rows[np.argsort(decisions.table[rows], kind="stable")]  # So they are encoded faster.
     states = decisions.states[rows]
     labelled = Labelled(*states.observe(), targets[rows], _comparisons(states), states.phase)
-    has_others = ((seating >= 0) & (seating < len(setup.matchmaker.opponent_names))).any(axis=1)
+    is_other = (seating != OPEN_SEAT) & (seating < len(setup.matchmaker.opponent_names))
+    has_others = is_other.sum(axis=1) > 0
     return Rollout(rules, labelled, winnings, has_others, chances.mean(axis=0), seating)
 
 
