@@ -60,9 +60,11 @@ class TrainedPolicy(CheckedPolicy):
 
     def end_hands(self, observation: Floats) -> None:
         """Observe hands that are over, as a recurrent network did in training."""
-        if self._memory and self._trained_under.hands == 1:
-            self._memory.states[self._memory.take_places(len(observation))] = 0
-        elif self._memory and self._trained_under.observe_ends:
+        if not (memory := self._memory):
+            return
+        if self._trained_under.hands == 1:
+            memory.states[memory.take_places(len(observation))] = 0
+        elif self._trained_under.observe_ends:
             waits = np.zeros((len(observation), NUM_ACTIONS), np.int8)
             waits[:, Action.WAIT] = 1
             self.probabilities(observation, waits)

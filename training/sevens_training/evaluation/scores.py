@@ -211,8 +211,7 @@ def spans(match_hands: int) -> dict[str, slice]:
 
 
 def _rotations_per_job(rules: Rules) -> int:
-    is_match = rules.hands > 1
-    return max(ROTATIONS_PER_JOB // rules.hands, FEWEST_MATCH_ROTATIONS * is_match)
+    return max(ROTATIONS_PER_JOB // rules.hands, FEWEST_MATCH_ROTATIONS)
 
 
 def _play_job(contests: Sequence[_Contest], job: int) -> tuple[Ints, _Tally]:

@@ -191,7 +191,7 @@ class TrainConfig(PolicyIterationSettings, PPOSettings, SharedSettings, frozen=T
         is_alone = 1 in shares.values() and not self.learner_seat_share
         if is_alone or (is_self_play and self.shards == 1):  # Shards may differ in table size.
             idle["balance_tables"] = "the learner has equally many seats at every table"
-        if 1 in shares.values() and not self.learner_seat_share:
+        if is_alone:
             idle["tremble_share"] = "no table is one of self-play"
         if not self.vary:
             idle["vary_share"] = "no rule is given to vary"
@@ -296,9 +296,9 @@ class TrainConfig(PolicyIterationSettings, PPOSettings, SharedSettings, frozen=T
         checked = self.table_rules()[-1].options
         settings["rules"] = {name: checked[name] for name in self.rules}
         if self.vary:
+            first = {name: values[0] for name, values in self.vary.items()}
             settings["vary"] = {
                 name: [self.variant(**first | {name: each}).options[name] for each in values]
-                for first in [{name: values[0] for name, values in self.vary.items()}]
                 for name, values in self.vary.items()
             }
         return tomli_w.dumps({"format_version": FORMAT_VERSION, **settings})
