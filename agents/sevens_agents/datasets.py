@@ -11,6 +11,7 @@ from sevens_agents.play.loop import OPEN_SEAT
 from sevens_agents.play.tables import Tables
 from sevens_agents.policy import Policy, PolicyWithMemory, declared, fresh_copy
 from sevens_agents.registry import load_field, load_policy, own_rules
+from sevens_agents.sampling import sample_columns
 from sevens_env import NUM_ACTIONS, Action, ObservationLayout, Rules, game_rules
 from sevens_env.arrays import Floats, Ints, Masks
 from sevens_env.errors import MAX_SEED, whole_number
@@ -151,8 +152,7 @@ class _Recorder:
             chances = counts / samples[:, None]
         else:
             chances = self._chances(observation, action_mask, rng)
-            totals = chances.cumsum(axis=1)
-            actions = (totals > rng.random((len(totals), 1)) * totals[:, -1:]).argmax(axis=1)
+            actions = sample_columns(chances, rng)
         row = observation, action_mask, actions, chances.astype(np.float32), samples
         self.batches.append((*row, self._tables, self._seats))
         return actions

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from sevens_agents.sampling import sample_columns
 from sevens_env.openspiel import SevensGame, SevensState  # First, to explain a missing OpenSpiel.
 
 # isort: split
@@ -143,7 +144,7 @@ class FromOpenSpiel:
         return self
 
     def act(self, observation: Floats, action_mask: Masks, rng: np.random.Generator) -> Ints:
-        return _sampled(self.probabilities(observation, action_mask), rng)
+        return sample_columns(self.probabilities(observation, action_mask), rng)
 
     def probabilities(self, observation: Floats, action_mask: Masks) -> NDArray[np.float64]:
         rows, masks = checked_batch(observation, action_mask, self._layout)
@@ -175,11 +176,6 @@ class FromOpenSpiel:
         return np.asarray(chances / chances.sum())
 
 
-def _sampled(chances: NDArray[np.float64], rng: np.random.Generator) -> Ints:
-    totals = chances.cumsum(axis=1)
-    return np.asarray((totals > rng.random((len(totals), 1)) * totals[:, -1:]).argmax(axis=1))
-
-
 class _RecallsPicks(FromOpenSpiel):
     """Where a pass has several cards, an information state has the order of the seat's own picks.
 
@@ -207,7 +203,7 @@ class _RecallsPicks(FromOpenSpiel):
         rows, masks = checked_batch(observation, action_mask, self._layout)
         places, self._places = self._places, []
         if len(places) != len(rows):
-            return _sampled(self.probabilities(rows, masks), rng)
+            return sample_columns(self.probabilities(rows, masks), rng)
         chances, orders = np.zeros(masks.shape), []
         for index, seat in enumerate(self._seats(rows)):
             order, past = self._picks.get(places[index], ()), Past(self._game, rows[index], seat)
@@ -217,7 +213,7 @@ class _RecallsPicks(FromOpenSpiel):
                 order = list(weights)[rng.choice(len(weights), p=list(weights.values()))]
             chances[index] = self._ask(seat, Knowledge(rows[index], order), masks[index])
             orders.append(order)
-        actions, most = _sampled(chances, rng), ordered_picks(self.rules)
+        actions, most = sample_columns(chances, rng), ordered_picks(self.rules)
         for place, order, action in zip(places, orders, actions.tolist(), strict=True):
             self._picks[place] = (*order, action)[:most]
         return actions

@@ -10,6 +10,7 @@ from sevens_agents.archetypes import scripted_policy
 from sevens_agents.batch_checks import CheckedPolicy
 from sevens_agents.neural.file_header import POLICY_VERSION, TABLE, PolicyHeader
 from sevens_agents.play.asking import Seen, ask
+from sevens_agents.sampling import sample_columns
 from sevens_env import NUM_ACTIONS, ObservationLayout, Rules, SevensError
 from sevens_env.arrays import Floats, Ints, Masks
 from sevens_env.files import user_path
@@ -65,8 +66,7 @@ class TabularPolicy(CheckedPolicy):
         return np.asarray(result / result.sum(axis=1, keepdims=True))
 
     def _choose(self, rows: Floats, masks: Masks, rng: np.random.Generator) -> Ints:
-        totals = self._probabilities(rows, masks).cumsum(axis=1, dtype=np.float64)
-        return np.asarray((totals > rng.random((len(rows), 1)) * totals[:, -1:]).argmax(axis=1))
+        return sample_columns(self._probabilities(rows, masks), rng)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a policy file, for `load_policy`."""

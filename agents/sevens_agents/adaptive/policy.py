@@ -11,6 +11,7 @@ from sevens_agents.adaptive.beliefs import Beliefs, Chances
 from sevens_agents.adaptive.repertoire import Repertoire
 from sevens_agents.batch_checks import CheckedPolicy, CompiledForm, Kernel
 from sevens_agents.memory import Places, SeatMemory
+from sevens_agents.sampling import sample_columns
 from sevens_env import NUM_ACTIONS, Phase, Rules, SevensError, game_rules
 from sevens_env.arrays import Floats, Ints, Masks
 from sevens_env.observation.checks import by_table_size
@@ -97,8 +98,7 @@ class AdaptivePolicy(CheckedPolicy):
         return call(self, rows, masks)  # One `locate` serves the rows of every table size.
 
     def _choose(self, rows: Floats, masks: Masks, rng: np.random.Generator) -> Ints:
-        totals = self._chances(rows, masks).cumsum(axis=1)
-        return np.asarray((totals > rng.random((len(rows), 1)) * totals[:, -1:]).argmax(axis=1))
+        return sample_columns(self._chances(rows, masks), rng)
 
     def _chances(self, rows: Floats, masks: Masks) -> Floats:
         tables, seats = self._memory.take_places(len(rows))

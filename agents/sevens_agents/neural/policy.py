@@ -22,6 +22,7 @@ from sevens_agents.neural.file_header import (
 )
 from sevens_agents.neural.layers import MAX_DEPTH
 from sevens_agents.neural.tensor_file import read_tensor_file, write_tensor_file
+from sevens_agents.sampling import sample_columns
 from sevens_env import NUM_ACTIONS, Action, ObservationLayout, Phase, Rules, SevensError, game_rules
 from sevens_env.arrays import Floats, Ints, Masks
 from sevens_env.files import user_path
@@ -101,9 +102,7 @@ class TrainedPolicy(CheckedPolicy):
 
     def _choose(self, rows: Floats, masks: Masks, rng: np.random.Generator) -> Ints:
         chances, actions = self._chances(rows, masks)
-        totals = chances.cumsum(1).numpy()
-        choices = (totals > rng.random((len(rows), 1)) * totals[:, -1:]).argmax(axis=1)
-        return np.asarray(actions[np.arange(len(rows)), choices])
+        return np.asarray(actions[np.arange(len(rows)), sample_columns(chances.numpy(), rng)])
 
     def probabilities(self, observation: Floats, action_mask: Masks) -> Floats:
         """The probability of each action, with shape (rows, 59). It takes a batch as `act` does."""

@@ -9,6 +9,7 @@ import numpy as np
 from sevens_agents.play.compiled_seats import CompiledSeats
 from sevens_agents.play.decisions import Decisions
 from sevens_agents.policy import Policy, PolicyWithMemory
+from sevens_agents.sampling import sample_columns
 from sevens_env.actions import NUM_ACTIONS, WAIT
 from sevens_env.arrays import Floats, Ints, Masks, Records
 from sevens_env.engine.state import NOBODY, Phase
@@ -127,9 +128,7 @@ class GameLoop:
             raise SevensError(f"{len(which)} decisions need as many rows of probabilities")
         if not (np.isfinite(chances) & (chances >= 0)).all():
             raise SevensError("probabilities must be finite and not negative")
-        totals = chances.cumsum(axis=1)
-        marks = self.generator(which, rng).random((len(which), 1)) * totals[:, -1:]
-        return np.asarray((totals > marks).argmax(axis=1))
+        return sample_columns(chances, self.generator(which, rng))
 
     def read_weights(self, seating: Ints, in_turn: bool = False) -> None:
         """Take up any change to the networks in these seats, whose owner may be training them."""
