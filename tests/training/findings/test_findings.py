@@ -10,7 +10,7 @@ from matplotlib.image import imread
 from sevens_agents import load_policy
 from sevens_agents.registry import load_field
 from sevens_cli.main import main
-from sevens_env import Action, ObservationLayout, SevensError, TableStates, evaluate, game_rules
+from sevens_env import Action, ObservationLayout, TableStates, evaluate, game_rules
 from sevens_env.engine.state import Phase
 from sevens_env.runtime.kernels import Pause
 from sevens_env.runtime.setup import apply_setup, fresh_tables
@@ -330,8 +330,16 @@ def test_knowing_the_table_is_answered_only_where_it_can_be():
     with pytest.warns(UserWarning, match="was trained with"):
         house = Study(game=game_rules(wild_ranks="2"))
     assert "does not adapt under these rules" in question_text(house, "table")
-    with pytest.raises(SevensError, match="use `sevens compare --match-hands 60`"):
-        question_text(Study("reader"), "table")
+    assert "use `sevens compare --match-hands 60`" in question_text(Study("reader"), "table")
+
+
+@pytest.mark.parametrize("duplicate", [True, False])
+def test_knowing_the_table_replays_deals_only_if_it_may(duplicate, monkeypatch):
+    """In a match's first hand `adaptive` is the champion, so only other deals set them apart."""
+    monkeypatch.setattr("sevens_training.findings.knowing.MIN_DEALS", 0)
+    monkeypatch.setattr("sevens_training.findings.knowing._HANDS", 2)
+    text = question_text(Study(deals=10, duplicate=duplicate), "table")
+    assert ("| 1 | +0.0 ± 0.0 |" in text) == duplicate
 
 
 @pytest.mark.exhaustive

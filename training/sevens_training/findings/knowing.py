@@ -4,7 +4,6 @@ import warnings
 
 from sevens_agents import BuiltIn, load_policy
 from sevens_agents.adaptive import AdaptivePolicy
-from sevens_env import SevensError
 from sevens_training.evaluation.comparison import compare_policies
 from sevens_training.evaluation.intervals import Estimate, mean_of
 from sevens_training.evaluation.scores import spans
@@ -21,16 +20,15 @@ _TABLES = {"archetypes": "archetypes", "`champion-v1`": "champion-v1", "champion
 
 def the_table(study: Study) -> Finding:
     if study.spec != CHAMPION:
-        raise SevensError(
-            "that question is about adaptive and the champion: for another policy, "
-            "use `sevens compare --match-hands 60`"
-        )
+        answer = f"For this policy, use `sevens compare --match-hands {_HANDS}`."
+        return Finding(_QUESTION, answer, "", "")
     with warnings.catch_warnings(action="ignore"):  # The answer says so.
         player = load_policy(BuiltIn("adaptive"), study.rules)
     if not (isinstance(player, AdaptivePolicy) and player.repertoire.suits(study.rules)):
         return Finding(_QUESTION, "`adaptive` does not adapt under these rules.", "", "")
     gains = {name: _gains(study, player, BuiltIn(field)) for name, field in _TABLES.items()}
     home, rows = gains["archetypes"], [*spans(_HANDS), _WHOLE]
+    deals = "the same" if study.duplicate else "other"
     return Finding(
         _QUESTION,
         f"Over {_HANDS} hands it is worth {tokens(home[_WHOLE])} tokens a hand among archetypes, "
@@ -39,7 +37,7 @@ def the_table(study: Study) -> Finding:
             ["Hands of the match", *(f"Among {name}" for name in gains)],
             ([row, *(tokens(each[row]) for each in gains.values())] for row in rows),
         ),
-        "Each figure is what `adaptive` wins, less what the champion wins on the same deals. They "
+        f"Each figure is what `adaptive` wins, less what the champion wins on {deals} deals. They "
         f"play {study.deals * _TIMES:,} hands at each table, in matches of {_HANDS}. A player "
         "that knew more kinds of rival might gain more.",
     )
@@ -50,7 +48,14 @@ def _gains(study: Study, player: AdaptivePolicy, field: str) -> dict[str, Estima
     if (hands := study.deals * _TIMES) < MIN_DEALS * _HANDS * study.rules.num_players:
         return dict.fromkeys(parts)
     played = compare_policies(
-        player, CHAMPION, field, game=study.rules, hands=hands, seed=study.seed, match_hands=_HANDS
+        player,
+        CHAMPION,
+        field,
+        game=study.rules,
+        hands=hands,
+        seed=study.seed,
+        duplicate=study.duplicate,
+        match_hands=_HANDS,
     )
     gained = played.first.by_deal_and_hand - played.second.by_deal_and_hand
     return {name: mean_of(gained[:, part].mean(axis=1)) for name, part in parts.items()}

@@ -57,8 +57,6 @@ def page_files(
     for page, questions in PAGES.items():
         blocks = [GENERATED_NOTICE, f"# {_TITLES[page]}", _introduction(study)]
         for name, ask in questions.items():
-            if ask is knowing.the_table and study.spec != CHAMPION:
-                continue
             finding, path = ask(study), f"{IMAGES}/findings-{name}.png"
             if finding.picture:
                 files[path] = finding.picture
