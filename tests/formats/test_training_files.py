@@ -12,7 +12,7 @@ import sevens_env
 from sevens_agents import load_policy
 from sevens_agents.neural.tensor_file import read_tensor_file
 from sevens_env import Action
-from sevens_training.learning.config import read_config
+from sevens_training.learning.config_files import read_config
 from sevens_training.learning.matchmaking import Matchmaker
 from sevens_training.policy_iteration.learner import ValueLearner
 from sevens_training.ppo.learner import PPOLearner

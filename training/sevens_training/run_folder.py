@@ -15,7 +15,8 @@ from sevens_agents.neural.tensor_file import read_tensor_file, require_utf8, wri
 from sevens_env import SevensError
 from sevens_env.errors import warn
 from sevens_env.files import MAX_SETTINGS_BYTES, user_path, write_atomically
-from sevens_training.learning.config import TrainConfig, make_config, read_config, read_settings
+from sevens_training.learning.config import TrainConfig, make_config
+from sevens_training.learning.config_files import read_config, read_settings
 from sevens_training.learning.fingerprints import OPPONENT
 from sevens_training.learning.learner import Learner
 from sevens_training.learning.metrics import METRICS_FILE, Figures, read_metrics

@@ -11,7 +11,8 @@ from sevens_cli.terminal.flags import RayFlags
 from sevens_env import SevensError
 from sevens_env.errors import whole_number
 from sevens_training.evaluation.options import MAX_HANDS
-from sevens_training.learning.config import TrainConfig, make_config, read_settings
+from sevens_training.learning.config import TrainConfig, make_config
+from sevens_training.learning.config_files import read_settings
 from sevens_training.learning.imports import named_modules, require_imported
 from sevens_training.learning.settings import FIELDS
 

@@ -8,7 +8,7 @@ import torch
 
 from sevens_cli.main import COMMANDS, main
 from sevens_env import GAMES
-from sevens_training.learning.config import read_config
+from sevens_training.learning.config_files import read_config
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ import pytest
 from matplotlib.image import imread
 
 from sevens_cli.main import main
-from sevens_training.learning.config import read_config
+from sevens_training.learning.config_files import read_config
 
 TABLE = ["table", "reader", "caller", "spoiler", "--hands", "3", "--evenings", "4"]
 NAMES = ["=SUM(A1)", "[bold]Zoë\xa0B[/bold], $x^$", "a\x1b[2J\nb"]

@@ -4,7 +4,8 @@ import sys
 import pytest
 
 from sevens_env import SevensError
-from sevens_training.learning.config import TrainConfig, read_config
+from sevens_training.learning.config import TrainConfig
+from sevens_training.learning.config_files import read_config
 
 TEXT = """# A house game
 game = "passing"

@@ -1,56 +1,36 @@
-"""Everything that decides what a training run learns, and its TOML file."""
+"""Everything that decides what a training run learns, and the checks on it."""
 
-import contextlib
 import itertools
 import math
-import os
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
 import pydantic
 import tomli_w
 
-from sevens_agents import Field, Style, saved_network
+from sevens_agents import Field, Style
 from sevens_agents.neural import VALUE_NETWORKS
 from sevens_env import GAMES, MATCH_OPTIONS, Rules, SevensError, game_rules
 from sevens_env.errors import one_of
-from sevens_env.files import parse_settings, settings_bytes, user_path, with_plain_keys
 from sevens_training.evaluation.options import MAX_MATCH_HANDS
-from sevens_training.learning.config_migrations import FORMAT_VERSION, migrated
-from sevens_training.learning.imports import named_modules
+from sevens_training.learning.config_migrations import FORMAT_VERSION
+from sevens_training.learning.defaults import (
+    MAX_SEATWISE_WIDTH,
+    default_method,
+    dependent_defaults,
+    is_in_order,
+)
 from sevens_training.learning.settings import (
     FIELDS,
+    OWN_SETTINGS,
+    SHAPE,
     PolicyIterationSettings,
     PPOSettings,
     SharedSettings,
     stored_field,
 )
 
-_OWN_SETTINGS = {
-    "ppo": PPOSettings.model_fields,
-    "policy_iteration": PolicyIterationSettings.model_fields,
-}
-_PPO_DEFAULTS = {
-    "steps": 4_000_000,
-    "network": "cardwise",
-    "width": 192,
-    "depth": 2,
-    "tables": 256,
-    "minibatch": 1024,
-    "opponent_share": 0.4,
-    "learner_seat_share": 0.25,
-    "learning_rate": 1.5e-3,
-    "gae_lambda": 0.75,
-    "average_span": 0.05,
-}
-_HANDS_PER_MATCH_UPDATE = 1536
-_NO_FOLD_STEPS = 120_000
-_OPPONENT_SHARES = {"stud8": 0.5, "spit": 0.5, "stud": 0.5}
-_MAX_SEATWISE_WIDTH = 1024
 _MAX_VARIANTS = 2000
-SHAPE = "network", "width", "depth"
-"""The settings that `start_from` decides."""
 
 
 class TrainConfig(PolicyIterationSettings, PPOSettings, SharedSettings, frozen=True):
@@ -103,20 +83,20 @@ class TrainConfig(PolicyIterationSettings, PPOSettings, SharedSettings, frozen=T
         if isinstance(given.get("game"), Rules):
             given = given | _as_settings(given)
         given = given | {name: stored_field(given[name]) for name in FIELDS if name in given}
-        given = given if "method" in given else given | {"method": _default_method(given)}
-        method = one_of("method", given["method"], tuple(_OWN_SETTINGS))
-        for owner, names in _OWN_SETTINGS.items():
+        given = given if "method" in given else given | {"method": default_method(given)}
+        method = one_of("method", given["method"], tuple(OWN_SETTINGS))
+        for owner, names in OWN_SETTINGS.items():
             if owner != method and (foreign := [name for name in names if name in given]):
                 raise ValueError(
                     f"{foreign[0]} is a setting of {owner}, and the method is {method}"
                 )
         if "steps" in given and given.get("minutes") is not None:
             raise ValueError("give minutes or steps, not both")
-        return _defaults(given) | given
+        return dependent_defaults(given) | given
 
     @pydantic.model_serializer(mode="wrap")
     def _only_those_that_act(self, dump: pydantic.SerializerFunctionWrapHandler) -> Any:
-        acting = {*SharedSettings.model_fields, *_OWN_SETTINGS[self.method]}
+        acting = {*SharedSettings.model_fields, *OWN_SETTINGS[self.method]}
         acting -= {"steps"} if self.minutes else set()
         acting -= set() if self.eval_every else {"eval_against"}
         acting -= set() if self.vary else {"vary", "vary_share"}
@@ -164,7 +144,7 @@ class TrainConfig(PolicyIterationSettings, PPOSettings, SharedSettings, frozen=T
             )
         if self.method == "policy_iteration":
             self._check_policy_iteration()
-        usual = self.model_construct(**_defaults(dict(self)))
+        usual = self.model_construct(**dependent_defaults(dict(self)))
         for name, why in self._without_effect().items():
             if getattr(self, name) != getattr(usual, name):
                 raise ValueError(f"{name} would have no effect, since {why}")
@@ -208,9 +188,9 @@ class TrainConfig(PolicyIterationSettings, PPOSettings, SharedSettings, frozen=T
                 "policy_iteration trains only the seatwise and rulewise networks, "
                 f"and {source} {self.network}"
             )
-        if self.width > _MAX_SEATWISE_WIDTH:
+        if self.width > MAX_SEATWISE_WIDTH:
             raise ValueError(
-                f"policy_iteration takes a width up to {_MAX_SEATWISE_WIDTH}, not {self.width}"
+                f"policy_iteration takes a width up to {MAX_SEATWISE_WIDTH}, not {self.width}"
             )
         if (rules := self.table_rules()[-1]).hands > 1 or rules.observe_ends:
             given = "the rule hands" if rules.hands > 1 else "the rule observe_ends"
@@ -256,7 +236,7 @@ class TrainConfig(PolicyIterationSettings, PPOSettings, SharedSettings, frozen=T
         game = self._game()
         rules = game.with_options(**self.rules)
         is_open = self.game == "passing" and "num_players" not in self.rules
-        is_open &= not _is_in_order(self.opponents)
+        is_open &= not is_in_order(self.opponents)
         sizes = self.num_players or ((6, 7) if is_open else (rules.num_players,))
         return [game.with_options(**self.rules | {"num_players": size}) for size in sizes]
 
@@ -312,61 +292,6 @@ def make_config(settings: dict[str, Any], source: str = "") -> TrainConfig:
         raise SevensError(f"{source}{error}") from None
 
 
-def _default_method(given: dict[str, Any]) -> str:
-    """Policy iteration, unless something is given that only PPO takes or gets right."""
-    network, width, game = "seatwise", 0, given.get("game", "passing")
-    if start_from := given.get("start_from"):
-        network, width = saved_network(start_from, game) or ("", 0)
-    rules, width = given.get("rules"), given.get("width", width)
-    needs_ppo = (
-        given.get("network", network) not in VALUE_NETWORKS
-        or not given.keys().isdisjoint(_OWN_SETTINGS["ppo"])
-        or (isinstance(rules, dict) and rules.get("hands", 1) != 1)
-        or (isinstance(rules, dict) and rules.get("observe_ends"))
-        or given.get("match_hands")
-        or (isinstance(width, int | np.integer) and width > _MAX_SEATWISE_WIDTH)
-        # Play-outs start in the middle of a hand, where such an opponent would lack its memory.
-        or any(_may_remember(each, game) for each in set(given.get("opponents", ())))
-    )
-    is_asked_for = not given.keys().isdisjoint(_OWN_SETTINGS["policy_iteration"])
-    return "ppo" if needs_ppo and not is_asked_for else "policy_iteration"
-
-
-def _may_remember(opponent: str | Style, game: str) -> bool:
-    """The user's code may, in a policy or in a network. It is not imported to find out."""
-    if isinstance(opponent, Style):
-        return False
-    network, _ = saved_network(opponent, game) or ("", 0)
-    return network == "recurrent" or bool(named_modules([opponent, network]))
-
-
-def _defaults(given: dict[str, Any]) -> dict[str, Any]:
-    """Those that depend on other settings."""
-    game, start_from = given.get("game", "passing"), given.get("start_from")
-    if given["method"] != "ppo":
-        past, usual = given.get("past_share"), SharedSettings.model_fields["opponent_share"].default
-        usual = _OPPONENT_SHARES.get(str(game), usual)
-        return {
-            "no_fold_steps": _NO_FOLD_STEPS * (game == "passing" and not start_from),
-            "opponent_share": min(usual, 1 - past)
-            if isinstance(past, int | float) and past <= 1
-            else usual,
-        }
-    # In stud, a learner that meets itself at every table barely beats the archetypes.
-    is_alone = game == "stud" or _is_in_order(given.get("opponents"))
-    unwanted = {*SHAPE * bool(start_from), *["steps"] * bool(given.get("minutes"))}
-    defaults = _PPO_DEFAULTS | ({"learner_seat_share": 0.0} if is_alone else {})
-    if isinstance(hands := given.get("match_hands"), int | np.integer) and hands > 1:
-        # Updates stay frequent, and a recurrent network's minibatch still holds several matches.
-        defaults["tables"] = min(max(_HANDS_PER_MATCH_UPDATE // int(hands), 8), 256)
-        defaults["minibatch"] = 4096
-    return {name: value for name, value in defaults.items() if name not in unwanted}
-
-
-def _is_in_order(opponents: object) -> bool:
-    return isinstance(opponents, Field) and opponents.draw == "order"
-
-
 def _as_settings(given: dict[str, Any]) -> dict[str, Any]:
     """`game` and `rules`, where the game is given as a `Rules`."""
     rules, options = given["game"], dict(given["game"].options)
@@ -391,32 +316,3 @@ def _fault(error: Any) -> str:
     if error["type"] == "value_error":
         return str(error["ctx"]["error"])
     return f"{name} {error['msg'].removeprefix('Input ')}, not {error['input']!r}"
-
-
-def read_config(path: str | os.PathLike[str]) -> TrainConfig:
-    """The config in a TOML file. What it leaves out keeps its default."""
-    config = make_config(read_settings(path), f"{user_path(path)}: ")
-    config._is_from_file = True  # type: ignore[misc]
-    return config
-
-
-def read_settings(path: str | os.PathLike[str], contents: bytes | None = None) -> dict[str, Any]:
-    """Only the settings that a config file gives, not yet checked. `contents` replaces the file."""
-    contents, path = settings_bytes(path) if contents is None else contents, user_path(path)
-    settings = parse_settings(contents, path, "a config")
-    if not isinstance(rules := settings.get("rules", {}), dict):
-        raise SevensError(f"{path}: rules must be a table, such as [rules] with ante = 2")
-    if isinstance(vary := settings.get("vary"), dict):
-        settings["vary"] = with_plain_keys(vary, path)
-    for name in ("game", "method", "network"):
-        if isinstance(value := settings.get(name), str) and ":" not in value:
-            settings[name] = value.lower()
-    kept_idle_settings = settings.get("format_version") in (1, 2)
-    settings = migrated(settings | {"rules": with_plain_keys(rules, path)}, path)
-    if kept_idle_settings:
-        with contextlib.suppress(TypeError, OverflowError):  # `make_config` names a bad value.
-            unchecked = TrainConfig.model_construct(**_defaults(settings) | settings)
-            for name in unchecked._without_effect():
-                settings.pop(name, None)
-                settings |= {name: 0.0} if name in ("opponent_share", "past_share") else {}
-    return settings

@@ -186,3 +186,12 @@ class PolicyIterationSettings(_Settings, frozen=True):
     the temperature, so that the learner also meets moves that it seldom makes."""
     final_average: Share = 0.0
     """Policy iteration: save the mean of the weights over this last share of the run."""
+
+
+OWN_SETTINGS = {
+    "ppo": PPOSettings.model_fields,
+    "policy_iteration": PolicyIterationSettings.model_fields,
+}
+"""By method: the settings that no other takes."""
+SHAPE = "network", "width", "depth"
+"""The settings that `start_from` decides."""

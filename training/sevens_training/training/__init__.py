@@ -3,7 +3,8 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from sevens_training.learning.config import TrainConfig, read_config
+from sevens_training.learning.config import TrainConfig
+from sevens_training.learning.config_files import read_config
 
 if TYPE_CHECKING:
     from sevens_training.training.callbacks import Control

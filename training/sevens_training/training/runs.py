@@ -28,7 +28,7 @@ from sevens_env import SevensError, game_rules
 from sevens_env.errors import warn, whole_number
 from sevens_env.runtime.memory import usable_cores
 from sevens_training.evaluation.scores import evaluate_policy
-from sevens_training.learning.config import SHAPE, TrainConfig, make_config
+from sevens_training.learning.config import TrainConfig, make_config
 from sevens_training.learning.fingerprints import (
     network_fingerprints,
     policy_fingerprint,
@@ -39,6 +39,7 @@ from sevens_training.learning.learner import Learner
 from sevens_training.learning.matchmaking import Matchmaker
 from sevens_training.learning.metrics import Figures, metrics_log, short_names
 from sevens_training.learning.network_trial import require_effect, try_network
+from sevens_training.learning.settings import SHAPE
 from sevens_training.policy_iteration.learner import ValueLearner
 from sevens_training.ppo.learner import PPOLearner
 from sevens_training.ranks.hardware import Device, choose_device, use_threads
