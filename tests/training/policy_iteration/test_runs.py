@@ -6,7 +6,7 @@ import torch
 
 from sevens_agents import load_policy
 from sevens_agents.exact import exact_exploitability
-from sevens_env import SevensError
+from sevens_env import SevensError, game_rules
 from sevens_training.learning.config import make_config
 from sevens_training.learning.matchmaking import Matchmaker, Shard
 from sevens_training.policy_iteration.soap import Soap
@@ -55,6 +55,18 @@ def test_a_magnet_warms_the_picks_only_where_they_are_few(game, magnet_share, sh
     run = train(TrainConfig(**SMALL, game=game, steps=1, magnet_share=magnet_share), tmp_path)
     temperatures = load_policy(run.policy_file, game).network.temperatures
     assert (temperatures / 0.01).tolist() == pytest.approx(shares)
+
+
+def test_seconds_of_self_play_halve_the_exploitability_of_a_five_card_mini(tmp_path):
+    rules = game_rules("mini", deck="As 2c 7c Kc Kd", hand_size=2)
+    settings = {"width": 32, "depth": 2, "tables": 96, "learning_rate": 0.01, "magnet_share": 0.8}
+    settings |= {"final_temperature": 0.01, "average_span": 0.01}
+    config = TrainConfig(game=rules, opponent_share=0, steps=25_000, **settings)
+    learned, random = (
+        exact_exploitability(policy, game=rules).tokens_per_hand
+        for policy in (train(config, tmp_path).policy_file, "random")
+    )
+    assert learned < random / 2
 
 
 @pytest.mark.exhaustive
