@@ -195,6 +195,7 @@ class RunFolder:
             return
         tensors, facts = read_tensor_file(self.checkpoint_file, "checkpoint", CHECKPOINT_VERSION)
         saved = make_config(read_settings(self.checkpoint_file, facts["config"].encode()))
+        learner.updates, learner.steps, learner.seconds = json.loads(facts["counters"])
         self._check_settings(learner, saved)
         try:
             learner.load_tensors(tensors)
@@ -202,7 +203,6 @@ class RunFolder:
             raise SevensError(
                 f"{self.checkpoint_file} does not fit {saved.network} as it is now: {error}"
             ) from error
-        learner.updates, learner.steps, learner.seconds = json.loads(facts["counters"])
         if learner.progress < 1 <= learner.progress_under(saved):
             self.keep_policy(learner)
         logged = sum(figures["steps"] <= learner.steps for figures in self.metrics())
@@ -215,6 +215,8 @@ class RunFolder:
             may_change.add("start_from")
         if self._have_only_moved(learner, saved):
             may_change.add("opponents")
+        if learner.progress <= 1 - max(saved.final_average, config.final_average):
+            may_change.add("final_average")  # Neither mean has begun.
         changes = [
             f"{name} was {value!r}"
             for name, value in saved

@@ -28,12 +28,23 @@ def test_a_stopped_run_goes_on_bit_for_bit(setting, tmp_path):
     assert folds[0] == 0 < folds[-1]
 
 
-def test_the_saved_policy_is_the_mean_of_the_last_ones_made_warmer(tmp_path):
+def test_the_final_average_may_change_until_it_begins(tmp_path):
+    settings = SMALL | {"game": "spit", "steps": 200}
+    whole = train(TrainConfig(**settings, final_average=0.3), tmp_path / "whole")
+    cut = train(TrainConfig(**settings), tmp_path / "cut", on_update=at_update(2, interrupt))
+    file = cut.folder / "config.toml"
+    file.write_text(TrainConfig(**settings, final_average=0.99).to_toml())
+    with pytest.raises(SevensError, match=r"final_average was 0\.0"):
+        resume(cut.folder)
+    file.write_text(whole.config.to_toml())
+    assert learned(resume(cut.folder).folder) == learned(whole.folder)
+
+
+@pytest.mark.parametrize(("magnet", "warmth"), [(0, 1.7), (0.8, 1)])
+def test_the_saved_policy_is_the_mean_of_the_last_ones(magnet, warmth, tmp_path):
+    settings = SMALL | {"game": "spit", "steps": 150, "keep_every": 1, "magnet_share": magnet}
     plain, averaged = (
-        train(
-            TrainConfig(**SMALL, game="spit", steps=150, keep_every=1, final_average=share),
-            tmp_path / str(share),
-        )
+        train(TrainConfig(**settings, final_average=share), tmp_path / str(share))
         for share in (0, 0.6)
     )
     kept = sorted(plain.folder.glob("policies/*"))
@@ -41,7 +52,7 @@ def test_the_saved_policy_is_the_mean_of_the_last_ones_made_warmer(tmp_path):
     weights = [load_policy(path, "spit").network.state_dict() for path in late]
     assert 1 < len(late) < len(kept)
     expected = {name: torch.stack([each[name] for each in weights]).mean(0) for name in weights[0]}
-    expected["temperatures"] *= 1.7
+    expected["temperatures"] *= warmth
     torch.testing.assert_close(
         dict(load_policy(averaged.folder, "spit").network.state_dict()), expected
     )

@@ -61,7 +61,8 @@ class ValueLearner(Learner):
         if not self._final_mean.n_averaged:
             return frozen_copy(self.average)
         network = frozen_copy(cast(SeatwiseNetwork, self._final_mean.module))
-        network.sharpen(1 / _MEAN_TEMPERATURE)
+        if not self.config.magnet_share:  # A magnet keeps the parts close together.
+            network.sharpen(1 / _MEAN_TEMPERATURE)
         return network
 
     def _modules(self) -> nn.ModuleDict:
