@@ -18,7 +18,7 @@ from sevens_training import evaluate_policy
 
 POINTS = 6
 """In each run's learning curve."""
-HANDS = {"archetypes": 42_000, "champion": 28_000}
+HANDS = {"archetypes": 42_000, "champion-v2": 28_000}
 
 
 class Result(NamedTuple):
@@ -86,7 +86,7 @@ def main(
         keep: A folder in which to leave the runs.
     """
     trees = {"This tree": ROOT, against: tree_of(against)}
-    headings = "Tree", "Seed", "Time", "Peak MB", "Among archetypes", "Among champions"
+    headings = "Tree", "Seed", "Time", "Peak MB", "Among archetypes", "Among champion-v2"
     with tempfile.TemporaryDirectory() as scratch:
         for place, tree in enumerate(trees.values()):
             train(tree, "--steps=1", "--eval-hands=7", "--run-dir", Path(scratch, str(place)))

@@ -49,7 +49,7 @@ def main(
     pairs: int = 2,
     seconds: float = 8,
     scale: float = 1,
-    champion: str = "champion",
+    champion: str = str(ROOT / "agents/sevens_agents/champions/v2/passing.safetensors"),
 ) -> None:
     """Time the same work in this tree and another, in turns. Run it on an otherwise idle machine.
 
@@ -60,6 +60,7 @@ def main(
         seconds: Further pairs are run until a workload has had this long.
         scale: Multiplies the size of every run.
         champion: The trained policy to play with, by a name or a path that both trees can load.
+            By default the file of champion-v2, so that both play the same network.
     """
     if not (names := [name for name in workloads.WORKLOADS if re.search(only, name)]):
         raise SystemExit(f"no workload matches {only!r}:\n" + "\n".join(workloads.WORKLOADS))

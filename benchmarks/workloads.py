@@ -76,6 +76,8 @@ def training_rate(updates: list[tuple[float, dict[str, float]]]) -> float:
 def training(settings: dict[str, object], tables: int, full_size: int, steps: int) -> Rate:
     """A run that is scaled down has smaller updates, so that it still has several."""
     tables = min(tables, math.ceil(tables * steps / full_size))
+    if "start_from" in settings:
+        settings = settings | {"start_from": policy(str(settings["start_from"]))}
     return lambda: training_rate(training_updates(**settings, steps=steps, tables=tables))
 
 
