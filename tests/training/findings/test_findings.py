@@ -301,7 +301,7 @@ def test_the_command_writes_the_pages_and_each_sections_command_repeats_it(empty
     assert not re.search(r"\b(nan|inf|None|champion)\b", page)
     assert "Too few hands were played to say" in page
     commands = re.findall(r"^    sevens (.*)", page, re.MULTILINE)
-    assert len(commands) == len(QUESTIONS) - 1, "one is about the champion alone"
+    assert len(commands) == len(QUESTIONS)
     for command in (commands[0], commands[-1]):
         main(command.split())
         assert capsys.readouterr().out in page
