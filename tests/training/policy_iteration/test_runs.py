@@ -9,9 +9,11 @@ from sevens_agents.exact import exact_exploitability
 from sevens_env import SevensError, game_rules
 from sevens_training.learning.config import make_config
 from sevens_training.learning.matchmaking import Matchmaker, Shard
+from sevens_training.policy_iteration.learner import ValueLearner
 from sevens_training.policy_iteration.soap import Soap
 from sevens_training.ranks.process_group import ProcessGroup
 from sevens_training.training import TrainConfig, resume, train
+from sevens_training.workers import JobPool
 from tests.training.training.test_runs import at_update, interrupt, learned
 
 SMALL = {"method": "policy_iteration", "width": 8, "tables": 6, "minibatch": 32}
@@ -26,6 +28,15 @@ def test_a_stopped_run_goes_on_bit_for_bit(setting, tmp_path):
     assert learned(resume(tmp_path / "cut").folder) == learned(whole.folder)
     folds = [line["play/folds_per_episode"] for line in learned(whole.folder)[2]]
     assert folds[0] == 0 < folds[-1]
+
+
+@pytest.mark.parametrize("last", [0, 0.003])
+def test_the_learning_rate_falls_in_a_line_to_the_final_one(last):
+    config = TrainConfig(**SMALL, game="spit", steps=1000, final_learning_rate=last)
+    learner = ValueLearner(config, Matchmaker(config))
+    learner.steps = 750
+    learner.update(JobPool())
+    assert learner.optimizer.param_groups[0]["lr"] == pytest.approx(0.25 * 0.004 + 0.75 * last)
 
 
 def test_the_final_average_may_change_until_it_begins(tmp_path):

@@ -45,6 +45,7 @@ CHANGED = {
     "balance_tables": False,
     "temperature": 0.5,
     "final_temperature": 0.5,
+    "final_learning_rate": 0.5,
     "no_fold_steps": 1000,
     "magnet_share": 0.5,
     "tremble_share": 0.9,
@@ -56,7 +57,8 @@ EXCEPTIONS = {
     "place work": {"processes", "batch_growth"},
 }
 REFUSED = {
-    "ppo": "temperature final_temperature no_fold_steps magnet_share tremble_share final_average",
+    "ppo": "temperature final_temperature no_fold_steps magnet_share tremble_share final_average "
+    "final_learning_rate",
     "policy_iteration": "network clip entropy final_entropy magnet hidden_critic balance_tables "
     "match_hands",
 }
