@@ -8,7 +8,7 @@ from sevens_agents import Style, load_policy
 from sevens_agents.neural.tensor_file import read_tensor_file
 from sevens_agents.registry import CHAMPIONS, _policy_path
 from sevens_env import GAMES, Action, BatchEnv, SevensError, game_rules
-from sevens_training import evaluate_policy
+from sevens_training import compare_policies, evaluate_policy
 from sevens_training.training import read_config
 
 
@@ -39,8 +39,29 @@ def test_a_champion_is_small_and_has_the_configs_that_train_it(game):
         assert config.minutes is None, "a run against the clock cannot be repeated"
         assert config.opponents == ("archetypes",)
     _, facts = read_tensor_file(CHAMPIONS / f"{game}.safetensors", "policy", 3)
-    assert json.loads(facts["table_sizes"]) == sorted(set(last.num_players))
+    assert json.loads(facts["table_sizes"]) == sorted(
+        {*last.num_players, *last.vary.get("num_players", ())}
+    )
     assert (CHAMPIONS / f"{game}.safetensors").stat().st_size < 3_000_000
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"num_players": 5},
+        {"piggy_survives_ties": True},
+        {"check_raise": True},
+        {"reveal_rounds": 4},
+        {"composites": False},
+        {"num_players": 5, "reveal_rounds": 4, "check_raise": True, "piggy_survives_ties": True},
+    ],
+    ids=" ".join,
+)
+@pytest.mark.filterwarnings("error")
+@pytest.mark.slow
+def test_the_champion_beats_reader_under_the_house_rules_that_it_knows(options):
+    rules = game_rules(**options)
+    assert compare_policies("champion", "reader", game=rules, hands=4000).ci95[0] > 0
 
 
 def test_the_champions_choices_change_with_the_cards_that_it_received():

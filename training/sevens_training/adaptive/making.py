@@ -59,7 +59,8 @@ def make_adaptive(
         for kind in STEPS
     }
     # A specialist as a rival is most likely another adaptive player, which would strike back.
-    strong = Field([champion, *specialists.values()], [4 * len(STEPS), *[1] * len(STEPS)])
+    champions = champion, load_policy(BuiltIn("champion-v2"), rules)
+    strong = Field([*champions, *specialists.values()], [6, 2, *[1] * len(STEPS)])
     kinds = {_CHAMPION: strong} | {kind: load_field(rivals(kind), rules) for kind in STEPS}
 
     rng, parts = generator(SEED, Stream.ROLLOUT), []
