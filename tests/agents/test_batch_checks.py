@@ -39,6 +39,7 @@ def hand():
 
 
 @pytest.mark.parametrize("value", [np.nan, np.inf, -np.inf, 1e300])
+@pytest.mark.slow
 def test_a_value_that_is_not_finite_is_refused(policy, hand, value):
     for place in (0, 200, -1):
         observation = hand[0].astype(float)

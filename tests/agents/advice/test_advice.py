@@ -40,6 +40,7 @@ def worlds_for(advisor, view, n):
 
 
 @pytest.mark.parametrize("rules", TABLES, ids=range(len(TABLES)))
+@pytest.mark.slow
 def test_every_kind_of_decision_gets_advice_from_worlds_that_fit_the_view(rules):
     advisor = Advisor("reader", "archetypes", rules)
     decisions = decisions_of(a_record(rules), 1)

@@ -25,6 +25,7 @@ def passed_cards_held(worlds):
 
 
 @pytest.mark.parametrize("text", [ORDERED + "check " * 6, LATE + "check " * 2], ids=["1st", "5th"])
+@pytest.mark.slow
 def test_passed_cards_are_placed_as_the_weights_say(text, monkeypatch):
     """Against even worlds, reweighted: each passed card in seat 1's hand scales a world's odds."""
     monkeypatch.setattr(beliefs, "_SWAPS_SAMPLED", 1200)

@@ -26,6 +26,7 @@ def ranked(rate, game="passing"):
 
 @pytest.mark.parametrize("game", GAMES)
 @pytest.mark.parametrize("name", ARCHETYPES)
+@pytest.mark.slow
 def test_each_archetype_beats_random(name, game):
     hands = 140 if game == "passing" else 4200
     assert evaluate_policy(name, "random", game=game, hands=hands).ci95[0] > 0
@@ -51,6 +52,7 @@ def test_betting_styles(game):
     assert "low_builder" in ranked("raise_rate", game)[:2]
 
 
+@pytest.mark.slow
 def test_declaring_styles():
     assert ranked("low_rate")[-1] == "low_builder"
     assert ranked("high_rate")[-1] == "five_chaser"

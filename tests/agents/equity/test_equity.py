@@ -64,6 +64,7 @@ def midgame():
 
 
 @pytest.mark.parametrize("rules", [*GAMES.values(), *HOUSE_RULES], ids=lambda rules: rules.game)
+@pytest.mark.slow
 def test_every_action_is_legal(rules):
     policy, batch = load_policy("equity", rules), BatchEnv(rules, 8, seed=2)
     step, episodes, rng = batch.reset(), 0, np.random.default_rng(2)

@@ -183,6 +183,7 @@ def test_a_tree_that_is_too_large_is_refused_with_its_size(game):
         {"deck": "full", "hand_size": 6, "passes": [(6, 1)], "reveal_rounds": 5},
     ],
 )
+@pytest.mark.slow
 def test_the_scripted_players_beat_random_with_other_decks_and_hands(options):
     rules = game_rules("mini", **options)
     for policy in (*ARCHETYPES, "equity"):

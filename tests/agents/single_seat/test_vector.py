@@ -28,6 +28,7 @@ def play(envs, steps=10):
 
 @pytest.mark.parametrize("mode", [AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP])
 @pytest.mark.parametrize("env_id", IDS)
+@pytest.mark.slow
 def test_it_gives_just_what_gymnasiums_own_vector_environment_gives(env_id, mode):
     arguments = {"opponents": Folder(), "seat": 1, "on_illegal": "raise", "reward_scale": 0.25}
     native = gymnasium.make_vec(env_id, 4, autoreset_mode=mode, **arguments)

@@ -59,6 +59,7 @@ def test_evaluate_finds_a_module_in_the_working_folder(sevens, tmp_path):
 
 
 @pytest.mark.parametrize("game", GAMES)
+@pytest.mark.slow
 def test_train_reports_on_each_archetype_and_leaves_a_policy(sevens, game):
     flags = "--steps 1 --tables 8 --width 8 --processes 1 --eval-hands 14 --run-dir [red]"
     output = sevens(f"train --game {game} {flags}")

@@ -87,6 +87,7 @@ def test_every_flag_that_takes_a_path_is_listed_here(capsys, monkeypatch):
 
 
 @pytest.mark.parametrize(("line", "name"), FILES.items())
+@pytest.mark.slow
 def test_a_file_is_replaced_only_when_asked_and_only_by_a_whole_one(capsys, line, name):
     (path := Path(name)).parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(THEIRS)

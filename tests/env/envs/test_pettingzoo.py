@@ -34,6 +34,7 @@ def test_state(game):
     state_test(env, sevens_env.parallel_env(game), num_cycles=30)
 
 
+@pytest.mark.slow
 def test_render(game):
     checks.render_test(partial(sevens_env.env, game))
 

@@ -44,6 +44,7 @@ def check_explanation(hand, held, rules, value_of, classes):
 
 
 @pytest.mark.parametrize(("game", "options"), VARIANTS, ids=str)
+@pytest.mark.slow
 def test_the_plays_make_the_hand_from_the_cards_held(game, options):
     rules = rules_for(game, **options)
     for held in random_hands(game, options, 100):

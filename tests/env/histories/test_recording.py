@@ -20,6 +20,7 @@ def legal(observation):
 
 
 @pytest.mark.parametrize("setting", SETTINGS)
+@pytest.mark.slow
 def test_any_hand_comes_back_from_a_file_and_replays_to_its_result(setting, tmp_path):
     hands = random_hands(setting, 12)
     write_hands(tmp_path / "hands.jsonl", hands)

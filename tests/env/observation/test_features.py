@@ -41,6 +41,7 @@ def steps(rules, num_tables, num_steps, **arguments):
         step = batch.step(choose(step.action_mask, rng))
 
 
+@pytest.mark.slow
 def test_a_batch_gives_the_features_of_its_raw_observations(game):
     for rules in uneven_matches(game):
         both = steps(rules, 8, 250), steps(rules, 8, 250, observation="features")
@@ -48,6 +49,7 @@ def test_a_batch_gives_the_features_of_its_raw_observations(game):
             assert np.array_equal(features(*raw[:2], rules), encoded.observation)
 
 
+@pytest.mark.slow
 def test_the_pettingzoo_environments_give_the_features_of_their_raw_observations(game):
     raw, encoded = (sevens_env.env(game, observation=name) for name in ("raw", "features"))
     for _ in zip(moments(raw, 1), moments(encoded, 1), strict=True):
@@ -67,6 +69,7 @@ def test_the_pettingzoo_environments_give_the_features_of_their_raw_observations
 
 
 @pytest.mark.parametrize("num_steps", [100, pytest.param(1400, marks=pytest.mark.exhaustive)])
+@pytest.mark.slow
 def test_values_stay_inside_a_tight_box_that_no_option_changes(game, num_steps):
     """The exhaustive case is over a million steps of each game."""
     layout = ObservationLayout(game, "features")

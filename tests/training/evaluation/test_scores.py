@@ -39,6 +39,7 @@ def test_duplicate_deals_cancel_all_luck_between_equal_players(game):
 
 
 @pytest.mark.parametrize("policy", ["random", "champion-v1", Tosses()])
+@pytest.mark.slow
 def test_common_random_numbers_cancel_the_luck_of_equal_players_own_choices(policy):
     result = evaluate_policy(policy, policy, hands=70)
     assert (result.tokens_per_hand, result.ci95) == (0, (0, 0))

@@ -91,6 +91,7 @@ def test_a_config_made_in_python_is_checked_too():
         TrainConfig(game="spit", rules={"passes": []})
 
 
+@pytest.mark.slow
 def test_the_command_refuses_a_config_before_it_loads_pytorch(tmp_path):
     path = saved(tmp_path, "a." * 1500 + "a = 1")
     command = [sys.executable, "-X", "importtime", "-m", "sevens_cli", "train", "--config", path]

@@ -235,6 +235,7 @@ def test_a_wrong_output_is_refused_before_a_folder_is_made(tmp_path, monkeypatch
         (lambda logits, hidden: ((0 * logits).sqrt(), hidden), "update 2 put a NaN"),
     ],
 )
+@pytest.mark.slow
 def test_a_nan_is_named_and_the_last_checkpoint_survives(tmp_path, monkeypatch, fault, message):
     config = TrainConfig(network=Faulty, **UNSIZED)
     with monkeypatch.context() as patch:

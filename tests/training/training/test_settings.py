@@ -152,6 +152,7 @@ def test_a_run_from_a_network_too_wide_for_policy_iteration_uses_ppo(tmp_path):
 
 
 @pytest.mark.parametrize("method", REFUSED)
+@pytest.mark.slow
 def test_start_from_decides_the_network_and_another_is_refused(method, tmp_path):
     first = train(TrainConfig(**BASE | {"steps": 1}, network="seatwise"), tmp_path / "first")
     settings = {"game": "mini", "steps": 1, "tables": 4, "method": method}
