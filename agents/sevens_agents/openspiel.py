@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sevens_agents.sampling import sample_columns
 from sevens_env.openspiel import SevensGame, SevensState  # First, to explain a missing OpenSpiel.
 
 # isort: split
@@ -17,6 +16,7 @@ from sevens_agents.play.asking import Seen, ask
 from sevens_agents.play.fields import PolicySpec
 from sevens_agents.policy import PolicyWithMemory, declared, fresh_copy
 from sevens_agents.registry import load_policy
+from sevens_agents.sampling import sample_columns
 from sevens_env import NUM_ACTIONS, ObservationLayout, Rules, SevensError
 from sevens_env.arrays import Floats, Ints, Masks
 from sevens_env.errors import MAX_SEED, brief, whole_number

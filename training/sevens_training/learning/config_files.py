@@ -8,9 +8,7 @@ from sevens_env import SevensError
 from sevens_env.files import parse_settings, settings_bytes, user_path, with_plain_keys
 from sevens_training.learning.config import TrainConfig, make_config
 from sevens_training.learning.config_migrations import migrated
-from sevens_training.learning.defaults import (
-    dependent_defaults,
-)
+from sevens_training.learning.defaults import dependent_defaults
 
 
 def read_config(path: str | os.PathLike[str]) -> TrainConfig:

@@ -7,11 +7,7 @@ import numpy as np
 from sevens_agents import Field, Style, saved_network
 from sevens_agents.neural import VALUE_NETWORKS
 from sevens_training.learning.imports import named_modules
-from sevens_training.learning.settings import (
-    OWN_SETTINGS,
-    SHAPE,
-    SharedSettings,
-)
+from sevens_training.learning.settings import OWN_SETTINGS, SHAPE, SharedSettings
 
 _PPO_DEFAULTS = {
     "steps": 4_000_000,
