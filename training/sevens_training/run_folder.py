@@ -225,8 +225,8 @@ class RunFolder:
         if changes:
             raise SevensError(
                 f"{self.config_file} has changed since the checkpoint, and only "
-                f"{', '.join(_MAY_CHANGE)} may, or the path to the same policy: "
-                f"{', '.join(changes)}"
+                f"{', '.join(_MAY_CHANGE)} may, or final_average until its mean begins, or the "
+                f"path to the same policy: {', '.join(changes)}"
             )
 
     def _have_only_moved(self, learner: Learner, saved: TrainConfig) -> bool:

@@ -33,6 +33,7 @@ CHANGED = {
     "width": 9,
     "depth": 2,
     "learning_rate": 0.01,
+    "final_learning_rate": 0.5,
     "minibatch": 9,
     "epochs": 2,
     "gae_lambda": 0.1,
@@ -45,7 +46,6 @@ CHANGED = {
     "balance_tables": False,
     "temperature": 0.5,
     "final_temperature": 0.5,
-    "final_learning_rate": 0.5,
     "no_fold_steps": 1000,
     "magnet_share": 0.5,
     "tremble_share": 0.9,
@@ -57,8 +57,7 @@ EXCEPTIONS = {
     "place work": {"processes", "batch_growth"},
 }
 REFUSED = {
-    "ppo": "temperature final_temperature no_fold_steps magnet_share tremble_share final_average "
-    "final_learning_rate",
+    "ppo": "temperature final_temperature no_fold_steps magnet_share tremble_share final_average",
     "policy_iteration": "network clip entropy final_entropy magnet hidden_critic balance_tables "
     "match_hands",
 }

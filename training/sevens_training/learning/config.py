@@ -10,16 +10,12 @@ import tomli_w
 
 from sevens_agents import Field, Style
 from sevens_agents.neural import VALUE_NETWORKS
+from sevens_agents.neural.seatwise.fields import MAX_WIDTH
 from sevens_env import GAMES, MATCH_OPTIONS, Rules, SevensError, game_rules
 from sevens_env.errors import one_of
 from sevens_training.evaluation.options import MAX_MATCH_HANDS
 from sevens_training.learning.config_migrations import FORMAT_VERSION
-from sevens_training.learning.defaults import (
-    MAX_SEATWISE_WIDTH,
-    default_method,
-    dependent_defaults,
-    is_in_order,
-)
+from sevens_training.learning.defaults import default_method, dependent_defaults, is_in_order
 from sevens_training.learning.settings import (
     FIELDS,
     OWN_SETTINGS,
@@ -145,12 +141,12 @@ class TrainConfig(PolicyIterationSettings, PPOSettings, SharedSettings, frozen=T
         if self.method == "policy_iteration":
             self._check_policy_iteration()
         usual = self.model_construct(**dependent_defaults(dict(self)))
-        for name, why in self._without_effect().items():
+        for name, why in self.without_effect().items():
             if getattr(self, name) != getattr(usual, name):
                 raise ValueError(f"{name} would have no effect, since {why}")
         return self
 
-    def _without_effect(self) -> dict[str, str]:
+    def without_effect(self) -> dict[str, str]:
         """The settings that the others leave nothing to do, each with the reason."""
         tables = self.tables * self.growth
         shares = {"opponent_share": self.opponent_share, "past_share": self.past_share}
@@ -188,10 +184,8 @@ class TrainConfig(PolicyIterationSettings, PPOSettings, SharedSettings, frozen=T
                 "policy_iteration trains only the seatwise and rulewise networks, "
                 f"and {source} {self.network}"
             )
-        if self.width > MAX_SEATWISE_WIDTH:
-            raise ValueError(
-                f"policy_iteration takes a width up to {MAX_SEATWISE_WIDTH}, not {self.width}"
-            )
+        if self.width > MAX_WIDTH:
+            raise ValueError(f"policy_iteration takes a width up to {MAX_WIDTH}, not {self.width}")
         if (rules := self.table_rules()[-1]).hands > 1 or rules.observe_ends:
             given = "the rule hands" if rules.hands > 1 else "the rule observe_ends"
             given = "match_hands" if self.match_hands else given

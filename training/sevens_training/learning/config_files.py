@@ -34,7 +34,7 @@ def read_settings(path: str | os.PathLike[str], contents: bytes | None = None) -
     if kept_idle_settings:
         with contextlib.suppress(TypeError, OverflowError):  # `make_config` names a bad value.
             unchecked = TrainConfig.model_construct(**dependent_defaults(settings) | settings)
-            for name in unchecked._without_effect():
+            for name in unchecked.without_effect():
                 settings.pop(name, None)
                 settings |= {name: 0.0} if name in ("opponent_share", "past_share") else {}
     return settings

@@ -6,6 +6,7 @@ import numpy as np
 
 from sevens_agents import Field, Style, saved_network
 from sevens_agents.neural import VALUE_NETWORKS
+from sevens_agents.neural.seatwise.fields import MAX_WIDTH
 from sevens_training.learning.imports import named_modules
 from sevens_training.learning.settings import OWN_SETTINGS, SHAPE, SharedSettings
 
@@ -25,7 +26,6 @@ _PPO_DEFAULTS = {
 _HANDS_PER_MATCH_UPDATE = 1536
 _NO_FOLD_STEPS = 120_000
 _OPPONENT_SHARES = {"stud8": 0.5, "spit": 0.5, "stud": 0.5}
-MAX_SEATWISE_WIDTH = 1024
 
 
 def default_method(given: dict[str, Any]) -> str:
@@ -40,7 +40,7 @@ def default_method(given: dict[str, Any]) -> str:
         or (isinstance(rules, dict) and rules.get("hands", 1) != 1)
         or (isinstance(rules, dict) and rules.get("observe_ends"))
         or given.get("match_hands")
-        or (isinstance(width, int | np.integer) and width > MAX_SEATWISE_WIDTH)
+        or (isinstance(width, int | np.integer) and width > MAX_WIDTH)
         # Play-outs start in the middle of a hand, where such an opponent would lack its memory.
         or any(_may_remember(each, game) for each in set(given.get("opponents", ())))
     )

@@ -119,6 +119,11 @@ class Learner(abc.ABC):
         """From 0 to 1."""
         return self.progress_under(self.config)
 
+    @property
+    def learning_rate(self) -> float:
+        fall = 1 - self.config.final_learning_rate / self.config.learning_rate
+        return self.config.grown_learning_rate * (1 - fall * self.progress)
+
     def progress_under(self, config: TrainConfig) -> float:
         minutes = config.minutes
         return min(self.seconds / (60 * minutes) if minutes else self.steps / config.steps, 1)

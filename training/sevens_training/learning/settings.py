@@ -130,7 +130,9 @@ class SharedSettings(_Settings, frozen=True):
     """A trained policy to start from. The run has its network, width and depth."""
 
     learning_rate: Annotated[float, Field(gt=0, le=1)] = 4e-3
-    """The first learning rate, for one process. It falls linearly, by default to zero."""
+    """The first learning rate, for one process. It falls linearly."""
+    final_learning_rate: Share = 0.0
+    """The learning rate at the end. Above 0, it suits a run that another will go on from."""
     minibatch: Count = 512
     """Decisions in each gradient step, in one process."""
     epochs: Annotated[int, Field(ge=1, le=100)] = 1
@@ -175,9 +177,6 @@ class PolicyIterationSettings(_Settings, frozen=True):
     """Policy iteration: the temperature of the softmax over the values, at the start."""
     final_temperature: Annotated[float, Field(ge=1e-6, le=10)] = 0.002
     """Policy iteration: the temperature at the end."""
-    final_learning_rate: Share = 0.0
-    """Policy iteration: the learning rate at the end. Above 0, it suits a run that another will
-    go on from."""
     no_fold_steps: Annotated[int, Field(ge=0, le=10**15)] = 0
     """Policy iteration: the learner calls instead of folding for so many decisions, so that it
     learns to pass. In passing the default is 120,000, unless start_from is given."""

@@ -93,8 +93,7 @@ class ValueLearner(Learner):
         if config.magnet_share:
             examples = list(map(self._pulled, examples, self.average.towers))
         (settings,) = self.optimizer.param_groups
-        fall = 1 - config.final_learning_rate / config.learning_rate
-        settings["lr"] = config.grown_learning_rate * (1 - fall * self.progress)
+        settings["lr"] = self.learning_rate
         size = sum(len(each.context) for each in examples)
         # A tiny update has no decisions if the others all fold first.
         num_steps = max(-(-self.group.largest(size) // config.minibatch_per_process), 1)

@@ -67,7 +67,7 @@ def _update(learner: PPOLearner, batch: Batch, rng: np.random.Generator) -> Figu
     network, optimizer, group = learner.network, learner.optimizer, learner.group
     config, progress = learner.config, learner.progress
     (settings,) = optimizer.param_groups
-    settings["lr"] = config.grown_learning_rate * (1 - progress)
+    settings["lr"] = learner.learning_rate
     if isinstance(network, SeatwiseNetwork):  # Its logits are divided by a small temperature.
         settings["lr"] *= min(float(network.temperatures[-1]), 1.0)
     entropy_weight = config.entropy + (config.final_entropy - config.entropy) * progress
