@@ -4,7 +4,7 @@ import json
 import numpy as np
 import pytest
 
-from sevens_agents import Style, load_policy
+from sevens_agents import Field, Style, load_policy
 from sevens_agents.neural.tensor_file import read_tensor_file
 from sevens_agents.registry import CHAMPIONS, _policy_path
 from sevens_env import GAMES, Action, BatchEnv, SevensError, game_rules
@@ -31,13 +31,16 @@ def test_a_champion_beats_the_mixed_field(game, seats, hands):
 
 @pytest.mark.parametrize("game", [game for game in GAMES if game != "mini"])  # It is solved.
 def test_a_champion_is_small_and_has_the_configs_that_train_it(game):
-    first, last = (read_config(CHAMPIONS / f"{game}{end}.toml") for end in ("", ".second"))
+    ends = ["", ".second"] + [".third"] * (game == "passing")
+    *_, last = stages = [read_config(CHAMPIONS / f"{game}{end}.toml") for end in ends]
     network = load_policy("champion", game).network.made_with
-    assert (first.start_from, last.start_from) == (None, f"runs/champion-{game}-1")
-    for config in (first, last):
+    for before, config in enumerate(stages):
+        assert config.start_from == (f"runs/champion-{game}-{before}" if before else None)
         assert (config.game, config.width, config.depth) == (game, network.width, network.depth)
         assert config.minutes is None, "a run against the clock cannot be repeated"
-        assert config.opponents == ("archetypes",)
+        assert {*Field(config.opponents)} - {f"runs/champion-{game}-exploiter"} == {
+            *Field("archetypes")
+        }
     _, facts = read_tensor_file(CHAMPIONS / f"{game}.safetensors", "policy", 3)
     assert json.loads(facts["table_sizes"]) == sorted(
         {*last.num_players, *last.vary.get("num_players", ())}
