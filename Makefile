@@ -6,9 +6,10 @@ AGILERL_VENV ?= $(VENV)-agilerl
 VERIFIERS_VENV ?= $(VENV)-verifiers
 GAME ?= passing
 CHAMPION := agents/sevens_agents/champions/$(GAME)
+STAGE := runs/champion-$(GAME)
 train_stage = $(BIN)/sevens train $(if $(wildcard $1),--resume $1,--config $2 --run-dir $1)
-EXPLOITER := runs/champion-$(GAME)-exploiter
-NEW_EXPLOITER := runs/champion-$(GAME)-2 --from-weights --steps 10700000 --shards 2 --processes 2 --seed 202
+exploit_stage = $(BIN)/sevens exploit $(if $(wildcard $1-exploiter),--resume,$1 --from-weights \
+	--steps 10700000 --shards 2 --processes 2 --seed $2 --run-dir) $1-exploiter
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses=2 --dist=loadfile
 
 EXTRAS_core := test
@@ -27,14 +28,16 @@ train: $(VENV)/installed-core
 # Trains a game's champion again, stage by stage, or goes on with it: make champion GAME=stud8
 champion: $(VENV)/installed-core
 ifeq ($(GAME),mini)
-	$(BIN)/sevens solve --target 0.001 --run-dir runs/champion-mini
+	$(BIN)/sevens solve --target 0.001 --run-dir $(STAGE)
 else
-	$(call train_stage,runs/champion-$(GAME)-1,$(CHAMPION).toml)
-	$(call train_stage,runs/champion-$(GAME)-2,$(CHAMPION).second.toml)
+	$(call train_stage,$(STAGE)-1,$(CHAMPION).toml)
+	$(call train_stage,$(STAGE)-2,$(CHAMPION).second.toml)
 endif
-ifneq ($(wildcard $(CHAMPION).third.toml),)
-	$(BIN)/sevens exploit $(if $(wildcard $(EXPLOITER)),--resume,$(NEW_EXPLOITER) --run-dir) $(EXPLOITER)
-	$(call train_stage,runs/champion-$(GAME)-3,$(CHAMPION).third.toml)
+ifeq ($(GAME),passing)
+	$(call exploit_stage,$(STAGE)-2,202)
+	$(call train_stage,$(STAGE)-3,$(CHAMPION).third.toml)
+	$(call exploit_stage,$(STAGE)-3,204)
+	$(call train_stage,$(STAGE)-4,$(CHAMPION).fourth.toml)
 endif
 
 # Makes the adaptive player again in runs/adaptive, or goes on with it.

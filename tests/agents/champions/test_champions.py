@@ -31,16 +31,15 @@ def test_a_champion_beats_the_mixed_field(game, seats, hands):
 
 @pytest.mark.parametrize("game", [game for game in GAMES if game != "mini"])  # It is solved.
 def test_a_champion_is_small_and_has_the_configs_that_train_it(game):
-    ends = ["", ".second"] + [".third"] * (game == "passing")
+    ends = ["", ".second"] + [".third", ".fourth"] * (game == "passing")
     *_, last = stages = [read_config(CHAMPIONS / f"{game}{end}.toml") for end in ends]
     network = load_policy("champion", game).network.made_with
     for before, config in enumerate(stages):
         assert config.start_from == (f"runs/champion-{game}-{before}" if before else None)
         assert (config.game, config.width, config.depth) == (game, network.width, network.depth)
         assert config.minutes is None, "a run against the clock cannot be repeated"
-        assert {*Field(config.opponents)} - {f"runs/champion-{game}-exploiter"} == {
-            *Field("archetypes")
-        }
+        exploiters = [f"runs/champion-{game}-{stage}-exploiter" for stage in range(2, before + 1)]
+        assert [*Field(config.opponents)] == [*exploiters, *Field("archetypes")]
     _, facts = read_tensor_file(CHAMPIONS / f"{game}.safetensors", "policy", 3)
     assert json.loads(facts["table_sizes"]) == sorted(
         {*last.num_players, *last.vary.get("num_players", ())}
