@@ -7,9 +7,9 @@ VERIFIERS_VENV ?= $(VENV)-verifiers
 GAME ?= passing
 CHAMPION := agents/sevens_agents/champions/$(GAME)
 STAGE := runs/champion-$(GAME)
-train_stage = $(BIN)/sevens train $(if $(wildcard $1),--resume $1,--config $2 --run-dir $1)
-exploit_stage = $(BIN)/sevens exploit $(if $(wildcard $1-exploiter),--resume,$1 --from-weights \
-	--steps 10700000 --shards 2 --processes 2 --seed $2 --run-dir) $1-exploiter
+train_stage = $(BIN)/sevens train $(if $(wildcard $1/config.toml),--resume $1,--config $2 --run-dir $1)
+exploit_stage = $(BIN)/sevens exploit $(if $(wildcard $1-exploiter/config.toml),--resume,$1 \
+	--from-weights --steps 10700000 --shards 2 --processes 2 --seed $2 --run-dir) $1-exploiter
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses=2 --dist=loadfile
 
 EXTRAS_core := test
