@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from sevens_agents.neural.file_header import VALUE_NETWORKS, network_name
+from sevens_agents.neural.seatwise.fields import MAX_WIDTH as MAX_COMPILED_WIDTH
 
 if TYPE_CHECKING:
     from sevens_agents.neural.base import Inputs, Network
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from sevens_agents.neural.seatwise_network import SeatwiseNetwork
 
 __all__ = [
+    "MAX_COMPILED_WIDTH",
     "VALUE_NETWORKS",
     "CompiledNetwork",
     "Inputs",

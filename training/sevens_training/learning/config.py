@@ -9,8 +9,7 @@ import pydantic
 import tomli_w
 
 from sevens_agents import Field, Style
-from sevens_agents.neural import VALUE_NETWORKS
-from sevens_agents.neural.seatwise.fields import MAX_WIDTH
+from sevens_agents.neural import MAX_COMPILED_WIDTH, VALUE_NETWORKS
 from sevens_env import GAMES, MATCH_OPTIONS, Rules, SevensError, game_rules
 from sevens_env.errors import one_of
 from sevens_training.evaluation.options import MAX_MATCH_HANDS
@@ -184,8 +183,10 @@ class TrainConfig(PolicyIterationSettings, PPOSettings, SharedSettings, frozen=T
                 "policy_iteration trains only the seatwise and rulewise networks, "
                 f"and {source} {self.network}"
             )
-        if self.width > MAX_WIDTH:
-            raise ValueError(f"policy_iteration takes a width up to {MAX_WIDTH}, not {self.width}")
+        if self.width > MAX_COMPILED_WIDTH:
+            raise ValueError(
+                f"policy_iteration takes a width up to {MAX_COMPILED_WIDTH}, not {self.width}"
+            )
         if (rules := self.table_rules()[-1]).hands > 1 or rules.observe_ends:
             given = "the rule hands" if rules.hands > 1 else "the rule observe_ends"
             given = "match_hands" if self.match_hands else given

@@ -5,8 +5,7 @@ from typing import Any
 import numpy as np
 
 from sevens_agents import Field, Style, saved_network
-from sevens_agents.neural import VALUE_NETWORKS
-from sevens_agents.neural.seatwise.fields import MAX_WIDTH
+from sevens_agents.neural import MAX_COMPILED_WIDTH, VALUE_NETWORKS
 from sevens_training.learning.imports import named_modules
 from sevens_training.learning.settings import OWN_SETTINGS, SHAPE, SharedSettings
 
@@ -40,7 +39,7 @@ def default_method(given: dict[str, Any]) -> str:
         or (isinstance(rules, dict) and rules.get("hands", 1) != 1)
         or (isinstance(rules, dict) and rules.get("observe_ends"))
         or given.get("match_hands")
-        or (isinstance(width, int | np.integer) and width > MAX_WIDTH)
+        or (isinstance(width, int | np.integer) and width > MAX_COMPILED_WIDTH)
         # Play-outs start in the middle of a hand, where such an opponent would lack its memory.
         or any(_may_remember(each, game) for each in set(given.get("opponents", ())))
     )
