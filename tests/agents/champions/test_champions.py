@@ -40,6 +40,7 @@ def test_a_champion_is_small_and_has_the_configs_that_train_it(game):
         assert config.minutes is None, "a run against the clock cannot be repeated"
         exploiters = [f"runs/champion-{game}-{stage}-exploiter" for stage in range(2, before + 1)]
         assert [*Field(config.opponents)] == [*exploiters, *Field("archetypes")]
+        assert exploiters or config.opponents == ("archetypes",)
     _, facts = read_tensor_file(CHAMPIONS / f"{game}.safetensors", "policy", 3)
     assert json.loads(facts["table_sizes"]) == sorted(
         {*last.num_players, *last.vary.get("num_players", ())}
